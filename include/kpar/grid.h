@@ -1,0 +1,41 @@
+/* The first parameter of every CUDA kernel: how the runtime spread the iterations. Not for users.
+ */
+#ifndef KPAR_GRID_H
+#define KPAR_GRID_H
+
+#include "launch.h"
+
+enum {
+  KPAR_WARP = 32,
+  KPAR_UNROLL = 4,        /* iterations of a light body that a thread runs as straight code */
+  KPAR_MAX_THREADS = 1024 /* of a block */
+};
+
+/* Division by `value` as a multiplication: n / value = (high(n * magic) + n) >> shift, for n <
+ * 2^63. */
+struct kpar_divisor {
+  unsigned long value;
+  unsigned long magic;
+  unsigned long shift;
+};
+
+struct kpar_grid {
+  unsigned long counts[KPAR_MAX_COLLAPSE];
+  unsigned long tiles; /* pieces of work: tiles of a flat kernel, or teams */
+  struct kpar_divisor across[KPAR_MAX_COLLAPSE]; /* tiles along each loop */
+  unsigned per_thread;
+  unsigned x_shift, y_shift; /* a block spans 2^x_shift of the last index, 2^y_shift of the next */
+
+  unsigned team_threads;    /* hardware threads of a team, lanes included */
+  unsigned team_shift;      /* teams that share a block start 2^team_shift threads apart */
+  unsigned vector_shift;    /* 2^vector_shift lanes make a team's thread */
+  unsigned exchange_offset; /* in shared memory */
+
+  /* The launcher fills the rest. */
+  char *workspace;
+  unsigned *ticket;    /* zero at launch, and the kernel leaves it so */
+  unsigned long *done; /* pinned; gets `sequence` once every target is stored. May be null. */
+  unsigned long sequence;
+};
+
+#endif

@@ -1,0 +1,281 @@
+/* What generated host code and the runtime say to each other. Not for users.
+ *
+ * The translator pastes this text, less its preprocessor lines, in front of a file that is already
+ * preprocessed. So it includes nothing, uses no macro, and is valid from C89 on (with GNU
+ * attributes). `unsigned long` is 64 bits wide on every supported target. */
+#ifndef KPAR_LAUNCH_H
+#define KPAR_LAUNCH_H
+
+/* Raised with every change to a layout below. Objects of another version are refused at start. */
+enum { KPAR_ABI = 1 };
+
+enum { KPAR_MAX_COLLAPSE = 8 };
+
+/* Shapes: how a kernel uses a piece of memory. */
+
+enum {
+  KPAR_READ = 1,
+  KPAR_WRITTEN = 2, /* may be; on a pointer cell: the kernel may store a pointer there */
+  KPAR_INDEXED = 4  /* reached by arithmetic, so it stands for its whole object, as an array */
+};
+
+struct kpar_shape;
+
+/* A member. With `count` above 0 it is an array, and KPAR_INDEXED on its shape stays within it.
+ * With KPAR_TO_END it runs to the end of the object. With 0 it is no array, and KPAR_INDEXED on its
+ * shape reaches the whole enclosing object. Parts may overlap. */
+enum { KPAR_TO_END = -1 };
+struct kpar_part {
+  unsigned long offset;
+  long count;
+  const struct kpar_shape *shape;
+};
+
+/* Shapes form a graph with cycles, which may span files. A shape does not repeat its parts' flags.
+ * Pointers that no shape describes are not followed, and keep their host values. */
+struct kpar_shape {
+  unsigned long size;
+  unsigned flags;
+  unsigned part_count;
+  const struct kpar_part *parts;
+  const struct kpar_shape *target; /* if set, this is a pointer and the kernel follows it */
+  const char *text;                /* an expression of the user's for it; may be null */
+};
+
+/* Arguments. */
+
+enum kpar_argument_kind {
+  /* `size` bytes, copied from the operand's address. Pointers in it are translated by `shape`. */
+  KPAR_ARGUMENT_VALUE,
+  /* A named array, struct or scalar, whose extent the operand gives (0 bytes: unknown). The kernel
+   * gets its address. `shape` describes an element. */
+  KPAR_ARGUMENT_OBJECT,
+  /* Like a value, but the runtime loads it from `offset` bytes past what the earlier argument
+   * `parent` points to (or, for an object, past its address). The kernel may never evaluate the
+   * path, so a parent that points nowhere gives zeros. */
+  KPAR_ARGUMENT_PATH,
+  /* The `size` bytes of a reduction or scan target. It makes three kernel parameters: `const T
+   * *in`, `T first` and `T *out`. The kernel starts from `in ? *in : first` and stores to `out`. */
+  KPAR_ARGUMENT_TARGET
+};
+
+struct kpar_argument {
+  const char *text; /* as the user wrote it */
+  enum kpar_argument_kind kind;
+  int passed; /* 0: only the parent of paths; neither a kernel parameter nor sent */
+  unsigned long size;
+  const struct kpar_shape *shape; /* null: nothing is read or written through it */
+  unsigned parent;
+  unsigned long offset;
+};
+
+struct kpar_operand {
+  const volatile void *address;
+  unsigned long bytes;
+};
+
+/* A variable that device functions name. Before a launch, the `__constant__` variable `symbol` of
+ * the module must hold what a kernel parameter would: the value, or the object's address. */
+struct kpar_global {
+  const char *symbol;
+  struct kpar_argument argument;
+  struct kpar_operand operand;
+};
+
+/* Files. */
+
+struct kpar_image {
+  const void *bytes; /* a fat binary */
+  unsigned long size;
+};
+
+/* A variable of static storage, listed so that a pointer into it finds its extent. */
+struct kpar_static {
+  const char *name;
+  struct kpar_operand extent;
+};
+
+struct kpar_module {
+  unsigned abi;
+  const char *file;
+  const struct kpar_image *image; /* null: no device code */
+  int relocatable;                /* to be linked with the modules whose functions it calls */
+  unsigned static_count;
+  const struct kpar_static *statics;
+  void *state; /* the runtime's */
+};
+
+/* Called by a constructor and a destructor of each translated file. */
+void kpar_module_register(struct kpar_module *module);
+void kpar_module_unregister(struct kpar_module *module);
+
+enum {
+  KPAR_PRINTS = 1,
+  KPAR_STOPS = 2,    /* assert, abort or exit: the launch must be waited for */
+  KPAR_MAY_FAIL = 4, /* a check of kpar's own may call kpar::fail; the next wait reports it */
+  KPAR_RECURSES = 8,
+  KPAR_USES_HEAP = 16 /* device malloc serves a called function's variable-size array */
+};
+
+/* What a kernel, or a `kpar function`, needs besides its parameters. `calls` may form cycles. */
+struct kpar_reach {
+  struct kpar_module *module;
+  unsigned flags;
+  unsigned global_count;
+  const struct kpar_global *globals;
+  unsigned call_count;
+  const struct kpar_reach *const *calls; /* functions of other files */
+};
+
+/* Kernels. */
+
+enum kpar_pattern { KPAR_PATTERN_FOR, KPAR_PATTERN_REDUCE, KPAR_PATTERN_SCAN };
+
+enum {
+  KPAR_KERNEL_ON_HOST = 1, /* on(host) */
+  KPAR_KERNEL_TEAM = 2,
+  KPAR_KERNEL_VECTOR = 4,      /* a team kernel with a third level */
+  KPAR_KERNEL_LIGHT = 8,       /* no loop and no costly call in the body */
+  KPAR_KERNEL_FIXED_ORDER = 16 /* its shape decides a rounding, so it is not tuned */
+};
+
+struct kpar_kernel {
+  const char *name; /* the generated one */
+  const char *file;
+  unsigned line;
+  enum kpar_pattern pattern;
+  unsigned flags;
+  unsigned rank;
+  /* Entry points; null without device code. The second, if there is one, assumes that no object
+   * that is written through one argument or global is also reached through another. Parameters:
+   * struct kpar_grid; the array of struct kpar_scratch, if there is any; the passed arguments. */
+  const char *symbol;
+  const char *distinct_symbol;
+  unsigned argument_count;
+  const struct kpar_argument *arguments;
+  struct kpar_reach reach;
+  unsigned long partial_bytes;  /* of one partial result of the whole kernel */
+  unsigned long exchange_bytes; /* of the largest value that a team's threads exchange */
+  void *state;                  /* the runtime's */
+};
+
+enum kpar_scratch_owner {
+  KPAR_PER_BLOCK,
+  KPAR_PER_TEAM,
+  KPAR_PER_THREAD, /* a team's thread, whose vector lanes share it */
+  KPAR_PER_LANE    /* a hardware thread */
+};
+
+enum kpar_scratch_level {
+  KPAR_LEVEL_SHARED,
+  KPAR_LEVEL_GLOBAL,
+  KPAR_LEVEL_ANY,
+  KPAR_LEVEL_OPTIONAL /* shared memory if it is small, else nothing */
+};
+
+/* Generated code fills the first five members. The launch plan fills the rest, and settles `level`.
+ */
+struct kpar_scratch {
+  const char *text;
+  unsigned long bytes;
+  unsigned long alignment;
+  enum kpar_scratch_owner owner;
+  enum kpar_scratch_level level;
+  unsigned long offset; /* in the block's shared memory, or in the workspace */
+  unsigned long stride; /* from one owner's to the next */
+};
+
+/* One run of a kernel:
+ *
+ *   if (kpar_begin(&launch, &kernel, label, trips)) { fill the second group; kpar_submit(&launch);
+ * } if (launch.on_host) { the loop, on one thread unless launch.threaded } kpar_end(&launch);
+ */
+struct kpar_launch {
+  struct kpar_kernel *kernel;
+  const char *name;
+  unsigned long trips; /* of all collapsed loops together */
+  int on_host;
+  int threaded;
+
+  const unsigned long *counts;         /* one for each collapsed loop */
+  const struct kpar_operand *operands; /* one for each argument */
+  struct kpar_scratch *scratch;
+  unsigned scratch_count;
+  long team_size, vector_length;            /* the clauses; 0 when absent */
+  unsigned long thread_trips, vector_trips; /* of the longest inner loops; 0 when unknown */
+
+  unsigned long state[8]; /* the runtime's */
+};
+
+/* Starts the runtime if need be, and tells the tools. Returns whether it wants the arguments: to
+ * launch on a device, or to check what a host kernel is handed. Never so when `trips` is 0. */
+int kpar_begin(struct kpar_launch *launch, struct kpar_kernel *kernel, const char *label,
+               unsigned long trips);
+void kpar_submit(struct kpar_launch *launch);
+void kpar_end(struct kpar_launch *launch);
+
+/* For loop bounds and sizes: `address` itself, or a copy (at most 16 bytes, valid until this
+ * thread's next call) if only the device can read it. */
+const void *kpar_readable(const volatile void *address, unsigned long bytes);
+
+/* Reports "FILE:LINE: kernel NAME: problem" as an error. */
+void kpar_kernel_fail(const struct kpar_kernel *kernel, const char *problem)
+    __attribute__((__noreturn__, __cold__));
+
+/* Host kernels. */
+
+/* Round each thread's share of a body that calls functions: a kernel that begins in between runs
+ * on that thread alone, and no tool hears of it. */
+void kpar_worker_enter(void);
+void kpar_worker_leave(void);
+
+/* Memory from a pool of the calling thread; zeroed, a buffer is empty. Fitting keeps no contents.
+ */
+struct kpar_buffer {
+  void *data;
+  unsigned long bytes;
+};
+void *kpar_buffer_fit(struct kpar_buffer *buffer, unsigned long bytes, unsigned long alignment,
+                      const char *text);
+void kpar_buffer_release(struct kpar_buffer *buffer);
+
+/* Returns once *turn is `mine`, with acquire ordering. */
+void kpar_await_turn(const unsigned long *turn, unsigned long mine);
+
+/* Data directives. */
+
+enum kpar_motion { KPAR_CREATE = 0, KPAR_TO_DEVICE = 1, KPAR_TO_HOST = 2 }; /* copy is both */
+
+enum kpar_item_form {
+  KPAR_ITEM_ARRAY,   /* a whole named array */
+  KPAR_ITEM_SECTION, /* `bytes` is negative if the count was */
+  KPAR_ITEM_POINTER  /* the whole block that it points into; `bytes` is unused */
+};
+
+struct kpar_item {
+  const char *text;
+  const volatile void *address;
+  long bytes;
+  enum kpar_item_form form;
+  unsigned motion;
+  unsigned depth; /* its elements are pointers to rows, this many levels deep */
+};
+
+struct kpar_site {
+  const char *file;
+  unsigned line;
+};
+
+/* `data`: generated code keeps the result, which may be null, in a variable whose cleanup function
+ * is kpar_data_leave. The items do not outlive the call. */
+void *kpar_data_region(const struct kpar_site *site, unsigned count, const struct kpar_item *items);
+void kpar_data_leave(void *const *region);
+
+void kpar_data_enter(const struct kpar_site *site, unsigned count, const struct kpar_item *items);
+void kpar_data_exit(const struct kpar_site *site, unsigned count, const struct kpar_item *items);
+void kpar_data_update(const struct kpar_site *site, unsigned count, const struct kpar_item *items);
+
+/* `#pragma kpar fence`. A name of its own, since the file may not have included kpar.h. */
+void kpar_data_fence(void);
+
+#endif

@@ -1,0 +1,11 @@
+/* Fatal errors and warnings. */
+#ifndef KPAR_ERROR_H
+#define KPAR_ERROR_H
+
+/* Shows the message to the user's handler, prints "kpar: error: ..." and exits with status 1. */
+_Noreturn void kpar_fail(const char *format, ...) __attribute__((format(printf, 1, 2), cold));
+
+/* Prints "kpar: ..." on a line of stderr. */
+void kpar_warn(const char *format, ...) __attribute__((format(printf, 1, 2), cold));
+
+#endif
