@@ -1,0 +1,21 @@
+# libkpar.so. It links no OpenMP runtime and no CUDA library.
+find_package(Threads REQUIRED)
+
+add_library(kpar SHARED cuda/plan.c)
+target_include_directories(kpar PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(kpar PRIVATE _GNU_SOURCE KPAR_VERSION="${PROJECT_VERSION}")
+target_link_libraries(kpar PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)
+
+# Only what the public headers declare is exported: interface.h says so before every source.
+set_target_properties(kpar PROPERTIES C_VISIBILITY_PRESET hidden)
+target_compile_options(kpar PRIVATE "SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/interface.h\"")
+
+# The library stays loaded, since exit handlers and thread destructors point into it.
+target_link_options(kpar PRIVATE LINKER:-z,nodelete)
+
+foreach(part tools views)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()

@@ -1,0 +1,11 @@
+/* Precedes every source of the runtime. What these headers declare is exported; all else is hidden.
+ */
+#ifndef KPAR_INTERFACE_H
+#define KPAR_INTERFACE_H
+
+#pragma GCC visibility push(default)
+#include <kpar.h>
+#include <kpar/launch.h>
+#pragma GCC visibility pop
+
+#endif
