@@ -1,0 +1,97 @@
+"""The features and substitutions of the test suite; docs/testing.md describes them."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import lit.formats  # type: ignore[import-not-found]
+
+config: Any  # lit defines these two
+lit_config: Any
+
+source = Path(config.kpar_source)
+build = Path(config.kpar_build)
+standin = build / "test" / "standin"
+
+
+def command(*words: object) -> str:
+    return shlex.join(map(str, words))
+
+
+def script(name: str) -> str:
+    return command(sys.executable, "-S", source / "test" / "support" / name)
+
+
+def gpu_architecture() -> str:
+    """That of the machine's first GPU, or nothing."""
+    if not shutil.which("nvidia-smi"):
+        return ""
+    query = ["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"]
+    answer = subprocess.run(query, capture_output=True, text=True, check=False)
+    words = answer.stdout.split()
+    return "sm_" + words[0].replace(".", "") if answer.returncode == 0 and words else ""
+
+
+config.name = "kpar"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".c", ".test"]
+config.excludes = ["Inputs", "bench", "standin", "support"]
+config.test_source_root = str(source / "test")
+config.test_exec_root = str(build / "test" / "output")
+
+environment = config.environment
+folders = [Path(config.kpar_cmake).parent, Path(config.kpar_filecheck).resolve().parent]
+environment["PATH"] = os.pathsep.join([environment["PATH"], *map(str, folders)])
+environment["LC_ALL"] = "C"
+environment["OMP_WAIT_POLICY"] = "passive"  # tests run side by side, with more threads than cores
+environment["PYTHONPYCACHEPREFIX"] = str(build / "test" / "pycache")
+environment["KPAR_TEST_BUILD"] = str(build)
+
+toolkits = [environment["PATH"], os.environ.get("CUDA_HOME", "") + "/bin", "/usr/local/cuda/bin"]
+nvcc = shutil.which("nvcc", path=os.pathsep.join(toolkits))
+if nvcc:
+    config.available_features.add("cuda-toolkit")
+    environment["PATH"] += os.pathsep + os.path.dirname(nvcc)
+    gpu = gpu_architecture()
+    environment["KPAR_TEST_ARCH"] = lit_config.params.get("arch", gpu or "sm_90")
+    if gpu:
+        config.available_features.add("gpu")
+        environment["KPAR_TEST_GPU"] = "1"
+if "bundle" in lit_config.params:
+    environment["KPAR_TEST_BUNDLE"] = lit_config.params["bundle"]
+
+for feature, program in {
+    "ccache": "ccache",
+    "clang": "clang-19",
+    "dpkg": "dpkg-shlibdeps",
+    "gdb": "gdb",
+    "make": "make",
+    "mpi": "mpicc",
+    "ninja": "ninja",
+    "pkg-config": "pkg-config",
+    "valgrind": "valgrind",
+}.items():
+    if shutil.which(program):
+        config.available_features.add(feature)
+
+kparcc = build / "bin" / "kparcc"
+library = build / "lib"
+plain = ["-I", source / "include", "-L", library, f"-Wl,-rpath,{library}"]
+config.substitutions += [
+    ("%kparcc", command(kparcc)),
+    ("%cc", command("cc", *plain)),
+    ("%clang", "clang-19"),
+    ("%same", script("program.py") + " same %t"),
+    ("%ok", script("program.py") + " ok %t"),
+    ("%gpu-case", script("program.py") + " gpu-case %t"),
+    ("%refused", script("refused.py") + " %t"),
+    ("%gpu-kparcc", command("env", f"KPAR_NVCC={standin / 'nvcc'}", kparcc, "--kpar-cuda")),
+    ("%on-gpu", command("env", "KPAR_BACKEND=cuda", f"LD_LIBRARY_PATH={standin}")),
+    ("%python", command(sys.executable)),
+    ("%{source}", command(source)),
+    ("%{build}", command(build)),
+]
