@@ -22,7 +22,7 @@ void kpar_tools_finalize(void);
 void kpar_tools_forget(void);
 
 /* An allocation, or one side of a copy. */
-struct kpar_place {
+struct kpar_side {
   int space;         /* where it really is: KPAR_DEVICE and KPAR_PINNED only on a GPU */
   const char *label; /* may be null */
   const void *address;
@@ -40,9 +40,9 @@ void kpar_tools_begin_kernel(const struct kpar_launch *launch);
 void kpar_tools_end_kernel(const struct kpar_launch *launch);
 void kpar_tools_begin_device_work(void);
 void kpar_tools_end_device_work(void);
-void kpar_tools_allocate(struct kpar_place place, size_t bytes);
-void kpar_tools_free(struct kpar_place place, size_t bytes);
-void kpar_tools_begin_copy(struct kpar_place to, struct kpar_place from, size_t bytes,
+void kpar_tools_allocate(struct kpar_side place, size_t bytes);
+void kpar_tools_free(struct kpar_side place, size_t bytes);
+void kpar_tools_begin_copy(struct kpar_side to, struct kpar_side from, size_t bytes,
                            enum kpar_copy_cause cause);
 void kpar_tools_end_copy(void);
 void kpar_tools_begin_fence(const char *name);
@@ -73,16 +73,16 @@ static inline void kpar_hook_end_device_work(void) {
 }
 
 /* After allocating. */
-static inline void kpar_hook_allocate(struct kpar_place place, size_t bytes) {
+static inline void kpar_hook_allocate(struct kpar_side place, size_t bytes) {
   if (kpar_hooked()) kpar_tools_allocate(place, bytes);
 }
 
 /* Before freeing, with what the allocation reported. */
-static inline void kpar_hook_free(struct kpar_place place, size_t bytes) {
+static inline void kpar_hook_free(struct kpar_side place, size_t bytes) {
   if (kpar_hooked()) kpar_tools_free(place, bytes);
 }
 
-static inline void kpar_hook_begin_copy(struct kpar_place to, struct kpar_place from, size_t bytes,
+static inline void kpar_hook_begin_copy(struct kpar_side to, struct kpar_side from, size_t bytes,
                                         enum kpar_copy_cause cause) {
   if (kpar_hooked()) kpar_tools_begin_copy(to, from, bytes, cause);
 }
