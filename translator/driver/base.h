@@ -1,0 +1,47 @@
+/* Memory, text, lists of words and fatal errors for kparcc. */
+#ifndef KPARCC_BASE_H
+#define KPARCC_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define COUNT(array) (sizeof(array) / sizeof(array)[0])
+
+/* Prints "kparcc: error: ..." and exits with status 1. */
+_Noreturn void fail(const char *message, ...) __attribute__((format(printf, 1, 2)));
+
+/* Zeroed memory that lasts until kparcc exits. */
+void *allocate(size_t bytes);
+
+char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
+bool equal(const char *a, const char *b);
+bool starts_with(const char *text, const char *prefix);
+bool ends_with(const char *text, const char *suffix);
+
+/* The value of an environment variable; null if it is unset or empty. */
+const char *environment(const char *name);
+
+/* Bytes that may hold zeros. Unless `data` is null, one more zero follows them. */
+typedef struct {
+  char *data;
+  size_t size, capacity;
+} Text;
+
+void text_append(Text *text, const char *bytes, size_t size);
+const char *text_find(Text text, const char *string);
+
+/* Unless `items` is null, a null pointer follows them, as exec wants. */
+typedef struct {
+  const char **items;
+  size_t count, capacity;
+} Words;
+
+void words_push(Words *words, const char *word);
+void words_extend(Words *words, const char *const *items, size_t count);
+#define WORDS_ADD(words, ...)                                                                      \
+  words_extend(words, (const char *[]){__VA_ARGS__}, COUNT(((const char *[]){__VA_ARGS__})))
+
+/* The pieces of `text`, which may be null, that are not empty. */
+Words split_at(const char *text, char separator);
+
+#endif

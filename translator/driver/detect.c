@@ -1,0 +1,96 @@
+/* Finds out whether a source holds directives. */
+#include "detect.h"
+
+#include "files.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* A directive starts with the word kpar. So that word is written somewhere, or else a macro pastes
+ * it together and hands it to _Pragma. */
+enum { CLUE_WORD = 1, CLUE_PASTE = 2, CLUE_COMPUTED_PRAGMA = 4 };
+
+static const char *find_after(Text text, const char *from, const char *string) {
+  return memmem(from, (size_t)(text.data + text.size - from), string, strlen(string));
+}
+
+static const char *skip_blanks(const char *at) { return at + strspn(at, " \t"); }
+
+bool has_directive(Text preprocessed) {
+  const char *at = text_find(preprocessed, "pragma");
+  for (; at; at = find_after(preprocessed, at + 1, "pragma")) {
+    const char *word = skip_blanks(at + strlen("pragma"));
+    if (!starts_with(word, "kpar") || isalnum((unsigned char)word[4]) || word[4] == '_') continue;
+    const char *line = memrchr(preprocessed.data, '\n', (size_t)(at - preprocessed.data));
+    line = skip_blanks(line ? line + 1 : preprocessed.data);
+    if (*line == '#' && skip_blanks(line + 1) == at) return true;
+  }
+  return false;
+}
+
+/* A line continuation, perhaps spelled as a trigraph, after a beginning of the word. */
+static bool may_split_word(Text text, const char *backslash) {
+  for (const char *at = text_find(text, backslash); at; at = find_after(text, at + 1, backslash)) {
+    const char *after = skip_blanks(at + strlen(backslash));
+    if (*after != '\n' && *after != '\r') continue;
+    size_t before = (size_t)(at - text.data);
+    for (size_t length = 1; length < 4 && length <= before; length++)
+      if (memcmp(at - length, "kpar", length) == 0) return true;
+  }
+  return false;
+}
+
+static bool has_computed_pragma(Text text) {
+  for (const char *at = text_find(text, "_Pragma"); at; at = find_after(text, at + 1, "_Pragma")) {
+    const char *parenthesis = skip_blanks(at + strlen("_Pragma"));
+    if (*parenthesis != '(' || *skip_blanks(parenthesis + 1) != '"') return true;
+  }
+  return false;
+}
+
+static bool has_word(Text text) {
+  return text_find(text, "kpar") || may_split_word(text, "\\") || may_split_word(text, "?\?/");
+}
+
+unsigned clues_in(Text text) {
+  if (has_word(text)) return CLUE_WORD;
+  return (text_find(text, "##") || text_find(text, "%:%:") ? CLUE_PASTE : 0) |
+         (has_computed_pragma(text) ? CLUE_COMPUTED_PRAGMA : 0);
+}
+
+/* Takes the next name of a Make rule, undoing the compiler's escapes. Empty at the end. */
+static void take_name(const char **cursor, Text *name) {
+  const char *at = *cursor;
+  while (isspace((unsigned char)*at) || starts_with(at, "\\\n")) at++;
+  for (name->size = 0; *at && !isspace((unsigned char)*at); at++) {
+    if (starts_with(at, "\\ ") || starts_with(at, "\\#") || starts_with(at, "$$")) at++;
+    text_append(name, at, 1);
+  }
+  *cursor = at;
+}
+
+/* The C library both pastes and computes pragmas, in every compilation, for its own ends. */
+static bool belongs_to_system(const char *path) {
+  return starts_with(path, "/usr/include/") || starts_with(path, "/usr/lib/");
+}
+
+unsigned clues_in_dependencies(const char *path) {
+  Text rules = {0}, name = {0}, text = {0};
+  const char *at = read_file(path, &rules) ? strstr(rules.data, ": ") : NULL;
+  if (!at) return CLUE_WORD;
+  unsigned clues = 0;
+  at++;
+  for (take_name(&at, &name); name.size; take_name(&at, &name)) {
+    if (ends_with(name.data, ":")) continue; /* an empty rule of -MP */
+    if (!read_file(name.data, &text)) return CLUE_WORD;
+    if (belongs_to_system(name.data))
+      clues |= has_word(text) ? CLUE_WORD : 0;
+    else
+      clues |= clues_in(text);
+  }
+  return clues;
+}
+
+bool may_have_directive(unsigned clues) {
+  return (clues & CLUE_WORD) || ((clues & CLUE_PASTE) && (clues & CLUE_COMPUTED_PRAGMA));
+}

@@ -1,0 +1,108 @@
+/* Commands for the host compiler. */
+#include "host.h"
+
+#include "files.h"
+#include "response.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Well below what Linux allows for arguments and environment together. */
+enum { LONGEST_COMMAND = 64 * 1024 };
+
+static long macro_value(Text macros, const char *name) {
+  const char *definition = format("#define %s ", name);
+  const char *found = text_find(macros, definition);
+  return found ? strtol(found + strlen(definition), NULL, 10) : 0;
+}
+
+Host identify_host(Text macros) {
+  long clang = macro_value(macros, "__clang_major__");
+  return (Host){clang != 0, clang ? clang : macro_value(macros, "__GNUC__")};
+}
+
+int run_host(const Request *request, Words arguments, Plumbing plumbing) {
+  Words command = {0};
+  words_extend(&command, request->compiler.items, request->compiler.count);
+  Text joined = join_quoted(arguments.items, arguments.count);
+  if (joined.size <= LONGEST_COMMAND) {
+    words_extend(&command, arguments.items, arguments.count);
+  } else {
+    const char *path = temporary("arguments");
+    write_file(path, joined);
+    words_push(&command, format("@%s", path));
+  }
+  return run(command, plumbing);
+}
+
+/* The folder holds links to kpar's headers alone. The installation's include/ may hold other
+ * libraries' too, and naming /usr/include would reorder the compiler's own search. */
+void add_kpar_environment(Words *command, const Request *request) {
+  WORDS_ADD(command, "-D__KPAR__", "-isystem", format("%s/libexec/kpar/include", request->root));
+  if (request->check) words_push(command, "-D__KPAR_CHECK__");
+}
+
+const char *dependency_file(const Job *job) {
+  Arguments arguments = job->request->arguments;
+  if (!last_with(arguments, ROLE_DEPENDENCIES)) return NULL;
+  const Argument *file = last_with(arguments, ROLE_DEPENDENCY_FILE);
+  const Argument *output = last_with(arguments, ROLE_OUTPUT);
+  if (file) return file->value;
+  return format("%s.d", output ? without_suffix(output->value) : stem_of(job->source.word));
+}
+
+/* The compiler would derive both names from the -o of the step, which may be a temporary file. */
+static void name_dependencies(Words *command, const Job *job) {
+  Arguments arguments = job->request->arguments;
+  const Argument *output = last_with(arguments, ROLE_OUTPUT);
+  if (!last_with(arguments, ROLE_DEPENDENCY_FILE)) WORDS_ADD(command, "-MF", dependency_file(job));
+  if (!last_with(arguments, ROLE_DEPENDENCY_TARGET))
+    WORDS_ADD(command, "-MQ", output ? output->value : format("%s.o", stem_of(job->source.word)));
+}
+
+Words source_command(const Job *job, unsigned step) {
+  const Argument *source = &job->source;
+  Words command = {0};
+  add_options(&command, job->request->arguments, step);
+  if (source->kind == INPUT_C || source->kind == INPUT_OTHER_WITH_MACROS) {
+    add_kpar_environment(&command, job->request);
+    if (dependency_file(job)) name_dependencies(&command, job);
+  }
+  if (source->language) WORDS_ADD(&command, "-x", source->language);
+  words_push(&command, job->input ? "-" : source->word);
+  return command;
+}
+
+static Host ask_host(const Request *request) {
+  Words command = {0};
+  WORDS_ADD(&command, "-E", "-dM", "-x", "c", "/dev/null");
+  const char *path = temporary("macros");
+  Text macros = {0};
+  if (run_host(request, command, (Plumbing){.output = path}) == 0) read_file(path, &macros);
+  return identify_host(macros);
+}
+
+/* Coverage notes and the like belong beside the program, under the names that the compiler gives
+ * them when it compiles and links in one command. */
+static void place_side_files(Words *command, const Job *job) {
+  Host host = ask_host(job->request);
+  if (host.version < (host.clang ? 17 : 11)) return; /* no such -dumpdir */
+  Arguments arguments = job->request->arguments;
+  const Argument *output = last_with(arguments, ROLE_OUTPUT);
+  const char *program = output && !equal(output->value, "a.out") ? output->value : "a";
+  size_t inputs = 0;
+  for (size_t i = 0; i < arguments.count; i++) inputs += arguments.items[i].role == ROLE_INPUT;
+  const char *name = base_name(program);
+  if (host.clang || inputs > 1 || !equal(name, stem_of(job->source.word)))
+    WORDS_ADD(command, "-dumpdir", format("%s-", program));
+  else
+    WORDS_ADD(command, "-dumpdir",
+              name > program ? format("%.*s", (int)(name - program), program) : "./");
+}
+
+void add_output(Words *command, const Job *job) {
+  words_push(command, job->stop);
+  if (job->output) WORDS_ADD(command, "-o", job->output);
+  if (job->linked && last_with(job->request->arguments, ROLE_SIDE_FILES))
+    place_side_files(command, job);
+}

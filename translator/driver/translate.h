@@ -1,0 +1,19 @@
+/* The way of a source with directives: preprocess, translate, add the device code, compile. */
+#ifndef KPARCC_TRANSLATE_H
+#define KPARCC_TRANSLATE_H
+
+#include "host.h"
+
+typedef struct {
+  int status;
+  const char *path;
+  Text text;
+  Text diagnostics; /* not yet shown */
+} Preprocessed;
+
+Preprocessed preprocess(const Job *job);
+
+/* Returns an exit status. Also reports a failure of `flat`. */
+int translate(const Job *job, Preprocessed flat);
+
+#endif
