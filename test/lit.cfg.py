@@ -62,6 +62,8 @@ if nvcc:
         config.available_features.add("gpu")
         environment["KPAR_TEST_GPU"] = "1"
 if "bundle" in lit_config.params:
+    if not nvcc:
+        lit_config.fatal("the GPU bundle needs the CUDA toolkit")
     environment["KPAR_TEST_BUNDLE"] = lit_config.params["bundle"]
 
 for feature, program in {

@@ -65,12 +65,24 @@ static void add_code_options(Words *command, Arguments arguments) {
   if (contract && equal(contract->value, "off")) words_push(command, "-fmad=false");
 }
 
+static void append(Text *text, const char *string) { text_append(text, string, strlen(string)); }
+
+/* nvcc puts its input's real path into symbols and line tables, and a temporary one would make
+ * every build differ. So the input is an empty file of a fixed name, which includes the source. */
+static void add_source(Words *command, const char *path, Text source) {
+  Text renamed = {0};
+  append(&renamed, "#line 1 \"kpar-device.cu\"\n");
+  text_append(&renamed, source.data, source.size);
+  write_file(path, renamed);
+  WORDS_ADD(command, "-include", path, "-x", "cu", "/dev/null");
+}
+
 Text compile_device_code(const Job *job, Text source) {
   const Request *request = job->request;
   const char *nvcc = find_nvcc();
   const char *folder = temporary("");
-  const char *input = format("%sdevice.cu", folder), *output = format("%sdevice.fatbin", folder);
-  write_file(input, source);
+  const char *output = format("%sdevice.fatbin", folder);
+  setenv("TMPDIR", folder, 1); /* so that nvcc's own files go too, however it ends */
 
   Words command = {0};
   WORDS_ADD(&command, nvcc, "-fatbin", "-std=c++17", "-w", "-Wno-deprecated-gpu-targets",
@@ -82,7 +94,8 @@ Text compile_device_code(const Job *job, Text source) {
     add_any_architecture(&command, nvcc);
   add_code_options(&command, request->arguments);
   words_extend(&command, request->nvcc_flags.items, request->nvcc_flags.count);
-  WORDS_ADD(&command, input, "-o", output);
+  add_source(&command, format("%sdevice.cu", folder), source);
+  WORDS_ADD(&command, "-o", output);
 
   Text image = {0};
   if (run(command, (Plumbing){0}) != 0 || !read_file(output, &image))
@@ -90,8 +103,6 @@ Text compile_device_code(const Job *job, Text source) {
          job->source.word);
   return image;
 }
-
-static void append(Text *text, const char *string) { text_append(text, string, strlen(string)); }
 
 /* As a string, which compilers read many times faster than a list of numbers. */
 void append_image(Text *host_text, Text image) {

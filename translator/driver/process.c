@@ -69,7 +69,6 @@ static pid_t spawn(Words command, Plumbing plumbing, const int capture[2]) {
   if (plumbing.output)
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, plumbing.output,
                                      O_WRONLY | O_CREAT | O_TRUNC, 0600);
-  if (plumbing.folder) posix_spawn_file_actions_addchdir_np(&actions, plumbing.folder);
   pid_t pid;
   int error = posix_spawnp(&pid, command.items[0], &actions, NULL, (char **)command.items, environ);
   posix_spawn_file_actions_destroy(&actions);

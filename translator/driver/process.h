@@ -8,7 +8,6 @@ typedef struct {
   const char *input;  /* a file for standard input; null: kparcc's own */
   const char *output; /* likewise for standard output */
   Text *diagnostics;  /* takes standard error, if set */
-  const char *folder; /* to run in */
 } Plumbing;
 
 /* From now on, a signal is passed to the running program, and then ends kparcc after clean_up. */

@@ -1,0 +1,108 @@
+"""The lint: clang-format, clang-tidy, shellcheck and mypy over the project's files.
+
+Usage: lint.py BUILD [--fix] [PATH...]
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+FOLDERS = ("translator", "runtime", "include", "test", "docs")
+C_FAMILY = (".c", ".h", ".cpp", ".hpp", ".cu", ".cuh")
+
+# A file that is wrong on purpose, or whose layout is what it tests, says so with its reason.
+EXEMPT = re.compile(rb"RUN:.*%refused|lint: exempt, \w")
+# Clang's headers make every check cost seconds a file, and the analyzer minutes.
+CXX_CHECKS = (
+    "-*,bugprone-dangling-handle,bugprone-string-constructor,bugprone-use-after-move,"
+    "misc-redundant-expression,performance-for-range-copy,performance-move-const-arg,"
+    "readability-misleading-indentation"
+)
+
+
+def project_files(within: list[Path]) -> list[Path]:
+    files = [ROOT / "bootstrap", ROOT / ".ci" / "run"]
+    files += [path for folder in FOLDERS for path in sorted((ROOT / folder).rglob("*"))]
+    return [
+        path
+        for path in files
+        if path.is_file()
+        and any(path.is_relative_to(folder.resolve()) for folder in within or [ROOT])
+        and not path.is_relative_to(ROOT / "test" / "refused")
+        and not (path.suffix in C_FAMILY and EXEMPT.search(path.read_bytes()))
+    ]
+
+
+def interpreter(path: Path) -> str:
+    line = path.read_bytes().split(b"\n", 1)[0].decode(errors="replace")
+    return os.path.basename(line.split()[-1]) if line.startswith("#!") else ""
+
+
+def tidy_commands(files: list[Path], build: Path) -> list[list[str]]:
+    """Slowest first, so that the last ones fill the cores evenly."""
+    entries = json.loads((build / "compile_commands.json").read_text())
+    built = {Path(entry["file"]).resolve() for entry in entries}
+    tidy = ["clang-tidy-19", "--quiet", "--extra-arg=-w"]
+    listed = [*tidy, "-p", str(build)]
+    cxx = [path for path in files if path in built and path.suffix == ".cpp"]
+    c = [path for path in files if path in built and path.suffix == ".c"]
+    commands = [[*listed, f"--checks={CXX_CHECKS}", str(path)] for path in cxx]
+    commands += [[*listed, str(path)] for path in c]
+
+    # Programs that lit compiles. Those that need flags of their own are left to the compiler.
+    programs = [str(path) for path in files if path.suffix == ".c" and path not in built]
+    flags = ["--", "-std=gnu2x", f"-I{ROOT / 'include'}", f"-I{ROOT / 'runtime'}"]
+    for first in range(0, len(programs), 20):
+        commands.append([*tidy, *programs[first : first + 20], *flags])
+    return commands
+
+
+def commands_for(files: list[Path], build: Path) -> list[list[str]]:
+    python = [str(path) for path in files if path.suffix == ".py" or "python" in interpreter(path)]
+    shell = [str(p) for p in files if p.suffix == ".sh" or interpreter(p) in ("sh", "bash")]
+    commands = tidy_commands(files, build)
+    # Scripts import their neighbours, and those of different folders may share a name.
+    for folder in sorted({os.path.dirname(path) for path in python}):
+        scripts = [path for path in python if os.path.dirname(path) == folder]
+        commands += [["mypy", "--strict", f"--cache-dir={build / 'mypy'}", *scripts]]
+    return commands + ([["shellcheck", *shell]] if shell else [])
+
+
+def passes(command: list[str]) -> bool:
+    done = subprocess.run(
+        command, cwd=ROOT, capture_output=True, errors="replace", text=True, check=False
+    )
+    if done.returncode:
+        print(f"lint: {command[0]} failed\n{done.stdout}{done.stderr}", end="", flush=True)
+    return not done.returncode
+
+
+def lint(build: Path, within: list[Path], fix: bool = False) -> list[bool]:
+    """Returns whether each check passed."""
+    files = project_files(within)
+    sources = [str(path) for path in files if path.suffix in C_FAMILY]
+    formatter = ["clang-format-19", *(["-i"] if fix else ["--dry-run", "-Werror"]), *sources]
+    results = [passes(formatter)] if sources else []
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        return results + list(pool.map(passes, commands_for(files, build.resolve())))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path)
+    parser.add_argument("paths", type=Path, nargs="*")
+    parser.add_argument("--fix", action="store_true", help="let clang-format rewrite the files")
+    options = parser.parse_intermixed_args()
+    return 0 if all(lint(options.build, options.paths, options.fix)) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,32 @@
+# What an installation holds, and the Debian package of it. The folders are fixed, not those of
+# GNUInstallDirs, since kparcc finds its parts relative to itself.
+
+include(CMakePackageConfigHelpers)
+set(package_files ${PROJECT_BINARY_DIR}/lib/cmake/kpar)
+configure_file(kparConfig.cmake ${package_files}/kparConfig.cmake COPYONLY)
+write_basic_package_version_file(${package_files}/kparConfigVersion.cmake
+                                 COMPATIBILITY SameMinorVersion)
+configure_file(kpar.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/kpar.pc @ONLY)
+
+install(TARGETS kparcc kpar RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+if(TARGET kpar-translate)
+  set_target_properties(kpar-translate PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS kpar-translate DESTINATION libexec/kpar)
+endif()
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/libexec/kpar/include DESTINATION libexec/kpar)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cmake ${PROJECT_BINARY_DIR}/lib/pkgconfig
+        DESTINATION lib)
+install(FILES ${PROJECT_SOURCE_DIR}/docs/kparcc.1 DESTINATION share/man/man1)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/kpar PATTERN kparcc.1 EXCLUDE)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The kpar developers")
+set(CPACK_PACKAGE_DESCRIPTION
+    "kparcc stands in for cc, and runs loops marked with #pragma kpar on OpenMP or CUDA.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc | clang, libc6-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "nvidia-cuda-toolkit")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)
