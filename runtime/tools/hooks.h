@@ -29,7 +29,8 @@ struct kpar_side {
 };
 
 enum kpar_copy_cause {
-  KPAR_COPY_CALL,      /* kpar_copy or a view */
+  KPAR_COPY_CALL,      /* kpar_copy or kpar_deep_copy */
+  KPAR_COPY_FILL,      /* kpar_view_fill: one element stands for all the bytes */
   KPAR_COPY_DIRECTIVE, /* data, enter data, exit data or update */
   KPAR_COPY_AUTOMATIC  /* for a launch; both labels are the variable as the user wrote it */
 };

@@ -1,0 +1,57 @@
+/* The clients that receive events, and the lock under which they do. */
+#ifndef KPAR_TOOLS_CLIENTS_H
+#define KPAR_TOOLS_CLIENTS_H
+
+#include "tools/hooks.h"
+
+#include <kpar.h>
+
+/* A begin goes to them in this order and an end in reverse, so the profiler times no other client.
+ * So does a request: the tuner answers first, and the others may overrule it. */
+enum kpar_role { KPAR_TUNER, KPAR_LIBRARY, KPAR_PROGRAM, KPAR_PROFILER, KPAR_ROLES };
+
+struct kpar_client {
+  kpar_callbacks on;
+
+  /* Events that Kokkos Tools have no symbol for. */
+  void (*begin_device_work)(void);
+  void (*end_device_work)(void);
+  void (*answer_overruled)(size_t context);
+
+  bool fences;
+};
+
+/* Zeroed for an absent client. Everything in this folder is guarded by the lock below. */
+extern struct kpar_client kpar_clients[KPAR_ROLES];
+
+/* Whether any client has request_values. Readable without the lock. */
+extern atomic_bool kpar_tools_answering;
+
+/* Recursive, since callbacks may call kpar. */
+void kpar_tools_lock(void);
+void kpar_tools_unlock(void);
+
+/* Lets go of the lock until kpar_tools_wake. False if `seconds` pass first, or if a callback is
+ * running on this thread. */
+bool kpar_tools_sleep(int seconds);
+void kpar_tools_wake(void);
+
+/* True while finalizing ends what the program has left open. */
+bool kpar_tools_closing(void);
+
+/* Waits for all kernels if the client wants that before its timing callbacks. */
+void kpar_client_fence(const struct kpar_client *client);
+
+/* A request_tool_settings callback. */
+void kpar_decline_fences(uint32_t count, kpar_tool_settings *settings);
+
+/* Calls a callback of every client that has it. */
+#define KPAR_TELL_ALL(callback, ...)                                                               \
+  for (int role = 0; role < KPAR_ROLES; role++)                                                    \
+    if (kpar_clients[role].callback) kpar_clients[role].callback(__VA_ARGS__)
+
+/* Each fills in its client if the environment asks for it. */
+void kpar_profiler_connect(struct kpar_client *client);
+void kpar_tuner_connect(struct kpar_client *client);
+
+#endif
