@@ -1,1 +1,1 @@
-target_sources(kpar PRIVATE)
+target_sources(kpar PRIVATE strided.c view.c)
