@@ -23,6 +23,18 @@ template <class T> __device__ inline bool is_local(const volatile T *p) {
   return __isLocal(const_cast<T *>(p));
 }
 
+// `p` as the operand of an atomic instruction. nvcc warns of a local one even where is_local rules
+// it out, so such a pointer passes through a statement that hides its origin.
+template <class T> __device__ inline T *operand(T *p) {
+#ifndef KPAR_STANDIN
+  if (!__isGlobal(p) && !__isShared(p)) asm("" : "+l"(p));
+#endif
+  return p;
+}
+template <class T> __device__ inline traits::bits<T> *bits_operand(volatile T *p) {
+  return operand(bits_at(p));
+}
+
 // The hardware swaps nothing smaller than a word. So this swaps the word that holds the object,
 // expecting and storing the same neighbours, and tries again if only they differed.
 template <class Bits>
@@ -49,9 +61,9 @@ template <class T> __device__ inline T compare_and_swap(volatile T *p, T expecte
     return old;
   }
   if constexpr (sizeof(T) >= 4)
-    return traits::bit_cast<T>(atomicCAS(bits_at(p), from, to));
+    return traits::bit_cast<T>(atomicCAS(bits_operand(p), from, to));
   else
-    return traits::bit_cast<T>(swap_within_word(bits_at(p), from, to));
+    return traits::bit_cast<T>(swap_within_word(bits_operand(p), from, to));
 }
 
 // The argument type of atomicMin and atomicMax for the integer T.
@@ -106,21 +118,21 @@ template <class T, class F> __device__ inline T atomic_update(volatile T *p, F f
 template <class T> __device__ inline T atomic_exchange(volatile T *p, traits::undeduced<T> v) {
   if constexpr (sizeof(T) >= 4)
     if (!atomics::is_local(p))
-      return traits::bit_cast<T>(atomicExch(atomics::bits_at(p), traits::bits_of(v)));
+      return traits::bit_cast<T>(atomicExch(atomics::bits_operand(p), traits::bits_of(v)));
   return atomic_update(p, [v](T) { return v; });
 }
 
 // Integers wrap, as C11's atomics do.
 template <class T> __device__ inline T atomic_add(volatile T *p, traits::undeduced<T> v) {
   if constexpr (atomics::is_wide_integer<T>) {
-    if (!atomics::is_local(p)) return T(atomicAdd(atomics::bits_at(p), traits::bits_of(v)));
+    if (!atomics::is_local(p)) return T(atomicAdd(atomics::bits_operand(p), traits::bits_of(v)));
     return atomic_update(p, [v](T old) { return T(traits::bits_of(old) + traits::bits_of(v)); });
   } else {
     // The float instruction flushes subnormals. That cannot show with an addend of 2^-101 or more:
     // a subnormal is lost in its rounding, and no sum with it is subnormal.
     if constexpr (traits::is_floating<T>)
       if (!atomics::is_local(p) && (sizeof(T) == 8 || ::fabs(v) >= T(0x1p-101)))
-        return atomicAdd(const_cast<T *>(p), v);
+        return atomicAdd(atomics::operand(const_cast<T *>(p)), v);
     return atomic_update(p, [v](T old) { return T(old + v); });
   }
 }
@@ -136,19 +148,19 @@ template <class T> __device__ inline T atomic_sub(volatile T *p, traits::undeduc
 
 template <class T> __device__ inline T atomic_and(volatile T *p, traits::undeduced<T> v) {
   if constexpr (atomics::is_wide_integer<T>)
-    if (!atomics::is_local(p)) return T(atomicAnd(atomics::bits_at(p), traits::bits_of(v)));
+    if (!atomics::is_local(p)) return T(atomicAnd(atomics::bits_operand(p), traits::bits_of(v)));
   return atomic_update(p, [v](T old) { return T(old & v); });
 }
 
 template <class T> __device__ inline T atomic_or(volatile T *p, traits::undeduced<T> v) {
   if constexpr (atomics::is_wide_integer<T>)
-    if (!atomics::is_local(p)) return T(atomicOr(atomics::bits_at(p), traits::bits_of(v)));
+    if (!atomics::is_local(p)) return T(atomicOr(atomics::bits_operand(p), traits::bits_of(v)));
   return atomic_update(p, [v](T old) { return T(old | v); });
 }
 
 template <class T> __device__ inline T atomic_xor(volatile T *p, traits::undeduced<T> v) {
   if constexpr (atomics::is_wide_integer<T>)
-    if (!atomics::is_local(p)) return T(atomicXor(atomics::bits_at(p), traits::bits_of(v)));
+    if (!atomics::is_local(p)) return T(atomicXor(atomics::bits_operand(p), traits::bits_of(v)));
   return atomic_update(p, [v](T old) { return T(old ^ v); });
 }
 
@@ -157,7 +169,7 @@ template <class T> __device__ inline T atomic_min(volatile T *p, traits::undeduc
   if constexpr (atomics::is_wide_integer<T>) {
     auto value = atomics::ordered(v);
     if (!atomics::is_local(p))
-      return T(atomicMin(reinterpret_cast<decltype(value) *>(atomics::bits_at(p)), value));
+      return T(atomicMin(reinterpret_cast<decltype(value) *>(atomics::bits_operand(p)), value));
   }
   return atomic_update(p, [v](T old) { return v < old ? v : old; });
 }
@@ -167,7 +179,7 @@ template <class T> __device__ inline T atomic_max(volatile T *p, traits::undeduc
   if constexpr (atomics::is_wide_integer<T>) {
     auto value = atomics::ordered(v);
     if (!atomics::is_local(p))
-      return T(atomicMax(reinterpret_cast<decltype(value) *>(atomics::bits_at(p)), value));
+      return T(atomicMax(reinterpret_cast<decltype(value) *>(atomics::bits_operand(p)), value));
   }
   return atomic_update(p, [v](T old) { return v > old ? v : old; });
 }
