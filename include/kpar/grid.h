@@ -11,6 +11,20 @@ enum {
   KPAR_MAX_THREADS = 1024 /* of a block */
 };
 
+/* A scan's tile: threads of a block, and iterations of each, for a partial result of some bytes. */
+#define KPAR_SCAN_THREADS(bytes) ((bytes) <= 64 ? 256 : 32)
+#define KPAR_SCAN_ITEMS(bytes, light)                                                              \
+  ((bytes) > 64 ? 1 : !(light) || (bytes) > 32 ? 2 : (bytes) > 16 ? 4 : (bytes) > 8 ? 8 : 16)
+
+/* Shared memory begins with the exchange area: a slot for each warp. A scan's cells follow, with a
+ * spare one for each thread against bank conflicts, and then one look-back cell for each thread. */
+#define KPAR_EXCHANGE_BYTES(slot_bytes) (KPAR_WARP * (((slot_bytes) + 15) / 16 * 16))
+#define KPAR_SCAN_CELLS(bytes, light)                                                              \
+  (KPAR_SCAN_THREADS(bytes) * (KPAR_SCAN_ITEMS(bytes, light) + 2))
+
+/* A tile publishes its result in 64-bit words, each with 32 bits of it and a tag. */
+#define KPAR_SCAN_WORDS(bytes) (((bytes) + 3) / 4)
+
 /* Division by `value` as a multiplication: n / value = (high(n * magic) + n) >> shift, for n <
  * 2^63. */
 struct kpar_divisor {
@@ -26,10 +40,9 @@ struct kpar_grid {
   unsigned per_thread;
   unsigned x_shift, y_shift; /* a block spans 2^x_shift of the last index, 2^y_shift of the next */
 
-  unsigned team_threads;    /* hardware threads of a team, lanes included */
-  unsigned team_shift;      /* teams that share a block start 2^team_shift threads apart */
-  unsigned vector_shift;    /* 2^vector_shift lanes make a team's thread */
-  unsigned exchange_offset; /* in shared memory */
+  unsigned team_threads; /* hardware threads of a team, lanes included */
+  unsigned team_shift;   /* teams that share a block start 2^team_shift threads apart */
+  unsigned vector_shift; /* 2^vector_shift lanes make a team's thread */
 
   /* The launcher fills the rest. */
   char *workspace;

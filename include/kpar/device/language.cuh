@@ -1,0 +1,24 @@
+// What C has and C++ lacks, for the code that the translator prints.
+#ifndef KPAR_DEVICE_LANGUAGE_CUH
+#define KPAR_DEVICE_LANGUAGE_CUH
+
+#include "group.cuh"
+
+namespace kpar {
+
+// So that a type is always a prefix to the name that it declares.
+template <class T, unsigned long N> using array = T[N];
+
+// The bytes of a type that the device cannot compute with, inside one that it can.
+template <unsigned long Bytes, unsigned long Alignment> struct alignas(Alignment) opaque {
+  char bytes[Bytes];
+};
+
+// An initialiser is printed as this and then a store for each member that it names.
+template <class T> KPAR_INLINE void clear(T &object) {
+  ::memset(const_cast<void *>(static_cast<volatile void *>(&object)), 0, sizeof object);
+}
+
+} // namespace kpar
+
+#endif

@@ -1,0 +1,139 @@
+// Gives the iterations of a loop nest to threads. A body is called with the point of each.
+#ifndef KPAR_DEVICE_LOOPS_CUH
+#define KPAR_DEVICE_LOOPS_CUH
+
+#include "group.cuh"
+
+namespace kpar {
+
+// In loop d the iteration's number is k[d] + ahead[d]; `ahead` is constant in unrolled code.
+template <int Rank> struct point {
+  unsigned long k[Rank];
+  int ahead[Rank];
+  unsigned long order; // in the serial nest
+};
+
+// Returns the remainder, and leaves the quotient in `n`.
+KPAR_INLINE unsigned long divide(unsigned long &n, const kpar_divisor &by) {
+  unsigned long quotient = (__umul64hi(n, by.magic) + n) >> by.shift;
+  unsigned long remainder = n - quotient * by.value;
+  n = quotient;
+  return remainder;
+}
+
+template <int Rank> KPAR_INLINE point<Rank> tile_at(const kpar_grid &grid, unsigned long tile) {
+  point<Rank> at = {};
+  at.order = tile;
+#pragma unroll
+  for (int d = Rank - 1; d > 0; d--) at.k[d] = divide(tile, grid.across[d]);
+  at.k[0] = tile;
+  return at;
+}
+
+template <int Rank, class Body>
+KPAR_INLINE void visit(const kpar_grid &grid, point<Rank> at, Body &body) {
+  at.order = 0;
+#pragma unroll
+  for (int d = 0; d < Rank; d++) at.order = at.order * grid.counts[d] + at.k[d] + at.ahead[d];
+  body(at);
+}
+
+// One thread's iterations along one loop. Straight code has several loads in flight at once.
+template <int Loop, int Stride, int Unroll, int Rank, class Body>
+KPAR_INLINE void walk(const kpar_grid &grid, point<Rank> at, Body &body) {
+  unsigned left = grid.per_thread;
+  if constexpr (Unroll > 1) {
+#pragma unroll 1
+    for (; left >= Unroll && at.k[Loop] + (Unroll - 1) * Stride < grid.counts[Loop];
+         left -= Unroll, at.k[Loop] += Unroll * Stride) {
+#pragma unroll
+      for (int u = 0; u < Unroll; u++) {
+        point<Rank> next = at;
+        next.ahead[Loop] = u * Stride;
+        visit(grid, next, body);
+      }
+    }
+  }
+#pragma unroll 1
+  for (; left && at.k[Loop] < grid.counts[Loop]; left--, at.k[Loop] += Stride)
+    visit(grid, at, body);
+}
+
+// A block spans the last two loops of a nest, or the last one of a pair, and its threads walk along
+// the loop before those, where a stencil finds its neighbours in registers.
+template <int Rank, int Unroll, class Body>
+KPAR_INLINE void nest_tile(const kpar_grid &grid, unsigned long tile, Body &body) {
+  constexpr int x = Rank - 1, y = Rank - 2, z = Rank > 2 ? Rank - 3 : 0;
+  point<Rank> at = tile_at<Rank>(grid, tile);
+  unsigned rest = threadIdx.x >> grid.x_shift, layers = blockDim.x >> grid.x_shift;
+  at.k[x] = (at.k[x] << grid.x_shift) + (threadIdx.x & ((1U << grid.x_shift) - 1));
+  if (at.k[x] >= grid.counts[x]) return;
+  if constexpr (Rank > 2) {
+    at.k[y] = (at.k[y] << grid.y_shift) + (rest & ((1U << grid.y_shift) - 1));
+    if (at.k[y] >= grid.counts[y]) return;
+    rest >>= grid.y_shift;
+    layers >>= grid.y_shift;
+  }
+  at.k[z] = (at.k[z] * layers + rest) * grid.per_thread;
+  walk<z, 1, Unroll>(grid, at, body);
+}
+
+// A flat kernel. In a single loop each warp takes one stretch, so the stride is a constant whatever
+// the block size.
+template <int Rank, int Unroll, class Body>
+KPAR_INLINE void each(const kpar_grid &grid, Body body) {
+  unsigned long tile = blockIdx.x;
+  do {
+    if constexpr (Rank > 1) {
+      nest_tile<Rank, Unroll>(grid, tile, body);
+    } else {
+      unsigned long first = (tile * blockDim.x + (threadIdx.x - lane())) * grid.per_thread;
+      walk<0, KPAR_WARP, Unroll>(grid, point<1>{{first + lane()}, {0}, 0}, body);
+    }
+    tile += gridDim.x;
+  } while (tile < grid.tiles);
+}
+
+// A team kernel: all threads of a team call the body with the same point.
+template <int Rank, class Body>
+KPAR_INLINE void each_team(const kpar_grid &grid, const group &team, Body body) {
+  if (team.rank >= team.size) return;
+  unsigned long teams = team.whole_block ? 1 : blockDim.x >> grid.team_shift;
+  for (unsigned long tile = blockIdx.x * teams + (threadIdx.x >> grid.team_shift);
+       tile < grid.tiles; tile += gridDim.x * teams)
+    body(tile_at<Rank>(grid, tile));
+}
+
+template <int Rank>
+KPAR_INLINE point<Rank> numbered(const unsigned long (&counts)[Rank], unsigned long number) {
+  point<Rank> at = {};
+  at.order = number;
+#pragma unroll
+  for (int d = Rank - 1; d > 0; d--) {
+    at.k[d] = number % counts[d];
+    number /= counts[d];
+  }
+  at.k[0] = number;
+  return at;
+}
+
+// A loop inside a team. Iteration k goes to thread k modulo their number.
+template <int Rank, int Unroll, class Body>
+KPAR_INLINE void spread(crew threads, const unsigned long (&counts)[Rank], Body body) {
+  unsigned long trips = 1, k = threads.rank;
+#pragma unroll
+  for (unsigned long count : counts) trips *= count;
+  if constexpr (Unroll > 1) {
+#pragma unroll 1
+    for (; k + (Unroll - 1) * threads.size < trips; k += Unroll * threads.size) {
+#pragma unroll
+      for (unsigned u = 0; u < Unroll; u++) body(numbered(counts, k + u * threads.size));
+    }
+  }
+#pragma unroll 1
+  for (; k < trips; k += threads.size) body(numbered(counts, k));
+}
+
+} // namespace kpar
+
+#endif
