@@ -54,7 +54,9 @@ class Request:
                 self.output = next(rest, "")
             elif name in ("-rdc", "--relocatable-device-code"):
                 self.relocatable = (value if equals else next(rest, "")) == "true"
-            elif word in ("-I", "-D", "-U", "-isystem", "-include"):
+            elif word == "-include":  # kparcc names its source so, ahead of an empty input
+                self.inputs.append(next(rest, ""))
+            elif word in ("-I", "-D", "-U", "-isystem"):
                 self.flags += [word, next(rest, "")]
             elif word[:2] in ("-I", "-D", "-U") or word == "-g":
                 self.flags.append(word)
