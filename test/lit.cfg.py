@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import lit.formats  # type: ignore[import-not-found]
+import lit.formats  # type: ignore
 
 config: Any  # lit defines these two
 lit_config: Any
@@ -44,8 +44,9 @@ config.test_source_root = str(source / "test")
 config.test_exec_root = str(build / "test" / "output")
 
 environment = config.environment
-folders = [Path(config.kpar_cmake).parent, Path(config.kpar_filecheck).resolve().parent]
-environment["PATH"] = os.pathsep.join([environment["PATH"], *map(str, folders)])
+llvm_tools = str(Path(config.kpar_filecheck).resolve().parent)
+cmake_tools = str(Path(config.kpar_cmake).parent)
+environment["PATH"] = os.pathsep.join([llvm_tools, environment["PATH"], cmake_tools])
 environment["LC_ALL"] = "C"
 environment["OMP_WAIT_POLICY"] = "passive"  # tests run side by side, with more threads than cores
 environment["PYTHONPYCACHEPREFIX"] = str(build / "test" / "pycache")
@@ -91,8 +92,9 @@ config.substitutions += [
     ("%ok", script("program.py") + " ok %t"),
     ("%gpu-case", script("program.py") + " gpu-case %t"),
     ("%refused", script("refused.py") + " %t"),
-    ("%gpu-kparcc", command("env", f"KPAR_NVCC={standin / 'nvcc'}", kparcc, "--kpar-cuda")),
+    ("%gpu-kparcc", command("env", f"KPAR_NVCC={standin}/nvcc", kparcc, "--kpar-cuda=sm_90")),
     ("%on-gpu", command("env", "KPAR_BACKEND=cuda", f"LD_LIBRARY_PATH={standin}")),
+    ("%fresh", "rm -rf %t && mkdir -p %t && split-file --leading-lines %s %t && cd %t"),
     ("%python", command(sys.executable)),
     ("%{source}", command(source)),
     ("%{build}", command(build)),

@@ -121,7 +121,7 @@ def check(mode: str, program: Program, case: Case) -> bool:
     if mode != "gpu-case":
         host = program.build("host", [], {})
         passed += [program.passes(case, host, environment) for environment in HOST_RUNS]
-    standin = program.build("standin", ["--kpar-cuda"], {"KPAR_NVCC": str(STANDIN / "nvcc")})
+    standin = program.build("standin", ["--kpar-cuda=sm_90"], {"KPAR_NVCC": f"{STANDIN}/nvcc"})
     on_gpu = {"KPAR_BACKEND": "cuda"}
     passed.append(program.passes(case, standin, {**on_gpu, "LD_LIBRARY_PATH": str(STANDIN)}))
     if ARCHITECTURE:

@@ -57,13 +57,13 @@ def run_one(folder: Path, tool: str, timeout: float) -> Result:
     log = folder / f"{tool}.log"
     if tool:
         # The runtime probes pointers with driver calls that may fail, and checks every call itself.
-        options = ["--report-api-errors=no", "--require-cuda-init=no", f"--log-file={log.name}"]
-        status = f"--error-exitcode={SANITIZER_STATUS}"
-        command = [find_sanitizer(), f"--tool={tool}", status, *options, *command]
+        options = ["--report-api-errors", "no", "--require-cuda-init", "no"]
+        options += ["--log-file", log.name, "--error-exitcode", str(SANITIZER_STATUS)]
+        command = [find_sanitizer(), "--tool", tool, *options, *command]
     search = [str(ROOT), *filter(None, [os.environ.get("LD_LIBRARY_PATH")])]
     environment = {"KPAR_BACKEND": "cuda", "LD_LIBRARY_PATH": os.pathsep.join(search)}
     faults = case.faults(case.run(command, environment, folder, timeout))
-    report = log.read_text(errors="replace") if log.exists() else ""
+    report = log.read_text(errors="replace") if tool and log.exists() else ""
     if re.search(r"SUMMARY: [1-9]", report):  # warnings too, which leave the status alone
         faults.append(f"{tool} found something")
     if faults:

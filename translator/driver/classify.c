@@ -46,7 +46,8 @@ static const struct Rule {
     {"-D ", EITHER, PREPROCESSING, ROLE_DEFINE},
     {"--define-macro ", LONG, PREPROCESSING, ROLE_DEFINE},
     {"-Wp,-D -Wp,-U ", JOINED, PREPROCESSING, ROLE_DEFINE},
-    {"-U -I -A -include -imacros -isystem -iquote -idirafter -iprefix -iwithprefix "
+    {"-include ", EITHER, PREPROCESSING, ROLE_FORCED_HEADER},
+    {"-U -I -A -imacros -isystem -iquote -idirafter -iprefix -iwithprefix "
      "-iwithprefixbefore -isysroot -imultilib -imultiarch -isystem-after -iwithsysroot "
      "-cxx-isystem -ivfsoverlay ",
      EITHER, PREPROCESSING, ROLE_NONE},

@@ -24,6 +24,7 @@ typedef enum {
   ROLE_DEPENDENCY_FILE,
   ROLE_DEPENDENCY_TARGET,
   ROLE_DEFINE,
+  ROLE_FORCED_HEADER,
   ROLE_OPAQUE,     /* a dependency file may not tell what such a compilation read */
   ROLE_SIDE_FILES, /* the compiler names further files after the output */
   ROLE_OPENMP,

@@ -78,6 +78,11 @@ static unsigned clues_in_definitions(Arguments arguments) {
   return clues_in(text);
 }
 
+static const char *first_header(const Job *job, Text source) {
+  const Argument *forced = last_with(job->request->arguments, ROLE_FORCED_HEADER);
+  return forced ? forced->value : first_included(source);
+}
+
 static Trial try_plain(const Job *job, Text source) {
   unsigned clues = clues_in(source) | clues_in_definitions(job->request->arguments);
   if (may_have_directive(clues) || !allows_trial(job)) return (Trial){0};
@@ -91,7 +96,9 @@ static Trial try_plain(const Job *job, Text source) {
   set_unfinished(job->output);
   trial.status = run_host(job->request, command,
                           (Plumbing){.input = job->input, .diagnostics = &trial.diagnostics});
-  trial.stands = !trial.status && !may_have_directive(clues | clues_in_dependencies(dependencies));
+  if (trial.status) return trial;
+  clues |= clues_in_dependencies(dependencies, first_header(job, source));
+  trial.stands = !may_have_directive(clues);
   return trial;
 }
 
@@ -117,19 +124,20 @@ static int compile_c(const Job *job) {
   return trial.made ? accept_trial(&trial) : compile_plain(job);
 }
 
-/* The compiler refuses such a command, and the clean-up must not then remove the source. */
+/* The compiler would refuse this, but no step shows it both names. */
 static void check_output_is_not_source(const Job *job) {
+  const Argument *option = last_with(job->request->arguments, ROLE_OUTPUT);
   struct stat source, output;
-  if (job->output && stat(job->source.word, &source) == 0 && S_ISREG(source.st_mode) &&
-      stat(job->output, &output) == 0 && source.st_dev == output.st_dev &&
+  if (option && stat(job->source.word, &source) == 0 && S_ISREG(source.st_mode) &&
+      stat(option->value, &output) == 0 && source.st_dev == output.st_dev &&
       source.st_ino == output.st_ino)
     fail("input file '%s' is the same as output file", job->source.word);
 }
 
 int compile(Job job) {
+  check_output_is_not_source(&job);
   if (job.source.kind != INPUT_C && job.source.kind != INPUT_PREPROCESSED_C)
     return job.request->emit ? 0 : compile_plain(&job);
-  check_output_is_not_source(&job);
   save_stream(&job);
   int status = compile_c(&job);
   set_unfinished(NULL);

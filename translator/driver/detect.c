@@ -16,14 +16,19 @@ static const char *find_after(Text text, const char *from, const char *string) {
 
 static const char *skip_blanks(const char *at) { return at + strspn(at, " \t"); }
 
+/* Whether only blanks and one # stand before `at` on its line. */
+static bool follows_hash(Text text, const char *at) {
+  const char *line = memrchr(text.data, '\n', (size_t)(at - text.data));
+  line = skip_blanks(line ? line + 1 : text.data);
+  return *line == '#' && skip_blanks(line + 1) == at;
+}
+
 bool has_directive(Text preprocessed) {
   const char *at = text_find(preprocessed, "pragma");
   for (; at; at = find_after(preprocessed, at + 1, "pragma")) {
     const char *word = skip_blanks(at + strlen("pragma"));
     if (!starts_with(word, "kpar") || isalnum((unsigned char)word[4]) || word[4] == '_') continue;
-    const char *line = memrchr(preprocessed.data, '\n', (size_t)(at - preprocessed.data));
-    line = skip_blanks(line ? line + 1 : preprocessed.data);
-    if (*line == '#' && skip_blanks(line + 1) == at) return true;
+    if (follows_hash(preprocessed, at)) return true;
   }
   return false;
 }
@@ -74,10 +79,17 @@ static bool belongs_to_system(const char *path) {
   return starts_with(path, "/usr/include/") || starts_with(path, "/usr/lib/");
 }
 
-unsigned clues_in_dependencies(const char *path) {
+const char *first_included(Text source) {
+  const char *at = text_find(source, "include");
+  while (at && !follows_hash(source, at)) at = find_after(source, at + 1, "include");
+  const char *quote = at ? skip_blanks(at + strlen("include")) : "";
+  return *quote == '"' ? format("%.*s", (int)strcspn(quote + 1, "\"\n"), quote + 1) : NULL;
+}
+
+unsigned clues_in_dependencies(const char *path, const char *first_header) {
   Text rules = {0}, name = {0}, text = {0};
   const char *at = read_file(path, &rules) ? strstr(rules.data, ": ") : NULL;
-  if (!at) return CLUE_WORD;
+  if (!at || (first_header && !strstr(at, base_name(first_header)))) return CLUE_WORD;
   unsigned clues = 0;
   at++;
   for (take_name(&at, &name); name.size; take_name(&at, &name)) {

@@ -9,8 +9,11 @@ bool has_directive(Text preprocessed);
 
 /* What text that is not preprocessed shows. Clues of all the text of a compilation are or-ed. */
 unsigned clues_in(Text text);
-/* Of every file that a dependency file lists. What cannot be read might hold anything. */
-unsigned clues_in_dependencies(const char *path);
+/* Of every file that a dependency file lists. What cannot be read might hold anything. So might the
+ * first header (if not null) when it is not listed: GCC leaves out one that was precompiled. */
+unsigned clues_in_dependencies(const char *path, const char *first_header);
+/* The name in the first #include "..." of a source, or null. */
+const char *first_included(Text source);
 /* False only if no preprocessing of that text can give a directive. */
 bool may_have_directive(unsigned clues);
 

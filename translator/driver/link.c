@@ -41,7 +41,7 @@ static Inputs gather_inputs(Arguments arguments) {
 
   Words more = split_at(environment("LIBRARY_PATH"), ':');
   words_extend(&inputs.folders, more.items, more.count);
-  WORDS_ADD(&inputs.folders, "/usr/lib/" KPAR_MULTIARCH, "/usr/lib64", "/usr/lib",
+  WORDS_ADD(&inputs.folders, format("/usr/lib/%s", KPAR_MULTIARCH), "/usr/lib64", "/usr/lib",
             "/usr/local/lib64", "/usr/local/lib");
   return inputs;
 }

@@ -47,9 +47,15 @@ static size_t count_sources(Arguments arguments) {
   return count;
 }
 
+static bool has_word(Arguments arguments, const char *word) {
+  for (size_t i = 0; i < arguments.count; i++)
+    if (equal(arguments.items[i].word, word)) return true;
+  return false;
+}
+
 static bool reads_macros(Arguments arguments) {
-  return count_inputs(arguments, INPUT_C) || count_inputs(arguments, INPUT_HEADER) ||
-         count_inputs(arguments, INPUT_OTHER_WITH_MACROS);
+  return has_word(arguments, "-") || count_inputs(arguments, INPUT_C) ||
+         count_inputs(arguments, INPUT_HEADER) || count_inputs(arguments, INPUT_OTHER_WITH_MACROS);
 }
 
 /* Runs the user's command, or what is left of it once its sources are compiled. */
@@ -76,12 +82,6 @@ static const char *stop_option(Arguments arguments) {
     if (!stop) stop = "-c";
   }
   return stop;
-}
-
-static bool has_word(Arguments arguments, const char *word) {
-  for (size_t i = 0; i < arguments.count; i++)
-    if (equal(arguments.items[i].word, word)) return true;
-  return false;
 }
 
 static Job plan_job(const Request *request, Argument source) {

@@ -110,7 +110,7 @@ RuntimeUse runtime_use(const char *path) {
   if (descriptor < 0) return USE_NONE;
   struct stat status;
   size_t size = fstat(descriptor, &status) == 0 ? (size_t)status.st_size : 0;
-  void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  void *data = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : MAP_FAILED;
   close(descriptor);
   if (data == MAP_FAILED) return USE_NONE;
   RuntimeUse use = use_by_file((Span){data, size});

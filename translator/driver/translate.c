@@ -77,7 +77,7 @@ static int compile_generated(const Job *job, Host host, const char *path) {
   add_options(&command, job->request->arguments, TO_GENERATED);
   if (!switched_on(job->request->arguments, ROLE_OPENMP)) words_push(&command, "-fopenmp");
   add_warning_options(&command, host);
-  WORDS_ADD(&command, "-x", "cpp-output", path);
+  words_push(&command, path);
   add_output(&command, job);
   return run_host(job->request, command, (Plumbing){0});
 }
@@ -96,8 +96,8 @@ int translate(const Job *job, Preprocessed flat) {
     fail("%s has kpar directives, but is compiled as C++; use a C compiler", job->source.word);
   keep(job, ".flat.i", flat.text);
 
-  /* Under the source's own base name, which Clang records in the object. */
-  const char *host_path = temporary(base_name(job->source.word));
+  /* Only for a name in .i does Clang record the first line marker's file, not the temporary one. */
+  const char *host_path = temporary(format("%s.i", stem_of(job->source.word)));
   const char *device_path = temporary("device.cu");
   Host host = identify_host(flat.text);
   Words command = translator_command(request, host);
