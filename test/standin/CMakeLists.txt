@@ -29,5 +29,4 @@ add_dependencies(standin standin-device)
 # Not a version manager's wrapper, which is slow and needs its environment.
 execute_process(COMMAND ${Python3_EXECUTABLE} -c "import sys; print(sys.executable)"
                 OUTPUT_VARIABLE python OUTPUT_STRIP_TRAILING_WHITESPACE)
-configure_file(compiler/nvcc.in nvcc @ONLY FILE_PERMISSIONS
-               OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+configure_file(compiler/nvcc.in nvcc @ONLY)

@@ -89,7 +89,8 @@ __device__ inline complex<double> plain_quotient(complex<double> z, complex<doub
   }
   double ratio = w.im / w.re, divisor = __dmul_rn(w.im, ratio) + w.re;
   auto times_ratio = [=](double x) {
-    return ::fabs(ratio) > 0x1p-1022 ? __dmul_rn(x, ratio) : __dmul_rn(w.im, x / w.re);
+    bool underflowed = ::fabs(ratio) <= 0x1p-1022 && w.im != 0;
+    return underflowed ? __dmul_rn(w.im, x / w.re) : __dmul_rn(x, ratio);
   };
   return {(times_ratio(z.im) + z.re) / divisor, (z.im - times_ratio(z.re)) / divisor};
 }

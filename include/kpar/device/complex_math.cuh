@@ -62,7 +62,7 @@ template <class T> __device__ inline T log_abs(complex<T> z) {
   if (large > square_limit<T>) return ::log(cabs(z * T(0.5))) + ln_2<T>;
   if (large < 1 / square_limit<T>) return ::log(cabs(z * T(0x1p60))) - 60 * ln_2<T>;
   if (large < T(0.5) || large > 2) return ::log(cabs(z));
-  // Near the unit circle |z|^2 - 1 cancels, so the rounding errors of the squares count.
+  // Near the unit circle |z|^2 - 1 cancels, so no square is rounded before the sum.
   T square = small * small;
   return ::log1p((::fma(large, large, T(-1)) + square) + ::fma(small, small, -square)) / 2;
 }
@@ -147,6 +147,7 @@ template <class T> __device__ inline complex<T> cacosh(complex<T> z) {
 
 template <class T> __device__ inline complex<T> catanh(complex<T> z) {
   if (z.re == 0) return {z.re, ::atan(z.im)};
+  if (isnan(z.re) && !isinf(z.im)) return {z.re, z.re};
   if (support::larger_part(z) > 1 / support::epsilon<T>) {
     T half = cabs(z * T(0.5));
     return {isinf(half) ? ::copysign(T(0), z.re) : z.re / half / 4 / half,

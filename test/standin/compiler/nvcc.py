@@ -34,7 +34,8 @@ COMPILE = (
     "-fno-stack-protector -ffp-contract=off -fsanitize=alignment "
     "-fsanitize-undefined-trap-on-error -DKPAR_STANDIN -D__CUDACC__"
 ).split()
-LINK = "-shared -nodefaultlibs -Wl,-Bsymbolic,--no-undefined -lstandin-machine -lm -lc -lgcc".split()
+LINK = ["-shared", "-nodefaultlibs", "-Wl,-Bsymbolic,--no-undefined"]
+LIBRARIES = ["-lstandin-machine", "-lm", "-lc", "-lgcc"]
 
 KERNEL = re.compile(r'extern\s+"C"\s+__global__\b([^;{]*)\{')
 
@@ -91,7 +92,8 @@ def descriptions(source: str) -> str:
         name = head.partition("(")[0].split()[-1]
         text += (
             f'extern "C" void standin_describe_{name}(standin_kernel *kernel) {{\n'
-            f"  standin::describe<::{name}>(kernel, ::{name}, standin::thread_limit({bounds}));\n}}\n"
+            f"  standin::describe<::{name}>(kernel, ::{name}, standin::thread_limit({bounds}));\n"
+            "}\n"
         )
     return text
 
@@ -115,7 +117,7 @@ def main(compiler: str, vendor: str, build: str, *words: str) -> None:
         return
     request = Request(list(words))
     output = ["-o", request.output]
-    link = [f"-L{build}", *LINK]
+    link = [f"-L{build}", *LINK, *LIBRARIES]
     if "-dlink" in words:
         run([compiler, *request.inputs, *link, *output])
     else:
@@ -123,9 +125,9 @@ def main(compiler: str, vendor: str, build: str, *words: str) -> None:
             source = os.fsdecode(file.read())
         # Each loaded module has inline variables of its own.
         flags = [*COMPILE, *request.flags, *(["-fno-gnu-unique"] if vendor == "GNU" else [])]
-        flags += ["-include", f"{HERE}/prelude.cuh", "-include", request.inputs[0], "-x", "c++", "-"]
-        run([compiler, *flags, *(["-c"] if request.relocatable else link), *output],
-            descriptions(source))
+        flags += ["-include", f"{HERE}/prelude.cuh", "-include", request.inputs[0]]
+        flags += ["-x", "c++", "-", *(["-c"] if request.relocatable else link)]
+        run([compiler, *flags, *output], descriptions(source))
     add_header(request.output, request.relocatable)
 
 
