@@ -76,6 +76,8 @@ void text_append(Text *text, const char *bytes, size_t size) {
   text->data[text->size] = '\0';
 }
 
+void text_add(Text *text, const char *string) { text_append(text, string, strlen(string)); }
+
 const char *text_find(Text text, const char *string) {
   return text.size ? memmem(text.data, text.size, string, strlen(string)) : NULL;
 }

@@ -28,6 +28,7 @@ typedef struct {
 } Text;
 
 void text_append(Text *text, const char *bytes, size_t size);
+void text_add(Text *text, const char *string);
 const char *text_find(Text text, const char *string);
 
 /* Unless `items` is null, a null pointer follows them, as exec wants. */

@@ -23,11 +23,11 @@ enum {
 
 /* A row holds names that are treated alike, each followed by a space. The longest name that fits a
  * word wins. An option that is not here goes to every run of the host compiler. */
-static const struct Rule {
+static const struct Option {
   const char *names;
   unsigned form, steps;
   Role role;
-} rules[] = {
+} options[] = {
     {"-o ", EITHER, NO_STEP, ROLE_OUTPUT},
     {"--output ", LONG, NO_STEP, ROLE_OUTPUT},
     {"-x ", EITHER, NO_STEP, ROLE_LANGUAGE},
@@ -38,8 +38,7 @@ static const struct Rule {
      ALONE, HOST, ROLE_PASS_THROUGH},
     {"--help -print- --print- ", JOINED, HOST, ROLE_PASS_THROUGH},
 
-    {"-MD -MMD --write-dependencies --write-user-dependencies ", ALONE, PREPROCESSING,
-     ROLE_DEPENDENCIES},
+    {"-MD -MMD ", ALONE, PREPROCESSING, ROLE_DEPENDENCIES},
     {"-MF ", EITHER, PREPROCESSING, ROLE_DEPENDENCY_FILE},
     {"-MT -MQ ", EITHER, PREPROCESSING, ROLE_DEPENDENCY_TARGET},
     {"-MJ ", EITHER, TO_PLAIN, ROLE_NONE},
@@ -47,17 +46,22 @@ static const struct Rule {
     {"--define-macro ", LONG, PREPROCESSING, ROLE_DEFINE},
     {"-Wp,-D -Wp,-U ", JOINED, PREPROCESSING, ROLE_DEFINE},
     {"-include ", EITHER, PREPROCESSING, ROLE_FORCED_HEADER},
-    {"-U -I -A -imacros -isystem -iquote -idirafter -iprefix -iwithprefix "
-     "-iwithprefixbefore -isysroot -imultilib -imultiarch -isystem-after -iwithsysroot "
-     "-cxx-isystem -ivfsoverlay ",
-     EITHER, PREPROCESSING, ROLE_NONE},
-    {"--undefine-macro --include --imacros --include-directory --include-directory-after "
-     "--include-prefix --include-with-prefix --assert ",
-     LONG, PREPROCESSING, ROLE_NONE},
+    {"-I -iquote ", EITHER, PREPROCESSING, ROLE_HEADER_FOLDER},
+    {"--include-directory ", LONG, PREPROCESSING, ROLE_HEADER_FOLDER},
+    {"-isystem -idirafter -iprefix -iwithprefix -iwithprefixbefore -isysroot -isystem-after "
+     "-iwithsysroot ",
+     EITHER, PREPROCESSING, ROLE_SYSTEM_FOLDER},
+    {"--include-directory-after --include-prefix --include-with-prefix ", LONG, PREPROCESSING,
+     ROLE_SYSTEM_FOLDER},
+    {"--sysroot ", LONG, HOST, ROLE_SYSTEM_FOLDER},
+    {"-U -A -imacros -imultilib -imultiarch -cxx-isystem -ivfsoverlay ", EITHER, PREPROCESSING,
+     ROLE_NONE},
+    {"--undefine-macro --include --imacros --assert ", LONG, PREPROCESSING, ROLE_NONE},
     {"-MP -MG -H -undef -nostdinc -trigraphs -traditional-cpp ", ALONE, PREPROCESSING, ROLE_NONE},
     {"-Wp, -finput-charset= ", JOINED, PREPROCESSING, ROLE_OPAQUE},
     {"-Xpreprocessor -include-pch ", SEPARATE, PREPROCESSING, ROLE_OPAQUE},
-    {"-Winvalid-pch ", ALONE, PREPROCESSING, ROLE_OPAQUE},
+    {"-Winvalid-pch --write-dependencies --write-user-dependencies ", ALONE, PREPROCESSING,
+     ROLE_OPAQUE},
     {"-Xclang ", SEPARATE, HOST, ROLE_OPAQUE},
     /* These change the form of preprocessed text. */
     {"-P -C -CC -dD -dM -dN -dI -dU -fdirectives-only -fpch-preprocess -fdebug-cpp "
@@ -94,7 +98,7 @@ static const struct Rule {
     {"-v -emit-llvm ", ALONE, COMPILING, ROLE_NONE},
     {"-B ", EITHER, HOST, ROLE_NONE},
     {"-target -arch -wrapper -gcc-toolchain -Xanalyzer ", SEPARATE, HOST, ROLE_NONE},
-    {"--param --sysroot -specs --specs --config -resource-dir --prefix ", LONG, HOST, ROLE_NONE},
+    {"--param -specs --specs --config -resource-dir --prefix ", LONG, HOST, ROLE_NONE},
 
     {"-l ", EITHER, NO_STEP, ROLE_LIBRARY},
     {"-L ", EITHER, NO_STEP, ROLE_LIBRARY_FOLDER},
@@ -152,33 +156,33 @@ static bool fits(unsigned form, const char *rest) {
   return !*rest || (form & JOINED) || (form == LONG && *rest == '=');
 }
 
-/* Null if no rule fits. Otherwise `rest` is what follows the name. */
-static const struct Rule *find_rule(const char *word, const char **rest) {
-  const struct Rule *best = NULL;
+/* Null if no row fits. Otherwise `rest` is what follows the name. */
+static const struct Option *find_row(const char *word, const char **rest) {
+  const struct Option *best = NULL;
   *rest = word;
-  for (const struct Rule *rule = rules; rule < rules + COUNT(rules); rule++)
-    for (const char *name = rule->names; *name; name = strchr(name, ' ') + 1) {
+  for (const struct Option *row = options; row < options + COUNT(options); row++)
+    for (const char *name = row->names; *name; name = strchr(name, ' ') + 1) {
       size_t length = strcspn(name, " ");
-      if (strncmp(name, word, length) != 0 || !fits(rule->form, word + length)) continue;
-      if (word + length > *rest) best = rule, *rest = word + length;
+      if (strncmp(name, word, length) != 0 || !fits(row->form, word + length)) continue;
+      if (word + length > *rest) best = row, *rest = word + length;
     }
   return best;
 }
 
 bool takes_next_word(const char *word) {
   const char *rest;
-  const struct Rule *rule = word[0] == '-' ? find_rule(word, &rest) : NULL;
-  return rule && (rule->form & SEPARATE) && !*rest;
+  const struct Option *row = word[0] == '-' ? find_row(word, &rest) : NULL;
+  return row && (row->form & SEPARATE) && !*rest;
 }
 
 /* `next` is null at the end of the line, where the host compiler reports a missing value. */
 static Argument classify_option(const char *word, const char *next) {
   const char *rest;
-  const struct Rule *rule = find_rule(word, &rest);
-  if (!rule) return (Argument){.word = word, .value = "", .steps = HOST};
-  Argument option = {.word = word, .value = rest, .steps = rule->steps, .role = rule->role};
-  if (*rest || !(rule->form & SEPARATE))
-    option.value += rule->form == LONG;
+  const struct Option *row = find_row(word, &rest);
+  if (!row) return (Argument){.word = word, .value = "", .steps = HOST};
+  Argument option = {.word = word, .value = rest, .steps = row->steps, .role = row->role};
+  if (*rest || !(row->form & SEPARATE))
+    option.value += row->form == LONG;
   else if (next)
     option.value = option.next = next;
   else
@@ -213,6 +217,12 @@ const Argument *last_with(Arguments arguments, Role role) {
   for (size_t i = arguments.count; i-- > 0;)
     if (arguments.items[i].role == role) return &arguments.items[i];
   return NULL;
+}
+
+bool has_word(Arguments arguments, const char *word) {
+  for (size_t i = 0; i < arguments.count; i++)
+    if (equal(arguments.items[i].word, word)) return true;
+  return false;
 }
 
 bool switched_on(Arguments arguments, Role role) {

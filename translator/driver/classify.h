@@ -25,6 +25,8 @@ typedef enum {
   ROLE_DEPENDENCY_TARGET,
   ROLE_DEFINE,
   ROLE_FORCED_HEADER,
+  ROLE_HEADER_FOLDER,
+  ROLE_SYSTEM_FOLDER,
   ROLE_OPAQUE,     /* a dependency file may not tell what such a compilation read */
   ROLE_SIDE_FILES, /* the compiler names further files after the output */
   ROLE_OPENMP,
@@ -71,6 +73,7 @@ bool takes_next_word(const char *word);
 bool has_input_suffix(const char *path);
 bool is_source(const Argument *argument);
 
+bool has_word(Arguments arguments, const char *word);
 /* Null if there is none. */
 const Argument *last_with(Arguments arguments, Role role);
 /* Whether there is one, and the last is no -fno-... */

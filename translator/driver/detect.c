@@ -2,6 +2,7 @@
 #include "detect.h"
 
 #include "files.h"
+#include "rule.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -53,30 +54,14 @@ static bool has_computed_pragma(Text text) {
   return false;
 }
 
-static bool has_word(Text text) {
+static bool spells_word(Text text) {
   return text_find(text, "kpar") || may_split_word(text, "\\") || may_split_word(text, "?\?/");
 }
 
 unsigned clues_in(Text text) {
-  if (has_word(text)) return CLUE_WORD;
+  if (spells_word(text)) return CLUE_WORD;
   return (text_find(text, "##") || text_find(text, "%:%:") ? CLUE_PASTE : 0) |
          (has_computed_pragma(text) ? CLUE_COMPUTED_PRAGMA : 0);
-}
-
-/* Takes the next name of a Make rule, undoing the compiler's escapes. Empty at the end. */
-static void take_name(const char **cursor, Text *name) {
-  const char *at = *cursor;
-  while (isspace((unsigned char)*at) || starts_with(at, "\\\n")) at++;
-  for (name->size = 0; *at && !isspace((unsigned char)*at); at++) {
-    if (starts_with(at, "\\ ") || starts_with(at, "\\#") || starts_with(at, "$$")) at++;
-    text_append(name, at, 1);
-  }
-  *cursor = at;
-}
-
-/* The C library both pastes and computes pragmas, in every compilation, for its own ends. */
-static bool belongs_to_system(const char *path) {
-  return starts_with(path, "/usr/include/") || starts_with(path, "/usr/lib/");
 }
 
 const char *first_included(Text source) {
@@ -86,21 +71,21 @@ const char *first_included(Text source) {
   return *quote == '"' ? format("%.*s", (int)strcspn(quote + 1, "\"\n"), quote + 1) : NULL;
 }
 
-unsigned clues_in_dependencies(const char *path, const char *first_header) {
-  Text rules = {0}, name = {0}, text = {0};
-  const char *at = read_file(path, &rules) ? strstr(rules.data, ": ") : NULL;
-  if (!at || (first_header && !strstr(at, base_name(first_header)))) return CLUE_WORD;
+unsigned clues_in_files(Words paths, const char *first_header) {
+  Text text = {0};
   unsigned clues = 0;
-  at++;
-  for (take_name(&at, &name); name.size; take_name(&at, &name)) {
-    if (ends_with(name.data, ":")) continue; /* an empty rule of -MP */
-    if (!read_file(name.data, &text)) return CLUE_WORD;
-    if (belongs_to_system(name.data))
-      clues |= has_word(text) ? CLUE_WORD : 0;
+  bool complete = !first_header && paths.count;
+  for (size_t i = 0; i < paths.count; i++) {
+    const char *path = paths.items[i];
+    if (!read_file(path, &text)) return CLUE_WORD;
+    complete |= first_header && equal(base_name(path), base_name(first_header));
+    /* The C library both pastes and computes pragmas, in every compilation, for its own ends. */
+    if (is_system_header(path))
+      clues |= spells_word(text) ? CLUE_WORD : 0;
     else
       clues |= clues_in(text);
   }
-  return clues;
+  return complete ? clues : CLUE_WORD;
 }
 
 bool may_have_directive(unsigned clues) {

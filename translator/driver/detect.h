@@ -11,7 +11,7 @@ bool has_directive(Text preprocessed);
 unsigned clues_in(Text text);
 /* Of every file that a dependency file lists. What cannot be read might hold anything. So might the
  * first header (if not null) when it is not listed: GCC leaves out one that was precompiled. */
-unsigned clues_in_dependencies(const char *path, const char *first_header);
+unsigned clues_in_files(Words paths, const char *first_header);
 /* The name in the first #include "..." of a source, or null. */
 const char *first_included(Text source);
 /* False only if no preprocessing of that text can give a directive. */

@@ -4,7 +4,6 @@
 #include "files.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* The device headers need independent thread scheduling. */
 enum { OLDEST_ARCHITECTURE = 70 };
@@ -65,13 +64,11 @@ static void add_code_options(Words *command, Arguments arguments) {
   if (contract && equal(contract->value, "off")) words_push(command, "-fmad=false");
 }
 
-static void append(Text *text, const char *string) { text_append(text, string, strlen(string)); }
-
 /* nvcc puts its input's real path into symbols and line tables, and a temporary one would make
  * every build differ. So the input is an empty file of a fixed name, which includes the source. */
 static void add_source(Words *command, const char *path, Text source) {
   Text renamed = {0};
-  append(&renamed, "#line 1 \"kpar-device.cu\"\n");
+  text_add(&renamed, "#line 1 \"kpar-device.cu\"\n");
   text_append(&renamed, source.data, source.size);
   write_file(path, renamed);
   WORDS_ADD(command, "-include", path, "-x", "cu", "/dev/null");
@@ -106,16 +103,16 @@ Text compile_device_code(const Job *job, Text source) {
 
 /* As a string, which compilers read many times faster than a list of numbers. */
 void append_image(Text *host_text, Text image) {
-  append(host_text, "\n# 1 \"<kpar>\" 3\n"
-                    "__extension__ static const char kpar_image_bytes[] "
-                    "__attribute__((__aligned__(16))) =\n\"");
+  text_add(host_text, "\n# 1 \"<kpar>\" 3\n"
+                      "__extension__ static const char kpar_image_bytes[] "
+                      "__attribute__((__aligned__(16))) =\n\"");
   for (size_t i = 0; i < image.size; i++) {
     unsigned char byte = (unsigned char)image.data[i];
     char octal[] = {'\\', (char)('0' + (byte >> 6)), (char)('0' + (byte >> 3 & 7)),
                     (char)('0' + (byte & 7))};
     text_append(host_text, octal, sizeof octal);
-    if (i % 256 == 255) append(host_text, "\"\n\"");
+    if (i % 256 == 255) text_add(host_text, "\"\n\"");
   }
-  append(host_text, "\";\nstatic const struct kpar_image kpar_image = "
-                    "{kpar_image_bytes, sizeof kpar_image_bytes - 1};\n");
+  text_add(host_text, "\";\nstatic const struct kpar_image kpar_image = "
+                      "{kpar_image_bytes, sizeof kpar_image_bytes - 1};\n");
 }

@@ -47,12 +47,6 @@ static size_t count_sources(Arguments arguments) {
   return count;
 }
 
-static bool has_word(Arguments arguments, const char *word) {
-  for (size_t i = 0; i < arguments.count; i++)
-    if (equal(arguments.items[i].word, word)) return true;
-  return false;
-}
-
 static bool reads_macros(Arguments arguments) {
   return has_word(arguments, "-") || count_inputs(arguments, INPUT_C) ||
          count_inputs(arguments, INPUT_HEADER) || count_inputs(arguments, INPUT_OTHER_WITH_MACROS);

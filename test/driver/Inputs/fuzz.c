@@ -5,6 +5,7 @@
 #include "../../../translator/driver/files.h"
 #include "../../../translator/driver/process.h"
 #include "../../../translator/driver/response.h"
+#include "../../../translator/driver/rule.h"
 #include "../../../translator/driver/symbols.h"
 
 #include <assert.h>
@@ -18,7 +19,7 @@ static const char argument_pieces[] =
     "--param|--sysroot|--output|-std|=|-|--|a.c|b.i|c.o|d.S|e.h|@|@a.c|,| |'|\"|\\|\n|\xff|kpar|"
     "-fopenmp|-O|-g|-fsyntax-only|--coverage|--kpar-cuda|--kpar-emit=host|--kpar-";
 static const char source_pieces[] =
-    "#|pragma|#pragma | |\t|\n|\r|kpar|kp|ar|\\|_Pragma|(|\"|##|x|?\?/|: |$$";
+    "#|pragma|#pragma | |\t|\n|\r|kpar|kp|ar|\\|_Pragma|(|\"|##|x|?\?/|: |$$|#include";
 
 static size_t below(size_t limit) { return (size_t)random() % limit; }
 
@@ -63,6 +64,15 @@ static bool no_directive_is_missed(Text text) {
   return found;
 }
 
+static void rule_survives_rewriting(Text text) {
+  first_included(text);
+  write_file("rule", text);
+  Rule rule = read_rule("rule");
+  if (!rule.paths.count) return;
+  write_user_rule("rule", rule, true);
+  assert(equal(rule.targets, read_rule("rule").targets));
+}
+
 static void survives_damage(const char *path) {
   static Text bytes;
   bool readable = read_file(path, &bytes);
@@ -92,6 +102,7 @@ int main(int argc, char **argv) {
   for (long round = strtol(argv[2], NULL, 10); round; round--) {
     no_word_is_lost(random_words(arguments));
     directives += no_directive_is_missed(random_text(sources, 12));
+    if (round % 10 == 0) rule_survives_rewriting(random_text(sources, 12));
     if (round % 20 == 0) survives_damage(argv[4 + below((size_t)argc - 4)]);
     if (round % 100 == 0) driver_ends_in_order(argv[3], random_words(arguments));
   }
