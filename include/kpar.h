@@ -52,8 +52,8 @@ void kpar_free(void *p);
 /* Between any two memories; complete on return. */
 void kpar_copy(void *dst, const void *src, size_t bytes);
 
-/* The address that kernels use for `p`, which must be in resident, device or pinned memory. On the
- * host backends it is `p` itself. */
+/* The address of the device's copy of `p`, valid while that stays resident. For anything that is
+ * not resident, and on the host backends, it is `p` itself. */
 void *kpar_device_pointer(const void *p);
 
 /* The cudaStream_t on which kernels run; null on the host backends. */

@@ -1,0 +1,63 @@
+/* What the parts of the CUDA backend share. */
+#ifndef KPAR_CUDA_GPU_H
+#define KPAR_CUDA_GPU_H
+
+#include "backend.h"
+#include "cuda/driver.h"
+#include "cuda/plan.h"
+
+/* gpu.c: the one device, its primary context, and the one stream that all work goes through. */
+struct kpar_gpu {
+  cu_context context;
+  cu_stream stream;
+  unsigned ordinal, major, minor;
+  char name[128];
+  struct kpar_limits limits; /* without a kernel's own */
+};
+
+extern struct kpar_gpu kpar_gpu;
+
+/* Makes the context current. An error once the GPU is closed. */
+void kpar_gpu_enter(void);
+
+bool kpar_gpu_is_open(void);
+
+/* Closes it after a fault. This thread is to end the program; others stop when they next need it.
+ */
+void kpar_gpu_lose(void);
+
+/* Waits for all work so far. */
+void kpar_gpu_wait(void);
+
+/* faults.c: a call that fails may be the first sign of an earlier kernel's fault. */
+_Noreturn void kpar_gpu_fail(cu_result result, const char *doing) __attribute__((cold));
+
+static inline void kpar_gpu_check(cu_result result, const char *doing) {
+  if (result) kpar_gpu_fail(result, doing);
+}
+
+/* Notes the launch and its frame's strays for such a message. */
+void kpar_suspect_add(const struct kpar_launch *launch);
+
+/* Read before a wait, and handed back after it: the kernels so far have run without fault. */
+unsigned long kpar_suspects_now(void);
+void kpar_suspects_clear(unsigned long until);
+
+/* pool.c */
+void *kpar_gpu_allocate(int space, size_t bytes);
+void kpar_gpu_release(int space, void *memory, size_t bytes);
+
+/* Gives idle memory back to the driver. Returns whether there was any. */
+bool kpar_gpu_trim(void);
+
+/* Pinned memory that is never freed. Running out is an error. */
+void *kpar_gpu_pinned(size_t bytes);
+
+/* staging.c */
+void kpar_gpu_send(void *device, size_t bytes, kpar_chunk_handler *produce, void *context);
+void kpar_gpu_fetch(const void *device, size_t bytes, kpar_chunk_handler *consume, void *context);
+
+/* launch.c */
+void kpar_gpu_launch(struct kpar_launch *launch);
+
+#endif

@@ -1,0 +1,56 @@
+/* Moments in the GPU's queue, for the profiler and the tuner. Once the GPU is closed, as after a
+ * fault, every mark counts as reached. */
+#include "cuda/gpu.h"
+#include "support/list.h"
+
+#include <pthread.h>
+
+struct kpar_mark {
+  cu_event event;
+  struct kpar_mark *next;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct kpar_mark *spare;
+
+struct kpar_mark *kpar_mark_record(void) {
+  if (kpar_backend != &kpar_cuda_backend || !kpar_gpu_is_open()) return NULL;
+  kpar_gpu_enter();
+  pthread_mutex_lock(&lock);
+  struct kpar_mark *mark = spare;
+  if (mark) spare = mark->next;
+  pthread_mutex_unlock(&lock);
+  if (!mark) {
+    mark = kpar_zeroed(sizeof *mark);
+    kpar_gpu_check(kpar_cu.event_create(&mark->event, 0), "creating an event");
+  }
+  kpar_gpu_check(kpar_cu.event_record(mark->event, kpar_gpu.stream), "recording an event");
+  return mark;
+}
+
+bool kpar_mark_reached(struct kpar_mark *mark) {
+  if (!kpar_gpu_is_open()) return true;
+  kpar_gpu_enter();
+  cu_result result = kpar_cu.event_query(mark->event);
+  if (result != CU_NOT_READY) kpar_gpu_check(result, "polling an event");
+  return result == CU_OK;
+}
+
+double kpar_mark_seconds(struct kpar_mark *from, struct kpar_mark *to) {
+  if (!kpar_gpu_is_open()) return 0;
+  kpar_gpu_enter();
+  float milliseconds = 0;
+  cu_result result = kpar_cu.event_wait(from->event);
+  if (!result) result = kpar_cu.event_wait(to->event);
+  if (!result) result = kpar_cu.event_elapsed(&milliseconds, from->event, to->event);
+  kpar_gpu_check(result, "timing the GPU");
+  return milliseconds / 1e3;
+}
+
+void kpar_mark_recycle(struct kpar_mark *mark) {
+  if (!mark) return;
+  pthread_mutex_lock(&lock);
+  mark->next = spare;
+  spare = mark;
+  pthread_mutex_unlock(&lock);
+}

@@ -1,0 +1,109 @@
+/* Device and pinned memory. Freed device blocks are kept for a while, since the driver takes
+ * hundreds of microseconds to make one. All work goes through one stream, so a block may be handed
+ * out again while a kernel still uses it. */
+#include "cuda/gpu.h"
+#include "memory/lock.h"
+
+#include <kpar.h>
+#include <pthread.h>
+#include <string.h>
+
+enum { IDLE_BYTES = 64 << 20, IDLE_BLOCKS = 256, SMALLEST = 512 };
+
+struct block {
+  void *memory;
+  size_t bytes;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct block idle[IDLE_BLOCKS]; /* oldest first */
+static size_t idle_count, idle_bytes;
+
+/* Eight sizes to each doubling, so that a block suits requests that differ a little. */
+static size_t size_class(size_t bytes) {
+  if (bytes > IDLE_BYTES) return bytes;
+  size_t unit = SMALLEST;
+  while (16 * unit <= bytes) unit *= 2;
+  return kpar_round_up(kpar_max(bytes, 1), unit);
+}
+
+static void *take(size_t index) {
+  struct block block = idle[index];
+  memmove(&idle[index], &idle[index + 1], (--idle_count - index) * sizeof *idle);
+  idle_bytes -= block.bytes;
+  return block.memory;
+}
+
+static void *take_idle(size_t bytes) {
+  void *memory = NULL;
+  pthread_mutex_lock(&lock);
+  for (size_t i = idle_count; i-- > 0 && !memory;)
+    if (idle[i].bytes == bytes) memory = take(i);
+  pthread_mutex_unlock(&lock);
+  return memory;
+}
+
+static void give_back(void *memory) {
+  kpar_gpu_wait();
+  kpar_gpu_check(kpar_cu.release(memory), "freeing device memory");
+}
+
+bool kpar_gpu_trim(void) {
+  for (bool any = false;; any = true) {
+    pthread_mutex_lock(&lock);
+    void *memory = idle_count ? take(idle_count - 1) : NULL;
+    pthread_mutex_unlock(&lock);
+    if (!memory) return any;
+    give_back(memory);
+  }
+}
+
+void *kpar_gpu_allocate(int space, size_t bytes) {
+  kpar_gpu_enter();
+  void *memory = NULL;
+  cu_result result;
+  if (space == KPAR_PINNED) {
+    result = kpar_cu.allocate_pinned(&memory, bytes, CU_PORTABLE | CU_MAPPED);
+  } else {
+    bytes = size_class(bytes);
+    if ((memory = take_idle(bytes))) return memory;
+    do result = kpar_cu.allocate(&memory, bytes);
+    while (result == CU_OUT_OF_MEMORY && kpar_gpu_trim());
+  }
+  if (result == CU_OUT_OF_MEMORY) return NULL;
+  kpar_gpu_check(result, "allocating memory");
+  return memory;
+}
+
+/* Returns null once the block is in the pool; until then, an older one that must go first. */
+static void *offer(struct block block) {
+  void *evicted = NULL;
+  pthread_mutex_lock(&lock);
+  if (idle_count == IDLE_BLOCKS || idle_bytes + block.bytes > IDLE_BYTES) {
+    evicted = take(0);
+  } else {
+    idle[idle_count++] = block;
+    idle_bytes += block.bytes;
+  }
+  pthread_mutex_unlock(&lock);
+  return evicted;
+}
+
+void kpar_gpu_release(int space, void *memory, size_t bytes) {
+  if (!kpar_gpu_is_open()) return;
+  if (space == KPAR_PINNED) {
+    kpar_gpu_wait();
+    kpar_gpu_check(kpar_cu.release_pinned(memory), "freeing pinned memory");
+  } else if (bytes > IDLE_BYTES) {
+    give_back(memory);
+  } else {
+    for (void *evicted; (evicted = offer((struct block){memory, size_class(bytes)}));)
+      give_back(evicted);
+  }
+}
+
+void *kpar_gpu_pinned(size_t bytes) {
+  void *memory = kpar_gpu_allocate(KPAR_PINNED, bytes);
+  if (!memory) kpar_task_fail("out of pinned memory: kpar needs %zu bytes for itself", bytes);
+  return memset(memory, 0, bytes);
+}

@@ -1,0 +1,78 @@
+/* One run of a kernel, from kpar_begin to kpar_end. */
+#include "kernels.h"
+
+#include "backend.h"
+#include "error.h"
+#include "life.h"
+#include "memory/host_kernels.h"
+#include "memory/lock.h"
+#include "memory/mirrors.h"
+#include "tools/hooks.h"
+
+#include <stdio.h>
+
+/* The words of kpar_launch.state. */
+enum { NESTED, SWAP };
+
+/* Waking the threads takes longer than this many light iterations. */
+enum { FEW_TRIPS = 1024 };
+
+static _Thread_local unsigned worker_depth;
+
+void kpar_worker_enter(void) { worker_depth++; }
+void kpar_worker_leave(void) { worker_depth--; }
+bool kpar_in_worker(void) { return worker_depth > 0; }
+
+__attribute__((cold, noinline)) static void start_for(const struct kpar_launch *launch) {
+  char caller[1024];
+  snprintf(caller, sizeof caller, "%s:%u: kernel %s", launch->kernel->file, launch->kernel->line,
+           launch->name);
+  kpar_start(caller);
+}
+
+static bool worth_threads(const struct kpar_kernel *kernel, unsigned long trips) {
+  bool light = (kernel->flags & (KPAR_KERNEL_LIGHT | KPAR_KERNEL_TEAM)) == KPAR_KERNEL_LIGHT;
+  return kpar_backend->kind != KPAR_BACKEND_SERIAL &&
+         trips > (light && !kpar_checking ? FEW_TRIPS : 1);
+}
+
+int kpar_begin(struct kpar_launch *launch, struct kpar_kernel *kernel, const char *label,
+               unsigned long trips) {
+  launch->kernel = kernel;
+  launch->name = label && *label ? label : kernel->name;
+  launch->trips = trips;
+  launch->on_host = 1;
+  launch->threaded = 0;
+  launch->state[NESTED] = worker_depth;
+  launch->state[SWAP] = 0;
+  if (worker_depth) return 0;
+  if (atomic_load_explicit(&kpar_phase, memory_order_acquire) != KPAR_RUNNING) start_for(launch);
+  bool by_choice = kernel->flags & KPAR_KERNEL_ON_HOST;
+  launch->on_host = !kpar_backend->launch || by_choice || !kernel->symbol ||
+                    !kernel->reach.module->image || kpar_phase == KPAR_EXITING;
+  launch->threaded = launch->on_host && worth_threads(kernel, trips);
+  kpar_hook_begin_kernel(launch);
+  if (!kpar_separate_memory || !trips) return 0;
+  return kpar_backend->launch || (!by_choice && kpar_any_resident);
+}
+
+void kpar_submit(struct kpar_launch *launch) {
+  if (!launch->on_host) {
+    kpar_memory_lock((struct kpar_task){.launch = launch});
+    kpar_backend->launch(launch);
+    kpar_memory_unlock();
+  } else if (kpar_backend->launch) {
+    kpar_host_kernel_vet(launch);
+  } else {
+    launch->state[SWAP] = (uintptr_t)kpar_shadows_swap(launch);
+  }
+}
+
+void kpar_end(struct kpar_launch *launch) {
+  if (launch->state[SWAP]) kpar_shadows_restore(launch, kpar_pointer(launch->state[SWAP]));
+  if (!launch->state[NESTED]) kpar_hook_end_kernel(launch);
+}
+
+void kpar_kernel_fail(const struct kpar_kernel *kernel, const char *problem) {
+  kpar_fail("%s:%u: kernel %s: %s", kernel->file, kernel->line, kernel->name, problem);
+}

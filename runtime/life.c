@@ -1,0 +1,187 @@
+/* Starting and finalizing the runtime, and the choice of backend. */
+#include "life.h"
+
+#include "backend.h"
+#include "error.h"
+#include "memory/allocations.h"
+#include "memory/heap.h"
+#include "memory/lock.h"
+#include "settings.h"
+#include "support/bytes.h"
+#include "tools/hooks.h"
+
+#include <kpar.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+_Atomic enum kpar_phase kpar_phase;
+bool kpar_checking;
+bool kpar_separate_memory;
+const struct kpar_backend *kpar_backend;
+
+static pthread_mutex_t phase_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local bool changing_phase;
+static atomic_bool has_device_code, exiting;
+
+/* Blocks must be learned before the runtime starts, so this errs on the side of learning them. */
+static void track_heap_if_needed(void) {
+  const char *backend = kpar_setting("KPAR_BACKEND");
+  if (kpar_setting_check() || (backend ? !strcmp(backend, "cuda") : has_device_code))
+    kpar_heap_track(true);
+}
+
+void kpar_expect_device_code(void) {
+  has_device_code = true;
+  if (kpar_phase == KPAR_UNSTARTED) track_heap_if_needed();
+}
+
+__attribute__((constructor)) static void at_load(void) { track_heap_if_needed(); }
+
+static const struct kpar_backend *choose_backend(void) {
+  const char *name = kpar_setting("KPAR_BACKEND");
+  char why[512];
+  if (!name) {
+    if (!has_device_code) return &kpar_openmp_backend;
+    if (kpar_cuda_open(why, sizeof why)) return &kpar_cuda_backend;
+    kpar_warn("running on the host with OpenMP: %s", why);
+    return &kpar_openmp_backend;
+  }
+  if (!strcmp(name, "serial")) return &kpar_serial_backend;
+  if (!strcmp(name, "openmp")) return &kpar_openmp_backend;
+  if (strcmp(name, "cuda") != 0)
+    kpar_fail("KPAR_BACKEND is '%s'; it must be serial, openmp or cuda", name);
+  if (!has_device_code)
+    kpar_fail("KPAR_BACKEND is cuda, but the program has no device code; compile it with "
+              "--kpar-cuda");
+  if (!kpar_cuda_open(why, sizeof why)) kpar_fail("KPAR_BACKEND is cuda, but %s", why);
+  return &kpar_cuda_backend;
+}
+
+static void begin_change(void) {
+  pthread_mutex_lock(&phase_lock);
+  changing_phase = true;
+}
+
+static void end_change(void) {
+  changing_phase = false;
+  pthread_mutex_unlock(&phase_lock);
+}
+
+static void finalize(enum kpar_phase next, const char *why) {
+  if (changing_phase) return;
+  begin_change();
+  if (kpar_phase == KPAR_RUNNING) {
+    kpar_phase = KPAR_CHANGING;
+    kpar_backend->fence();
+    kpar_tools_finalize();
+    if (kpar_backend->close) kpar_backend->close(why);
+  }
+  if (kpar_phase != KPAR_FINALIZED) kpar_phase = next;
+  end_change();
+}
+
+void kpar_finalize(void) { finalize(KPAR_FINALIZED, "after kpar_finalize"); }
+
+static void at_exit(void) {
+  exiting = true;
+  finalize(KPAR_EXITING, "in an exit handler that was registered before kpar started");
+}
+
+static void before_fork(void) {
+  kpar_memory_before_fork();
+  kpar_allocations_freeze(true);
+}
+
+static void after_fork(void) {
+  kpar_allocations_freeze(false);
+  kpar_memory_after_fork();
+}
+
+static void in_child(void) {
+  after_fork();
+  kpar_tools_forget();
+  if (kpar_backend->close)
+    kpar_backend->close("in the child of a fork, once the parent has used it; fork before the "
+                        "first kernel, or call exec");
+}
+
+static void start(int *argc, char **argv) {
+  kpar_phase = KPAR_CHANGING;
+  kpar_raw_copy_start();
+  kpar_checking = kpar_setting_check();
+  kpar_backend = choose_backend();
+  kpar_separate_memory = kpar_checking || kpar_backend->launch;
+  kpar_heap_track(kpar_separate_memory);
+  pthread_atfork(before_fork, after_fork, in_child);
+  kpar_tools_start(argc, argv);
+  /* Last, so that it runs before the exit handlers of the driver and the tools. */
+  atexit(at_exit);
+  kpar_phase = KPAR_RUNNING;
+}
+
+static void start_once(const char *caller, int *argc, char **argv) {
+  if (changing_phase) return;
+  begin_change();
+  if (kpar_phase == KPAR_UNSTARTED) start(argc, argv);
+  end_change();
+  if (kpar_finalized()) kpar_fail("%s comes after kpar_finalize", caller);
+}
+
+void kpar_start(const char *caller) {
+  if (kpar_phase != KPAR_RUNNING) start_once(caller, NULL, NULL);
+}
+
+void kpar_initialize(int *argc, char **argv) {
+  int given = argc ? *argc : 0;
+  kpar_settings_take(argc, argv);
+  if (kpar_phase == KPAR_RUNNING && argc && *argc < given)
+    kpar_fail("kpar_initialize is given --kpar- arguments, but the runtime has started; call it "
+              "before any kernel or other kpar call");
+  start_once("kpar_initialize", argc, argv);
+}
+
+bool kpar_finalized(void) { return kpar_phase == KPAR_FINALIZED; }
+
+bool kpar_exiting(void) { return exiting; }
+
+const char *kpar_backend_name(void) {
+  if (!kpar_finalized() || !kpar_backend) kpar_ensure_started("kpar_backend_name");
+  return kpar_backend->name;
+}
+
+enum kpar_backend_kind kpar_backend_kind(void) { return kpar_backend->kind; }
+
+uint32_t kpar_device_id(bool on_host) {
+  enum { KIND_SHIFT = 24, DEVICE_SHIFT = 17, INSTANCE = 1 };
+  uint32_t kind = kpar_backend->kind, device = 0;
+  if (kind == KPAR_BACKEND_CUDA) {
+    if (on_host)
+      kind = KPAR_BACKEND_OPENMP;
+    else
+      device = kpar_cuda_ordinal();
+  }
+  return kind << KIND_SHIFT | device << DEVICE_SHIFT | INSTANCE;
+}
+
+const char *kpar_hardware_name(void) {
+  return kpar_backend->kind == KPAR_BACKEND_CUDA ? kpar_cuda_name() : kpar_cpu_name();
+}
+
+void kpar_quiet_fence(void) { kpar_backend->fence(); }
+
+static void fence(const char *name) {
+  kpar_ensure_started(name);
+  kpar_hook_begin_fence(name);
+  kpar_backend->fence();
+  kpar_hook_end_fence();
+}
+
+void kpar_fence(void) { fence("kpar_fence"); }
+
+void kpar_data_fence(void) { fence("#pragma kpar fence"); }
+
+void *kpar_cuda_stream(void) {
+  kpar_ensure_started("kpar_cuda_stream");
+  return kpar_backend->stream ? kpar_backend->stream() : NULL;
+}

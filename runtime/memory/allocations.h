@@ -1,0 +1,12 @@
+/* The blocks of kpar_alloc. Thread-safe. */
+#ifndef KPAR_MEMORY_ALLOCATIONS_H
+#define KPAR_MEMORY_ALLOCATIONS_H
+
+#include "memory/object.h"
+
+bool kpar_allocation_at(uintptr_t address, struct kpar_object *object);
+
+/* Holds and releases their lock, round a fork. */
+void kpar_allocations_freeze(bool frozen);
+
+#endif

@@ -1,0 +1,99 @@
+/* From the items of a data directive to the bytes that they name. */
+#include "memory/claims.h"
+
+#include "memory/lock.h"
+#include "memory/objects.h"
+#include "support/bytes.h"
+
+/* Beside a heap block there is nothing else that a pointer could be meant for. */
+static bool find_block(uintptr_t pointer, struct kpar_object *object) {
+  if (!kpar_plausible(pointer)) return false;
+  if (kpar_known_object(pointer, object) || kpar_section_object(pointer, object)) return true;
+  return (kpar_known_object(pointer - 1, object) ||
+          kpar_known_object(pointer + sizeof(void *), object)) &&
+         object->kind != KPAR_OBJECT_VARIABLE;
+}
+
+static bool bind_pointer(const struct kpar_item *item, struct kpar_claim *claim, bool entering) {
+  uintptr_t pointer = (uintptr_t)item->address;
+  bool found = find_block(pointer, &claim->object);
+  claim->at = claim->object.at;
+  if (found || !entering) return found;
+  if (kpar_unknown_object(pointer, &claim->object) && !kpar_ordinary(claim->object.kind))
+    return false;
+  kpar_task_fail("the extent of what '%s' points to is unknown, since it is neither a heap block "
+                 "nor a variable of a file with directives; name a section, as in %s[0:n]",
+                 item->text, item->text);
+}
+
+/* What overruns its object is left out, as no valid kernel uses it. */
+static bool bind_bytes(const struct kpar_item *item, struct kpar_claim *claim, bool entering) {
+  uintptr_t start = (uintptr_t)item->address;
+  struct kpar_extent at = {start, start + (size_t)item->bytes};
+  struct kpar_object *object = &claim->object;
+  if (!kpar_known_object(start, object) &&
+      !(kpar_known_object(at.end - 1, object) && object->kind == KPAR_OBJECT_BLOCK)) {
+    if (item->form == KPAR_ITEM_ARRAY) {
+      *object = (struct kpar_object){at, KPAR_OBJECT_VARIABLE};
+    } else if (!entering) {
+      *object = (struct kpar_object){at, KPAR_OBJECT_SECTION};
+    } else if (!kpar_unknown_object(start, object)) {
+      kpar_task_fail("'%s' starts at %p, where there is no memory", item->text,
+                     kpar_pointer(start));
+    } else if (kpar_ordinary(object->kind)) {
+      *object = (struct kpar_object){kpar_common(at, object->at), KPAR_OBJECT_SECTION};
+    }
+  }
+  claim->at = kpar_common(at, object->at);
+  return true;
+}
+
+static void drop_repeats(struct kpar_claims *claims, size_t first) {
+  struct kpar_claim *rows = claims->list.items + first;
+  size_t count = claims->list.count - first, kept = 0;
+  kpar_sort(rows, count, sizeof *rows, kpar_by_address);
+  for (size_t i = 0; i < count; i++)
+    if (!kept || rows[i].at.start != rows[kept - 1].at.start) rows[kept++] = rows[i];
+  claims->list.count = first + kept;
+}
+
+/* Claims the rows of the tables from `first` on. A row of unknown extent stays ordinary memory. */
+static void add_rows(struct kpar_claims *claims, size_t first, struct kpar_claim row,
+                     bool entering) {
+  size_t end = claims->list.count;
+  for (size_t i = first; i < end; i++) {
+    struct kpar_extent table = claims->list.items[i].at;
+    /* Even rows that are only created are found through their table. */
+    if (entering) claims->list.items[i].motion |= KPAR_TO_DEVICE;
+    for (uintptr_t cell = table.start; cell + sizeof(void *) <= table.end; cell += sizeof(void *)) {
+      uintptr_t pointer = kpar_load_pointer(kpar_pointer(cell));
+      if (kpar_holds(table, pointer) || !find_block(pointer, &row.object) ||
+          !kpar_ordinary(row.object.kind))
+        continue;
+      row.at = row.object.at;
+      KPAR_APPEND(claims->list) = row;
+    }
+  }
+  drop_repeats(claims, end);
+}
+
+struct kpar_claims kpar_claims_of(unsigned count, const struct kpar_item *items, bool entering) {
+  struct kpar_claims claims = {0};
+  unsigned batch = 0;
+  for (const struct kpar_item *item = items; item < items + count; item++) {
+    struct kpar_claim claim = {.motion = item->motion, .text = item->text, .batch = batch++};
+    bool pointer = item->form == KPAR_ITEM_POINTER;
+    if (!item->address || (!pointer && !item->bytes)) continue;
+    if (!(pointer ? bind_pointer : bind_bytes)(item, &claim, entering)) continue;
+    if (!kpar_ordinary(claim.object.kind)) continue;
+    size_t level = claims.list.count;
+    KPAR_APPEND(claims.list) = claim;
+    for (unsigned depth = 0; depth < item->depth; depth++) {
+      size_t next = claims.list.count;
+      claim.batch = batch++;
+      add_rows(&claims, level, claim, entering);
+      level = next;
+    }
+  }
+  return claims;
+}

@@ -1,0 +1,113 @@
+/* Takes the memory of a launch through its stages. */
+#include "memory/frame.h"
+
+#include "memory/mirrors.h"
+#include "memory/patches.h"
+#include "memory/stages.h"
+
+#include <string.h>
+
+struct kpar_frame kpar_frame;
+
+void kpar_frame_survey(struct kpar_launch *launch) {
+  kpar_frame.on_host = true;
+  kpar_arguments_read(launch);
+  kpar_walk(false);
+}
+
+/* A memo holds only while the launch leaves the pointers in resident memory alone. */
+static bool disturbs_memos(void) {
+  if (kpar_frame.stores || kpar_frame.resident_cells.list.count) return true;
+  KPAR_EACH (touch, kpar_frame.touches)
+    if (touch->layout && touch->flags && kpar_patches_within(touch->at)) return true;
+  return false;
+}
+
+static void translate(struct kpar_cells *cells) {
+  KPAR_EACH (cell, cells->list) {
+    cell->device = cell->host;
+    if (cell->touch != KPAR_NO_TOUCH) cell->device += kpar_frame.touches.items[cell->touch].shift;
+  }
+}
+
+/* Several shapes may have led to one cell. */
+static void merge_cells(struct kpar_cells *cells) {
+  KPAR_SORT(cells->list, kpar_by_address);
+  size_t kept = 0;
+  KPAR_EACH (cell, cells->list) {
+    struct kpar_cell *last = kept ? &cells->list.items[kept - 1] : NULL;
+    if (!last || last->address != cell->address) {
+      cells->list.items[kept++] = *cell;
+      continue;
+    }
+    if (last->device == last->host) last->device = cell->device;
+    if (last->group != cell->group) last->group = 0;
+    last->stored |= cell->stored;
+  }
+  cells->list.count = kept;
+}
+
+static void translate_cells(void) {
+  translate(&kpar_frame.value_cells);
+  KPAR_EACH (cell, kpar_frame.value_cells.list)
+    if (cell->device != cell->host)
+      memcpy(kpar_frame.values.items + cell->address, &cell->device, sizeof cell->device);
+  translate(&kpar_frame.sent_cells);
+  merge_cells(&kpar_frame.sent_cells);
+  translate(&kpar_frame.resident_cells);
+  merge_cells(&kpar_frame.resident_cells);
+}
+
+/* How far the uses so far reach, for each root. */
+struct frontier {
+  uintptr_t used, written;
+};
+
+static bool uses_are_distinct(void) {
+  static KPAR_LIST(struct frontier) frontiers;
+  KPAR_EACH (touch, kpar_frame.touches)
+    if (touch->flags)
+      KPAR_APPEND(kpar_frame.uses) =
+          (struct kpar_use){{touch->at.start + touch->shift, touch->at.end + touch->shift},
+                            touch->flags,
+                            touch->root};
+  KPAR_SORT(kpar_frame.uses, kpar_by_address);
+  frontiers.count = 0;
+  while (frontiers.count < kpar_frame.roots.count) KPAR_APPEND(frontiers) = (struct frontier){0};
+  uintptr_t farthest = 0;
+  KPAR_EACH (use, kpar_frame.uses) {
+    struct frontier *own = &frontiers.items[use->root];
+    bool written = use->flags & KPAR_WRITTEN;
+    if (use->at.start < farthest)
+      KPAR_EACH (other, frontiers)
+        if (other != own && use->at.start < (written ? other->used : other->written)) return false;
+    own->used = kpar_max(own->used, use->at.end);
+    if (written) own->written = kpar_max(own->written, use->at.end);
+    farthest = kpar_max(farthest, use->at.end);
+  }
+  return true;
+}
+
+void kpar_frame_send(struct kpar_launch *launch) {
+  kpar_frame.on_host = false;
+  kpar_arguments_read(launch);
+  unsigned long epoch = kpar_residence_epoch;
+  kpar_walk(true);
+  kpar_spans_find();
+  if (kpar_frame.recalled && (epoch != kpar_residence_epoch || disturbs_memos())) {
+    kpar_walk(false);
+    kpar_spans_find();
+  }
+  kpar_spans_place();
+  translate_cells();
+  if (kpar_patches_apply() && !kpar_frame.stores) kpar_walk_record_memos();
+  kpar_ship_out();
+  kpar_frame.distinct =
+      launch->kernel->distinct_symbol && !kpar_frame.opaque && uses_are_distinct();
+}
+
+void kpar_frame_fetch(void) {
+  kpar_ship_back();
+  if (kpar_frame.stores) kpar_patches_collect();
+  kpar_spans_release();
+}

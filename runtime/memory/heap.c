@@ -1,0 +1,176 @@
+/* Learns the program's heap blocks by standing in front of its allocator. Where a sanitizer stands
+ * further in front, its hooks serve instead. */
+#include "memory/heap.h"
+
+#include "memory/blocks.h"
+#include "memory/residence.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <execinfo.h>
+#include <malloc.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+
+enum mode { UNRESOLVED, RESOLVING, PASSING, INTERPOSING, HOOKED, STOPPED };
+static _Atomic enum mode mode;
+
+static struct {
+  void *(*malloc)(size_t);
+  void *(*calloc)(size_t, size_t);
+  void *(*realloc)(void *, size_t);
+  void (*free)(void *);
+  int (*posix_memalign)(void **, size_t, size_t);
+  void *(*memalign)(size_t, size_t);
+  void *(*aligned_alloc)(size_t, size_t);
+  size_t (*malloc_usable_size)(void *);
+} next;
+
+#define RESOLVE(name) (*(void **)&next.name = dlsym(RTLD_NEXT, #name))
+
+/* Happens before there are threads. An old dlsym allocates, and copes with a refusal. */
+__attribute__((cold, noinline)) static bool resolve(void) {
+  if (mode == RESOLVING) return false;
+  mode = RESOLVING;
+  RESOLVE(malloc);
+  RESOLVE(calloc);
+  RESOLVE(realloc);
+  RESOLVE(free);
+  RESOLVE(posix_memalign);
+  RESOLVE(memalign);
+  RESOLVE(aligned_alloc);
+  RESOLVE(malloc_usable_size);
+  mode = PASSING;
+  return true;
+}
+
+static inline bool ready(void) { return __builtin_expect(mode >= PASSING, 1) || resolve(); }
+
+static inline bool interposing(void) { return mode == INTERPOSING; }
+
+/* Some allocators pack tiny blocks closer than the index can tell apart. */
+static inline size_t padded(size_t bytes) { return kpar_max(bytes, KPAR_BLOCK_GRAIN); }
+
+static inline void *learn(void *block, size_t bytes) {
+  if (block && interposing()) kpar_blocks_add((uintptr_t)block, bytes);
+  return block;
+}
+
+/* Returns the block's size, or 0. With `keep`, what is resident of it is fetched first. */
+static inline size_t forget(void *block, bool keep) {
+  uintptr_t start = (uintptr_t)block;
+  struct kpar_removal removal = kpar_blocks_remove(start);
+  if (removal.watched)
+    kpar_residence_end((struct kpar_extent){start, start + removal.bytes}, keep ? block : NULL,
+                       removal.bytes);
+  return removal.bytes;
+}
+
+EXPORTED void *malloc(size_t size) {
+  if (interposing()) return learn(next.malloc(padded(size)), size);
+  return ready() ? next.malloc(size) : NULL;
+}
+
+EXPORTED void *calloc(size_t nmemb, size_t size) {
+  size_t bytes;
+  if (interposing() && !__builtin_mul_overflow(nmemb, size, &bytes))
+    return learn(next.calloc(1, padded(bytes)), bytes);
+  return ready() ? next.calloc(nmemb, size) : NULL;
+}
+
+EXPORTED void free(void *ptr) {
+  if (!ptr) return;
+  if (interposing()) forget(ptr, false);
+  if (ready()) next.free(ptr);
+}
+
+EXPORTED void *realloc(void *ptr, size_t size) {
+  if (!interposing()) return ready() ? next.realloc(ptr, size) : NULL;
+  size_t old_size = ptr ? forget(ptr, true) : 0;
+  void *block = next.realloc(ptr, ptr && !size ? 0 : padded(size));
+  if (!block && size && old_size) learn(ptr, old_size);
+  return learn(block, size);
+}
+
+EXPORTED int posix_memalign(void **memptr, size_t alignment, size_t size) {
+  int error = ready() ? next.posix_memalign(memptr, alignment, padded(size)) : ENOMEM;
+  if (!error) learn(*memptr, size);
+  return error;
+}
+
+EXPORTED void *memalign(size_t alignment, size_t size) {
+  return ready() ? learn(next.memalign(alignment, padded(size)), size) : NULL;
+}
+
+EXPORTED void *aligned_alloc(size_t alignment, size_t size) {
+  return ready() ? learn(next.aligned_alloc(alignment, padded(size)), size) : NULL;
+}
+
+EXPORTED void *valloc(size_t size) { return memalign((size_t)getpagesize(), size); }
+
+/* A program that uses the slack of a block must not be promised bytes that would not be sent. */
+EXPORTED size_t malloc_usable_size(void *ptr) {
+  struct kpar_extent block;
+  if (interposing() && kpar_blocks_find((uintptr_t)ptr, &block)) return block.end - block.start;
+  return ready() ? next.malloc_usable_size(ptr) : 0;
+}
+
+/* A sanitizer's realloc shows as a malloc, a copy and a free. */
+static _Thread_local struct kpar_extent newest;
+
+static bool inside_realloc(void) {
+  enum { DEPTH = 12 };
+  void *frames[DEPTH];
+  Dl_info symbol;
+  for (int i = backtrace(frames, DEPTH); i-- > 0;)
+    if (dladdr(frames[i], &symbol) && symbol.dli_sname && strstr(symbol.dli_sname, "realloc") &&
+        (symbol.dli_saddr == dlsym(RTLD_DEFAULT, "realloc") || strstr(symbol.dli_sname, "__inter")))
+      return true;
+  return false;
+}
+
+static void after_malloc(const volatile void *block, size_t bytes) {
+  if (!block || mode != HOOKED) return;
+  kpar_blocks_add((uintptr_t)block, bytes);
+  newest = (struct kpar_extent){(uintptr_t)block, (uintptr_t)block + bytes};
+}
+
+static void before_free(const volatile void *block) {
+  if (!block || mode != HOOKED) return;
+  struct kpar_extent moved = newest;
+  uintptr_t start = (uintptr_t)block;
+  struct kpar_removal removal = kpar_blocks_remove(start);
+  if (removal.watched)
+    kpar_residence_end((struct kpar_extent){start, start + removal.bytes},
+                       inside_realloc() ? kpar_pointer(moved.start) : NULL,
+                       moved.end - moved.start);
+}
+
+/* Allocates inside the C library, as no compiler can see through, and looks for the block. */
+static bool probe(enum mode attempt) {
+  char *(*volatile duplicate)(const char *) = strdup;
+  struct kpar_extent extent;
+  mode = attempt;
+  char *block = duplicate("probe");
+  bool seen = kpar_blocks_find((uintptr_t)block, &extent);
+  free(block);
+  return seen;
+}
+
+static bool install_hooks(void) {
+  int (*install)(void (*)(const volatile void *, size_t), void (*)(const volatile void *));
+  *(void **)&install = dlsym(RTLD_DEFAULT, "__sanitizer_install_malloc_and_free_hooks");
+  return install && install(after_malloc, before_free);
+}
+
+void kpar_heap_track(bool on) {
+  if (!ready() || (on && mode != PASSING)) return;
+  if (!on || !kpar_blocks_open() || !(probe(INTERPOSING) || (install_hooks() && probe(HOOKED))))
+    mode = STOPPED;
+}
+
+bool kpar_heap_tracked(void) { return mode == INTERPOSING || mode == HOOKED; }

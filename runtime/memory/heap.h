@@ -1,0 +1,13 @@
+/* Learns the program's heap blocks by standing in front of its allocator. */
+#ifndef KPAR_MEMORY_HEAP_H
+#define KPAR_MEMORY_HEAP_H
+
+#include <stdbool.h>
+
+/* Off at first. Once it has been switched off it stays so, since frees have been missed. */
+void kpar_heap_track(bool on);
+
+/* Whether the program's allocations do pass through here. */
+bool kpar_heap_tracked(void);
+
+#endif

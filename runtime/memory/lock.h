@@ -1,0 +1,35 @@
+/* The one lock over resident data, device modules and the launch in progress. The device runs one
+ * kernel at a time, so a finer one would gain little. Allocating, copying and fences do without. */
+#ifndef KPAR_MEMORY_LOCK_H
+#define KPAR_MEMORY_LOCK_H
+
+#include <kpar/launch.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* What the holder is doing, for messages: a kernel, or else a directive, or else a call. */
+struct kpar_task {
+  const struct kpar_launch *launch;
+  const struct kpar_site *site;
+  const char *call;
+};
+
+void kpar_memory_lock(struct kpar_task task);
+void kpar_memory_unlock(void);
+
+/* Whether this thread holds it: then this is a tool's callback, or an exit after an error. */
+bool kpar_memory_held(void);
+
+/* Counts the times that it has been taken. */
+extern unsigned long kpar_memory_turn;
+
+/* The holder's stack holds nothing of the program's below this address. */
+extern uintptr_t kpar_stack_floor;
+
+/* A fatal error that names this thread's task, if it has one. */
+_Noreturn void kpar_task_fail(const char *format, ...) __attribute__((format(printf, 1, 2), cold));
+
+void kpar_memory_before_fork(void);
+void kpar_memory_after_fork(void);
+
+#endif

@@ -1,0 +1,17 @@
+/* Where an address lies, when no known object holds it. These need the memory lock. */
+#ifndef KPAR_MEMORY_MAPPINGS_H
+#define KPAR_MEMORY_MAPPINGS_H
+
+#include "support/ranges.h"
+
+/* The live part of this thread's stack, or a segment of a loaded file. Quick. */
+bool kpar_stack_at(uintptr_t address, struct kpar_extent *extent);
+bool kpar_segment_at(uintptr_t address, struct kpar_extent *extent);
+
+/* All of this thread's stack; empty if that is unknown. */
+struct kpar_extent kpar_thread_stack(void);
+
+/* The readable part of any other mapping. The first call of a turn reads the kernel's list. */
+bool kpar_mapping_at(uintptr_t address, struct kpar_extent *extent);
+
+#endif

@@ -1,0 +1,28 @@
+/* From a pointer to the objects that it may belong to. These need the memory lock. */
+#ifndef KPAR_MEMORY_OBJECTS_H
+#define KPAR_MEMORY_OBJECTS_H
+
+#include "memory/object.h"
+
+/* Whether any object could lie at `address`. */
+static inline bool kpar_plausible(uintptr_t address) { return address >= 4096 && !(address >> 56); }
+
+/* The heap block, variable or kpar_alloc block that holds the byte. */
+bool kpar_known_object(uintptr_t address, struct kpar_object *object);
+
+/* Where nothing else tells an object's extent, its resident sections do. */
+bool kpar_section_object(uintptr_t address, struct kpar_object *object);
+
+/* For a byte of no known object: the gap round it, or memory from the device's own interface. */
+bool kpar_unknown_object(uintptr_t address, struct kpar_object *object);
+
+/* The first of those three that holds the byte. Ordinary memory that it finds is readable. */
+bool kpar_object_at(uintptr_t address, struct kpar_object *object);
+
+/* A pointer may be inside an object, one past the end of another, and one element before a third.
+ * Returns how many it found; they are all ordinary, or all of one kind. */
+enum { KPAR_MAX_NEAR = 3 };
+unsigned kpar_objects_near(uintptr_t pointer, size_t element,
+                           struct kpar_object objects[KPAR_MAX_NEAR]);
+
+#endif

@@ -1,0 +1,197 @@
+/* Makes data resident, moves it, and ends its residence. */
+#include "memory/residence.h"
+
+#include "backend.h"
+#include "life.h"
+#include "memory/blocks.h"
+#include "memory/lock.h"
+#include "memory/mirrors.h"
+#include "memory/patches.h"
+#include "support/bytes.h"
+
+#include <errno.h>
+
+/* A NaN as any floating type, and -1 as any integer. */
+enum { POISON = 0xff };
+
+static struct kpar_pieces pieces;
+
+static void begin_transfer(enum kpar_copy_cause cause) {
+  pieces.list.count = 0;
+  pieces.cause = cause;
+}
+
+static unsigned *count_of(struct kpar_resident *resident, enum kpar_hold hold) {
+  return hold == KPAR_HOLD_REGION ? &resident->regions : &resident->enters;
+}
+
+static void cover_batches(const struct kpar_claims *claims) {
+  static KPAR_LIST(struct kpar_extent) extents;
+  KPAR_EACH (claim, claims->list) {
+    KPAR_APPEND(extents) = claim->object.at;
+    if (claim + 1 != claim_end && claim[1].batch == claim->batch) continue;
+    kpar_mirrors_cover(extents.items, extents.count, claim->text);
+    extents.count = 0;
+  }
+}
+
+static void split_at_ends(struct kpar_extent extent) {
+  kpar_resident_split(extent.start);
+  kpar_resident_split(extent.end);
+}
+
+static void hold_claim(const struct kpar_claim *claim, enum kpar_hold hold) {
+  struct kpar_extent rest = claim->at, absent;
+  while (kpar_length(absent = kpar_first_absent(rest))) {
+    kpar_resident_add(absent, claim->object);
+    rest.start = absent.end;
+  }
+  if (claim->object.kind == KPAR_OBJECT_BLOCK) kpar_blocks_watch(claim->object.at);
+  split_at_ends(claim->at);
+  KPAR_EACH_RESIDENT (resident, claim->at) ++*count_of(resident, hold);
+}
+
+/* Whether it is this directive's to fill. Several items may name it, so it says yes only once. */
+static bool take_fresh(struct kpar_resident *resident) {
+  bool fresh = resident->turn == kpar_memory_turn && !resident->moved;
+  resident->moved |= fresh;
+  return fresh;
+}
+
+void kpar_residence_acquire(const struct kpar_claims *claims, enum kpar_hold hold) {
+  cover_batches(claims);
+  KPAR_EACH (claim, claims->list) hold_claim(claim, hold);
+  begin_transfer(KPAR_COPY_DIRECTIVE);
+  KPAR_EACH (claim, claims->list)
+    if (claim->motion & KPAR_TO_DEVICE)
+      KPAR_EACH_RESIDENT (resident, claim->at)
+        if (take_fresh(resident))
+          KPAR_APPEND(pieces.list) = kpar_mirror_piece(resident->range.at, claim->text);
+  kpar_send(&pieces);
+  if (kpar_checking)
+    KPAR_EACH (claim, claims->list)
+      KPAR_EACH_RESIDENT (resident, claim->at) {
+        if (!take_fresh(resident)) continue;
+        struct kpar_piece piece = kpar_mirror_piece(resident->range.at, NULL);
+        kpar_backend->fill(kpar_pointer(piece.device), POISON, piece.bytes);
+      }
+}
+
+static void want_fetched(const struct kpar_resident *resident, struct kpar_extent part,
+                         const char *text) {
+  if (!kpar_resident_changed(resident)) return;
+  struct kpar_piece piece = kpar_mirror_piece(part, text);
+  /* It may be read-only, and then none of it has changed. */
+  if (resident->object.kind != KPAR_OBJECT_BLOCK) piece.image = piece.host;
+  KPAR_APPEND(pieces.list) = piece;
+  kpar_patches_undo(part);
+}
+
+/* Items may overlap, but the pieces of a transfer may not. */
+static void trim_overlaps(void) {
+  KPAR_SORT(pieces.list, kpar_by_address);
+  size_t kept = 0;
+  uintptr_t end = 0;
+  KPAR_EACH (piece, pieces.list) {
+    if (piece->device + piece->bytes <= end) continue;
+    size_t repeated = end - kpar_min(end, piece->device);
+    piece->device += repeated;
+    piece->host += repeated;
+    piece->bytes -= repeated;
+    if (piece->image) piece->image += repeated;
+    end = piece->device + piece->bytes;
+    pieces.list.items[kept++] = *piece;
+  }
+  pieces.list.count = kept;
+}
+
+static void finish_transfer(void (*move)(struct kpar_pieces *)) {
+  kpar_patches_flush();
+  trim_overlaps();
+  move(&pieces);
+}
+
+static bool unheld(const struct kpar_resident *resident) {
+  return !resident->regions && !resident->enters;
+}
+
+static void remove_residents(struct kpar_extent extent, bool even_held) {
+  struct kpar_resident *resident;
+  while ((resident = kpar_range_within(kpar_residents, extent.start, extent.end))) {
+    extent.start = resident->range.at.end;
+    if (!even_held && !unheld(resident)) continue;
+    kpar_patches_drop(resident->range.at);
+    kpar_resident_remove(resident);
+  }
+}
+
+void kpar_residence_release(const struct kpar_claims *claims, enum kpar_hold hold,
+                            unsigned long since) {
+  KPAR_EACH (claim, claims->list) {
+    split_at_ends(claim->at);
+    KPAR_EACH_RESIDENT (resident, claim->at)
+      if (resident->turn <= since && *count_of(resident, hold)) --*count_of(resident, hold);
+  }
+  begin_transfer(KPAR_COPY_DIRECTIVE);
+  KPAR_EACH (claim, claims->list)
+    if (claim->motion & KPAR_TO_HOST)
+      KPAR_EACH_RESIDENT (resident, claim->at)
+        if (unheld(resident)) want_fetched(resident, resident->range.at, claim->text);
+  finish_transfer(kpar_fetch);
+  KPAR_EACH (claim, claims->list) remove_residents(claim->at, false);
+}
+
+static void update(const struct kpar_claims *claims, unsigned motion) {
+  begin_transfer(KPAR_COPY_DIRECTIVE);
+  KPAR_EACH (claim, claims->list) {
+    if (!(claim->motion & motion)) continue;
+    KPAR_EACH_RESIDENT (resident, claim->at) {
+      struct kpar_extent part = kpar_common(resident->range.at, claim->at);
+      if (motion == KPAR_TO_HOST) {
+        want_fetched(resident, part, claim->text);
+      } else {
+        KPAR_APPEND(pieces.list) = kpar_mirror_piece(part, claim->text);
+        kpar_patches_undo(part);
+      }
+    }
+  }
+  finish_transfer(motion == KPAR_TO_HOST ? kpar_fetch : kpar_send);
+}
+
+void kpar_residence_update(const struct kpar_claims *claims) {
+  update(claims, KPAR_TO_HOST);
+  update(claims, KPAR_TO_DEVICE);
+}
+
+void kpar_read_current(void *to, struct kpar_extent from, enum kpar_object_kind kind,
+                       const char *text) {
+  begin_transfer(KPAR_COPY_AUTOMATIC);
+  if (kind == KPAR_OBJECT_DEVICE)
+    KPAR_APPEND(pieces.list) = (struct kpar_piece){
+        .device = from.start, .host = to, .bytes = kpar_length(from), .text = text};
+  else if (to != kpar_pointer(from.start))
+    kpar_raw_copy(to, kpar_pointer(from.start), kpar_length(from));
+  KPAR_EACH_RESIDENT (resident, from) {
+    if (!kpar_resident_changed(resident) || resident->swaps) continue;
+    struct kpar_extent part = kpar_common(resident->range.at, from);
+    struct kpar_piece piece = kpar_mirror_piece(part, text);
+    piece.host = (char *)to + (part.start - from.start);
+    KPAR_APPEND(pieces.list) = piece;
+  }
+  kpar_fetch(&pieces);
+  KPAR_EACH (piece, pieces.list) {
+    uintptr_t start = from.start + (size_t)(piece->host - (char *)to);
+    kpar_patches_unmask(piece->host, (struct kpar_extent){start, start + piece->bytes});
+  }
+}
+
+void kpar_residence_end(struct kpar_extent block, void *keep, size_t keep_bytes) {
+  if (!kpar_any_resident || kpar_memory_held()) return;
+  int saved = errno;
+  kpar_memory_lock((struct kpar_task){.call = keep ? "realloc" : "free"});
+  struct kpar_extent kept = {block.start, block.start + kpar_min(keep_bytes, kpar_length(block))};
+  if (keep) kpar_read_current(keep, kept, KPAR_OBJECT_BLOCK, "realloc");
+  remove_residents(block, true);
+  kpar_memory_unlock();
+  errno = saved;
+}

@@ -1,0 +1,27 @@
+/* Makes data resident, moves it, and ends its residence. */
+#ifndef KPAR_MEMORY_RESIDENCE_H
+#define KPAR_MEMORY_RESIDENCE_H
+
+#include "memory/claims.h"
+
+/* A block is about to be freed. With `keep`, its current bytes first go there, as far as they fit.
+ * Takes the memory lock. */
+void kpar_residence_end(struct kpar_extent block, void *keep, size_t keep_bytes);
+
+/* The rest needs the memory lock. */
+
+enum kpar_hold { KPAR_HOLD_REGION, KPAR_HOLD_ENTER };
+
+void kpar_residence_acquire(const struct kpar_claims *claims, enum kpar_hold hold);
+
+/* What became resident after the turn `since` is not this holder's to release. */
+void kpar_residence_release(const struct kpar_claims *claims, enum kpar_hold hold,
+                            unsigned long since);
+
+void kpar_residence_update(const struct kpar_claims *claims);
+
+/* Reads bytes of an object of that kind as a kernel would see them. */
+void kpar_read_current(void *to, struct kpar_extent from, enum kpar_object_kind kind,
+                       const char *text);
+
+#endif

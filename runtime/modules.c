@@ -1,0 +1,121 @@
+/* The translated files that are loaded: their variables, and what their kernels reach. */
+#include "modules.h"
+
+#include "backend.h"
+#include "error.h"
+#include "life.h"
+#include "memory/layout.h"
+#include "memory/lock.h"
+#include "memory/mirrors.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+struct kpar_module_state {
+  struct kpar_range *statics;
+  unsigned static_count;
+  KPAR_LIST(struct kpar_kernel_state *) kernels;
+};
+
+/* Not the memory lock: a constructor runs under the loader's lock, which a launch may need. */
+static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct kpar_range *statics;
+static struct kpar_modules relocatable;
+
+void kpar_relocatable_modules(struct kpar_modules *modules) {
+  pthread_mutex_lock(&registry_lock);
+  KPAR_EACH (module, relocatable.list) KPAR_APPEND(modules->list) = *module;
+  pthread_mutex_unlock(&registry_lock);
+}
+
+bool kpar_static_at(uintptr_t address, struct kpar_extent *extent) {
+  pthread_mutex_lock(&registry_lock);
+  const struct kpar_range *found = kpar_range_at(statics, address);
+  if (found) *extent = found->at;
+  pthread_mutex_unlock(&registry_lock);
+  return found != NULL;
+}
+
+void kpar_statics_clip(uintptr_t address, struct kpar_extent *gap) {
+  pthread_mutex_lock(&registry_lock);
+  kpar_range_clip(statics, address, gap);
+  pthread_mutex_unlock(&registry_lock);
+}
+
+void kpar_module_register(struct kpar_module *module) {
+  if (module->abi != KPAR_ABI)
+    kpar_fail("%s was compiled for version %u of kpar's runtime interface, but this is version %d; "
+              "compile it again",
+              module->file, module->abi, KPAR_ABI);
+  if (module->state) return;
+  struct kpar_module_state *state = module->state = kpar_zeroed(sizeof *state);
+  state->statics = kpar_zeroed(module->static_count * sizeof *state->statics);
+  pthread_mutex_lock(&registry_lock);
+  for (unsigned i = 0; i < module->static_count; i++) {
+    struct kpar_operand variable = module->statics[i].extent;
+    uintptr_t start = (uintptr_t)variable.address, end = start + variable.bytes;
+    /* Several files may list the same variable. */
+    if (start == end || kpar_range_within(statics, start, end)) continue;
+    struct kpar_range *range = &state->statics[state->static_count++];
+    range->at = (struct kpar_extent){start, end};
+    kpar_range_insert(&statics, range);
+  }
+  if (module->image && module->relocatable) KPAR_APPEND(relocatable.list) = module;
+  pthread_mutex_unlock(&registry_lock);
+  if (module->image) kpar_expect_device_code();
+}
+
+static void forget_kernels(struct kpar_module *module, struct kpar_module_state *state) {
+  kpar_memory_lock((struct kpar_task){.call = "dlclose"});
+  if (kpar_backend->unload) kpar_backend->unload(module);
+  KPAR_EACH (kernel, state->kernels) {
+    (*kernel)->kernel->state = NULL;
+    free((*kernel)->device);
+    free((void *)(*kernel)->reaches.items);
+    free(*kernel);
+  }
+  kpar_layouts_forget();
+  kpar_residence_epoch++;
+  kpar_memory_unlock();
+}
+
+void kpar_module_unregister(struct kpar_module *module) {
+  struct kpar_module_state *state = module->state;
+  /* At exit the file stays mapped, and a later destructor may still run its kernels. */
+  if (!state || kpar_exiting() || kpar_memory_held()) return;
+  if (kpar_phase != KPAR_UNSTARTED && kpar_separate_memory) forget_kernels(module, state);
+  pthread_mutex_lock(&registry_lock);
+  for (unsigned i = 0; i < state->static_count; i++)
+    kpar_range_remove(&statics, &state->statics[i]);
+  for (size_t i = relocatable.list.count; i-- > 0;)
+    if (relocatable.list.items[i] == module)
+      relocatable.list.items[i] = relocatable.list.items[--relocatable.list.count];
+  pthread_mutex_unlock(&registry_lock);
+  free(state->statics);
+  free((void *)state->kernels.items);
+  free(state);
+  module->state = NULL;
+}
+
+static void add_reach(struct kpar_kernel_state *state, const struct kpar_reach *reach) {
+  KPAR_EACH (known, state->reaches)
+    if (*known == reach) return;
+  KPAR_APPEND(state->reaches) = reach;
+  state->flags |= reach->flags;
+}
+
+struct kpar_kernel_state *kpar_kernel_state(struct kpar_kernel *kernel) {
+  if (kernel->state) return kernel->state;
+  struct kpar_kernel_state *state = kernel->state = kpar_zeroed(sizeof *state);
+  state->kernel = kernel;
+  add_reach(state, &kernel->reach);
+  for (size_t i = 0; i < state->reaches.count; i++) {
+    const struct kpar_reach *reach = state->reaches.items[i];
+    for (unsigned call = 0; call < reach->call_count; call++) add_reach(state, reach->calls[call]);
+  }
+  /* The program's own constructor may run before the file's. */
+  kpar_module_register(kernel->reach.module);
+  struct kpar_module_state *module = kernel->reach.module->state;
+  KPAR_APPEND(module->kernels) = state;
+  return state;
+}

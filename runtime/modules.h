@@ -1,0 +1,33 @@
+/* The translated files that are loaded: their variables, and what their kernels reach. */
+#ifndef KPAR_MODULES_H
+#define KPAR_MODULES_H
+
+#include "support/list.h"
+#include "support/ranges.h"
+
+#include <kpar/launch.h>
+
+/* The variables of static storage that the files list. Thread-safe. */
+bool kpar_static_at(uintptr_t address, struct kpar_extent *extent);
+void kpar_statics_clip(uintptr_t address, struct kpar_extent *gap);
+
+struct kpar_modules {
+  KPAR_LIST(struct kpar_module *) list;
+};
+
+/* Appends every loaded module whose device code is relocatable. Thread-safe. */
+void kpar_relocatable_modules(struct kpar_modules *modules);
+
+/* The rest needs the memory lock. */
+
+struct kpar_kernel_state {
+  struct kpar_kernel *kernel;
+  /* The kernel's own reach, then that of every function that it may call in other files. */
+  KPAR_LIST(const struct kpar_reach *) reaches;
+  unsigned flags; /* of all those */
+  void *device;   /* the backend's; one allocation, which is freed with the module */
+};
+
+struct kpar_kernel_state *kpar_kernel_state(struct kpar_kernel *kernel);
+
+#endif

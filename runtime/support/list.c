@@ -1,0 +1,36 @@
+/* Growing arrays, and allocation that ends the program when it fails. */
+#include "support/list.h"
+
+#include "error.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void *checked(void *memory, size_t bytes) {
+  if (!memory) kpar_fail("out of host memory: %zu more bytes are needed", bytes);
+  return memory;
+}
+
+void *kpar_list_grow(void *items, size_t *capacity, size_t total, size_t item_size) {
+  *capacity = total > 2 * *capacity ? total + 8 : 2 * *capacity;
+  return checked(reallocarray(items, *capacity, item_size), *capacity * item_size);
+}
+
+void kpar_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *)) {
+  const char *bytes = items;
+  for (size_t i = 1; i < count; i++)
+    if (compare(bytes + (i - 1) * size, bytes + i * size) > 0) {
+      qsort(items, count, size, compare);
+      return;
+    }
+}
+
+int kpar_by_address(const void *left, const void *right) {
+  uintptr_t a = *(const uintptr_t *)left, b = *(const uintptr_t *)right;
+  return (a > b) - (a < b);
+}
+
+void *kpar_zeroed(size_t bytes) { return checked(calloc(1, bytes ? bytes : 1), bytes); }
+
+char *kpar_duplicate(const char *text) { return checked(strdup(text), strlen(text) + 1); }
