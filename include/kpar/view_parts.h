@@ -99,7 +99,7 @@ KPAR_VIEW_INLINE long kpar_view_check_index(const char *file, int line, const ch
       (v).shape.stride[d]
 #else
 #define KPAR_VIEW_ELEMENT(v, count, offset) ((v).data[offset])
-#define KPAR_VIEW_TERM(v, d, i) (long)(i) * (v).shape.stride[d]
+#define KPAR_VIEW_TERM(v, d, i) ((long)(i) * (v).shape.stride[d])
 #endif
 
 #define KPAR_OFFSET_1(v, a) KPAR_VIEW_TERM(v, 0, a)

@@ -46,6 +46,12 @@ bool kpar_tools_sleep(int seconds) {
 
 void kpar_tools_wake(void) { pthread_cond_broadcast(&woken); }
 
+double kpar_tools_seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
 bool kpar_tools_closing(void) { return phase == CLOSING; }
 
 void kpar_client_fence(const struct kpar_client *client) {
@@ -128,7 +134,7 @@ void kpar_tools_start(int *argc, char **argv) {
     install(&kpar_clients[role], &found[role]);
   }
   if (options.help) show_help();
-  KPAR_TELL_ALL(on.parse_args, options.argc, options.argv);
+  KPAR_TELL_ALL(on.parse_args, (int)options.arguments.count, options.arguments.items);
   if (kpar_hooked()) declare_own_metadata();
   kpar_tools_unlock();
 }

@@ -36,6 +36,9 @@ void kpar_tools_unlock(void);
 bool kpar_tools_sleep(int seconds);
 void kpar_tools_wake(void);
 
+/* Of a monotonic clock. */
+double kpar_tools_seconds(void);
+
 /* True while finalizing ends what the program has left open. */
 bool kpar_tools_closing(void);
 

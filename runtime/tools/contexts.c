@@ -6,23 +6,20 @@
 
 #include "error.h"
 #include "runtime.h"
+#include "support/list.h"
 #include "tools/clients.h"
-#include "tools/support.h"
 #include "tools/variables.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct values {
-  kpar_value *items;
-  size_t count;
-};
+typedef KPAR_LIST(kpar_value) value_list;
 
 struct context {
   size_t id;
   pthread_t thread;
-  struct values inputs;
+  value_list inputs;
   size_t goal; /* a variable's id, or 0 */
   bool heard[KPAR_ROLES];
   struct context *older;
@@ -30,6 +27,7 @@ struct context {
 
 static struct context *newest;
 static size_t last_id;
+static size_t last_closed_id; /* those up to it were ended by finalizing */
 
 static struct context *context_of(size_t id, const char *caller) {
   for (struct context *context = newest; context; context = context->older)
@@ -37,42 +35,33 @@ static struct context *context_of(size_t id, const char *caller) {
   kpar_fail("%s: context %zu is not open", caller, id);
 }
 
-static kpar_value *find(const struct values *values, size_t id) {
+static kpar_value *find(const value_list *values, size_t id) {
   for (size_t i = 0; i < values->count; i++)
     if (values->items[i].id == id) return &values->items[i];
   return NULL;
 }
 
-static void set(struct values *values, kpar_value value) {
+static void set(value_list *values, kpar_value value) {
   kpar_value *place = find(values, value.id);
-  if (!place) {
-    values->items = kpar_tools_room(values->items, values->count, sizeof value);
-    place = &values->items[values->count++];
-  }
+  if (!place) place = &KPAR_APPEND(*values);
   *place = value;
 }
 
-static int by_id(const void *a, const void *b) {
-  size_t left = ((const kpar_value *)a)->id;
-  size_t right = ((const kpar_value *)b)->id;
-  return (left > right) - (left < right);
-}
-
 /* In the order of their declaration. The caller frees the items. */
-static struct values visible_inputs(const struct context *viewer) {
-  struct values visible = {0};
+static value_list visible_inputs(const struct context *viewer) {
+  value_list visible = {0};
   for (const struct context *context = newest; context; context = context->older) {
     if (!pthread_equal(context->thread, viewer->thread)) continue;
     for (size_t i = 0; i < context->inputs.count; i++)
       if (!find(&visible, context->inputs.items[i].id)) set(&visible, context->inputs.items[i]);
   }
-  if (visible.count > 1) qsort(visible.items, visible.count, sizeof(kpar_value), by_id);
+  KPAR_SORT(visible, kpar_by_address); /* the id comes first */
   return visible;
 }
 
 size_t kpar_context_begin(void) {
   kpar_start(__func__);
-  struct context *context = kpar_tools_zeroed(1, sizeof *context);
+  struct context *context = kpar_zeroed(sizeof *context);
   kpar_tools_lock();
   size_t id = ++last_id;
   *context = (struct context){.id = id, .thread = pthread_self(), .older = newest};
@@ -116,14 +105,14 @@ static bool same_values(const kpar_value *a, const kpar_value *b, size_t n) {
 }
 
 /* Each client is handed the answer so far as its default. */
-static void ask(size_t context, struct values inputs, size_t n, kpar_value *outputs) {
+static void ask(size_t context, value_list inputs, size_t n, kpar_value *outputs) {
   kpar_value *answers[KPAR_ROLES] = {0};
   for (int role = 0; role < KPAR_ROLES; role++) {
     const struct kpar_client *client = &kpar_clients[role];
     if (!client->on.request_values) continue;
     client->on.request_values(context, inputs.count, inputs.items, n, outputs);
     if (client->answer_overruled)
-      answers[role] = memcpy(kpar_tools_zeroed(n, sizeof *outputs), outputs, n * sizeof *outputs);
+      answers[role] = memcpy(kpar_zeroed(n * sizeof *outputs), outputs, n * sizeof *outputs);
   }
   for (int role = 0; role < KPAR_ROLES; role++) {
     if (answers[role] && !same_values(answers[role], outputs, n))
@@ -136,7 +125,7 @@ void kpar_context_request(size_t context, size_t n, kpar_value *values) {
   struct context *open = enter(__func__, context, n, values);
   for (size_t i = 0; i < n; i++) values[i] = completed(values[i], __func__);
   if (n && kpar_tools_answering) {
-    struct values inputs = visible_inputs(open);
+    value_list inputs = visible_inputs(open);
     ask(context, inputs, n, values);
     free(inputs.items);
   }
@@ -160,7 +149,7 @@ static kpar_value goal_value(const struct context *context) {
   if (!context->goal) return value;
   const kpar_value *own = find(&context->inputs, context->goal);
   if (own) return *own;
-  struct values inputs = visible_inputs(context);
+  value_list inputs = visible_inputs(context);
   const kpar_value *inherited = find(&inputs, context->goal);
   if (inherited) value = *inherited;
   free(inputs.items);
@@ -184,11 +173,12 @@ static void end(struct context *context) {
 }
 
 void kpar_context_end(size_t context) {
-  if (kpar_finalized()) return;
-  end(enter(__func__, context, 0, NULL));
+  kpar_tools_lock();
+  if (context == 0 || context > last_closed_id) end(context_of(context, __func__));
   kpar_tools_unlock();
 }
 
 void kpar_contexts_close(void) {
   while (newest) end(newest);
+  last_closed_id = last_id;
 }

@@ -2,8 +2,8 @@
 #include "tools/events.h"
 
 #include "runtime.h"
+#include "support/list.h"
 #include "tools/clients.h"
-#include "tools/support.h"
 
 #include <string.h>
 
@@ -58,8 +58,7 @@ struct section {
 
 enum section_step { START, STOP, DESTROY };
 
-static struct section *sections;
-static uint32_t section_count;
+static KPAR_LIST(struct section) sections;
 
 uint32_t kpar_section_create(const char *name) {
   if (!kpar_tools_wanted("kpar_section_create")) return 0;
@@ -71,10 +70,11 @@ uint32_t kpar_section_create(const char *name) {
     if (section.known[role]) on->create_profile_section(kpar_or_empty(name), &section.ids[role]);
   }
   uint32_t position = 0;
-  while (position < section_count && sections[position].state != FREE) position++;
-  if (position == section_count)
-    sections = kpar_tools_room(sections, section_count++, sizeof section);
-  sections[position] = section;
+  while (position < sections.count && sections.items[position].state != FREE) position++;
+  if (position == sections.count)
+    KPAR_APPEND(sections) = section;
+  else
+    sections.items[position] = section;
   kpar_tools_unlock();
   return position + 1;
 }
@@ -92,10 +92,10 @@ static void tell_section(struct section section, enum section_step step) {
 static void advance(uint32_t id, enum section_step step) {
   if (!kpar_hooked()) return;
   kpar_tools_lock();
-  if (id >= 1 && id <= section_count && sections[id - 1].state != FREE) {
-    struct section before = sections[id - 1];
-    sections[id - 1].state = step == START ? RUNNING : STOPPED;
-    if (step == DESTROY) sections[id - 1].state = FREE;
+  if (id >= 1 && id <= sections.count && sections.items[id - 1].state != FREE) {
+    struct section before = sections.items[id - 1];
+    sections.items[id - 1].state = step == START ? RUNNING : STOPPED;
+    if (step == DESTROY) sections.items[id - 1].state = FREE;
     if (step == START && before.state == STOPPED) tell_section(before, START);
     if (step != START && before.state == RUNNING) tell_section(before, STOP);
     if (step == DESTROY) tell_section(before, DESTROY);
@@ -110,5 +110,5 @@ void kpar_section_stop(uint32_t id) { advance(id, STOP); }
 void kpar_section_destroy(uint32_t id) { advance(id, DESTROY); }
 
 void kpar_sections_close(void) {
-  for (uint32_t id = 1; id <= section_count; id++) advance(id, STOP);
+  for (uint32_t id = 1; id <= sections.count; id++) advance(id, STOP);
 }

@@ -2,7 +2,7 @@
 #include "tools/launch_tuning.h"
 
 #include "tools/clients.h"
-#include "tools/support.h"
+#include "tools/dictionary.h"
 #include "tools/variables.h"
 
 #include <inttypes.h>
@@ -44,14 +44,14 @@ static kpar_value name_value(const char *name) {
   enum { TAIL = sizeof "~0123456789abcdef" };
   if (length >= sizeof(kpar_string))
     (void)snprintf(value.value.string + sizeof(kpar_string) - TAIL, TAIL, "~%016" PRIx64,
-                   kpar_tools_hash(name, length));
+                   kpar_hash(name, length));
   return value;
 }
 
 bool kpar_tune_launch(const struct kpar_launch *launch, size_t count, struct kpar_knob *knobs) {
   if (!atomic_load_explicit(&kpar_tools_answering, memory_order_relaxed)) return false;
   kpar_tools_lock();
-  kpar_value *outputs = kpar_tools_zeroed(count, sizeof *outputs);
+  kpar_value *outputs = kpar_zeroed(count * sizeof *outputs);
   for (size_t i = 0; i < count; i++)
     outputs[i] = kpar_value_int64(variable_for(&knobs[i]), knobs[i].value);
   int bits = launch->trips ? 64 - __builtin_clzl(launch->trips) : 0;

@@ -2,7 +2,7 @@
 #include "tools/library.h"
 
 #include "error.h"
-#include "tools/support.h"
+#include "settings.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -57,17 +57,11 @@ static const struct {
 enum { SYMBOL_COUNT = sizeof symbols / sizeof *symbols };
 _Static_assert(SYMBOL_COUNT == sizeof(kpar_callbacks) / sizeof(void *), "one for each callback");
 
-/* An empty variable counts as unset. */
-static const char *variable(const char *name) {
-  const char *value = getenv(name);
-  return value && *value ? value : NULL;
-}
-
 static const char *libraries_of_environment(void) {
-  const char *own = variable("KPAR_TOOLS_LIBS");
+  const char *own = kpar_setting("KPAR_TOOLS_LIBS");
   if (own) return own;
-  const char *current = variable("KOKKOS_TOOLS_LIBS");
-  const char *deprecated = variable("KOKKOS_PROFILE_LIBRARY");
+  const char *current = kpar_setting("KOKKOS_TOOLS_LIBS");
+  const char *deprecated = kpar_setting("KOKKOS_PROFILE_LIBRARY");
   if (current && deprecated && strcmp(current, deprecated) != 0)
     kpar_fail(
         "KOKKOS_TOOLS_LIBS and KOKKOS_PROFILE_LIBRARY name different tools; unset the second");
@@ -75,10 +69,9 @@ static const char *libraries_of_environment(void) {
 }
 
 static void add_argument(struct kpar_tool_options *options, const char *word, size_t length) {
-  size_t count = (size_t)options->argc++;
-  options->argv = (char **)kpar_tools_resize((void *)options->argv, count + 2, sizeof(char *));
-  options->argv[count] = memcpy(kpar_tools_zeroed(length + 1, 1), word, length);
-  options->argv[count + 1] = NULL;
+  KPAR_APPEND(options->arguments) = memcpy(kpar_zeroed(length + 1), word, length);
+  KPAR_RESERVE(options->arguments, options->arguments.count + 1);
+  options->arguments.items[options->arguments.count] = NULL;
 }
 
 static void add_words(struct kpar_tool_options *options, const char *text, const char *end) {
@@ -92,10 +85,11 @@ static void add_words(struct kpar_tool_options *options, const char *text, const
 
 /* As in Kokkos, the flag's words follow the program's name, and the variable's stand alone. */
 static void make_arguments(struct kpar_tool_options *options, const char *flag) {
-  const char *words = variable("KPAR_TOOLS_ARGS");
-  if (!words) words = variable("KOKKOS_TOOLS_ARGS");
+  const char *words = kpar_setting("KPAR_TOOLS_ARGS");
+  if (!words) words = kpar_setting("KOKKOS_TOOLS_ARGS");
   if (words && !flag) add_words(options, words, strchr(words, '\0'));
-  if (options->argc == 0) add_argument(options, options->executable, strlen(options->executable));
+  if (options->arguments.count == 0)
+    add_argument(options, options->executable, strlen(options->executable));
   if (!flag) return;
   size_t length = strlen(flag);
   bool quoted = length >= 2 && (*flag == '"' || *flag == '\'') && flag[length - 1] == *flag;
@@ -173,7 +167,7 @@ void kpar_library_connect(struct kpar_client *client, const char *libraries) {
   if (!libraries || !*libraries) return;
   if (*libraries == ';')
     kpar_fail("the list of tool libraries \"%s\" starts with no name", libraries);
-  char *first = kpar_tools_duplicate(libraries);
+  char *first = kpar_duplicate(libraries);
   char *separator = strchr(first, ';');
   if (separator) {
     /* That is where a chaining tool looks for its successor. */

@@ -2,14 +2,14 @@
 #ifndef KPAR_TOOLS_LIBRARY_H
 #define KPAR_TOOLS_LIBRARY_H
 
+#include "support/list.h"
 #include "tools/clients.h"
 
 /* From the command line and the environment. It lives as long as the process. */
 struct kpar_tool_options {
   const char *libraries; /* separated by semicolons; null for none */
   char *executable;
-  int argc; /* for parse_args */
-  char **argv;
+  KPAR_LIST(char *) arguments; /* for parse_args, with a null after the last */
   bool help;
 };
 

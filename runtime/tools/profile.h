@@ -2,7 +2,7 @@
 #ifndef KPAR_TOOLS_PROFILE_H
 #define KPAR_TOOLS_PROFILE_H
 
-#include "tools/support.h"
+#include "tools/dictionary.h"
 
 #include <stdbool.h>
 

@@ -123,17 +123,17 @@ static size_t site_column_of(const struct kpar_timed_row *rows, size_t count, si
 
 static void add_rows(struct page *page, const char *title, const struct kpar_dictionary *table,
                      double whole) {
-  if (!table->count) return;
-  struct kpar_timed_row *rows = kpar_tools_zeroed(table->count, sizeof *rows);
-  for (size_t i = 0; i < table->count; i++)
-    rows[i] = *(struct kpar_timed_row *)table->entries[i].value;
-  qsort(rows, table->count, sizeof *rows, longest_first);
-  size_t shown = table->count < MAX_ROWS ? table->count : MAX_ROWS;
+  if (!table->entries.count) return;
+  struct kpar_timed_row *rows = kpar_zeroed(table->entries.count * sizeof *rows);
+  for (size_t i = 0; i < table->entries.count; i++)
+    rows[i] = *(struct kpar_timed_row *)table->entries.items[i].value;
+  qsort(rows, table->entries.count, sizeof *rows, longest_first);
+  size_t shown = table->entries.count < MAX_ROWS ? table->entries.count : MAX_ROWS;
   size_t site_column = site_column_of(rows, shown, page->width - NUMBERS_WIDTH);
   kpar_text_print(&page->text, "\n%8s %7s %9s %8s  %s\n", "time", "share", "calls", "per call",
                   title);
   struct kpar_timed_row rest = {.name = "(the rest)"};
-  for (size_t i = 0; i < table->count; i++) {
+  for (size_t i = 0; i < table->entries.count; i++) {
     if (i < shown) {
       add_row(page, &rows[i], whole, site_column);
     } else {
@@ -141,7 +141,7 @@ static void add_rows(struct page *page, const char *title, const struct kpar_dic
       rest.seconds += rows[i].seconds;
     }
   }
-  if (table->count > shown) add_row(page, &rest, whole, 0);
+  if (table->entries.count > shown) add_row(page, &rest, whole, 0);
   free(rows);
 }
 
@@ -155,9 +155,9 @@ static void add_memory(struct page *page, const struct kpar_profile *profile) {
   for (int i = 0; i < KPAR_DIRECTIONS; i++)
     kpar_text_print(&page->text, "%8s %9" PRIu64 "  %s\n", size_of(profile->traffic[i].bytes).text,
                     profile->traffic[i].copies, titles[i]);
-  if (profile->spaces.count) kpar_text_print(&page->text, "\n%8s  memory space\n", "peak");
-  for (size_t i = 0; i < profile->spaces.count; i++) {
-    const struct kpar_entry *space = &profile->spaces.entries[i];
+  if (profile->spaces.entries.count) kpar_text_print(&page->text, "\n%8s  memory space\n", "peak");
+  for (size_t i = 0; i < profile->spaces.entries.count; i++) {
+    const struct kpar_entry *space = &profile->spaces.entries.items[i];
     kpar_text_print(&page->text, "%8s  %s\n",
                     size_of(((struct kpar_space_row *)space->value)->peak).text, space->key);
   }
@@ -165,7 +165,7 @@ static void add_memory(struct page *page, const struct kpar_profile *profile) {
 
 /* Returns null unless variable number i deserves advice. */
 static const struct kpar_variable_row *repeated(const struct kpar_profile *profile, size_t i) {
-  const struct kpar_variable_row *row = profile->variables.entries[i].value;
+  const struct kpar_variable_row *row = profile->variables.entries.items[i].value;
   uint64_t bytes = row->bytes[KPAR_UPLOAD] + row->bytes[KPAR_DOWNLOAD];
   return *row->name && row->launches >= ADVICE_LAUNCHES && bytes >= ADVICE_BYTES * row->launches
              ? row
@@ -176,7 +176,7 @@ static const struct kpar_variable_row *repeated(const struct kpar_profile *profi
 static void add_clause(struct page *page, const struct kpar_profile *profile, const char *file,
                        bool fetched) {
   bool open = false;
-  for (size_t i = 0; i < profile->variables.count; i++) {
+  for (size_t i = 0; i < profile->variables.entries.count; i++) {
     const struct kpar_variable_row *row = repeated(profile, i);
     if (!row || strcmp(row->file, file) != 0 || (row->bytes[KPAR_DOWNLOAD] > 0) != fetched)
       continue;
@@ -202,7 +202,7 @@ static bool is_first_of_its_file(const struct kpar_profile *profile, size_t posi
 
 static void add_advice(struct page *page, const struct kpar_profile *profile) {
   bool titled = false;
-  for (size_t i = 0; i < profile->variables.count; i++) {
+  for (size_t i = 0; i < profile->variables.entries.count; i++) {
     const struct kpar_variable_row *row = repeated(profile, i);
     if (!row) continue;
     if (!titled)
@@ -214,7 +214,7 @@ static void add_advice(struct page *page, const struct kpar_profile *profile) {
     add_label(page, row->name, page->width - NUMBERS_WIDTH);
     kpar_text_put(&page->text, "\n");
   }
-  for (size_t i = 0; i < profile->variables.count; i++) {
+  for (size_t i = 0; i < profile->variables.entries.count; i++) {
     const struct kpar_variable_row *row = repeated(profile, i);
     if (!row || !is_first_of_its_file(profile, i)) continue;
     kpar_text_put(
@@ -231,8 +231,8 @@ static void add_advice(struct page *page, const struct kpar_profile *profile) {
 void kpar_profile_print(const struct kpar_profile *profile) {
   struct page page = {.width = terminal_width()};
   double in_kernels = 0;
-  for (size_t i = 0; i < profile->kernels.count; i++)
-    in_kernels += ((struct kpar_timed_row *)profile->kernels.entries[i].value)->seconds;
+  for (size_t i = 0; i < profile->kernels.entries.count; i++)
+    in_kernels += ((struct kpar_timed_row *)profile->kernels.entries.items[i].value)->seconds;
   kpar_text_put(&page.text, "kpar: profile");
   if (kpar_mpi_rank() >= 0) kpar_text_print(&page.text, " of rank %d", kpar_mpi_rank());
   kpar_text_print(&page.text, ", %s on ", kpar_backend_name());

@@ -1,6 +1,7 @@
 /* The profiler behind KPAR_PROFILE: a client that adds up events, and declines fences. */
 #include "error.h"
 #include "runtime.h"
+#include "settings.h"
 #include "tools/clients.h"
 #include "tools/profile.h"
 #include "tools/spans.h"
@@ -29,14 +30,14 @@ static struct kpar_timed_row *row_of(struct kpar_dictionary *rows, const char *n
   kpar_text_put(&key, "\n");
   size_t prefix = key.length;
   kpar_text_put(&key, name);
-  if (rows->count >= MAX_NAMES && !kpar_dictionary_find(rows, key.bytes)) {
+  if (rows->entries.count >= MAX_NAMES && !kpar_dictionary_find(rows, key.bytes)) {
     key.length = prefix;
     kpar_text_put(&key, "(other names)");
   }
   struct kpar_timed_row *row = kpar_dictionary_get(rows, key.bytes, sizeof *row);
   if (!row->name) {
-    row->name = kpar_tools_duplicate(key.bytes + prefix);
-    row->site = site ? kpar_tools_duplicate(site) : NULL;
+    row->name = kpar_duplicate(key.bytes + prefix);
+    row->site = site ? kpar_duplicate(site) : NULL;
   }
   return row;
 }
@@ -60,9 +61,9 @@ struct activity {
 static struct activity *running; /* newest first */
 
 static struct activity *begin_activity(enum activity_kind kind, const char *name) {
-  struct activity *activity = kpar_tools_zeroed(1, sizeof *activity);
+  struct activity *activity = kpar_zeroed(sizeof *activity);
   *activity = (struct activity){
-      .kind = kind, .thread = pthread_self(), .name = kpar_tools_duplicate(name), .next = running};
+      .kind = kind, .thread = pthread_self(), .name = kpar_duplicate(name), .next = running};
   running = activity;
   activity->start = now();
   return activity;
@@ -77,8 +78,7 @@ static struct activity **innermost(enum activity_kind kind) {
   return link;
 }
 
-static struct activity *end_activity(enum activity_kind kind) {
-  struct activity **link = innermost(kind);
+static struct activity *take(struct activity **link) {
   struct activity *activity = *link;
   *link = activity->next;
   activity->next = NULL;
@@ -110,7 +110,9 @@ static void account(struct activity *activity, double seconds) {
 
 static void end_on_host(enum activity_kind kind) {
   double end = now();
-  struct activity *activity = end_activity(kind);
+  struct activity **link = innermost(kind);
+  if (!*link) return;
+  struct activity *activity = take(link);
   account(activity, end - activity->start);
 }
 
@@ -173,11 +175,12 @@ static void end_device_work(void) {
 
 static void end_kernel(uint64_t id) {
   (void)id;
-  if (!(*innermost(KERNEL))->end) {
+  struct activity **link = innermost(KERNEL);
+  if (!*link || !(*link)->end) {
     end_on_host(KERNEL);
     return;
   }
-  struct activity *kernel = end_activity(KERNEL);
+  struct activity *kernel = take(link);
   kernel->on_gpu = true;
   *queue_end = kernel;
   queue_end = &kernel->next;
@@ -202,8 +205,8 @@ static void count_automatic(const char *label, enum kpar_direction direction, ui
     key.bytes[key.length -= 2] = '\0';
   struct kpar_variable_row *row = kpar_dictionary_get(&profile.variables, key.bytes, sizeof *row);
   if (!row->name) {
-    row->name = kpar_tools_duplicate(key.bytes + prefix);
-    row->file = kpar_tools_duplicate(launch->kernel->file);
+    row->name = kpar_duplicate(key.bytes + prefix);
+    row->file = kpar_duplicate(launch->kernel->file);
     row->site = kernel->row->site;
   }
   row->launches += row->last_launch != kernel->number;
@@ -280,23 +283,24 @@ static void push_region(const char *name) {
 
 static void pop_region(void) { end_on_host(REGION); }
 
-static struct section {
+struct section {
   struct kpar_timed_row *row; /* null: free */
   double start;
-} *sections;
-static uint32_t section_count;
+};
+
+static KPAR_LIST(struct section) sections;
 
 static void create_section(const char *name, uint32_t *id) {
   *id = 0;
-  while (*id < section_count && sections[*id].row) ++*id;
-  if (*id == section_count) sections = kpar_tools_room(sections, section_count++, sizeof *sections);
-  sections[*id].row = row_of(&profile.regions, name, NULL);
+  while (*id < sections.count && sections.items[*id].row) ++*id;
+  if (*id == sections.count) KPAR_APPEND(sections) = (struct section){0};
+  sections.items[*id].row = row_of(&profile.regions, name, NULL);
 }
 
-static void start_section(uint32_t id) { sections[id].start = now(); }
+static void start_section(uint32_t id) { sections.items[id].start = now(); }
 
 static void stop_section(uint32_t id) {
-  const struct section *section = &sections[id];
+  const struct section *section = &sections.items[id];
   double seconds = now() - section->start;
   section->row->calls++;
   section->row->seconds += seconds;
@@ -306,7 +310,7 @@ static void stop_section(uint32_t id) {
                                                  .seconds = seconds});
 }
 
-static void destroy_section(uint32_t id) { sections[id].row = NULL; }
+static void destroy_section(uint32_t id) { sections.items[id].row = NULL; }
 
 static void mark_event(const char *name) {
   kpar_trace_instant((struct kpar_trace_event){.category = "event", .name = name, .start = now()});
@@ -327,8 +331,8 @@ static void finalize(void) {
 }
 
 void kpar_profiler_connect(struct kpar_client *client) {
-  const char *setting = getenv("KPAR_PROFILE");
-  if (!setting || !*setting || strcmp(setting, "0") == 0) return;
+  const char *setting = kpar_setting("KPAR_PROFILE");
+  if (!setting || strcmp(setting, "0") == 0) return;
   const char *suffix = strrchr(setting, '.');
   if (suffix && strcmp(suffix, ".json") == 0)
     kpar_trace_open(setting);

@@ -5,9 +5,10 @@
 #include "tools/spans.h"
 
 #include "error.h"
+#include "kernels.h"
 #include "runtime.h"
+#include "support/list.h"
 #include "tools/events.h"
-#include "tools/support.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -29,41 +30,40 @@ struct span {
   uint64_t ids[KPAR_ROLES];
 };
 
-static struct span **spans; /* the open ones, oldest first */
-static size_t span_count;
-static struct span *library_kernel; /* the one that the library is hearing of */
-static unsigned library_pops_owed;  /* until that kernel ends */
+static KPAR_LIST(struct span *) spans; /* the open ones, oldest first */
+static struct span *library_kernel;    /* the one that the library is hearing of */
+static unsigned library_pops_owed;     /* until that kernel ends */
 
 static struct span *open_span(enum span_kind kind) {
-  struct span *span = kpar_tools_zeroed(1, sizeof *span);
+  struct span *span = kpar_zeroed(sizeof *span);
   span->kind = kind;
   span->thread = pthread_self();
-  spans = (struct span **)kpar_tools_room((void *)spans, span_count, sizeof(struct span *));
-  spans[span_count++] = span;
+  KPAR_APPEND(spans) = span;
   return span;
 }
 
-/* The position of this thread's innermost span of a kind, or span_count. */
+/* The position of this thread's innermost span of a kind, or spans.count. */
 static size_t innermost(enum span_kind kind) {
-  for (size_t i = span_count; i-- > 0;)
-    if (spans[i]->kind == kind && pthread_equal(spans[i]->thread, pthread_self())) return i;
-  return span_count;
+  for (size_t i = spans.count; i-- > 0;)
+    if (spans.items[i]->kind == kind && pthread_equal(spans.items[i]->thread, pthread_self()))
+      return i;
+  return spans.count;
 }
 
 const struct kpar_launch *kpar_current_launch(void) {
   size_t i = innermost(KERNEL);
-  return i < span_count ? spans[i]->launch : NULL;
+  return i < spans.count ? spans.items[i]->launch : NULL;
 }
 
 enum kpar_copy_cause kpar_current_copy_cause(void) {
   size_t i = innermost(COPY);
-  return i < span_count ? spans[i]->cause : KPAR_COPY_CALL;
+  return i < spans.count ? spans.items[i]->cause : KPAR_COPY_CALL;
 }
 
 /* Waits until the library is inside no kernel. Returns false if that cannot be waited for. */
 static bool await_library(void) {
   while (library_kernel) {
-    bool inside = pthread_equal(library_kernel->thread, pthread_self());
+    bool inside = kpar_in_worker() || pthread_equal(library_kernel->thread, pthread_self());
     if (inside || library_kernel->overdue) return false;
     if (kpar_tools_sleep(PATIENCE_SECONDS) || !library_kernel) continue;
     if (!library_kernel->overdue)
@@ -122,9 +122,9 @@ static void tell_end(const struct span *span, int role) {
 }
 
 static void close_span(size_t position) {
-  struct span *span = spans[position];
-  memmove((void *)&spans[position], (void *)&spans[position + 1],
-          (--span_count - position) * sizeof(struct span *));
+  struct span *span = spans.items[position];
+  memmove((void *)&spans.items[position], (void *)&spans.items[position + 1],
+          (--spans.count - position) * sizeof(struct span *));
   for (int role = KPAR_ROLES - 1; role >= 0; role--)
     if (span->heard[role]) tell_end(span, role);
   if (span == library_kernel) {
@@ -140,12 +140,12 @@ static void close_innermost(enum span_kind kind) {
   kpar_tools_lock();
   if (kind == REGION) await_library();
   size_t position = innermost(kind);
-  if (position < span_count) close_span(position);
+  if (position < spans.count) close_span(position);
   kpar_tools_unlock();
 }
 
 void kpar_spans_close(void) {
-  while (span_count) close_span(span_count - 1);
+  while (spans.count) close_span(spans.count - 1);
 }
 
 void kpar_tools_begin_kernel(const struct kpar_launch *launch) {

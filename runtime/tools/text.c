@@ -1,7 +1,7 @@
 /* Growing text, and the ways in which a user's label is written into it. */
 #include "tools/text.h"
 
-#include "tools/support.h"
+#include "support/list.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -24,10 +24,8 @@ static locale_t use_c_locale(void) {
 }
 
 static char *reserve(struct kpar_text *text, size_t length) {
-  if (text->length + length >= text->capacity) {
-    text->capacity = 2 * (text->length + length) + 128;
-    text->bytes = kpar_tools_resize(text->bytes, text->capacity, 1);
-  }
+  size_t total = text->length + length + 1;
+  if (total > text->capacity) text->bytes = kpar_list_grow(text->bytes, &text->capacity, total, 1);
   return text->bytes + text->length;
 }
 

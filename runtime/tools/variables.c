@@ -4,8 +4,8 @@
 #include "error.h"
 #include "runtime.h"
 #include "tools/clients.h"
+#include "tools/dictionary.h"
 #include "tools/events.h"
-#include "tools/support.h"
 #include "tools/text.h"
 
 #include <math.h>
@@ -16,8 +16,7 @@ const kpar_string kpar_kernel_types[3] = {[KPAR_PATTERN_FOR] = "parallel_for",
                                           [KPAR_PATTERN_SCAN] = "parallel_scan"};
 
 /* Never freed, since tools keep pointers into them. A variable's id is its position plus one. */
-static struct kpar_variable **variables;
-static size_t variable_count;
+static KPAR_LIST(struct kpar_variable *) variables;
 
 static void copy_string(char *to, const char *from) {
   strncpy(to, kpar_or_empty(from), sizeof(kpar_string) - 1);
@@ -85,20 +84,16 @@ static void own_candidates(kpar_variable_info *info) {
   kpar_value_set *set = &info->candidates.set;
   if (info->quantity != KPAR_SET || set->size == 0) return;
   size_t size = info->type == KPAR_STRING ? sizeof(kpar_string) : sizeof(int64_t);
-  set->values.int64 =
-      memcpy(kpar_tools_zeroed(set->size, size), set->values.int64, set->size * size);
+  set->values.int64 = memcpy(kpar_zeroed(set->size * size), set->values.int64, set->size * size);
 }
 
 static size_t add(const char *name, const kpar_variable_info *info, bool output) {
-  struct kpar_variable *variable = kpar_tools_zeroed(1, sizeof *variable);
-  *variable =
-      (struct kpar_variable){.name = kpar_tools_duplicate(name), .output = output, .info = *info};
+  struct kpar_variable *variable = kpar_zeroed(sizeof *variable);
+  *variable = (struct kpar_variable){.name = kpar_duplicate(name), .output = output, .info = *info};
   own_candidates(&variable->info);
   kpar_tools_lock();
-  variables = (struct kpar_variable **)kpar_tools_room((void *)variables, variable_count,
-                                                       sizeof(struct kpar_variable *));
-  variables[variable_count++] = variable;
-  size_t id = variable_count;
+  KPAR_APPEND(variables) = variable;
+  size_t id = variables.count;
   for (int role = 0; role < KPAR_ROLES; role++) {
     const kpar_callbacks *on = &kpar_clients[role].on;
     kpar_declaration_callback *tell = output ? on->declare_output_type : on->declare_input_type;
@@ -137,16 +132,16 @@ void kpar_variables_start(void) {
 }
 
 struct kpar_variable *kpar_variable_of(size_t id, const char *caller) {
-  if (id < 1 || id > variable_count)
+  if (id < 1 || id > variables.count)
     kpar_fail("%s: %zu is not the id of a declared variable", caller, id);
-  return variables[id - 1];
+  return variables.items[id - 1];
 }
 
 void kpar_variables_replay(kpar_declaration_callback *inputs, kpar_declaration_callback *outputs) {
-  size_t count = variable_count;
+  size_t count = variables.count;
   for (size_t i = 0; i < count; i++) {
-    kpar_declaration_callback *tell = variables[i]->output ? outputs : inputs;
-    if (tell) tell(variables[i]->name, i + 1, &variables[i]->info);
+    kpar_declaration_callback *tell = variables.items[i]->output ? outputs : inputs;
+    if (tell) tell(variables.items[i]->name, i + 1, &variables.items[i]->info);
   }
 }
 
