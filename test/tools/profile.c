@@ -1,0 +1,56 @@
+// The profiler's table and trace, on the host and on a GPU. Its advice, once followed, goes away.
+// RUN: %gpu-kparcc -O2 %s -o %t
+// RUN: env KPAR_BACKEND=openmp KPAR_PROFILE=1 %t 2>&1 | FileCheck %s --check-prefixes=CHECK,HOST --implicit-check-not=again
+// RUN: %on-gpu KPAR_PROFILE=%t.json %t 2>%t.table
+// RUN: FileCheck %s --input-file=%t.table --check-prefixes=CHECK,GPU
+// RUN: not grep -E '.{81}' %t.table
+// RUN: %python %S/Inputs/show_trace.py %t.json | FileCheck %s --check-prefix=TRACE
+// RUN: %gpu-case %s --env=KPAR_PROFILE=1 '--prints=#pragma kpar data copy(y) copyin(x)'
+
+// RUN: sed "s|^  /\* the advice \*/|$(grep '#pragma' %t.table)|" %s > %t.advised.c
+// RUN: %gpu-kparcc -O2 %t.advised.c -o %t.advised
+// RUN: %on-gpu KPAR_PROFILE=1 %t.advised 2>&1 | FileCheck %s --check-prefix=ADVISED --implicit-check-not=again
+
+// CHECK: kpar: profile, {{openmp|cuda}} on
+// CHECK: time share calls per call kernel
+#include <kpar.h>
+#include <stdlib.h>
+
+int main(void) {
+  enum { N = 1000 };
+  double *x = calloc(N, sizeof *x), *y = calloc(N, sizeof *y), sum = 0;
+  kpar_free(kpar_alloc(KPAR_DEVICE, "first", 3000000));
+  kpar_free(kpar_alloc(KPAR_DEVICE, "second", 2000000));
+  kpar_push_region("time loop");
+  /* the advice */
+  for (int step = 0; step < 10; step++) {
+// CHECK-DAG: {{[0-9.]+}}% 10 {{.*}}s relax profile.c:[[@LINE+1]]
+#pragma kpar parallel_for name("relax")
+    for (int i = 0; i < N; i++) y[i] += x[i] + 1;
+  }
+  kpar_pop_region();
+  kpar_mark_event("done");
+// CHECK-DAG: {{[0-9.]+}}% 1 {{.*}}s main@profile.c:[[@LINE+1]] profile.c:[[@LINE+1]]
+#pragma kpar parallel_reduce(+ : sum)
+  for (int i = 0; i < N; i++) sum += i;
+  return y[N - 1] != 10 || sum != 499500;
+}
+
+// CHECK: % 1 {{.*}}s time loop
+// HOST: 0 B 0 host to device
+// HOST: 3.00 MB Host
+// GPU: 160 kB 20 host to device
+// GPU: 80.0 kB 10 device to host
+// GPU: 3.0{{.}} MB Cuda
+// GPU: moved again and again
+// GPU-DAG: 80.0 kB 80.0 kB 10 y
+// GPU-DAG: 80.0 kB 0 B 10 x
+// GPU: #pragma kpar data copy(y) copyin(x)
+// ADVISED: 16.0 kB 2 host to device
+
+// TRACE-DAG: C memory "Cuda" {"bytes": 3000000}
+// TRACE-DAG: X copy "send x" {"bytes": 8000} on host
+// TRACE-DAG: X copy "fetch y" {"bytes": 8000} on host
+// TRACE-DAG: X kernel "relax" {"site": "profile.c:{{[0-9]+}}"} on gpu
+// TRACE-DAG: X region "time loop"
+// TRACE-DAG: i event "done"
