@@ -20,12 +20,17 @@ C_FAMILY = (".c", ".h", ".cpp", ".hpp", ".cu", ".cuh")
 
 # A file that is wrong on purpose, or whose layout is what it tests, says so with its reason.
 EXEMPT = re.compile(rb"RUN:.*%refused|lint: exempt, \w")
+# Formatting would move the lines that such a test names, or break up its directives.
+LAYOUT_MATTERS = re.compile(rb"__LINE__|@LINE|\.c:\d|%s:\d|# *pragma kpar(.{85}|.*\\$)", re.M)
+# A twentieth of the analyzer's default: with that, it alone takes minutes.
+ANALYZER_BUDGET = ("-Xclang", "-analyzer-config", "-Xclang", "max-nodes=11000")
 # Clang's headers make every check cost seconds a file, and the analyzer minutes.
 CXX_CHECKS = (
     "-*,bugprone-dangling-handle,bugprone-string-constructor,bugprone-use-after-move,"
     "misc-redundant-expression,performance-for-range-copy,performance-move-const-arg,"
     "readability-misleading-indentation"
 )
+PROGRAM_FLAGS = ("-std=gnu2x", f"-I{ROOT / 'include'}", f"-I{ROOT / 'runtime'}")
 
 
 def project_files(within: list[Path]) -> list[Path]:
@@ -39,6 +44,12 @@ def project_files(within: list[Path]) -> list[Path]:
         and not path.is_relative_to(ROOT / "test" / "refused")
         and not (path.suffix in C_FAMILY and EXEMPT.search(path.read_bytes()))
     ]
+
+
+def is_formatted(path: Path) -> bool:
+    if path.suffix not in C_FAMILY:
+        return False
+    return not (path.is_relative_to(ROOT / "test") and LAYOUT_MATTERS.search(path.read_bytes()))
 
 
 def interpreter(path: Path) -> str:
@@ -55,13 +66,13 @@ def tidy_commands(files: list[Path], build: Path) -> list[list[str]]:
     cxx = [path for path in files if path in built and path.suffix == ".cpp"]
     c = [path for path in files if path in built and path.suffix == ".c"]
     commands = [[*listed, f"--checks={CXX_CHECKS}", str(path)] for path in cxx]
-    commands += [[*listed, str(path)] for path in c]
+    budget = [f"--extra-arg={word}" for word in ANALYZER_BUDGET]
+    commands += [[*listed, *budget, str(path)] for path in c]
 
-    # Programs that lit compiles. Those that need flags of their own are left to the compiler.
+    # Programs that lit compiles.
     programs = [str(path) for path in files if path.suffix == ".c" and path not in built]
-    flags = ["--", "-std=gnu2x", f"-I{ROOT / 'include'}", f"-I{ROOT / 'runtime'}"]
     for first in range(0, len(programs), 20):
-        commands.append([*tidy, *programs[first : first + 20], *flags])
+        commands.append([*tidy, *programs[first : first + 20], "--", *PROGRAM_FLAGS])
     return commands
 
 
@@ -80,15 +91,18 @@ def passes(command: list[str]) -> bool:
     done = subprocess.run(
         command, cwd=ROOT, capture_output=True, errors="replace", text=True, check=False
     )
-    if done.returncode:
+    # A test program may need flags of its own to compile, so there only the checks' findings count.
+    lenient = PROGRAM_FLAGS[0] in command and done.returncode == 1
+    failed = "-warnings-as-errors]" in done.stdout if lenient else done.returncode != 0
+    if failed:
         print(f"lint: {command[0]} failed\n{done.stdout}{done.stderr}", end="", flush=True)
-    return not done.returncode
+    return not failed
 
 
 def lint(build: Path, within: list[Path], fix: bool = False) -> list[bool]:
     """Returns whether each check passed."""
     files = project_files(within)
-    sources = [str(path) for path in files if path.suffix in C_FAMILY]
+    sources = [str(path) for path in files if is_formatted(path)]
     formatter = ["clang-format-19", *(["-i"] if fix else ["--dry-run", "-Werror"]), *sources]
     results = [passes(formatter)] if sources else []
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
