@@ -85,9 +85,9 @@ void kpar_data_update(const struct kpar_site *site, unsigned count, const struct
 const void *kpar_readable(const volatile void *address, unsigned long bytes) {
   static _Thread_local _Alignas(16) char copy[16];
   const void *result = (const void *)address;
-  if (atomic_load_explicit(&kpar_phase, memory_order_acquire) < KPAR_RUNNING ||
-      !kpar_separate_memory || kpar_in_worker() || bytes > sizeof copy)
-    return result;
+  if (kpar_in_worker() || kpar_finalized()) return result;
+  kpar_ensure_started("a loop bound");
+  if (!kpar_separate_memory || bytes > sizeof copy) return result;
   kpar_memory_lock((struct kpar_task){.call = "a loop bound"});
   struct kpar_extent at = {(uintptr_t)address, (uintptr_t)address + bytes};
   struct kpar_object object = {.kind = KPAR_OBJECT_GAP};

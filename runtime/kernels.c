@@ -30,10 +30,24 @@ __attribute__((cold, noinline)) static void start_for(const struct kpar_launch *
   kpar_start(caller);
 }
 
-static bool worth_threads(const struct kpar_kernel *kernel, unsigned long trips) {
-  bool light = (kernel->flags & (KPAR_KERNEL_LIGHT | KPAR_KERNEL_TEAM)) == KPAR_KERNEL_LIGHT;
-  return kpar_backend->kind != KPAR_BACKEND_SERIAL &&
-         trips > (light && !kpar_checking ? FEW_TRIPS : 1);
+static int worth_threads(const struct kpar_launch *launch) {
+  unsigned kind = launch->kernel->flags & (KPAR_KERNEL_LIGHT | KPAR_KERNEL_TEAM);
+  return launch->trips > (kind == KPAR_KERNEL_LIGHT && !kpar_checking ? FEW_TRIPS : 1) &&
+         kpar_backend->kind != KPAR_BACKEND_SERIAL;
+}
+
+__attribute__((noinline)) static int begin_fully(struct kpar_launch *launch) {
+  const struct kpar_kernel *kernel = launch->kernel;
+  launch->threaded = 0;
+  if (worker_depth) return 0;
+  if (kpar_phase != KPAR_RUNNING) start_for(launch);
+  bool by_choice = kernel->flags & KPAR_KERNEL_ON_HOST;
+  launch->on_host = !kpar_backend->launch || by_choice || !kernel->symbol ||
+                    !kernel->reach.module->image || kpar_phase == KPAR_EXITING;
+  launch->threaded = launch->on_host && worth_threads(launch);
+  kpar_hook_begin_kernel(launch);
+  if (!kpar_separate_memory || !launch->trips) return 0;
+  return kpar_backend->launch || (!by_choice && kpar_any_resident);
 }
 
 int kpar_begin(struct kpar_launch *launch, struct kpar_kernel *kernel, const char *label,
@@ -42,18 +56,13 @@ int kpar_begin(struct kpar_launch *launch, struct kpar_kernel *kernel, const cha
   launch->name = label && *label ? label : kernel->name;
   launch->trips = trips;
   launch->on_host = 1;
-  launch->threaded = 0;
   launch->state[NESTED] = worker_depth;
   launch->state[SWAP] = 0;
-  if (worker_depth) return 0;
-  if (atomic_load_explicit(&kpar_phase, memory_order_acquire) != KPAR_RUNNING) start_for(launch);
-  bool by_choice = kernel->flags & KPAR_KERNEL_ON_HOST;
-  launch->on_host = !kpar_backend->launch || by_choice || !kernel->symbol ||
-                    !kernel->reach.module->image || kpar_phase == KPAR_EXITING;
-  launch->threaded = launch->on_host && worth_threads(kernel, trips);
-  kpar_hook_begin_kernel(launch);
-  if (!kpar_separate_memory || !trips) return 0;
-  return kpar_backend->launch || (!by_choice && kpar_any_resident);
+  if (__builtin_expect(
+          kpar_phase != KPAR_RUNNING || worker_depth || kpar_separate_memory || kpar_hooked(), 0))
+    return begin_fully(launch);
+  launch->threaded = worth_threads(launch);
+  return 0;
 }
 
 void kpar_submit(struct kpar_launch *launch) {
@@ -68,9 +77,13 @@ void kpar_submit(struct kpar_launch *launch) {
   }
 }
 
-void kpar_end(struct kpar_launch *launch) {
+__attribute__((noinline)) static void end_fully(struct kpar_launch *launch) {
   if (launch->state[SWAP]) kpar_shadows_restore(launch, kpar_pointer(launch->state[SWAP]));
   if (!launch->state[NESTED]) kpar_hook_end_kernel(launch);
+}
+
+void kpar_end(struct kpar_launch *launch) {
+  if (launch->state[SWAP] || kpar_hooked()) end_fully(launch);
 }
 
 void kpar_kernel_fail(const struct kpar_kernel *kernel, const char *problem) {

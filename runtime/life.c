@@ -36,6 +36,8 @@ void kpar_expect_device_code(void) {
   if (kpar_phase == KPAR_UNSTARTED) track_heap_if_needed();
 }
 
+bool kpar_has_device_code(void) { return has_device_code; }
+
 __attribute__((constructor)) static void at_load(void) { track_heap_if_needed(); }
 
 static const struct kpar_backend *choose_backend(void) {
@@ -51,9 +53,6 @@ static const struct kpar_backend *choose_backend(void) {
   if (!strcmp(name, "openmp")) return &kpar_openmp_backend;
   if (strcmp(name, "cuda") != 0)
     kpar_fail("KPAR_BACKEND is '%s'; it must be serial, openmp or cuda", name);
-  if (!has_device_code)
-    kpar_fail("KPAR_BACKEND is cuda, but the program has no device code; compile it with "
-              "--kpar-cuda");
   if (!kpar_cuda_open(why, sizeof why)) kpar_fail("KPAR_BACKEND is cuda, but %s", why);
   return &kpar_cuda_backend;
 }

@@ -32,5 +32,6 @@ bool kpar_exiting(void);
 
 /* A file with device code has been loaded. */
 void kpar_expect_device_code(void);
+bool kpar_has_device_code(void);
 
 #endif

@@ -200,12 +200,16 @@ static void poll_results(void) {
   kpar_suspects_clear(kpar_suspects_now() - 1);
 }
 
+static bool must_complete(unsigned flags, bool has_results) {
+  return kpar_checking || kpar_frame.shares || flags & (KPAR_PRINTS | KPAR_STOPS) ||
+         (has_results && flags & KPAR_MAY_FAIL);
+}
+
 static void finish(unsigned flags, bool has_results) {
-  kpar_frame_fetch();
-  if (kpar_checking || kpar_frame.waits || flags & (KPAR_PRINTS | KPAR_STOPS) ||
-      (has_results && flags & KPAR_MAY_FAIL))
+  bool waited = kpar_frame_fetch();
+  if (!waited && must_complete(flags, has_results))
     kpar_gpu_wait();
-  else if (has_results)
+  else if (!waited && has_results)
     poll_results();
   if (flags & KPAR_PRINTS && !kpar_reports_print())
     kpar_task_fail("it printed more than fits the GPU's output buffer, and the rest is lost; raise "

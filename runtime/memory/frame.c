@@ -106,8 +106,9 @@ void kpar_frame_send(struct kpar_launch *launch) {
       launch->kernel->distinct_symbol && !kpar_frame.opaque && uses_are_distinct();
 }
 
-void kpar_frame_fetch(void) {
-  kpar_ship_back();
+bool kpar_frame_fetch(void) {
+  bool waited = kpar_ship_back();
   if (kpar_frame.stores) kpar_patches_collect();
   kpar_spans_release();
+  return waited;
 }

@@ -72,7 +72,7 @@ struct kpar_frame {
   bool stores;   /* some cell is stored */
   bool opaque;   /* the kernel may reach memory that the frame does not list */
   bool distinct; /* no memory is written through one root and reached through another */
-  bool waits;    /* the host may see what the kernel does as soon as the launch returns */
+  bool shares;   /* it uses memory that the host may touch as soon as the launch returns */
 };
 
 extern struct kpar_frame kpar_frame;
@@ -91,7 +91,7 @@ void kpar_frame_survey(struct kpar_launch *launch);
 /* For a device kernel: sends what it reaches, and leaves in `values` what it is to be given. */
 void kpar_frame_send(struct kpar_launch *launch);
 
-/* Once the kernel is queued: brings back what it changes, waiting only if there is any. */
-void kpar_frame_fetch(void);
+/* Once the kernel is queued: brings back what it changes. Returns whether that took a wait. */
+bool kpar_frame_fetch(void);
 
 #endif

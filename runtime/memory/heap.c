@@ -3,11 +3,11 @@
 #include "memory/heap.h"
 
 #include "memory/blocks.h"
+#include "memory/mirrors.h"
 #include "memory/residence.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <execinfo.h>
 #include <malloc.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -119,18 +119,35 @@ EXPORTED size_t malloc_usable_size(void *ptr) {
   return ready() ? next.malloc_usable_size(ptr) : 0;
 }
 
-/* A sanitizer's realloc shows as a malloc, a copy and a free. */
-static _Thread_local struct kpar_extent newest;
+/* The hooks do not tell realloc from free. AddressSanitizer's allocates, copies and then frees; the
+ * others' announce the free first, so there every free fetches. */
+static size_t (*allocation_stack)(void *block, void **frames, size_t count, int *thread);
+static _Thread_local struct kpar_extent newest; /* unless a free has followed */
 
-static bool inside_realloc(void) {
-  enum { DEPTH = 12 };
-  void *frames[DEPTH];
-  Dl_info symbol;
-  for (int i = backtrace(frames, DEPTH); i-- > 0;)
-    if (dladdr(frames[i], &symbol) && symbol.dli_sname && strstr(symbol.dli_sname, "realloc") &&
-        (symbol.dli_saddr == dlsym(RTLD_DEFAULT, "realloc") || strstr(symbol.dli_sname, "__inter")))
-      return true;
-  return false;
+static void *realloc_sites[2];
+
+/* The place in the sanitizer that allocated the block. */
+static void *site_of(void *block) {
+  void *frame = NULL;
+  int thread;
+  allocation_stack(block, &frame, 1, &thread);
+  return frame;
+}
+
+static void learn_realloc_sites(void) {
+  void *volatile none = NULL;
+  void *blocks[] = {realloc(none, 1), reallocarray(none, 1, 1)};
+  for (int i = 0; i < 2; i++) {
+    realloc_sites[i] = site_of(blocks[i]);
+    free(blocks[i]);
+  }
+}
+
+static bool reallocated_to(struct kpar_extent to, struct kpar_extent from) {
+  void *site = to.start ? site_of(kpar_pointer(to.start)) : NULL;
+  return site && (site == realloc_sites[0] || site == realloc_sites[1]) &&
+         !memcmp(kpar_pointer(to.start), kpar_pointer(from.start),
+                 kpar_min(kpar_length(to), kpar_length(from)));
 }
 
 static void after_malloc(const volatile void *block, size_t bytes) {
@@ -141,13 +158,17 @@ static void after_malloc(const volatile void *block, size_t bytes) {
 
 static void before_free(const volatile void *block) {
   if (!block || mode != HOOKED) return;
-  struct kpar_extent moved = newest;
-  uintptr_t start = (uintptr_t)block;
-  struct kpar_removal removal = kpar_blocks_remove(start);
-  if (removal.watched)
-    kpar_residence_end((struct kpar_extent){start, start + removal.bytes},
-                       inside_realloc() ? kpar_pointer(moved.start) : NULL,
-                       moved.end - moved.start);
+  struct kpar_extent keep = newest, freed = {(uintptr_t)block, (uintptr_t)block};
+  struct kpar_removal removal = kpar_blocks_remove(freed.start);
+  freed.end += removal.bytes;
+  if (removal.watched && kpar_any_resident) {
+    if (!allocation_stack)
+      keep = freed;
+    else if (!reallocated_to(keep, freed))
+      keep.start = 0;
+    kpar_residence_end(freed, kpar_pointer(keep.start), kpar_length(keep));
+  }
+  newest.start = 0;
 }
 
 /* Allocates inside the C library, as no compiler can see through, and looks for the block. */
@@ -164,6 +185,8 @@ static bool probe(enum mode attempt) {
 static bool install_hooks(void) {
   int (*install)(void (*)(const volatile void *, size_t), void (*)(const volatile void *));
   *(void **)&install = dlsym(RTLD_DEFAULT, "__sanitizer_install_malloc_and_free_hooks");
+  *(void **)&allocation_stack = dlsym(RTLD_DEFAULT, "__asan_get_alloc_stack");
+  if (allocation_stack) learn_realloc_sites();
   return install && install(after_malloc, before_free);
 }
 

@@ -16,6 +16,9 @@ void kpar_host_kernel_vet(struct kpar_launch *launch) {
                                      : "it runs on the host, as its file was compiled without "
                                        "--kpar-cuda";
   kpar_memory_lock((struct kpar_task){.launch = launch});
+  if (!by_choice && !kpar_has_device_code())
+    kpar_task_fail(
+        "KPAR_BACKEND is cuda, but the program has no device code; compile it with --kpar-cuda");
   kpar_frame_survey(launch);
   KPAR_EACH (touch, kpar_frame.touches) {
     if (!touch->flags) continue;

@@ -109,8 +109,8 @@ static size_t batch_from(size_t first, struct kpar_extent *hull) {
 
 /* Each mirror's cells travel as one piece. What lies between them is fetched and sent back. */
 static void exchange(bool writing) {
-  static struct kpar_pieces all = {.cause = KPAR_COPY_AUTOMATIC},
-                            wanted = {.cause = KPAR_COPY_AUTOMATIC};
+  static struct kpar_pieces all = {.cause = KPAR_COPY_DIRECTIVE},
+                            wanted = {.cause = KPAR_COPY_DIRECTIVE};
   all.list.count = wanted.list.count = 0;
   KPAR_SORT(accesses, kpar_by_address);
   for (size_t first = 0, end; first < accesses.count; first = end) {

@@ -14,12 +14,7 @@
 /* A NaN as any floating type, and -1 as any integer. */
 enum { POISON = 0xff };
 
-static struct kpar_pieces pieces;
-
-static void begin_transfer(enum kpar_copy_cause cause) {
-  pieces.list.count = 0;
-  pieces.cause = cause;
-}
+static struct kpar_pieces pieces = {.cause = KPAR_COPY_DIRECTIVE};
 
 static unsigned *count_of(struct kpar_resident *resident, enum kpar_hold hold) {
   return hold == KPAR_HOLD_REGION ? &resident->regions : &resident->enters;
@@ -61,7 +56,7 @@ static bool take_fresh(struct kpar_resident *resident) {
 void kpar_residence_acquire(const struct kpar_claims *claims, enum kpar_hold hold) {
   cover_batches(claims);
   KPAR_EACH (claim, claims->list) hold_claim(claim, hold);
-  begin_transfer(KPAR_COPY_DIRECTIVE);
+  pieces.list.count = 0;
   KPAR_EACH (claim, claims->list)
     if (claim->motion & KPAR_TO_DEVICE)
       KPAR_EACH_RESIDENT (resident, claim->at)
@@ -132,7 +127,7 @@ void kpar_residence_release(const struct kpar_claims *claims, enum kpar_hold hol
     KPAR_EACH_RESIDENT (resident, claim->at)
       if (resident->turn <= since && *count_of(resident, hold)) --*count_of(resident, hold);
   }
-  begin_transfer(KPAR_COPY_DIRECTIVE);
+  pieces.list.count = 0;
   KPAR_EACH (claim, claims->list)
     if (claim->motion & KPAR_TO_HOST)
       KPAR_EACH_RESIDENT (resident, claim->at)
@@ -142,7 +137,7 @@ void kpar_residence_release(const struct kpar_claims *claims, enum kpar_hold hol
 }
 
 static void update(const struct kpar_claims *claims, unsigned motion) {
-  begin_transfer(KPAR_COPY_DIRECTIVE);
+  pieces.list.count = 0;
   KPAR_EACH (claim, claims->list) {
     if (!(claim->motion & motion)) continue;
     KPAR_EACH_RESIDENT (resident, claim->at) {
@@ -165,7 +160,7 @@ void kpar_residence_update(const struct kpar_claims *claims) {
 
 void kpar_read_current(void *to, struct kpar_extent from, enum kpar_object_kind kind,
                        const char *text) {
-  begin_transfer(KPAR_COPY_AUTOMATIC);
+  pieces.list.count = 0;
   if (kind == KPAR_OBJECT_DEVICE)
     KPAR_APPEND(pieces.list) = (struct kpar_piece){
         .device = from.start, .host = to, .bytes = kpar_length(from), .text = text};

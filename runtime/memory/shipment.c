@@ -44,7 +44,6 @@ static void add_parcel(const struct kpar_span *span, const struct stretch *stret
                                      .padding = at.start == span->at.start ? span->padding : 0,
                                      .fragile = stretch->fragile,
                                      .text = stretch->text};
-  kpar_frame.waits |= parcel.written;
   KPAR_APPEND(parcels) = parcel;
 }
 
@@ -170,7 +169,7 @@ static void unpack(const struct parcel *parcel) {
   kpar_store_changes(piece->host, piece->image, parcel->after, piece->bytes);
 }
 
-void kpar_ship_back(void) {
+bool kpar_ship_back(void) {
   pieces.list.count = 0;
   KPAR_EACH (parcel, parcels) {
     struct kpar_piece piece = parcel->piece;
@@ -184,4 +183,5 @@ void kpar_ship_back(void) {
   KPAR_EACH (parcel, parcels)
     if (parcel->after) unpack(parcel);
   if (arena.bytes > IDLE_BYTES) free_arena();
+  return pieces.list.count > 0;
 }

@@ -63,6 +63,6 @@ bool kpar_kept_refresh(struct kpar_kept *kept, const char *image);
 
 /* shipment.c: moves what is not resident. */
 void kpar_ship_out(void);
-void kpar_ship_back(void);
+bool kpar_ship_back(void); /* returns whether anything came */
 
 #endif

@@ -70,7 +70,7 @@ static void widen_seen(void) {
 static size_t append(struct kpar_touch touch) {
   touch.root = walk.root;
   touch.group = walk.group;
-  kpar_frame.waits |= touch.kind == KPAR_OBJECT_SHARED && touch.flags;
+  kpar_frame.shares |= touch.kind == KPAR_OBJECT_SHARED && touch.flags;
   KPAR_APPEND(kpar_frame.touches) = touch;
   return kpar_frame.touches.count - 1;
 }
@@ -286,7 +286,7 @@ static void reset(bool with_memos) {
   frame->touches.count = frame->uses.count = frame->stray_count = 0;
   frame->value_cells.list.count = frame->sent_cells.list.count = 0;
   frame->resident_cells.list.count = 0;
-  frame->recalled = frame->stores = frame->opaque = frame->waits = false;
+  frame->recalled = frame->stores = frame->opaque = frame->shares = false;
   walk.with_memos = with_memos;
   walk.entries = 0;
   walk.groups.count = walk.seen_count = 0;
