@@ -53,7 +53,7 @@ void kpar_free(void *p);
 void kpar_copy(void *dst, const void *src, size_t bytes);
 
 /* The address of the device's copy of `p`, valid while that stays resident. For anything that is
- * not resident, and on the host backends, it is `p` itself. */
+ * not resident, and on the host backends, it is `p` itself. Waits for all kernels. */
 void *kpar_device_pointer(const void *p);
 
 /* The cudaStream_t on which kernels run; null on the host backends. */

@@ -119,6 +119,8 @@ static void make_room_for_neighbours(uintptr_t address) {
 void *kpar_device_pointer(const void *p) {
   kpar_ensure_started("kpar_device_pointer");
   uintptr_t address = (uintptr_t)p;
+  /* The program may hand it to a library that knows nothing of kpar's stream. */
+  kpar_backend->fence();
   if (!kpar_any_resident || kpar_in_worker()) return kpar_pointer(address);
   kpar_memory_lock((struct kpar_task){.call = "kpar_device_pointer"});
   const struct kpar_resident *resident = kpar_range_at(kpar_residents, address);
@@ -132,6 +134,7 @@ void *kpar_device_pointer(const void *p) {
     uintptr_t start = resident->range.at.start;
     if (kpar_backend->launch) make_room_for_neighbours(start);
     struct kpar_mirror *mirror = kpar_mirror_at(start);
+    if (!mirror->exported) kpar_backend->fence(); /* it may have moved */
     mirror->exported = true;
     address += mirror->shift;
   }

@@ -30,10 +30,19 @@ __attribute__((cold, noinline)) static void start_for(const struct kpar_launch *
   kpar_start(caller);
 }
 
-static int worth_threads(const struct kpar_launch *launch) {
+static _Atomic enum { THREADS_UNUSED, THREADS_USED, THREADS_LOST } threads;
+
+void kpar_kernels_after_fork(void) {
+  if (threads == THREADS_USED) threads = THREADS_LOST;
+}
+
+static inline int worth_threads(const struct kpar_launch *launch) {
   unsigned kind = launch->kernel->flags & (KPAR_KERNEL_LIGHT | KPAR_KERNEL_TEAM);
-  return launch->trips > (kind == KPAR_KERNEL_LIGHT && !kpar_checking ? FEW_TRIPS : 1) &&
-         kpar_backend->kind != KPAR_BACKEND_SERIAL;
+  if (launch->trips <= (kind == KPAR_KERNEL_LIGHT && !kpar_checking ? FEW_TRIPS : 1) ||
+      kpar_backend->kind == KPAR_BACKEND_SERIAL)
+    return 0;
+  if (threads == THREADS_UNUSED) threads = THREADS_USED;
+  return threads == THREADS_USED;
 }
 
 __attribute__((noinline)) static int begin_fully(struct kpar_launch *launch) {

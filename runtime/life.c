@@ -3,6 +3,7 @@
 
 #include "backend.h"
 #include "error.h"
+#include "kernels.h"
 #include "memory/allocations.h"
 #include "memory/heap.h"
 #include "memory/lock.h"
@@ -18,7 +19,7 @@
 _Atomic enum kpar_phase kpar_phase;
 bool kpar_checking;
 bool kpar_separate_memory;
-const struct kpar_backend *kpar_backend;
+const struct kpar_backend *kpar_backend = &kpar_serial_backend;
 
 static pthread_mutex_t phase_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local bool changing_phase;
@@ -100,6 +101,7 @@ static void after_fork(void) {
 static void in_child(void) {
   after_fork();
   kpar_tools_forget();
+  kpar_kernels_after_fork();
   if (kpar_backend->close)
     kpar_backend->close("in the child of a fork, once the parent has used it; fork before the "
                         "first kernel, or call exec");
@@ -145,7 +147,7 @@ bool kpar_finalized(void) { return kpar_phase == KPAR_FINALIZED; }
 bool kpar_exiting(void) { return exiting; }
 
 const char *kpar_backend_name(void) {
-  if (!kpar_finalized() || !kpar_backend) kpar_ensure_started("kpar_backend_name");
+  if (!kpar_finalized()) kpar_ensure_started("kpar_backend_name");
   return kpar_backend->name;
 }
 

@@ -8,6 +8,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <gnu/lib-names.h>
 #include <malloc.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -190,10 +191,20 @@ static bool install_hooks(void) {
   return install && install(after_malloc, before_free);
 }
 
+static bool spaced;
+
+static bool next_is_glibc(void) {
+  Dl_info info;
+  return dladdr(*(void **)&next.malloc, &info) && strstr(info.dli_fname, LIBC_SO);
+}
+
 void kpar_heap_track(bool on) {
   if (!ready() || (on && mode != PASSING)) return;
   if (!on || !kpar_blocks_open() || !(probe(INTERPOSING) || (install_hooks() && probe(HOOKED))))
     mode = STOPPED;
+  spaced = mode == INTERPOSING && next_is_glibc();
 }
+
+bool kpar_heap_spaced(void) { return spaced; }
 
 bool kpar_heap_tracked(void) { return mode == INTERPOSING || mode == HOOKED; }

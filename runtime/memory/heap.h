@@ -10,4 +10,7 @@ void kpar_heap_track(bool on);
 /* Whether the program's allocations do pass through here. */
 bool kpar_heap_tracked(void);
 
+/* Whether the allocator is known to keep bytes of its own between any two blocks. */
+bool kpar_heap_spaced(void);
+
 #endif

@@ -4,6 +4,7 @@
 #include "backend.h"
 #include "memory/allocations.h"
 #include "memory/blocks.h"
+#include "memory/heap.h"
 #include "memory/mappings.h"
 #include "memory/mirrors.h"
 #include "modules.h"
@@ -65,6 +66,8 @@ bool kpar_object_at(uintptr_t address, struct kpar_object *object) {
           kpar_unknown_object(address, object));
 }
 
+enum { ITSELF, BEFORE, AFTER };
+
 struct search {
   uintptr_t probes[KPAR_MAX_NEAR];
   struct kpar_object *objects;
@@ -72,11 +75,14 @@ struct search {
 };
 
 static void try_probes(struct search *search, bool (*find)(uintptr_t, struct kpar_object *)) {
-  for (int probe = 0; probe < KPAR_MAX_NEAR; probe++) {
+  for (int probe = ITSELF; probe <= AFTER; probe++) {
     uintptr_t address = search->probes[probe];
     bool covered = false;
     for (unsigned i = 0; i < search->count; i++)
       covered |= kpar_holds(search->objects[i].at, address);
+    /* No block ends where another starts. */
+    covered |= probe == BEFORE && search->count && search->objects->kind == KPAR_OBJECT_BLOCK &&
+               kpar_heap_spaced();
     struct kpar_object object;
     if (covered || !find(address, &object)) continue;
     if (search->count && kpar_ordinary(object.kind) != kpar_ordinary(search->objects->kind))

@@ -53,6 +53,14 @@ static bool take_fresh(struct kpar_resident *resident) {
   return fresh;
 }
 
+/* Whoever has the address of a mirror may read it without regard for the order of kpar's work. */
+static void send_pieces(struct kpar_pieces *sent) {
+  kpar_send(sent);
+  bool exported = false;
+  KPAR_EACH (piece, sent->list) exported |= kpar_mirror_at((uintptr_t)piece->host)->exported;
+  if (exported) kpar_backend->fence();
+}
+
 void kpar_residence_acquire(const struct kpar_claims *claims, enum kpar_hold hold) {
   cover_batches(claims);
   KPAR_EACH (claim, claims->list) hold_claim(claim, hold);
@@ -62,7 +70,7 @@ void kpar_residence_acquire(const struct kpar_claims *claims, enum kpar_hold hol
       KPAR_EACH_RESIDENT (resident, claim->at)
         if (take_fresh(resident))
           KPAR_APPEND(pieces.list) = kpar_mirror_piece(resident->range.at, claim->text);
-  kpar_send(&pieces);
+  send_pieces(&pieces);
   if (kpar_checking)
     KPAR_EACH (claim, claims->list)
       KPAR_EACH_RESIDENT (resident, claim->at) {
@@ -150,7 +158,7 @@ static void update(const struct kpar_claims *claims, unsigned motion) {
       }
     }
   }
-  finish_transfer(motion == KPAR_TO_HOST ? kpar_fetch : kpar_send);
+  finish_transfer(motion == KPAR_TO_HOST ? kpar_fetch : send_pieces);
 }
 
 void kpar_residence_update(const struct kpar_claims *claims) {

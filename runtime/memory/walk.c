@@ -143,11 +143,11 @@ static bool worth_a_look(uintptr_t pointer, size_t element) {
 /* Returns the touch whose shift translates the pointer. */
 static size_t follow(uintptr_t pointer, const struct kpar_layout *layout, const char *text,
                      bool doubtful) {
-  if (doubtful && !(kpar_plausible(pointer) && worth_a_look(pointer, layout->element)))
-    return KPAR_NO_TOUCH;
   struct kpar_object objects[KPAR_MAX_NEAR];
-  unsigned count = layout->open ? kpar_objects_near(pointer, layout->element, objects)
-                                : kpar_object_at(pointer, objects);
+  unsigned count = 0;
+  if (kpar_plausible(pointer) && (!doubtful || worth_a_look(pointer, layout->element)))
+    count = layout->open ? kpar_objects_near(pointer, layout->element, objects)
+                         : kpar_object_at(pointer, objects);
   if (!count) {
     if (layout->flags && !doubtful) note_stray(pointer, text);
     if (layout->flags && kpar_plausible(pointer)) {
@@ -187,7 +187,7 @@ static void visit_cell(void *context, const struct kpar_field *field, uintptr_t 
   const struct scan *scan = context;
   bool doubtful = !kpar_holds(scan->trusted, address) || !(field->flags & KPAR_READ);
   if (kpar_frame.on_host) {
-    if (!doubtful && !kpar_inexact(scan->touch.kind))
+    if (!doubtful && !(field->period && kpar_inexact(scan->touch.kind)))
       follow(load_cell(address, scan->touch.kind), scan->target, text_of(field), false);
     return;
   }
@@ -198,6 +198,10 @@ static void visit_cell(void *context, const struct kpar_field *field, uintptr_t 
   cell.touch =
       cell.host ? follow(cell.host, scan->target, text_of(field), doubtful) : KPAR_NO_TOUCH;
   kpar_frame.stores |= cell.stored;
+  /* A table may share its block with the rows, whose data then passes for cells. */
+  if (cell.touch == KPAR_NO_TOUCH && !cell.stored &&
+      (!resident || (cell.host && !kpar_plausible(cell.host))))
+    return;
   struct kpar_cells *cells = resident ? &kpar_frame.resident_cells : &kpar_frame.sent_cells;
   KPAR_APPEND(cells->list) = cell;
 }

@@ -18,11 +18,18 @@ void *kpar_list_grow(void *items, size_t *capacity, size_t total, size_t item_si
 }
 
 void kpar_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *)) {
-  const char *bytes = items;
+  enum { FEW = 8, SMALL = 64 };
+  char *bytes = items, held[SMALL];
   for (size_t i = 1; i < count; i++)
-    if (compare(bytes + (i - 1) * size, bytes + i * size) > 0) {
-      qsort(items, count, size, compare);
-      return;
+    for (char *item = bytes + i * size; item > bytes && compare(item - size, item) > 0;
+         item -= size) {
+      if (count > FEW || size > SMALL) {
+        qsort(items, count, size, compare);
+        return;
+      }
+      memcpy(held, item, size);
+      memcpy(item, item - size, size);
+      memcpy(item - size, held, size);
     }
 }
 

@@ -1,0 +1,81 @@
+// What a GPU would get wrong is an error, or shows under KPAR_CHECK without one.
+//
+// RUN: %gpu-kparcc -O1 %s -o %t
+// DEFINE: %{checked} = env KPAR_BACKEND=openmp KPAR_CHECK=1 %t
+#include <kpar.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { N = 100 };
+
+static void increment(double *a) {
+#pragma kpar parallel_for
+  for (int i = 0; i < N; i++) a[i] += 1;
+}
+
+// RUN: env KPAR_BACKEND=openmp %t stale | FileCheck %s --check-prefix=SHARED
+// RUN: %{checked} stale | FileCheck %s --check-prefix=STALE
+// RUN: %on-gpu KPAR_CHECK=1 %t stale | FileCheck %s --check-prefix=STALE
+// SHARED: 1 1 1
+// STALE: 0 1 {{-?}}nan
+static void stale(void) {
+  double *a = calloc(N, sizeof *a), *b = calloc(N, sizeof *b), before, after;
+#pragma kpar data copyin(a) copyout(b)
+  {
+    increment(a), increment(b);
+    before = a[0];
+#pragma kpar update host(a)
+    after = a[0];
+  }
+  printf("%g %g %g\n", before, after, b[0]);
+  free(a), free(b);
+}
+
+// RUN: not %{checked} extent 2>&1 | FileCheck %s --check-prefix=EXTENT
+// RUN: not %on-gpu %t extent 2>&1 | FileCheck %s --check-prefix=EXTENT
+static void unknown_extent(double *p) {
+  // EXTENT: kpar: error: {{.*}}mistakes.c:[[@LINE+1]]: the extent of what 'p' points to {{.*}} p[0:n]
+#pragma kpar data copy(p)
+  increment(p);
+}
+
+// RUN: not env KPAR_BACKEND=serial %t negative 2>&1 | FileCheck %s --check-prefix=NEGATIVE
+// NEGATIVE: kpar: error: {{.*}} has a negative length
+static void negative_length(double *p, int n) {
+#pragma kpar data copy(p[0 : n])
+  increment(p);
+}
+
+// RUN: not %on-gpu %t host 2>&1 | FileCheck %s --check-prefix=HOST
+// HOST: kpar: error: {{.*}}kernel on_host{{.*}}: it runs on the host, but 'p' leads to GPU memory
+static void on_host(double *p) {
+#pragma kpar parallel_for on(host)
+  for (int i = 0; i < N; i++) p[i] = i;
+}
+
+struct counter {
+  long step;
+};
+
+// RUN: not %on-gpu %t alias 2>&1 | FileCheck %s --check-prefix=ALIAS
+// ALIAS: kpar: error: {{.*}} it writes through 'p', which points at 'c->step'
+static void aliased_path(const struct counter *c, long *p, int n) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    p[i] = 5;
+    p[i] += c->step;
+  }
+}
+
+int main(int argc, char **argv) {
+  double local[N] = {0};
+  struct counter counter = {1};
+  const char *which = argc > 1 ? argv[1] : "";
+  if (!strcmp(which, "stale")) stale();
+  if (!strcmp(which, "extent")) unknown_extent(local);
+  if (!strcmp(which, "negative")) negative_length(local, -argc);
+  if (!strcmp(which, "host")) on_host(kpar_alloc(KPAR_DEVICE, "p", sizeof local));
+  if (!strcmp(which, "alias")) aliased_path(&counter, &counter.step, 1);
+  return 0;
+}
