@@ -34,7 +34,7 @@ static void yield_to_fault(void) {
   while (lost && !lost_here) pause();
 }
 
-/* Every time, since the program may have made another context current. It is a few nanoseconds. */
+/* Every time, since the program may have made another context current.  */
 void kpar_gpu_enter(void) {
   const char *why = closed;
   yield_to_fault();

@@ -48,7 +48,7 @@ static cu_module load(const void *image, const char *file) {
 static char link_log[2048];
 
 /* Returns null, with the reason in link_log, if the modules do not make a whole. */
-static cu_module try_link(const struct kpar_modules *modules) {
+static cu_module try_link(const struct kpar_modules *modules, const char *file) {
   int options[] = {CU_ERROR_LOG, CU_ERROR_LOG_BYTES};
   void *values[] = {link_log, kpar_pointer(sizeof link_log - 1)};
   cu_link link;
@@ -65,7 +65,7 @@ static cu_module try_link(const struct kpar_modules *modules) {
   size_t bytes;
   if (!result) result = kpar_cu.link_complete(link, &image, &bytes);
   if (result && !*link_log) kpar_driver_explain(result, link_log, sizeof link_log);
-  cu_module code = result ? NULL : load(image, modules->list.items[0]->file);
+  cu_module code = result ? NULL : load(image, file);
   kpar_gpu_check(kpar_cu.link_destroy(link), "linking device code");
   return code;
 }
@@ -96,9 +96,9 @@ static bool widen(struct kpar_modules *modules, bool all) {
 
 /* A file's other kernels may call functions of files that this one never reaches. All files at once
  * is the last resort, since unrelated libraries may define the same name. */
-static cu_module link_modules(struct kpar_modules *modules) {
+static cu_module link_modules(struct kpar_modules *modules, const char *file) {
   cu_module code;
-  while (!(code = try_link(modules)))
+  while (!(code = try_link(modules, file)))
     if (!widen(modules, false) && !widen(modules, true))
       kpar_task_fail("its device code does not link: %s", link_log);
   return code;
@@ -121,8 +121,8 @@ struct kpar_program *kpar_program_for(const struct kpar_kernel_state *kernel) {
   const struct kpar_module *own = kernel->kernel->reach.module;
   struct kpar_program *program = kpar_zeroed(sizeof *program);
   program->members = wanted;
-  program->code =
-      own->relocatable ? link_modules(&program->members) : load(own->image->bytes, own->file);
+  program->code = own->relocatable ? link_modules(&program->members, own->file)
+                                   : load(own->image->bytes, own->file);
   program->next = programs;
   return programs = program;
 }

@@ -39,7 +39,7 @@ struct kpar_swap {
   unsigned long turn;
 };
 
-/* Stores only what differs, since the host's copy may be read-only. */
+/* Outside the heap it stores only what differs, since the host's copy may be read-only. */
 static void exchange(const struct kpar_resident *resident) {
   char held[4096];
   struct kpar_piece piece = kpar_mirror_piece(resident->range.at, NULL);
@@ -47,7 +47,10 @@ static void exchange(const struct kpar_resident *resident) {
     size_t bytes = kpar_min(sizeof held, piece.bytes - done);
     char *shadow = kpar_pointer(piece.device + done);
     kpar_raw_copy(held, piece.host + done, bytes);
-    kpar_store_changes(piece.host + done, held, shadow, bytes);
+    if (resident->object.kind == KPAR_OBJECT_BLOCK)
+      kpar_raw_copy(piece.host + done, shadow, bytes);
+    else
+      kpar_store_changes(piece.host + done, held, shadow, bytes);
     kpar_raw_copy(shadow, held, bytes);
   }
 }

@@ -1,7 +1,8 @@
 // Only what a kernel reaches is sent, and a time loop on resident data neither copies nor waits.
 //
 // RUN: %gpu-kparcc -O1 %s -o %t
-// RUN: %on-gpu KPAR_STANDIN_LOG=- %t 2>&1 | grep -E '^(==|cuMemcpy|cuLaunch|cu.*Synchronize|cuMemAlloc|cuPointer)' > %t.log
+// RUN: %on-gpu KPAR_STANDIN_LOG=- %t 2>&1 \
+// RUN:   | grep -E '^(==|cuMemcpy|cuLaunch|cu.*Synchronize|cuMemAlloc|cuPointer)' > %t.log
 // RUN: FileCheck %s < %t.log
 #include <stdio.h>
 #include <stdlib.h>
