@@ -65,7 +65,12 @@ def tidy_commands(files: list[Path], build: Path) -> list[list[str]]:
     listed = [*tidy, "-p", str(build)]
     cxx = [path for path in files if path in built and path.suffix == ".cpp"]
     c = [path for path in files if path in built and path.suffix == ".c"]
-    commands = [[*listed, f"--checks={CXX_CHECKS}", str(path)] for path in cxx]
+    commands = []
+    # Clang's headers take ten seconds a unit, so the C++ files of a folder are checked as one.
+    for folder in sorted({path.parent for path in cxx}):
+        *others, last = (path for path in cxx if path.parent == folder)
+        included = [f"--extra-arg=-include{path}" for path in others]
+        commands.append([*listed, f"--checks={CXX_CHECKS}", *included, str(last)])
     budget = [f"--extra-arg={word}" for word in ANALYZER_BUDGET]
     commands += [[*listed, *budget, str(path)] for path in c]
 

@@ -9,10 +9,6 @@ write_basic_package_version_file(${package_files}/kparConfigVersion.cmake
 configure_file(kpar.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/kpar.pc @ONLY)
 
 install(TARGETS kparcc kpar RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
-if(TARGET kpar-translate)
-  set_target_properties(kpar-translate PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS kpar-translate DESTINATION libexec/kpar)
-endif()
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/libexec/kpar/include DESTINATION libexec/kpar)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cmake ${PROJECT_BINARY_DIR}/lib/pkgconfig
