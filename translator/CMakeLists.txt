@@ -1,1 +1,42 @@
 add_subdirectory(driver)
+
+find_program(KPAR_LLVM_CONFIG NAMES llvm-config-19 llvm-config HINTS /usr/lib/llvm-19/bin)
+if(KPAR_LLVM_CONFIG)
+  execute_process(COMMAND ${KPAR_LLVM_CONFIG} --version --includedir --libdir --has-rtti
+                  OUTPUT_VARIABLE llvm OUTPUT_STRIP_TRAILING_WHITESPACE)
+  string(REPLACE "\n" ";" llvm "${llvm}")
+  list(POP_FRONT llvm llvm_version llvm_includes llvm_libraries llvm_rtti)
+endif()
+if(NOT llvm_version MATCHES "^19\\.")
+  message(FATAL_ERROR "kpar needs LLVM 19. Run ./bootstrap, or set KPAR_LLVM_CONFIG to its llvm-config.")
+endif()
+find_path(KPAR_CLANG_INCLUDES clang/Tooling/Tooling.h PATHS ${llvm_includes} NO_DEFAULT_PATH REQUIRED)
+find_library(KPAR_CLANG_LIBRARY NAMES clang-cpp libclang-cpp.so.19.1 PATHS ${llvm_libraries} NO_DEFAULT_PATH REQUIRED)
+find_library(KPAR_LLVM_LIBRARY NAMES LLVM-19 LLVM PATHS ${llvm_libraries} NO_DEFAULT_PATH REQUIRED)
+
+# The host output is already preprocessed, so the emitter pastes this header into it.
+set(launch_header ${PROJECT_SOURCE_DIR}/include/kpar/launch.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${launch_header})
+file(READ ${launch_header} launch_bytes HEX)
+string(REGEX REPLACE "(..)" "0x\\1," launch_bytes ${launch_bytes})
+file(CONFIGURE OUTPUT launch_header.c CONTENT "const char launch_header[] = {${launch_bytes}0};\n")
+
+file(GLOB model_sources CONFIGURE_DEPENDS model/*.c)
+add_library(kpar-model STATIC ${model_sources})
+target_include_directories(kpar-model PUBLIC ${PROJECT_SOURCE_DIR}/include)
+
+file(GLOB emit_sources CONFIGURE_DEPENDS emit/*.c)
+add_library(kpar-emit STATIC ${emit_sources} ${CMAKE_CURRENT_BINARY_DIR}/launch_header.c)
+target_link_libraries(kpar-emit PUBLIC kpar-model)
+
+file(GLOB frontend_sources CONFIGURE_DEPENDS frontend/*.cpp)
+add_executable(kpar-translate ${frontend_sources})
+target_include_directories(kpar-translate SYSTEM PRIVATE ${KPAR_CLANG_INCLUDES})
+target_link_libraries(kpar-translate PRIVATE kpar-emit ${KPAR_CLANG_LIBRARY} ${KPAR_LLVM_LIBRARY} pthread)
+target_precompile_headers(kpar-translate PRIVATE frontend/libraries.h)
+# Nearly all of its time goes to Clang's libraries, so more optimisation would only slow the build.
+target_compile_options(kpar-translate PRIVATE -fno-exceptions $<$<NOT:$<BOOL:${llvm_rtti}>>:-fno-rtti>
+                                              $<$<NOT:$<CONFIG:Debug>>:-O1>)
+set_target_properties(kpar-translate PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/kpar INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS kpar-translate DESTINATION libexec/kpar)

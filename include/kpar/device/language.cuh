@@ -19,6 +19,12 @@ template <class T> KPAR_INLINE void clear(T &object) {
   ::memset(const_cast<void *>(static_cast<volatile void *>(&object)), 0, sizeof object);
 }
 
+// Goes round both the pointer and the result of an atomic operation that is not relaxed.
+template <class T> KPAR_INLINE T fenced(T value) {
+  __threadfence();
+  return value;
+}
+
 } // namespace kpar
 
 #endif

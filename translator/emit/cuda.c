@@ -1,0 +1,181 @@
+/* The device file: each kernel is one inline function, and an entry point or two that call it. */
+#include "cuda.h"
+#include "emit.h"
+
+#include <string.h>
+
+enum list_form { OF_BODY, OF_ENTRY, OF_DISTINCT_ENTRY, OF_CALL };
+
+/* A large value is read where the driver put it; a copy would land in local memory. */
+static void parameter(struct text *list, const char *type, const char *name, bool large,
+                      enum list_form form) {
+  text_add(list, "%s", list->length ? ", " : "");
+  if (form == OF_CALL)
+    text_add(list, "%s", large ? format("const_cast<%s &>(%s)", type, name) : name);
+  else if (!large)
+    text_add(list, "%s %s", type, name);
+  else
+    text_add(list, form == OF_BODY ? "%s &%s" : "const __grid_constant__ %s %s", type, name);
+}
+
+static const char *parameters(const struct kernel *kernel, enum list_form form) {
+  struct text list = {0};
+  parameter(&list, "kpar_grid", "kpar_g", true, form);
+  if (kernel->scratch.count)
+    parameter(&list, format("kpar::places<%zu>", kernel->scratch.count), "kpar_places", true, form);
+  EACH(argument, kernel->arguments) {
+    const char *type = argument->type, *name = argument->name;
+    if (!argument->passed) continue;
+    if (argument->kind == KPAR_ARGUMENT_TARGET) {
+      parameter(&list, format("%s *", type), format("%s_in", name), false, form);
+      parameter(&list, type, format("%s_value", name), false, form);
+      parameter(&list, format("%s *", type), format("%s_out", name), false, form);
+      continue;
+    }
+    if (argument->restricted && form == OF_DISTINCT_ENTRY) type = format("%s __restrict__", type);
+    parameter(&list, type, name, argument->kind != KPAR_ARGUMENT_OBJECT && argument->size > 16,
+              form);
+  }
+  return list.data;
+}
+
+static void inner_target_types(struct cuda *cuda, const struct node *node) {
+  if (node->kind == NODE_PARALLEL) {
+    cuda_target_types(cuda, node->parallel);
+    inner_target_types(cuda, node->parallel->tree);
+  }
+  EACH(child, node->children) { inner_target_types(cuda, *child); }
+}
+
+static void place_scratch(struct cuda *cuda, const struct kernel *kernel) {
+  static const char *const owners[] = {"BLOCK", "TEAM", "THREAD", "LANE"};
+  static const char *const levels[] = {"SHARED", "GLOBAL", "ANY", "OPTIONAL"};
+  EACH(scratch, kernel->scratch) {
+    size_t number = (size_t)(scratch - kernel->scratch.items);
+    text_add(&cuda->out,
+             "char *kpar_scratch%zu = kpar::place<KPAR_PER_%s, KPAR_LEVEL_%s, %zu>(kpar_g, "
+             "kpar_places.at[%zu]);\n",
+             number, owners[scratch->owner], levels[scratch->level], scratch->alignment, number);
+  }
+}
+
+static void store_targets(struct cuda *cuda, const struct parallel *parallel) {
+  EACH(target, parallel->targets) {
+    if (target->holding == HELD_IN_REGISTERS)
+      text_add(&cuda->out, "*%s_out = kpar_p%u_total.%s;\n", target->name, parallel->id,
+               target->name);
+  }
+}
+
+static void scan(struct cuda *cuda, const struct parallel *parallel) {
+  unsigned id = parallel->id;
+  text_add(&cuda->out, "if (kpar::scan_grid<%s>(kpar_g, kpar_p%u_start, kpar_p%u_total, ",
+           parallel->light ? "true" : "false", id, id);
+  cuda_iteration(cuda, parallel, NULL);
+  text_add(&cuda->out, ")) {\n");
+  store_targets(cuda, parallel);
+  text_add(&cuda->out, "__threadfence_system();\n}\n"
+                       "if (kpar_g.done && kpar::last_block(kpar_g)) kpar::signal(kpar_g);\n");
+}
+
+static void finish_reduction(struct cuda *cuda, const struct parallel *parallel) {
+  unsigned id = parallel->id;
+  cuda_close_arrays(cuda, parallel);
+  if (has_partial(parallel))
+    text_add(&cuda->out, "kpar::publish_partial(kpar_g, kpar_p%u_own);\n", id);
+  text_add(&cuda->out, "if (!kpar::last_block(kpar_g)) return;\n");
+  cuda_fold_arrays(cuda, parallel);
+  if (has_partial(parallel)) {
+    text_add(&cuda->out,
+             "kpar_p%u_total.join(kpar::fold_partials(kpar_g, kpar_p%u_start, kpar_p%u_own));\n",
+             id, id, id);
+    text_add(&cuda->out, "if (threadIdx.x == 0) {\n");
+    store_targets(cuda, parallel);
+    text_add(&cuda->out, "}\n");
+  }
+  text_add(&cuda->out, "kpar::signal(kpar_g);\n");
+}
+
+static void unordered(struct cuda *cuda, const struct kernel *kernel) {
+  const struct parallel *parallel = kernel->parallel;
+  size_t rank = parallel->loops.count ? parallel->loops.count : 1;
+  if (has_partial(parallel))
+    text_add(&cuda->out, "auto kpar_p%u_own = kpar_p%u_start;\n", parallel->id, parallel->id);
+  cuda_open_arrays(cuda, parallel);
+  if (kernel->flags & KPAR_KERNEL_TEAM) {
+    text_add(&cuda->out, "const kpar::group kpar_team = kpar::team_of(kpar_g), kpar_lanes = "
+                         "kpar::lanes_of(kpar_g);\n");
+    text_add(&cuda->out, "kpar::each_team<%zu>(kpar_g, kpar_team, ", rank);
+  } else {
+    text_add(&cuda->out, "kpar::each<%zu, %s>(kpar_g, ", rank,
+             parallel->light ? "KPAR_UNROLL" : "1");
+  }
+  cuda_iteration(cuda, parallel, "kpar_team");
+  text_add(&cuda->out, ");\n");
+  if (parallel->targets.count) finish_reduction(cuda, parallel);
+}
+
+static void entry_point(struct cuda *cuda, const struct kernel *kernel, const char *symbol,
+                        enum list_form form) {
+  const char *bounds =
+      kernel->parallel->pattern == KPAR_PATTERN_SCAN
+          ? format("__launch_bounds__(KPAR_SCAN_THREADS(%zu)) ", kernel->partial_bytes)
+          : "";
+  text_add(&cuda->out, "extern \"C\" __global__ void %s%s(%s) {\n%s_body(%s);\n}\n\n", bounds,
+           symbol, parameters(kernel, form), kernel->symbol, parameters(kernel, OF_CALL));
+}
+
+static void emit_kernel(struct cuda *cuda, const struct source *source,
+                        const struct kernel *kernel) {
+  const struct parallel *parallel = kernel->parallel;
+  const struct line *line = source_line(source, parallel->offset);
+  cuda->kernel = kernel;
+  cuda_target_types(cuda, parallel);
+  inner_target_types(cuda, parallel->tree);
+  if (has_partial(parallel))
+    text_add(&cuda->out, "static_assert(sizeof(kpar_p%u) == %zu, \"the launch plan's size\");\n",
+             parallel->id, kernel->partial_bytes);
+  text_add(&cuda->out, "#line %u %s\nstatic KPAR_INLINE void %s_body(%s) {\n", line->number,
+           quoted(line->file), kernel->symbol, parameters(kernel, OF_BODY));
+  place_scratch(cuda, kernel);
+  EACH(target, parallel->targets) {
+    const char *name = target->name;
+    if (target->holding == HELD_IN_REGISTERS)
+      text_add(&cuda->out, "auto %s_total = %s_in ? *%s_in : %s_value;\n", name, name, name, name);
+  }
+  cuda_start_partials(cuda, parallel);
+  if (parallel->pattern == KPAR_PATTERN_SCAN)
+    scan(cuda, parallel);
+  else
+    unordered(cuda, kernel);
+  text_add(&cuda->out, "}\n\n");
+  entry_point(cuda, kernel, kernel->symbol, OF_ENTRY);
+  if (distinct_symbol(kernel))
+    entry_point(cuda, kernel, distinct_symbol(kernel), OF_DISTINCT_ENTRY);
+}
+
+/* Every statement has lines of its own and every block its braces, so line ends tell the depth. */
+static const char *indented(const char *text) {
+  struct text out = {0};
+  int depth = 0;
+  for (const char *line = text; *line;) {
+    line += strspn(line, " ");
+    int length = (int)strcspn(line, "\n");
+    if (*line == '}' && depth > 0) depth--;
+    text_add(&out, "%*s%.*s\n", length && *line != '#' ? 2 * depth : 0, "", length, line);
+    if (length && line[length - 1] == '{') depth++;
+    line += length + (line[length] == '\n');
+  }
+  return out.data;
+}
+
+const char *emit_cuda(const struct unit *unit) {
+  struct cuda cuda = {0};
+  if (unit->relocatable) text_add(&cuda.out, "// kpar: relocatable\n");
+  text_add(&cuda.out, "#include <kpar/device.cuh>\n\n%s\n%s", unit->device_declarations,
+           unit->device_functions);
+  EACH(kernel, unit->kernels) {
+    if ((*kernel)->symbol) emit_kernel(&cuda, &unit->source, *kernel);
+  }
+  return indented(cuda.out.data);
+}

@@ -1,0 +1,48 @@
+/* The parts of the host emitter. */
+#ifndef KPAR_EMIT_HOST_H
+#define KPAR_EMIT_HOST_H
+
+#include "shared.h"
+
+struct host {
+  const struct unit *unit;
+  struct text out;
+  const struct line *anchor;   /* generated lines count as this one */
+  const struct kernel *kernel; /* being emitted */
+  bool *open;                  /* for each site: being emitted */
+};
+
+/* host.c */
+
+/* Generated lines. They count as a system header's, so they raise no warning. */
+void host_add(struct host *host, const char *format, ...) PRINTF_LIKE(2);
+
+/* The user's text, at its own lines and columns, with the sites in it replaced. */
+void host_copy(struct host *host, struct range range);
+
+/* The same for an expression that goes into a generated line. */
+const char *host_expression(struct host *host, struct range range);
+
+/* host_loops.c */
+
+void host_trip_counts(struct host *host, const struct parallel *parallel);
+void host_final_indices(struct host *host, const struct parallel *parallel);
+
+/* Runs the iterations numbered from `begin` up to `end`, which are expressions. */
+void host_iterations(struct host *host, const struct parallel *parallel, const char *begin,
+                     const char *end);
+void host_inner_loop(struct host *host, const struct site *site);
+void host_hints(struct host *host, const struct site *site);
+
+/* host_kernel.c */
+void host_kernel(struct host *host, const struct site *site);
+
+/* host_threads.c: spreads a kernel's iterations over OpenMP threads. */
+void host_threads(struct host *host, const struct kernel *kernel);
+
+/* host_tables.c */
+void host_prelude(struct host *host);
+void host_tables(struct host *host);
+void host_layouts(struct host *host, layout_list layouts);
+
+#endif

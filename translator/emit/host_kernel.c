@@ -1,0 +1,138 @@
+/* The host code that replaces a kernel: it tells the runtime, then launches or runs the loop. */
+#include "host.h"
+
+static void scalar_target(struct host *host, const struct target *target) {
+  const char *name = target->name, *lvalue = target->lvalue;
+  host_add(host, "typedef __typeof__(((void)0, %s)) %s_type;", lvalue, name);
+  /* A plain variable goes through a copy, so that its address is never taken. */
+  if (target->addressable)
+    host_add(host, "%s_type *%s_where = (%s_type *)&(%s);", name, name, name, lvalue);
+  else
+    host_add(host, "%s_type %s_copy = %s, *%s_where = &%s_copy;", name, name, lvalue, name, name);
+  host_add(host, "const unsigned long %s_count = 1;", name);
+}
+
+static void array_target(struct host *host, const struct target *target) {
+  const char *name = target->name;
+  struct text element = {0};
+  for (unsigned i = 0; i < target->dimensions; i++) text_add(&element, "[0]");
+  host_add(host, "const __auto_type %s_rows = &(%s)[0];", name, target->lvalue);
+  host_add(host, "typedef __typeof__(((void)0, %s_rows%s)) %s_type;", name, element.data, name);
+  host_add(host, "const long %s_first = %s;", name, target->count ? target->first : "0");
+  host_add(host, "%s_type *%s_where = (%s_type *)(%s_rows + %s_first);", name, name, name, name,
+           name);
+  if (!target->count) {
+    host_add(host, "const unsigned long %s_count = sizeof(%s) / sizeof(%s_type);", name,
+             target->lvalue, name);
+    return;
+  }
+  host_add(host, "const long %s_length = %s;", name, target->count);
+  host_add(host, "if (%s_length < 0) kpar_kernel_fail(&kpar_kernel%u, %s);", name,
+           host->kernel->parallel->id,
+           quoted(format("the section %s has a negative length", target->text)));
+  host_add(host, "const unsigned long %s_count = %s_length * (sizeof *%s_rows / sizeof(%s_type));",
+           name, name, name, name);
+}
+
+static void declare_target(struct host *host, const struct target *target) {
+  if (target->is_array)
+    array_target(host, target);
+  else
+    scalar_target(host, target);
+  if (!is_idempotent(target->op))
+    host_add(host, "%s_type %s_start = %s;", target->name, target->name,
+             identity(target, format("%s_type", target->name), NULL, target->identity));
+}
+
+static void operands(struct host *host, const struct kernel *kernel) {
+  struct text list = {0};
+  EACH(argument, kernel->arguments) {
+    size_t number = (size_t)(argument - kernel->arguments.items);
+    if (argument->kind == KPAR_ARGUMENT_VALUE) {
+      host_add(host, "  __auto_type kpar_value%zu = (%s);", number, argument->host);
+      host_add(host, "  _Static_assert(sizeof kpar_value%zu == %zu, %s);", number, argument->size,
+               quoted(format("kpar and the compiler disagree on the size of %s", argument->text)));
+      text_add(&list, "{&kpar_value%zu, 0}, ", number);
+    } else if (argument->kind == KPAR_ARGUMENT_PATH) {
+      text_add(&list, "{0, 0}, ");
+    } else {
+      text_add(&list, "{%s, %s}, ", argument->host, argument->bytes);
+    }
+  }
+  host_add(host, "  const struct kpar_operand kpar_operands[] = {%s{0, 0}};", text_string(&list));
+  host_add(host, "  kpar_launch.operands = kpar_operands;");
+}
+
+static void scratch_requests(struct host *host, const struct kernel *kernel) {
+  host_add(host, "  kpar_launch.scratch = 0; kpar_launch.scratch_count = 0;");
+  if (!kernel->symbol || !kernel->scratch.count) return;
+  host_add(host, "  struct kpar_scratch kpar_scratch[] = {");
+  EACH(scratch, kernel->scratch) {
+    host_add(host, "    {%s, %s, %zu, %d, %d, 0, 0},", quoted(scratch->text), scratch->bytes,
+             scratch->alignment, scratch->owner, scratch->level);
+  }
+  host_add(host, "  };\n  kpar_launch.scratch = kpar_scratch; kpar_launch.scratch_count = %zu;",
+           kernel->scratch.count);
+}
+
+static void longest(struct host *host, const char *member, string_list trips) {
+  host_add(host, "  kpar_launch.%s = 0;", member);
+  EACH(count, trips) {
+    host_add(
+        host,
+        "  { const long kpar_n = %s; if (kpar_n > (long)kpar_launch.%s) kpar_launch.%s = kpar_n; }",
+        *count, member, member);
+  }
+}
+
+static void submit(struct host *host, const struct kernel *kernel) {
+  struct text counts = {0};
+  EACH(loop, kernel->parallel->loops) { text_add(&counts, "kpar_l%u_count, ", loop->id); }
+  host_add(host, "if (kpar_begin(&kpar_launch, &kpar_kernel%u, kpar_label, kpar_trips)) {",
+           kernel->parallel->id);
+  host_add(host, "  const unsigned long kpar_counts[] = {%s1}; kpar_launch.counts = kpar_counts;",
+           text_string(&counts));
+  operands(host, kernel);
+  scratch_requests(host, kernel);
+  host_add(
+      host,
+      "  kpar_launch.team_size = kpar_team_size; kpar_launch.vector_length = kpar_vector_length;");
+  longest(host, "thread_trips", kernel->thread_trips);
+  longest(host, "vector_trips", kernel->vector_trips);
+  host_add(host, "  kpar_submit(&kpar_launch);\n}");
+}
+
+static void positive_clause(struct host *host, const char *name, const char *value, int absent) {
+  host_add(host, "const long kpar_%s = %s;", name, value ? value : format("%d", absent));
+  if (value)
+    host_add(host,
+             "if (kpar_%s < 1) kpar_kernel_fail(&kpar_kernel%u, \"its %s must be at least 1\");",
+             name, host->kernel->parallel->id, name);
+}
+
+void host_kernel(struct host *host, const struct site *site) {
+  const struct kernel *kernel = host->kernel = site->kernel;
+  const struct parallel *parallel = kernel->parallel;
+  host_add(host, "{ struct kpar_launch kpar_launch; const char *const kpar_label = %s;",
+           kernel->label ? kernel->label : "0");
+  host_layouts(host, kernel->layouts);
+  /* Clauses come before the loop headers, whose indices may hide the names in them. */
+  positive_clause(host, "team_size", kernel->team_size, 0);
+  positive_clause(host, "vector_length", kernel->vector_length, 0);
+  if (kernel->dynamic) positive_clause(host, "chunk_size", kernel->chunk, 1);
+  EACH(target, parallel->targets) { declare_target(host, target); }
+  host_add(host, "{");
+  if (parallel->loops.count) host_trip_counts(host, parallel);
+  host_add(host, "const unsigned long kpar_trips = %s;", total_trips(parallel));
+  submit(host, kernel);
+  host_add(host, "if (kpar_launch.on_host && kpar_trips) {");
+  host_threads(host, kernel);
+  host_add(host, "}\nkpar_end(&kpar_launch);");
+  host_final_indices(host, parallel);
+  host_add(host, "}");
+  EACH(target, parallel->targets) {
+    if (!target->addressable) host_add(host, "%s = %s_copy;", target->lvalue, target->name);
+  }
+  host_add(host, "}");
+  host->kernel = NULL;
+}

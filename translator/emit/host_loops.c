@@ -1,0 +1,197 @@
+/* Host loops: their trip counts, and a range of iterations as a vector loop. */
+#include "host.h"
+
+#include <stdlib.h>
+
+static const char *type_of(const struct loop *loop) { return format("kpar_l%u_type", loop->id); }
+
+void host_trip_counts(struct host *host, const struct parallel *parallel) {
+  /* The headers never run as written, but the compiler should still warn about them. */
+  host_add(host, "if (0)");
+  EACH(loop, parallel->loops) { host_copy(host, loop->header); }
+  host_add(host, "{}");
+  const char *failure = format("kpar_kernel_fail(&kpar_kernel%u, %%s)", host->kernel->parallel->id);
+  EACH(loop, parallel->loops) {
+    if (loop->deduced_type)
+      host_add(host, "%s %s;", loop->deduced_type, loop->index);
+    else if (!loop->outlives)
+      host_add(host, "%s;", host_expression(host, loop->declaration));
+    host_add(host, "typedef __typeof__(((void)0, %s)) %s;", loop->index, type_of(loop));
+    struct loop_text text = {
+        .type = type_of(loop),
+        .compared_as = loop->compared_as,
+        .first = host_expression(host, loop->first),
+        .bound = host_expression(host, loop->bound),
+        .step = format("%s(long)(%s)", loop->subtracts ? "-" : "",
+                       host_expression(host, loop->step_size)),
+    };
+    host_add(host, "%s",
+             trip_count(loop, &text, loop == parallel->loops.items ? NULL : loop - 1, failure));
+  }
+}
+
+void host_final_indices(struct host *host, const struct parallel *parallel) {
+  EACH(loop, parallel->loops) {
+    if (loop->outlives)
+      host_add(host, "if (kpar_l%u_reached) %s = kpar_l%u_last;", loop->id, loop->index, loop->id);
+  }
+}
+
+static void declare_private(struct host *host, const struct private_variable *variable) {
+  const char *name = variable->name;
+  const char *buffer = format("kpar_buffer_fit(&kpar_buffers[%u]", variable->buffer);
+  if (variable->count) {
+    host_add(host, "__typeof__(&%s[0]) kpar_private%u = %s, (unsigned long)(%s) * sizeof %s[0],",
+             name, variable->buffer, buffer, variable->count, name);
+    host_add(host, "    __alignof__(%s[0]), %s), %s = kpar_private%u - (%s);", name, quoted(name),
+             name, variable->buffer, variable->first);
+  } else if (variable->pooled) {
+    host_add(host, "__typeof__(%s) *%s = %s, sizeof *%s, __alignof__(*%s), %s);", name, name,
+             buffer, name, name, quoted(name));
+  } else {
+    host_add(host, "__typeof__(%s) %s;", name, name);
+  }
+}
+
+static void body(struct host *host, const struct parallel *parallel) {
+  EACH(variable, parallel->privates) { declare_private(host, variable); }
+  host_copy(host, parallel->body);
+}
+
+/* OpenMP's own idempotent operators start from infinities and ignore how the body treats a NaN. */
+static void simd_directive(struct host *host, const struct parallel *parallel) {
+  struct text clauses = {0};
+  EACH(target, parallel->targets) {
+    const char *op = operator_name(target->op);
+    if (is_idempotent(target->op)) {
+      op = format("%s_join", target->name);
+      host_add(host,
+               "#pragma omp declare reduction(%s : %s_type : %s) initializer(omp_priv = omp_orig)",
+               op, target->name, joined(target, "omp_out", "omp_in", NULL));
+    }
+    text_add(&clauses, " reduction(%s : %s)", op, target->name);
+  }
+  host_add(host, "#pragma omp simd%s", text_string(&clauses));
+}
+
+/* A 32-bit index made from a 64-bit counter might wrap, for all that the vectoriser can see. */
+static bool counts_in_32_bits(const struct loop *loop) {
+  if (loop->pointer || loop->bits != 32 || !loop->step || labs(loop->step) > 1L << 20) return false;
+  if (loop->relation == UNEQUAL) return !loop->is_unsigned;
+  return (loop->step > 0) == (loop->relation == BELOW || loop->relation == AT_MOST);
+}
+
+static void innermost(struct host *host, const struct parallel *parallel, const char *begin,
+                      const char *end) {
+  const struct loop *loop = &parallel->loops.items[parallel->loops.count - 1];
+  const char *k = format("kpar_k%u", parallel->id), *index = index_at(loop, type_of(loop), k);
+  const char *type = "unsigned long", *advance = "< %s_end; %s++";
+  if (counts_in_32_bits(loop)) {
+    type = loop->is_unsigned ? "unsigned" : "int";
+    begin = index_at(loop, type, begin);
+    end = index_at(loop, type, end);
+    index = k;
+    advance = format(loop->step > 0 ? "< %%s_end; %%s += %ld" : "> %%s_end; %%s -= %ld",
+                     labs(loop->step));
+  }
+  host_add(host, "{ %s %s; const %s %s_begin = %s, %s_end = %s;", type, k, type, k, begin, k, end);
+  if (parallel->vectorize) simd_directive(host, parallel);
+  host_add(host, "for (%s = %s_begin; %s %s) {", k, k, k, format(advance, k, k));
+  host_add(host, "%s %s = %s;", type_of(loop), loop->index, index);
+  body(host, parallel);
+  host_add(host, "} }");
+}
+
+/* Divides once to find the first row, and then counts rows like an odometer. */
+static void rows(struct host *host, const struct parallel *parallel, const char *begin,
+                 const char *end) {
+  const struct loop *first = parallel->loops.items, *last = first + parallel->loops.count - 1;
+  unsigned id = parallel->id;
+  host_add(host, "{ unsigned long kpar_left%u = (%s) - (%s), kpar_rest%u = %s;", id, end, begin, id,
+           begin);
+  for (const struct loop *loop = last; loop > first; loop--)
+    host_add(
+        host,
+        "unsigned long kpar_l%u_at = kpar_rest%u %% kpar_l%u_count; kpar_rest%u /= kpar_l%u_count;",
+        loop->id, id, loop->id, id, loop->id);
+  host_add(host, "unsigned long kpar_l%u_at = kpar_rest%u;\nwhile (kpar_left%u) {", first->id, id,
+           id);
+  const char *at = format("kpar_l%u_at", last->id);
+  host_add(host, "unsigned long kpar_run%u = kpar_l%u_count - %s;", id, last->id, at);
+  host_add(host, "if (kpar_run%u > kpar_left%u) kpar_run%u = kpar_left%u;", id, id, id, id);
+  for (const struct loop *loop = first; loop < last; loop++)
+    host_add(host, "%s %s = %s;", type_of(loop), loop->index,
+             index_at(loop, type_of(loop), format("kpar_l%u_at", loop->id)));
+  innermost(host, parallel, at, format("%s + kpar_run%u", at, id));
+  host_add(host, "kpar_left%u -= kpar_run%u; %s = 0;", id, id, at);
+  for (const struct loop *loop = last - 1; loop > first; loop--)
+    host_add(host, "if (++kpar_l%u_at < kpar_l%u_count) continue; kpar_l%u_at = 0;", loop->id,
+             loop->id, loop->id);
+  host_add(host, "kpar_l%u_at++;\n} }", first->id);
+}
+
+void host_iterations(struct host *host, const struct parallel *parallel, const char *begin,
+                     const char *end) {
+  if (parallel->loops.count > 1) {
+    rows(host, parallel, begin, end);
+  } else if (parallel->loops.count == 1) {
+    innermost(host, parallel, begin, end);
+  } else {
+    host_add(host, "{");
+    body(host, parallel);
+    host_add(host, "}");
+  }
+}
+
+/* On the host a team is one thread, so a loop inside it is a vector loop or stays as it is. */
+void host_inner_loop(struct host *host, const struct site *site) {
+  const struct parallel *parallel = site->parallel;
+  host_add(host, "{");
+  if (!parallel->vectorize) {
+    EACH(variable, parallel->privates) { declare_private(host, variable); }
+    host_copy(host, site->statement);
+    host_add(host, "}");
+    return;
+  }
+  host_trip_counts(host, parallel);
+  host_add(host, "if (%s != 0) {", total_trips(parallel));
+  EACH(target, parallel->targets) {
+    host_add(host, "typedef __typeof__(((void)0, %s)) %s_type;", target->lvalue, target->name);
+    host_add(host, "%s_type %s = %s;", target->name, target->name, target->lvalue);
+  }
+  host_iterations(host, parallel, "0", total_trips(parallel));
+  EACH(target, parallel->targets) { host_add(host, "%s = %s;", target->lvalue, target->name); }
+  host_add(host, "}");
+  host_final_indices(host, parallel);
+  host_add(host, "}");
+}
+
+static void clang_hints(struct host *host, const struct hints *hints) {
+  if (hints->independent || hints->vectorize)
+    host_add(host, "#pragma clang loop vectorize(%s)",
+             hints->independent ? "assume_safety" : "enable");
+  if (hints->unroll_count)
+    host_add(host, "#pragma clang loop unroll_count(%ld)", hints->unroll_count);
+  else if (hints->unroll)
+    host_add(host, "#pragma clang loop unroll(enable)");
+}
+
+/* GCC takes `omp simd`, its only way to ask for vectors, with no other hint. It also needs a count
+ * to unroll by. */
+static void gcc_hints(struct host *host, const struct hints *hints) {
+  if (hints->independent && hints->vectorize) {
+    host_add(host, "#pragma omp simd");
+    return;
+  }
+  if (hints->independent) host_add(host, "#pragma GCC ivdep");
+  if (hints->unroll)
+    host_add(host, "#pragma GCC unroll %ld", hints->unroll_count ? hints->unroll_count : 8);
+}
+
+void host_hints(struct host *host, const struct site *site) {
+  if (host->unit->clang_host)
+    clang_hints(host, &site->hints);
+  else
+    gcc_hints(host, &site->hints);
+  host_copy(host, site->range);
+}

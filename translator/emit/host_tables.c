@@ -1,0 +1,158 @@
+/* The start and the end of the host output: declarations, and the tables that describe the file. */
+#include "host.h"
+
+#include <string.h>
+
+/* kpar/launch.h, which the build turns into a string. */
+extern const char launch_header[];
+
+/* As one line, with neither comments nor preprocessor lines. */
+static const char *launch_declarations(void) {
+  struct text text = {0};
+  for (const char *at = launch_header; *at;) {
+    if (strncmp(at, "/*", 2) == 0) {
+      at = strstr(at, "*/") + 2;
+    } else if (*at == '#') {
+      at += strcspn(at, "\n");
+    } else if (*at == '\n' || *at == ' ') {
+      at += strspn(at, " \n");
+      text_add(&text, " ");
+    } else {
+      text_append(&text, at++, 1);
+    }
+  }
+  return text.data;
+}
+
+void host_prelude(struct host *host) {
+  host_add(host, "%s", launch_declarations());
+  /* Under names of their own, since the file may declare these in any way or not at all. */
+  host_add(host, "int kpar_thread_number(void) __asm__(\"omp_get_thread_num\");\n"
+                 "int kpar_thread_limit(void) __asm__(\"omp_get_max_threads\");");
+  if (host->unit->clang_host) host_add(host, "#pragma clang diagnostic ignored \"-Wpass-failed\"");
+  EACH(kernel, host->unit->kernels) {
+    host_add(host, "static struct kpar_kernel kpar_kernel%u;", (*kernel)->parallel->id);
+  }
+}
+
+void host_layouts(struct host *host, layout_list layouts) {
+  EACH(layout, layouts) {
+    host_add(host, "_Static_assert(%s == %zu, %s);", layout->measure, layout->value,
+             quoted(format("kpar: the device would disagree on %s", layout->measure)));
+  }
+}
+
+static const char *shape_name(const struct unit *unit, shape_id id) {
+  const char *exported = unit->shapes.items[id - 1].exported;
+  return exported ? exported : format("kpar_shape%zu", id);
+}
+
+static const char *shape_address(const struct unit *unit, shape_id id) {
+  return id ? format("&%s", shape_name(unit, id)) : "0";
+}
+
+static const char *const visible = "__attribute__((__visibility__(\"default\")))";
+
+static void define_shape(struct host *host, shape_id id) {
+  const struct unit *unit = host->unit;
+  const struct shape *shape = &unit->shapes.items[id - 1];
+  struct text parts = {0};
+  EACH(part, shape->parts) {
+    if (part->external) host_add(host, "extern const struct kpar_shape %s;", part->external);
+    text_add(&parts, "{%zu, %ld, %s}, ", part->offset, part->count,
+             part->external ? format("&%s", part->external) : shape_address(unit, part->shape));
+  }
+  if (parts.length)
+    host_add(host, "static const struct kpar_part kpar_parts%zu[] = {%s};", id, parts.data);
+  host_add(host, "%s const struct kpar_shape %s = {%zu, %u, %zu, %s, %s, %s};",
+           shape->exported ? visible : "static", shape_name(unit, id), shape->size, shape->flags,
+           shape->parts.count, parts.length ? format("kpar_parts%zu", id) : "0",
+           shape_address(unit, shape->target), quoted(shape->text));
+}
+
+static void shapes(struct host *host) {
+  const struct unit *unit = host->unit;
+  for (shape_id id = 1; id <= unit->shapes.count; id++)
+    host_add(host, "%s const struct kpar_shape %s;",
+             unit->shapes.items[id - 1].exported ? "extern" : "static", shape_name(unit, id));
+  for (shape_id id = 1; id <= unit->shapes.count; id++) define_shape(host, id);
+}
+
+static const char *argument_entry(const struct unit *unit, const struct argument *argument) {
+  return format("{%s, %d, %d, %zu, %s, %zu, %zu}", quoted(argument->text), argument->kind,
+                argument->passed, argument->size, shape_address(unit, argument->shape),
+                argument->parent, argument->offset);
+}
+
+/* Defines the reach's tables, and returns its initialiser. */
+static const char *reach_entry(struct host *host, const struct reach *reach, const char *name) {
+  if (reach->globals.count) {
+    host_add(host, "static const struct kpar_global %s_globals[] = {", name);
+    EACH(global, reach->globals) {
+      host_add(host, "  {%s, %s, {%s, %s}},", quoted(global->name),
+               argument_entry(host->unit, global), global->host, global->bytes);
+    }
+    host_add(host, "};");
+  }
+  struct text calls = {0};
+  EACH(call, reach->calls) {
+    host_add(host, "extern const struct kpar_reach %s;", *call);
+    text_add(&calls, "&%s, ", *call);
+  }
+  if (calls.length)
+    host_add(host, "static const struct kpar_reach *const %s_calls[] = {%s};", name, calls.data);
+  return format("{&kpar_module, %u, %zu, %s, %zu, %s}", reach->flags, reach->globals.count,
+                reach->globals.count ? format("%s_globals", name) : "0", reach->calls.count,
+                calls.length ? format("%s_calls", name) : "0");
+}
+
+static void describe_kernel(struct host *host, const struct kernel *kernel) {
+  const struct parallel *parallel = kernel->parallel;
+  const struct line *line = source_line(&host->unit->source, parallel->offset);
+  const char *name = format("kpar_kernel%u", parallel->id);
+  host_add(host, "static const struct kpar_argument %s_arguments[] = {", name);
+  EACH(argument, kernel->arguments) {
+    host_add(host, "  %s,", argument_entry(host->unit, argument));
+  }
+  host_add(host, "  {0}};");
+  const char *reach = reach_entry(host, &kernel->reach, name);
+  host_add(host,
+           "static struct kpar_kernel %s = {%s, %s, %u, %d, %u, %zu, %s, %s, %zu, %s_arguments, "
+           "%s, %zu, %zu, 0};",
+           name, quoted(kernel->name), quoted(line->file), line->number, parallel->pattern,
+           kernel->flags, parallel->loops.count, quoted(kernel->symbol),
+           quoted(distinct_symbol(kernel)), kernel->arguments.count, name, reach,
+           kernel->partial_bytes, kernel->exchange_bytes);
+}
+
+static void describe_module(struct host *host) {
+  const struct unit *unit = host->unit;
+  if (unit->has_device_code) host_add(host, "static const struct kpar_image kpar_image;");
+  host_add(host, "static const struct kpar_static kpar_statics[] = {");
+  EACH(name, unit->statics) {
+    host_add(host, "  {%s, {&%s, sizeof %s}},", quoted(*name), *name, *name);
+  }
+  host_add(host,
+           "  {0}};\nstatic struct kpar_module kpar_module = {KPAR_ABI, %s, %s, %d, %zu, "
+           "kpar_statics, 0};",
+           quoted(unit->source.main_file), unit->has_device_code ? "&kpar_image" : "0",
+           unit->relocatable, unit->statics.count);
+  /* The earliest priority that is not reserved: the program's own constructors may launch. */
+  host_add(host, "__attribute__((__constructor__(101))) static void kpar_load(void) { "
+                 "kpar_module_register(&kpar_module); }\n"
+                 "__attribute__((__destructor__(101))) static void kpar_unload(void) { "
+                 "kpar_module_unregister(&kpar_module); }");
+}
+
+void host_tables(struct host *host) {
+  const struct unit *unit = host->unit;
+  if (!unit->kernels.count && !unit->functions.count && !unit->statics.count) return;
+  host_layouts(host, unit->layouts);
+  describe_module(host);
+  shapes(host);
+  EACH(function, unit->functions) {
+    const char *reach = reach_entry(host, &function->reach, function->symbol);
+    host_add(host, "%s const struct kpar_reach %s = %s;", visible, function->symbol, reach);
+  }
+  EACH(kernel, unit->kernels) { describe_kernel(host, *kernel); }
+}

@@ -1,0 +1,264 @@
+/* Spreads a kernel over OpenMP threads.
+ *
+ * Iterations are cut into chunks. Where results are joined, the cuts depend on the trip count alone
+ * and chunks are joined in order, so neither the thread count nor the schedule changes a bit. */
+#include "host.h"
+
+enum {
+  MOST_CHUNKS = 1024,
+  LIGHT_CHUNK = 512,      /* iterations of a light body that are worth a partial result */
+  LIGHT_THREADED = 2048,  /* that are worth waking the threads */
+  LIGHT_SCAN_CHUNK = 8192 /* whose input is still in the cache for the second pass */
+};
+
+static bool has_targets(const struct parallel *parallel, bool arrays) {
+  EACH(target, parallel->targets) {
+    if (target->is_array == arrays) return true;
+  }
+  return false;
+}
+
+static bool rounds(const struct parallel *parallel) {
+  EACH(target, parallel->targets) {
+    if (target->floating) return true;
+  }
+  return false;
+}
+
+/* `into` and `from` are patterns for a target's name. */
+static void join_scalars(struct host *host, const struct parallel *parallel, const char *into,
+                         const char *from) {
+  EACH(target, parallel->targets) {
+    if (target->is_array || target->is_location) continue;
+    const char *to = format(into, target->name), *value = format(from, target->name);
+    if (has_location(target->op))
+      host_add(host, "if (%s) { %s = %s; %s = %s; }", replaces(target, to, value), to, value,
+               format(into, target[1].name), format(from, target[1].name));
+    else
+      host_add(host, "%s;",
+               joined(target, to, value, format("(%s)", target->function ? target->function : "")));
+  }
+}
+
+static void each_scalar(struct host *host, const struct parallel *parallel, const char *pattern) {
+  EACH(target, parallel->targets) {
+    const char *name = target->name;
+    if (!target->is_array) host_add(host, "%s", format(pattern, name, name, name));
+  }
+}
+
+static void each_element(struct host *host, const struct target *target, const char *statement) {
+  host_add(host, "{ unsigned long kpar_e; for (kpar_e = 0; kpar_e < %s_count; kpar_e++) %s; }",
+           target->name, statement);
+}
+
+static void declare_buffer(struct host *host, const struct target *target, const char *suffix) {
+  const char *name = target->name;
+  host_add(host, "struct kpar_buffer %s_%s_buffer = {0, 0};", name, suffix);
+  host_add(host,
+           "%s_type *const %s_%s = kpar_buffer_fit(&%s_%s_buffer, %s_count * sizeof(%s_type), "
+           "__alignof__(%s_type), %s);",
+           name, name, suffix, name, suffix, name, name, name, quoted(target->text));
+}
+
+/* A thread has one copy of each array target. */
+static void declare_arrays(struct host *host, const struct parallel *parallel) {
+  EACH(target, parallel->targets) {
+    if (!target->is_array) continue;
+    const char *name = target->name;
+    declare_buffer(host, target, "own");
+    host_add(host, "const __auto_type %s = (__typeof__(%s_rows))%s_own - %s_first;", name, name,
+             name, name);
+  }
+}
+
+static void reset_arrays(struct host *host, const struct parallel *parallel, const char *before) {
+  EACH(target, parallel->targets) {
+    if (!target->is_array) continue;
+    const char *start = format(is_idempotent(target->op) ? before : "%s_start", target->name);
+    each_element(host, target, format("%s_own[kpar_e] = %s", target->name, start));
+  }
+}
+
+static const char *join_element(const struct target *target) {
+  return joined(target, format("%s_where[kpar_e]", target->name),
+                format("%s_own[kpar_e]", target->name),
+                format("(%s)", target->function ? target->function : ""));
+}
+
+static void open_threads(struct host *host, const struct kernel *kernel, const char *worthwhile) {
+  struct text copied = {0};
+  EACH(name, kernel->copied) {
+    text_add(&copied, "%s%s", copied.length ? ", " : " firstprivate(", *name);
+  }
+  host_add(host, "#pragma omp parallel if (kpar_launch.threaded && %s)%s%s", worthwhile,
+           text_string(&copied), copied.length ? ")" : "");
+  host_add(host, "{ unsigned long kpar_chunk;");
+  if (kernel->calls) host_add(host, "kpar_worker_enter();");
+  if (kernel->buffers)
+    host_add(host, "struct kpar_buffer kpar_buffers[%u] = {{0, 0}};", kernel->buffers);
+  declare_arrays(host, kernel->parallel);
+}
+
+static void close_threads(struct host *host, const struct kernel *kernel) {
+  EACH(target, kernel->parallel->targets) {
+    if (target->is_array) host_add(host, "kpar_buffer_release(&%s_own_buffer);", target->name);
+  }
+  for (unsigned i = 0; i < kernel->buffers; i++)
+    host_add(host, "kpar_buffer_release(&kpar_buffers[%u]);", i);
+  if (kernel->calls) host_add(host, "kpar_worker_leave();");
+  host_add(host, "}");
+}
+
+static void declare_chunks(struct host *host, const char *size) {
+  host_add(host,
+           "const unsigned long kpar_size = %s, kpar_chunks = (kpar_trips - 1) / kpar_size + 1;",
+           size);
+}
+
+static void chunk_iterations(struct host *host, const struct parallel *parallel) {
+  host_add(host,
+           "const unsigned long kpar_from = kpar_chunk * kpar_size,\n"
+           "  kpar_to = kpar_trips - kpar_from < kpar_size ? kpar_trips : kpar_from + kpar_size;");
+  host_iterations(host, parallel, "kpar_from", "kpar_to");
+}
+
+static void cut_for_threads(struct host *host, const struct kernel *kernel) {
+  const struct parallel *parallel = kernel->parallel;
+  if (kernel->dynamic && !has_targets(parallel, false)) {
+    declare_chunks(host, "kpar_chunk_size");
+    return;
+  }
+  if (has_targets(parallel, false)) {
+    /* A power of two, so that the usual thread counts get equal shares. */
+    host_add(host,
+             "unsigned long kpar_cuts = 1;\n"
+             "while (kpar_cuts < %d && kpar_cuts * %d < kpar_trips) kpar_cuts *= 2;",
+             MOST_CHUNKS, parallel->light ? 2 * LIGHT_CHUNK : 1);
+  } else {
+    host_add(host,
+             "const unsigned long kpar_cuts = kpar_launch.threaded ? kpar_thread_limit() : 1;");
+  }
+  /* Whole vectors and cache lines. */
+  declare_chunks(host, parallel->light ? "((kpar_trips - 1) / kpar_cuts | 15) + 1"
+                                       : "(kpar_trips - 1) / kpar_cuts + 1");
+}
+
+static void merge_arrays(struct host *host, const struct parallel *parallel) {
+  if (!has_targets(parallel, true)) return;
+  host_add(host, "#pragma omp barrier\nconst unsigned long kpar_thread = kpar_thread_number();\n"
+                 "kpar_await_turn(&kpar_turn, kpar_thread);");
+  EACH(target, parallel->targets) {
+    if (target->is_array) each_element(host, target, join_element(target));
+  }
+  host_add(host, "__atomic_store_n(&kpar_turn, kpar_thread + 1, 3);");
+}
+
+static void unordered(struct host *host, const struct kernel *kernel) {
+  const struct parallel *parallel = kernel->parallel;
+  bool scalars = has_targets(parallel, false);
+  cut_for_threads(host, kernel);
+  if (scalars) {
+    host_add(host, "struct kpar_buffer kpar_parts_buffer = {0, 0};\nstruct {");
+    each_scalar(host, parallel, "  %s_type %s;");
+    host_add(host, "} *const kpar_parts = kpar_buffer_fit(&kpar_parts_buffer, kpar_chunks * sizeof "
+                   "*kpar_parts,\n"
+                   "    __alignof__(*kpar_parts), \"partial results\");");
+  }
+  open_threads(host, kernel,
+               parallel->light ? format("kpar_trips >= %d", LIGHT_THREADED) : "kpar_chunks > 1");
+  reset_arrays(host, parallel, "%s_where[kpar_e]");
+  host_add(host, "#pragma omp for schedule(%s) nowait", kernel->dynamic ? "dynamic" : "static");
+  host_add(host, "for (kpar_chunk = 0; kpar_chunk < kpar_chunks; kpar_chunk++) {");
+  each_scalar(host, parallel, "%s_type %s = %s_start;");
+  chunk_iterations(host, parallel);
+  each_scalar(host, parallel, "kpar_parts[kpar_chunk].%s = %s;");
+  host_add(host, "}");
+  merge_arrays(host, parallel);
+  close_threads(host, kernel);
+  if (!scalars) return;
+  each_scalar(host, parallel, "%s_type %s = *%s_where;");
+  host_add(host,
+           "unsigned long kpar_part;\nfor (kpar_part = 0; kpar_part < kpar_chunks; kpar_part++) {");
+  join_scalars(host, parallel, "%s", "kpar_parts[kpar_part].%s");
+  host_add(host, "}");
+  each_scalar(host, parallel, "*%s_where = %s;");
+  host_add(host, "kpar_buffer_release(&kpar_parts_buffer);");
+}
+
+/* The targets hold the prefix of the chunks so far. This trades a chunk's sum for its prefix. */
+static void take_prefix(struct host *host, const struct parallel *parallel) {
+  host_add(host, "kpar_await_turn(&kpar_turn, kpar_chunk);");
+  each_scalar(host, parallel, "%s_type %s_prefix = *%s_where;");
+  join_scalars(host, parallel, "(*%s_where)", "%s");
+  each_scalar(host, parallel, "%s = %s_prefix;");
+  EACH(target, parallel->targets) {
+    if (!target->is_array) continue;
+    const char *name = target->name;
+    each_element(
+        host, target,
+        format("{ %s_type kpar_prefix = %s_where[kpar_e]; %s; %s_own[kpar_e] = kpar_prefix; }",
+               name, name, join_element(target), name));
+  }
+  host_add(host, "__atomic_store_n(&kpar_turn, kpar_chunk + 1, 3);");
+}
+
+static void cut_for_scan(struct host *host, const struct parallel *parallel) {
+  const char *size =
+      parallel->light
+          ? format("kpar_trips < %d ? kpar_trips : %d", 4 * LIGHT_SCAN_CHUNK, LIGHT_SCAN_CHUNK)
+          : format("kpar_trips < %d ? kpar_trips / 256 + 1 : %d", 256 * 1024, 1024);
+  /* Where nothing rounds, one thread needs no chunks and so only one pass. */
+  if (!rounds(parallel))
+    size = format("!kpar_launch.threaded || kpar_thread_limit() < 2 ? kpar_trips : %s", size);
+  declare_chunks(host, size);
+}
+
+/* A thread sums a chunk, waits for the prefix from the chunk before, passes the next one on, and
+ * runs the chunk again for its final statements. Memory is read once. */
+static void scan(struct host *host, const struct kernel *kernel) {
+  const struct parallel *parallel = kernel->parallel;
+  cut_for_scan(host, parallel);
+  host_add(host, "unsigned long kpar_next = 0;");
+  EACH(target, parallel->targets) {
+    if (!target->is_array || !is_idempotent(target->op)) continue;
+    host_add(host, "%s_type %s_before[%s_count];", target->name, target->name, target->name);
+    each_element(host, target,
+                 format("%s_before[kpar_e] = %s_where[kpar_e]", target->name, target->name));
+  }
+  open_threads(host, kernel, "kpar_chunks > 1");
+  host_add(host, "while ((kpar_chunk = __atomic_fetch_add(&kpar_next, 1, 0)) < kpar_chunks) {\n"
+                 "int kpar_final;");
+  each_scalar(host, parallel, "%s_type %s = %s_start;");
+  reset_arrays(host, parallel, "%s_before[kpar_e]");
+  host_add(host, "%s\nfor (kpar_final = 0; kpar_final < 2; kpar_final++) {",
+           host->unit->clang_host ? "#pragma clang loop unroll(full)" : "#pragma GCC unroll 2");
+  host_add(host, "if (!kpar_final && kpar_chunk == kpar_chunks - 1) continue;\nif (kpar_final) {");
+  take_prefix(host, parallel);
+  host_add(host, "}");
+  chunk_iterations(host, parallel);
+  /* The total is the last inclusive value, to the bit. */
+  host_add(host, "}\nif (kpar_chunk == kpar_chunks - 1) {");
+  each_scalar(host, parallel, "*%s_where = %s;");
+  EACH(target, parallel->targets) {
+    if (target->is_array)
+      each_element(host, target,
+                   format("%s_where[kpar_e] = %s_own[kpar_e]", target->name, target->name));
+  }
+  host_add(host, "}\n}");
+  close_threads(host, kernel);
+}
+
+void host_threads(struct host *host, const struct kernel *kernel) {
+  const struct parallel *parallel = kernel->parallel;
+  if (parallel->targets.count) host_add(host, "unsigned long kpar_turn = 0;");
+  EACH(target, parallel->targets) {
+    if (!target->is_array && is_idempotent(target->op))
+      host_add(host, "const %s_type %s_start = *%s_where;", target->name, target->name,
+               target->name);
+  }
+  if (parallel->pattern == KPAR_PATTERN_SCAN)
+    scan(host, kernel);
+  else
+    unordered(host, kernel);
+}

@@ -1,0 +1,237 @@
+// Abstract memory, and the shapes that the runtime gets of it.
+#include "cells.h"
+
+namespace kpar {
+
+Cell *Cells::find(Cell *cell) {
+  while (cell && cell->merged) {
+    if (cell->merged->merged) cell->merged = cell->merged->merged;
+    cell = cell->merged;
+  }
+  return cell;
+}
+
+Cell *Cells::target(Cell *pointer) {
+  pointer = find(pointer);
+  if (!pointer->target) pointer->target = fresh();
+  return find(pointer->target);
+}
+
+Cell *Cells::part(Cell *record, const FieldDecl *field) {
+  const RecordDecl *parent = field->getParent();
+  mark(record, file.ast.getRecordType(parent), 0);
+  // A union's pointers are one and the same.
+  auto is_pointer = [](const FieldDecl *member) { return member->getType()->isPointerType(); };
+  if (parent->isUnion() && is_pointer(field)) field = *llvm::find_if(parent->fields(), is_pointer);
+  Cell *&part = find(record)->parts[field];
+  if (!part) part = fresh();
+  return find(part);
+}
+
+static void note_size(Cell *cell, size_t size) {
+  cell->resized |= size && cell->size && size != cell->size;
+  cell->size = std::max(cell->size, size);
+}
+
+Cell *Cells::unify(Cell *a, Cell *b) {
+  a = find(a);
+  b = find(b);
+  if (!a || !b || a == b) return a ? a : b;
+  b->merged = a;
+  a->flags |= b->flags;
+  a->resized |= b->resized;
+  a->flat |= b->flat;
+  a->outside |= b->outside;
+  note_size(a, b->size);
+  if (!a->literal) a->literal = b->literal;
+  if (!a->stored_by) a->stored_by = b->stored_by;
+  if (!a->example) a->example = b->example;
+  a->external.insert(b->external.begin(), b->external.end());
+  vector<std::pair<Cell *, Cell *>> pending = {{a->target, b->target}};
+  if (!a->target) a->target = b->target;
+  for (auto [field, part] : b->parts)
+    pending.emplace_back(a->parts.insert({field, part}).first->second, part);
+  for (auto [left, right] : pending) unify(left, right);
+  return find(a);
+}
+
+void Cells::mark(Cell *cell, QualType type, unsigned flags) {
+  cell = find(cell);
+  cell->flags |= flags;
+  if (!type->isVoidType()) note_size(cell, file.size_of(file.ast.getBaseElementType(type)));
+}
+
+Cell *Cells::load(Cell *cell, QualType type) {
+  if (!holds_pointers(file.ast, type)) return nullptr;
+  return without_atomic(type)->isPointerType() ? target(cell) : find(cell);
+}
+
+vector<Cell *> Cells::pointers_in(Cell *value, QualType type) {
+  type = without_atomic(type);
+  if (type->isPointerType()) return {value ? value : fresh()};
+  vector<Cell *> pointers;
+  const RecordDecl *record = type->getAsRecordDecl();
+  if (!record) return pointers;
+  if (!value) value = fresh();
+  for (const FieldDecl *field : record->fields()) {
+    QualType element = file.ast.getBaseElementType(field->getType());
+    if (holds_pointers(file.ast, element))
+      llvm::append_range(pointers, pointers_in(load(part(value, field), element), element));
+  }
+  return pointers;
+}
+
+void Cells::store(Cell *cell, Cell *value, QualType type) {
+  if (!value || !holds_pointers(file.ast, type)) return;
+  type = file.ast.getBaseElementType(type);
+  for (auto [to, from] : llvm::zip(pointers_in(load(cell, type), type), pointers_in(value, type)))
+    unify(to, from);
+}
+
+Cell *Cells::anything(QualType type) {
+  type = file.ast.getBaseElementType(type).getCanonicalType();
+  Cell *&known = by_type[type.getAsOpaquePtr()];
+  if (known) return find(known);
+  Cell *cell = known = fresh();
+  if (type->isFunctionType()) return cell;
+  mark(cell, type, KPAR_READ | KPAR_INDEXED | (type.isConstQualified() ? 0 : KPAR_WRITTEN));
+  if (type->isPointerType()) unify(target(cell), anything(type->getPointeeType()));
+  std::function<void(Cell *, const RecordDecl *)> members = [&](Cell *whole,
+                                                                const RecordDecl *record) {
+    for (const FieldDecl *field : record->fields()) {
+      QualType element = file.ast.getBaseElementType(field->getType());
+      if (element->isPointerType())
+        unify(target(part(whole, field)), anything(element->getPointeeType()));
+      else if (holds_pointers(file.ast, element) && element->isRecordType())
+        members(part(whole, field), element->getAsRecordDecl());
+    }
+  };
+  if (const RecordDecl *record = type->getAsRecordDecl()) members(cell, record);
+  return find(cell);
+}
+
+// Calls `visit` on a cell and its parts, until that returns true.
+static bool any_within(Cell *cell, llvm::function_ref<bool(Cell *)> visit,
+                       bool skip_first = false) {
+  llvm::SmallSetVector<Cell *, 8> seen;
+  auto add_parts = [&](Cell *whole) {
+    for (auto [field, part] : whole->parts) seen.insert(Cells::find(part));
+  };
+  if (skip_first)
+    add_parts(Cells::find(cell));
+  else
+    seen.insert(Cells::find(cell));
+  for (size_t i = 0; i < seen.size(); i++) {
+    if (visit(seen[i])) return true;
+    add_parts(seen[i]);
+  }
+  return false;
+}
+
+unsigned Cells::uses(Cell *cell) {
+  unsigned flags = 0;
+  any_within(cell, [&](Cell *part) {
+    flags |= part->flags | (part->external.empty() ? 0 : KPAR_READ | KPAR_WRITTEN);
+    return false;
+  });
+  return flags & (KPAR_READ | KPAR_WRITTEN);
+}
+
+bool Cells::follows(Cell *cell) {
+  return any_within(cell, [](Cell *part) { return part->target && uses(part->target); });
+}
+
+bool Cells::overlap(Cell *a, Cell *b) {
+  return any_within(a, [&](Cell *part) { return part == find(b); }) ||
+         any_within(b, [&](Cell *part) { return part == find(a); });
+}
+
+void Cells::settle() {
+  for (bool again = true; again;) {
+    again = false;
+    for (Cell &cell : all) {
+      if (cell.merged || (cell.flat && cell.parts.empty())) continue;
+      bool contains_itself = any_within(&cell, [&](Cell *part) { return part == &cell; }, true);
+      if (!cell.flat && !contains_itself &&
+          !(cell.resized && (cell.flags & KPAR_INDEXED) && follows(&cell)))
+        continue;
+      cell.flat = again = true;
+      cell.flags |= KPAR_INDEXED;
+      while (!find(&cell)->parts.empty())
+        for (auto [field, part] : find(&cell)->parts.takeVector()) unify(&cell, part);
+    }
+  }
+  // A pointer that was copied as part of a struct, and then followed, has been read.
+  for (bool again = true; again;) {
+    again = false;
+    for (Cell &cell : all)
+      if (!cell.merged && !(cell.flags & KPAR_READ) && cell.target && uses(cell.target)) {
+        cell.flags |= KPAR_READ;
+        again = true;
+      }
+  }
+  // Overwriting a struct overwrites its pointers.
+  for (Cell &cell : all)
+    if (!cell.merged && (cell.flags & KPAR_WRITTEN))
+      any_within(&cell, [&](Cell *part) {
+        part->flags |= KPAR_WRITTEN;
+        if (!part->stored_by) part->stored_by = cell.stored_by;
+        return false;
+      });
+}
+
+void Cells::mark_outside(Cell *cell) {
+  llvm::SetVector<Cell *> reached;
+  reached.insert(find(cell));
+  for (size_t i = 0; i < reached.size(); i++) {
+    reached[i]->outside = true;
+    if (reached[i]->target) reached.insert(find(reached[i]->target));
+    for (auto [field, part] : reached[i]->parts) reached.insert(find(part));
+  }
+}
+
+void Cells::mark_owner(Cell *cell, const VarDecl *variable) {
+  any_within(cell, [&](Cell *part) { return part->owners.insert(variable), false; });
+}
+
+struct part Cells::describe(const FieldDecl *field, Cell *cell) {
+  long count = 0;
+  if (field->getType()->isArrayType() && !cell->flat)
+    count = runs_to_end(file.ast, field)
+                ? long{KPAR_TO_END}
+                : std::max(static_cast<long>(file.size_of(field->getType()) /
+                                             std::max<size_t>(cell->size, 1)),
+                           1L);
+  return {file.ast.getFieldOffset(field) / 8, count, shape(cell), nullptr};
+}
+
+shape_id Cells::shape(Cell *cell) {
+  cell = find(cell);
+  if (!cell || !uses(cell)) return 0;
+  if (shape_id known = shapes.lookup(cell)) return known;
+  APPEND(file.unit.shapes);
+  shape_id id = shapes[cell] = file.unit.shapes.count;
+  struct shape described = {};
+  described.flags = cell->flags;
+  described.target = shape(cell->target);
+  described.size = described.target && (cell->flat || !cell->size)
+                       ? sizeof(void *)
+                       : std::max<size_t>(cell->size, 1);
+  if (cell->example)
+    described.text = keep(StringRef(file.code(cell->example)).take_front(80).str());
+  for (auto [field, member] : cell->parts) {
+    Cell *part = find(member);
+    // A bit-field's cell has the size of its type, which may reach past the struct.
+    if (field->isBitField()) described.flags |= uses(part);
+    if (field->isBitField() || !uses(part)) continue;
+    struct part entry = describe(field, part);
+    *APPEND(described.parts) = entry;
+  }
+  for (const string &symbol : cell->external) *APPEND(described.parts) = {0, 0, 0, keep(symbol)};
+  file.unit.shapes.items[id - 1] = described;
+  return id;
+}
+
+shape_id Cells::value_shape(Cell *cell) { return cell && follows(cell) ? shape(cell) : 0; }
+
+} // namespace kpar

@@ -1,0 +1,45 @@
+// C types as C++ for the device, with the same layout.
+//
+// A name is a prefix to what it declares. It has no const, an enum is its integer, and an array of
+// variable size is the type of its elements: an lvalue of one is printed as its address.
+#ifndef KPAR_FRONTEND_DEVICE_TYPES_H
+#define KPAR_FRONTEND_DEVICE_TYPES_H
+
+#include "captures.h"
+
+namespace kpar {
+
+// ASCII that is no keyword and no macro in C++ or CUDA: the user's name, and then `_`.
+string device_identifier(StringRef name);
+
+class DeviceTypes {
+public:
+  explicit DeviceTypes(const File &file) : file(file) {}
+
+  string name(QualType type) { return spell(type, true); }
+  string value_name(QualType type) { return name(type.getCanonicalType().getUnqualifiedType()); }
+  static string member(const FieldDecl *field);
+  bool is_supported(QualType type) const; // for values; any type can be pointed to
+
+  // Assertions for the host on the records defined so far that it can name at this offset. Those of
+  // file scope are for the end of the file, offset 0.
+  void add_layouts(layout_list &layouts, const Nest *kernel);
+
+  string text;
+
+private:
+  string spell(QualType type, bool complete);
+  string unqualified(QualType type, bool complete);
+  string record_name(const RecordDecl *record, bool complete);
+  void define(const RecordDecl *record, const string &name);
+  string members(const RecordDecl *record, bool packed);
+
+  const File &file;
+  llvm::DenseMap<const RecordDecl *, string> names;
+  llvm::SetVector<const RecordDecl *> defined;
+  llvm::DenseSet<const RecordDecl *> asserted;
+};
+
+} // namespace kpar
+
+#endif

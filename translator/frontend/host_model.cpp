@@ -1,0 +1,193 @@
+// The loops of a kernel as the host runs them.
+#include "kernels.h"
+
+namespace kpar {
+namespace {
+
+const size_t most_stack_bytes = 64 << 10;
+const size_t most_light_nodes = 600;
+
+size_t count_nodes(const File &file, const Nest &nest) {
+  size_t count = 0;
+  auto add = [&](const Stmt *code) {
+    walk(file, code, [&](const Stmt *) { return ++count <= most_light_nodes; });
+  };
+  add(nest.body);
+  for (const FunctionDecl *function : nest.callees->functions()) add(function->getBody());
+  return count;
+}
+
+bool is_straight(const File &file, const Stmt *code) {
+  return !contains(file, code, [&](const Stmt *node) {
+    const auto *value = dyn_cast<Expr>(node);
+    if (const auto *declarations = dyn_cast<DeclStmt>(node))
+      return llvm::any_of(declarations->decls(), [](const Decl *d) {
+        return !declared_type(d).isNull() && declared_type(d)->isArrayType();
+      });
+    if (const auto *loop = dyn_cast<DoStmt>(node))
+      return constant_integer(file, loop->getCond()) != 0;
+    return file.directive(node) || isa<ForStmt, WhileStmt, LabelStmt, AsmStmt, AtomicExpr>(node) ||
+           (value && (value->getType().isVolatileQualified() || value->getType()->isAtomicType()));
+  });
+}
+
+// Lanes share what a thread has one of, and only plain operators have a vector form.
+bool can_vectorize(const File &file, const Nest &nest) {
+  const Callees &callees = *nest.callees;
+  auto has_lanes = [](const Target &target) {
+    const struct target &model = target.model;
+    return !model.is_array && !target.passed_by_address && model.op != REDUCE_CUSTOM &&
+           !has_location(model.op) && !(model.floating && model.nan_rule == NAN_TAKES_NEW) &&
+           !target.mentions.empty();
+  };
+  return !nest.headers.empty() && !nest.is_scan() && !callees.calls_unknown() &&
+         !callees.calls(Call::Print) && !callees.recursive && is_straight(file, nest.body) &&
+         llvm::all_of(nest.targets, has_lanes) &&
+         llvm::all_of(callees.functions(),
+                      [&](const FunctionDecl *function) {
+                        return is_straight(file, function->getBody());
+                      }) &&
+         llvm::all_of(nest.privates, [](const Private &own) {
+           return !own.count && is_scalar(own.variable->getType());
+         });
+}
+
+bool is_large(const File &file, QualType type) {
+  return type->isVariableArrayType() ||
+         (type->isArrayType() && file.size_of(type) > most_stack_bytes);
+}
+
+// The variable becomes a pointer to its array.
+void follow_pointer(File &file, const Stmt *code, const VarDecl *variable) {
+  walk_text(file, code, [&](const Stmt *node) {
+    if (isa<DeclRefExpr>(node) && named_variable(cast<Expr>(node)) == variable &&
+        source_line(&file.unit.source, file.offset(node))->kind == LINE_CODE)
+      file.replace(file.range_of(cast<Expr>(node)), "(*" + variable->getName().str() + ")");
+  });
+}
+
+bool is_all_zero(const File &file, const Expr *value) {
+  if (const auto *list = dyn_cast<InitListExpr>(value))
+    return llvm::all_of(list->inits(),
+                        [&](const Expr *element) { return is_all_zero(file, element); });
+  return isa<ImplicitValueInitExpr>(value) ||
+         (isa<IntegerLiteral>(bare(value)) && constant_integer(file, bare(value)) == 0);
+}
+
+// Attributes may follow a declarator.
+size_t end_of_declarator(const File &file, const VarDecl *variable) {
+  size_t at = std::max(file.range(variable->getTypeSourceInfo()->getTypeLoc().getSourceRange()).end,
+                       file.range(variable->getLocation()).end);
+  for (int depth = 0;; at++) {
+    char c = file.unit.source.text[at];
+    if (source_line(&file.unit.source, at)->kind != LINE_CODE) continue;
+    if (depth == 0 && (c == ',' || c == ';' || c == '=')) return at;
+    depth += (c == '(') - (c == ')');
+  }
+}
+
+void pool(File &file, const Nest &nest, const VarDecl *variable, struct kernel &kernel) {
+  const Expr *value = variable->getInit();
+  // A jump may pass a declaration of fixed size, and then nothing would set the pointer.
+  bool may_be_passed =
+      !variable->getType()->isVariableArrayType() &&
+      contains(file, nest.body, [](const Stmt *node) { return isa<LabelStmt, SwitchStmt>(node); });
+  if (may_be_passed ||
+      (value && (!is_all_zero(file, value) ||
+                 variable->getTypeSourceInfo()->getType()->isIncompleteArrayType())))
+    return;
+  file.replace(file.range(variable->getLocation()), "(*" + variable->getName().str() + ")");
+  follow_pointer(file, nest.body, variable);
+  size_t end = end_of_declarator(file, variable);
+  struct site *site = APPEND(file.unit.sites);
+  site->kind = SITE_POOL;
+  site->range = {end, value ? file.range_of(value).end : end};
+  site->text = keep(variable->getName().str());
+  site->buffer = kernel.buffers++;
+  site->alignment = static_cast<size_t>(file.ast.getDeclAlign(variable).getQuantity());
+  site->zeroed = value;
+}
+
+void pool_arrays(File &file, const Nest &nest, struct kernel &kernel) {
+  walk(file, nest.body, [&](const Stmt *node) {
+    if (const auto *declarations = dyn_cast<DeclStmt>(node))
+      for (const Decl *declaration : declarations->decls())
+        if (const auto *variable = dyn_cast<VarDecl>(declaration);
+            variable && variable->hasLocalStorage() && is_large(file, variable->getType()))
+          pool(file, nest, variable, kernel);
+    return true;
+  });
+}
+
+void add_privates(File &file, const Nest &nest, struct parallel &model, struct kernel &kernel) {
+  for (const Private &own : nest.privates) {
+    // One thread runs a team, so what the team owns is private enough.
+    if (nest.outer && !model.vectorize && !own.count && nest.kernel().owns(file, own.variable))
+      continue;
+    struct private_variable *entry = APPEND(model.privates);
+    entry->name = keep(own.variable->getName().str());
+    entry->pooled = is_large(file, own.variable->getType());
+    if (own.count) entry->first = keep(own.first_text), entry->count = keep(own.count_text);
+    if (entry->pooled || own.count) entry->buffer = kernel.buffers++;
+    if (entry->pooled) follow_pointer(file, nest.body, own.variable);
+  }
+}
+
+// What the header reads through pointers may lie where only the device can read it.
+void mark_loads(File &file, const Header &header) {
+  for (const Expr *part : {header.first, header.bound, header.step})
+    for (const Use &use : part ? uses_in(file, part) : vector<Use>()) {
+      if (use.kind != Use::Read || use.place.storage() || use.lvalue->refersToBitField() ||
+          !is_scalar(use.lvalue->getType()))
+        continue;
+      struct site *site = APPEND(file.unit.sites);
+      site->kind = SITE_LOAD;
+      site->range = file.range_of(use.lvalue);
+    }
+}
+
+void add_targets(File &file, const Nest &nest, struct parallel &model) {
+  for (const Target &target : nest.targets) {
+    struct target *entry = APPEND(model.targets);
+    *entry = target.model;
+    if (nest.outer && !model.vectorize) continue;
+    if (nest.outer) entry->lvalue = keep(file.replaced(file.range_of(target.mentions[0])));
+    for (const Expr *mention : target.mentions)
+      if (source_line(&file.unit.source, file.offset(mention))->kind == LINE_CODE)
+        file.replace(file.range_of(mention), entry->name);
+  }
+}
+
+} // namespace
+
+void describe_for_host(File &file, const Nest &nest, Models &models, struct kernel &kernel) {
+  struct parallel &model = *(models[&nest] = NEW(struct parallel));
+  model.id = ++file.last_id;
+  model.level = nest.level;
+  model.offset = nest.directive.offset;
+  model.pattern = nest.is_scan()         ? KPAR_PATTERN_SCAN
+                  : nest.targets.empty() ? KPAR_PATTERN_FOR
+                                         : KPAR_PATTERN_REDUCE;
+  model.body = file.range(nest.body);
+  model.nowait = nest.directive.find(CLAUSE_NOWAIT);
+  model.light = !nest.callees->costly && count_nodes(file, nest) <= most_light_nodes;
+  model.vectorize = can_vectorize(file, nest);
+  kernel.has_nowait |= model.nowait;
+  for (const Header &header : nest.headers) {
+    *APPEND(model.loops) = header.model;
+    if (!nest.outer) mark_loads(file, header);
+  }
+  if (!nest.outer) pool_arrays(file, nest, kernel);
+  add_privates(file, nest, model, kernel);
+  add_targets(file, nest, model);
+
+  struct site *site = APPEND(file.unit.sites);
+  site->kind = nest.outer ? SITE_INNER_LOOP : SITE_KERNEL;
+  site->range = file.range(nest.directive.carrier);
+  site->statement = nest.range;
+  site->parallel = &model;
+  site->kernel = &kernel;
+  for (const Nest *inner : nest.inner) describe_for_host(file, *inner, models, kernel);
+}
+
+} // namespace kpar

@@ -1,0 +1,108 @@
+// Searches a function's control flow for a read that no write precedes.
+#include "liveness.h"
+
+namespace kpar {
+
+Liveness::Liveness(File &file, const FunctionDecl *function) : file(file), function(function) {
+  CFG::BuildOptions options;
+  options.setAllAlwaysAdd();
+  graph = CFG::buildCFG(function, function->getBody(), &file.ast, options);
+  if (!graph) return;
+  for (const CFGBlock *block : *graph)
+    if (const Stmt *end = block->getTerminatorStmt()) blocks[end] = block;
+  auto add = [&](const Stmt *code) {
+    for (const Use &use : uses_in(file, code)) {
+      if (!use.place.storage()) continue;
+      kinds[use.place.start] = use.kind;
+      if (use.kind == Use::Address) escapes.insert({use.place.root, use.lvalue});
+    }
+  };
+  add(function->getBody());
+  walk(file, function->getBody(), [&](const Stmt *node) {
+    const Directive *directive = file.directive(node);
+    if (!directive) return true;
+    for (const Expr *value : directive->expressions) add(value);
+    // Naming a variable in `private` does not read it.
+    for (const struct clause *clause : directive->all(CLAUSE_PRIVATE)) {
+      EACH(item, clause->items) { kinds.erase(bare(directive->expression(item->base))); }
+    }
+    return true;
+  });
+}
+
+// Whether the statement gives the variable a new value, or a new life.
+static bool sets(const Stmt *statement, const VarDecl *variable) {
+  if (const auto *declarations = dyn_cast<DeclStmt>(statement))
+    return variable->hasLocalStorage() && llvm::is_contained(declarations->decls(), variable);
+  const auto *assignment = dyn_cast<BinaryOperator>(statement);
+  return assignment && assignment->getOpcode() == BO_Assign &&
+         named_variable(assignment->getLHS()) == variable;
+}
+
+const Expr *Liveness::first_read(const CFGBlock *start, const CFGBlock *stop,
+                                 const VarDecl *variable, bool count_addresses) const {
+  llvm::SetVector<const CFGBlock *> reached;
+  if (start) reached.insert(start);
+  for (size_t i = 0; i < reached.size(); i++) {
+    const CFGBlock *block = reached[i];
+    bool overwritten = block == stop;
+    for (auto it = block->begin(); it != block->end() && !overwritten; ++it) {
+      std::optional<CFGStmt> element = it->getAs<CFGStmt>();
+      if (!element) continue;
+      const auto *name = dyn_cast<DeclRefExpr>(element->getStmt());
+      auto kind = name && named_variable(name) == variable ? kinds.find(name) : kinds.end();
+      if (kind != kinds.end() && kind->second != Use::Write) {
+        if (kind->second != Use::Address || count_addresses) return name;
+        overwritten = true;
+      }
+      overwritten |= sets(element->getStmt(), variable);
+    }
+    if (overwritten) continue;
+    // A carrier's empty branch is never taken.
+    for (const CFGBlock *next :
+         llvm::drop_begin(block->succs(), file.directive(block->getTerminatorStmt()) ? 1 : 0))
+      if (next) reached.insert(next);
+  }
+  return nullptr;
+}
+
+const CFGBlock *Liveness::successor(const Header &header, unsigned number) const {
+  const CFGBlock *test = blocks.lookup(header.statement);
+  return test ? test->succ_begin()[number].getReachableBlock() : nullptr;
+}
+
+const Expr *Liveness::read_in_body(const Nest &nest, const VarDecl *variable) const {
+  const Header &innermost = nest.headers.back();
+  return first_read(successor(innermost, 0), blocks.lookup(innermost.statement), variable, true);
+}
+
+const Expr *Liveness::read_after(const Nest &nest, const VarDecl *variable,
+                                 bool count_addresses) const {
+  if (nest.headers.empty()) return nullptr;
+  return first_read(successor(nest.headers[0], 1), nullptr, variable, count_addresses);
+}
+
+const Expr *Liveness::read_on_entry(const VarDecl *variable) const {
+  return graph ? first_read(&graph->getEntry(), nullptr, variable, true) : nullptr;
+}
+
+const Expr *Liveness::escape(const VarDecl *variable, struct range except) const {
+  for (auto [it, end] = escapes.equal_range(variable); it != end; ++it)
+    if (!file.within(it->second, except)) return it->second;
+  return nullptr;
+}
+
+bool Liveness::understands(const VarDecl *variable) const {
+  // What follows an error may be missing from the tree.
+  struct range body = file.range(function->getBody());
+  return graph && llvm::none_of(file.parse_errors, [&](const Report::Message &error) {
+           if (!file.within(error[0].offset, body)) return false;
+           struct range line = source_line(&file.unit.source, error[0].offset)->range;
+           StringRef text(file.unit.source.text + line.begin, line.end - line.begin);
+           SmallVector<StringRef, 16> words;
+           llvm::SplitString(text, words, " \t()[]{}<>=!+-*/%&|^~?:;,.");
+           return llvm::is_contained(words, variable->getName());
+         });
+}
+
+} // namespace kpar

@@ -1,0 +1,98 @@
+// kpar-translate: one preprocessed file in, host and device source out. kparcc runs it.
+#include "file.h"
+
+extern "C" {
+#include "../emit/emit.h"
+}
+
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/thread.h>
+
+namespace kpar {
+namespace {
+
+struct Command {
+  Options options;
+  bool clang_host = false;
+  string input, host_out, device_out;
+};
+
+bool refuse(const llvm::Twine &problem) {
+  llvm::errs() << "kpar: error: " << problem << "\n";
+  return false;
+}
+
+bool read_option(StringRef argument, Command &command) {
+  if (argument == "--cuda")
+    command.options.cuda = true;
+  else if (argument == "--explain")
+    command.options.explain = true;
+  else if (argument == "--openmp")
+    command.options.openmp = true;
+  else if (argument == "--openmp=simd")
+    command.options.openmp_simd = true;
+  else if (argument.consume_front("--host="))
+    command.clang_host = argument == "clang";
+  else if (argument.consume_front("--host-out="))
+    command.host_out = argument;
+  else if (argument.consume_front("--device-out="))
+    command.device_out = argument;
+  else if (!argument.starts_with("--") && command.input.empty())
+    command.input = argument;
+  else
+    return refuse("unknown option '" + argument + "'");
+  return true;
+}
+
+bool read_command(ArrayRef<char *> arguments, Command &command) {
+  for (; !arguments.empty() && StringRef(arguments[0]) != "--"; arguments = arguments.drop_front())
+    if (!read_option(arguments[0], command)) return false;
+  for (StringRef flag : arguments) {
+    if (flag == "-m32" || flag == "-mx32" || flag.starts_with("-fpack-struct"))
+      return refuse("a file with kpar directives cannot be compiled with " + flag +
+                    ", which changes the layouts that it shares with the runtime");
+    if (flag == "-w") command.options.warnings = false;
+    command.options.flags.push_back(flag.str());
+  }
+  return !command.input.empty() || refuse("kpar-translate is a part of kparcc; run that instead");
+}
+
+bool write(const string &path, const char *text) {
+  if (path.empty()) return true;
+  llvm::Error failure = llvm::writeToOutput(path, [&](llvm::raw_ostream &out) {
+    out << text;
+    return llvm::Error::success();
+  });
+  return !failure || refuse(llvm::toString(std::move(failure)));
+}
+
+bool run(const Command &command) {
+  auto input = llvm::MemoryBuffer::getFile(command.input);
+  if (!input) return refuse("cannot read " + command.input + ": " + input.getError().message());
+  static struct unit unit;
+  unit.source = source_read((*input)->getBufferStart(), (*input)->getBufferSize());
+  unit.clang_host = command.clang_host;
+
+  Report report(unit.source);
+  parse(unit, command.options, report, translate);
+  report.print(llvm::errs());
+  if (report.errors()) return false;
+
+  EACH(kernel, unit.kernels) { place_barriers(*kernel); }
+  if (command.options.explain) llvm::errs() << explain(&unit);
+  return write(command.host_out, emit_host(&unit)) &&
+         (!unit.has_device_code || write(command.device_out, emit_cuda(&unit)));
+}
+
+} // namespace
+} // namespace kpar
+
+int main(int argc, char **argv) {
+  kpar::Command command;
+  if (!kpar::read_command({argv + 1, argv + argc}, command)) return 2;
+  // Clang and the passes recurse over expressions, which generated code can make very deep.
+  const std::optional<unsigned> stack_bytes = 1U << 30;
+  bool translated = false;
+  llvm::thread(stack_bytes, [&] { translated = kpar::run(command); }).join();
+  return translated ? 0 : 1;
+}

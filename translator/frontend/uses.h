@@ -1,0 +1,45 @@
+// Every place where a piece of code reads an lvalue, writes it or takes its address.
+#ifndef KPAR_FRONTEND_USES_H
+#define KPAR_FRONTEND_USES_H
+
+#include "calls.h"
+
+namespace kpar {
+
+struct Use {
+  enum Kind { Read, Write, Update, Address };
+  Kind kind;
+  const Expr *lvalue;
+  const Expr *by; // the conversion, assignment or operator
+  Place place;
+
+  // Where it stands, within the code that was searched.
+  struct Setting {
+    bool conditional = false;
+    bool singled_out = false; // under a test for equality, which may hold in just one iteration
+    const Stmt *atomic = nullptr;
+    bool in_final = false;
+    SmallVector<const ForStmt *, 2> loops = {};
+    SmallVector<const VarDecl *, 2> privates = {}; // of the directives round it
+  } setting;
+  bool atomic = false;
+
+  bool writes() const { return kind == Write || kind == Update; }
+  bool is_hidden() const { return llvm::is_contained(setting.privates, place.root); }
+};
+
+vector<Use> uses_in(const File &file, const Stmt *statement);
+
+// What becomes of an address, as far as the functions that it is passed to can be seen.
+enum class Fate { Read, Atomic, Unknown, Written };
+Fate fate_of(File &file, const FunctionDecl *function, const Expr *address);
+
+// The call that takes this value as an argument, if one does, and the argument's number.
+std::pair<const CallExpr *, unsigned> receiving_call(const ParentMap &parents, const Expr *value);
+
+// Whether evaluating it changes nothing outside the functions that it calls.
+bool is_pure(const File &file, const Expr *expression);
+
+} // namespace kpar
+
+#endif
