@@ -200,14 +200,13 @@ static void poll_results(void) {
   kpar_suspects_clear(kpar_suspects_now() - 1);
 }
 
-static bool must_complete(unsigned flags, bool has_results) {
-  return kpar_checking || kpar_frame.shares || flags & (KPAR_PRINTS | KPAR_STOPS) ||
-         (has_results && flags & KPAR_MAY_FAIL);
+static bool must_complete(unsigned flags) {
+  return kpar_checking || kpar_frame.shares || flags & (KPAR_PRINTS | KPAR_STOPS);
 }
 
 static void finish(unsigned flags, bool has_results) {
   bool waited = kpar_frame_fetch();
-  if (!waited && must_complete(flags, has_results))
+  if (!waited && must_complete(flags))
     kpar_gpu_wait();
   else if (!waited && has_results)
     poll_results();

@@ -5,6 +5,8 @@
 #include "memory/objects.h"
 #include "support/bytes.h"
 
+#include <string.h>
+
 /* Beside a heap block there is nothing else that a pointer could be meant for. */
 static bool find_block(uintptr_t pointer, struct kpar_object *object) {
   if (!kpar_plausible(pointer)) return false;
@@ -26,6 +28,11 @@ static bool bind_pointer(const struct kpar_item *item, struct kpar_claim *claim,
                  item->text, item->text);
 }
 
+/* Not an array that is a member or a row of something larger. */
+static bool is_variable(const struct kpar_item *item) {
+  return item->form == KPAR_ITEM_ARRAY && !strpbrk(item->text, ".>[*");
+}
+
 /* What overruns its object is left out, as no valid kernel uses it. */
 static bool bind_bytes(const struct kpar_item *item, struct kpar_claim *claim, bool entering) {
   uintptr_t start = (uintptr_t)item->address;
@@ -33,7 +40,7 @@ static bool bind_bytes(const struct kpar_item *item, struct kpar_claim *claim, b
   struct kpar_object *object = &claim->object;
   if (!kpar_known_object(start, object) &&
       !(kpar_known_object(at.end - 1, object) && object->kind == KPAR_OBJECT_BLOCK)) {
-    if (item->form == KPAR_ITEM_ARRAY) {
+    if (is_variable(item)) {
       *object = (struct kpar_object){at, KPAR_OBJECT_VARIABLE};
     } else if (!entering) {
       *object = (struct kpar_object){at, KPAR_OBJECT_SECTION};

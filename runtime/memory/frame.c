@@ -1,6 +1,7 @@
 /* Takes the memory of a launch through its stages. */
 #include "memory/frame.h"
 
+#include "memory/heap.h"
 #include "memory/mirrors.h"
 #include "memory/patches.h"
 #include "memory/stages.h"
@@ -11,8 +12,10 @@ struct kpar_frame kpar_frame;
 
 void kpar_frame_survey(struct kpar_launch *launch) {
   kpar_frame.on_host = true;
+  kpar_heap_hold();
   kpar_arguments_read(launch);
   kpar_walk(false);
+  kpar_heap_resume();
 }
 
 /* A memo holds only while the launch leaves the pointers in resident memory alone. */
@@ -90,6 +93,7 @@ static bool uses_are_distinct(void) {
 
 void kpar_frame_send(struct kpar_launch *launch) {
   kpar_frame.on_host = false;
+  kpar_heap_hold();
   kpar_arguments_read(launch);
   unsigned long epoch = kpar_residence_epoch;
   kpar_walk(true);
@@ -102,6 +106,7 @@ void kpar_frame_send(struct kpar_launch *launch) {
   translate_cells();
   if (kpar_patches_apply() && !kpar_frame.stores) kpar_walk_record_memos();
   kpar_ship_out();
+  kpar_heap_resume();
   kpar_frame.distinct =
       launch->kernel->distinct_symbol && !kpar_frame.opaque && uses_are_distinct();
 }

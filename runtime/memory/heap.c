@@ -3,12 +3,14 @@
 #include "memory/heap.h"
 
 #include "memory/blocks.h"
+#include "memory/mappings.h"
 #include "memory/mirrors.h"
 #include "memory/residence.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <gnu/lib-names.h>
+#include <locale.h>
 #include <malloc.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -71,6 +73,33 @@ static inline size_t forget(void *block, bool keep) {
   return removal.bytes;
 }
 
+static atomic_bool holding;
+static void *_Atomic held_blocks; /* linked through their first words */
+
+__attribute__((noinline)) static void free_later(void *block) {
+  void *head = held_blocks;
+  do *(void **)block = head;
+  while (!atomic_compare_exchange_weak(&held_blocks, &head, block));
+}
+
+void kpar_heap_hold(void) { holding = true; }
+
+void kpar_heap_resume(void) {
+  atomic_store_explicit(&holding, false, memory_order_release);
+  if (!held_blocks) return;
+  for (void *block = atomic_exchange(&held_blocks, NULL), *rest; block; block = rest) {
+    rest = *(void **)block;
+    next.free(block);
+  }
+}
+
+__attribute__((noinline)) static void *move_block(void *old, size_t old_size, size_t size) {
+  void *block = size ? next.malloc(padded(size)) : NULL;
+  if (block) memcpy(block, old, kpar_min(old_size, size));
+  if (block || !size) free_later(old);
+  return block;
+}
+
 EXPORTED void *malloc(size_t size) {
   if (interposing()) return learn(next.malloc(padded(size)), size);
   return ready() ? next.malloc(size) : NULL;
@@ -85,14 +114,17 @@ EXPORTED void *calloc(size_t nmemb, size_t size) {
 
 EXPORTED void free(void *ptr) {
   if (!ptr) return;
-  if (interposing()) forget(ptr, false);
-  if (ready()) next.free(ptr);
+  if (interposing() && forget(ptr, false) && holding)
+    free_later(ptr);
+  else if (ready())
+    next.free(ptr);
 }
 
 EXPORTED void *realloc(void *ptr, size_t size) {
   if (!interposing()) return ready() ? next.realloc(ptr, size) : NULL;
   size_t old_size = ptr ? forget(ptr, true) : 0;
-  void *block = next.realloc(ptr, ptr && !size ? 0 : padded(size));
+  void *block = old_size && holding ? move_block(ptr, old_size, size)
+                                    : next.realloc(ptr, ptr && !size ? 0 : padded(size));
   if (!block && size && old_size) learn(ptr, old_size);
   return learn(block, size);
 }
@@ -192,10 +224,18 @@ static bool install_hooks(void) {
 }
 
 static bool spaced;
+static uintptr_t tracked_from; /* in glibc's main heap, every block from here on is known */
 
 static bool next_is_glibc(void) {
   Dl_info info;
   return dladdr(*(void **)&next.malloc, &info) && strstr(info.dli_fname, LIBC_SO);
+}
+
+static uintptr_t top_of_heap(void) {
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations" /* mallinfo2 needs glibc 2.33 */
+  return (uintptr_t)sbrk(0) - (unsigned)mallinfo().keepcost;
+#pragma GCC diagnostic pop
 }
 
 void kpar_heap_track(bool on) {
@@ -203,8 +243,18 @@ void kpar_heap_track(bool on) {
   if (!on || !kpar_blocks_open() || !(probe(INTERPOSING) || (install_hooks() && probe(HOOKED))))
     mode = STOPPED;
   spaced = mode == INTERPOSING && next_is_glibc();
+  if (spaced) tracked_from = top_of_heap();
 }
 
 bool kpar_heap_spaced(void) { return spaced; }
+
+bool kpar_heap_debris(uintptr_t address) {
+  static struct kpar_extent libc_data;
+  if (!spaced) return false;
+  /* The heads of its lists of free blocks lie there. */
+  if (!libc_data.end) kpar_segment_at((uintptr_t)localeconv(), &libc_data);
+  return kpar_holds(libc_data, address) ||
+         (address >= tracked_from && address < (uintptr_t)sbrk(0));
+}
 
 bool kpar_heap_tracked(void) { return mode == INTERPOSING || mode == HOOKED; }

@@ -3,6 +3,7 @@
 #define KPAR_MEMORY_HEAP_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Off at first. Once it has been switched off it stays so, since frees have been missed. */
 void kpar_heap_track(bool on);
@@ -12,5 +13,14 @@ bool kpar_heap_tracked(void);
 
 /* Whether the allocator is known to keep bytes of its own between any two blocks. */
 bool kpar_heap_spaced(void);
+
+/* Whether the address, unless a known block holds it, is the allocator's own or freed.
+ * Uninitialised memory is full of such pointers. */
+bool kpar_heap_debris(uintptr_t address);
+
+/* In between, freed blocks stay mapped: a dangling pointer may have led a launch to any of them.
+ * Needs the memory lock. */
+void kpar_heap_hold(void);
+void kpar_heap_resume(void);
 
 #endif

@@ -59,9 +59,9 @@ static size_t length_of(const struct kpar_field *field, unsigned rank) {
 
 static void build(struct kpar_layout *layout, const struct kpar_shape *shape, bool array) {
   struct kpar_field whole = {0};
-  if (shape && array) repeat_freely(&whole, shape->size, true);
-  if (shape) flatten(layout, shape, 0, whole, NULL);
-  layout->element = kpar_max(shape ? shape->size : 0, 1);
+  if (array) repeat_freely(&whole, shape->size, true);
+  flatten(layout, shape, 0, whole, NULL);
+  layout->element = kpar_max(shape->size, 1);
   layout->uniform = true;
   KPAR_EACH (field, layout->fields) {
     layout->uniform &= field->backwards && layout->element % field->period == 0;

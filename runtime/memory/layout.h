@@ -26,7 +26,7 @@ struct kpar_field {
 struct kpar_layout {
   KPAR_LIST(struct kpar_field) fields;
   size_t element;    /* at least 1 */
-  size_t used_bytes; /* past the pointer, unless `open` */
+  size_t used_bytes; /* past the pointer; if it is `open`, of the first element */
   unsigned flags;    /* of all fields; 0 if the pointer is only compared, or computed with */
   bool open;         /* it may reach the whole object */
   bool uniform;      /* every field repeats with each element, so all elements are alike */

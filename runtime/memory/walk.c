@@ -2,6 +2,8 @@
  *
  * Where a pointer enters resident memory that holds pointers, all that lies beyond is walked as one
  * group, which a memo can stand for at later launches. */
+
+#include "memory/heap.h"
 #include "memory/lock.h"
 #include "memory/mappings.h"
 #include "memory/mirrors.h"
@@ -156,6 +158,9 @@ static size_t follow(uintptr_t pointer, const struct kpar_layout *layout, const 
     }
     return KPAR_NO_TOUCH;
   }
+  /* A struct is more than a resident member at its start. */
+  if (objects->kind == KPAR_OBJECT_SECTION && pointer + layout->used_bytes > objects->at.end)
+    kpar_unknown_object(pointer, objects);
   if (count == 1) return reach(objects[0], pointer, layout, doubtful, true);
   struct kpar_touch hull = {.at = objects[0].at, .kind = objects[0].kind, .pointer = pointer};
   for (unsigned i = 0; i < count; i++) {
@@ -183,20 +188,26 @@ static uintptr_t load_cell(uintptr_t address, enum kpar_object_kind kind) {
   return value;
 }
 
+static size_t follow_cell(uintptr_t pointer, const struct scan *scan,
+                          const struct kpar_field *field, bool doubtful) {
+  if (!pointer) return KPAR_NO_TOUCH;
+  doubtful |= kpar_heap_debris(pointer) && !worth_a_look(pointer, scan->target->element);
+  return follow(pointer, scan->target, text_of(field), doubtful);
+}
+
 static void visit_cell(void *context, const struct kpar_field *field, uintptr_t address) {
   const struct scan *scan = context;
   bool doubtful = !kpar_holds(scan->trusted, address) || !(field->flags & KPAR_READ);
   if (kpar_frame.on_host) {
     if (!doubtful && !(field->period && kpar_inexact(scan->touch.kind)))
-      follow(load_cell(address, scan->touch.kind), scan->target, text_of(field), false);
+      follow_cell(load_cell(address, scan->touch.kind), scan, field, false);
     return;
   }
   bool resident = kpar_range_at(kpar_residents, address) != NULL;
   struct kpar_cell cell = {.address = address, .group = walk.group};
   cell.host = resident ? kpar_patches_read(address) : load_cell(address, scan->touch.kind);
   cell.stored = field->flags & KPAR_WRITTEN;
-  cell.touch =
-      cell.host ? follow(cell.host, scan->target, text_of(field), doubtful) : KPAR_NO_TOUCH;
+  cell.touch = follow_cell(cell.host, scan, field, doubtful);
   kpar_frame.stores |= cell.stored;
   /* A table may share its block with the rows, whose data then passes for cells. */
   if (cell.touch == KPAR_NO_TOUCH && !cell.stored &&
@@ -260,9 +271,10 @@ static void walk_value(const struct kpar_root *root) {
 
 static void walk_object(const struct kpar_root *root) {
   const struct kpar_shape *shape = root->argument->shape;
+  if (!shape) return;
   uintptr_t start = (uintptr_t)root->operand.address;
   size_t bytes = root->operand.bytes;
-  const struct kpar_layout *layout = kpar_layout_of(shape, shape && bytes != shape->size);
+  const struct kpar_layout *layout = kpar_layout_of(shape, bytes != shape->size);
   struct kpar_object object = {{start, start + bytes}, KPAR_OBJECT_VARIABLE};
   add_value_cell(root->value, start,
                  bytes ? reach(object, start, layout, false, true)

@@ -12,7 +12,7 @@ struct state {
   int n;
   double *u, *next, *unused;
   double **rows;
-  double coefficients[4];
+  double *coefficients;
 };
 
 static void step(struct state *s) {
@@ -39,6 +39,7 @@ static void large_capture(struct large large, double *u) {
 int main(void) {
   struct state *s = calloc(1, sizeof *s);
   s->n = N;
+  s->coefficients = calloc(4, sizeof(double));
   s->u = calloc(N, sizeof(double)), s->next = calloc(N, sizeof(double));
   s->unused = calloc(100 * N, sizeof(double));
   s->rows = malloc(ROWS * sizeof *s->rows);
@@ -67,7 +68,7 @@ int main(void) {
     fputs("== steady\n", stderr);
     step(s), sweep(s), step(s), sweep(s);
 
-    // CHECK-NEXT: cuMemcpyAsync to-device {{[0-9][0-9]$}}
+    // CHECK-NEXT: cuMemcpyAsync to-device 32{{$}}
     // CHECK-NEXT: cuLaunchKernel
     // CHECK-NEXT: == capture
     fputs("== changed\n", stderr);

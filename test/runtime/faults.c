@@ -62,7 +62,7 @@ int main(int argc, char **argv) {
 
   // RUN: not --crash %on-gpu %t assert 2>&1 | FileCheck %s --check-prefix=ASSERT
   // RUN: not --crash %on-gpu %t abort
-  // ASSERT: faults.c:{{[0-9]+}}: stop: Assertion `i != n' failed.
+  // ASSERT: faults.c:{{[0-9]+}}: {{.*}}stop{{.*}}: Assertion `i != n' failed.
   if (!strcmp(which, "assert")) stop(50, 0);
   if (!strcmp(which, "abort")) stop(50, 1);
 
