@@ -36,13 +36,17 @@ static void keep(const Job *job, const char *suffix, Text text) {
   write_file(format("%s/%s%s", folder, stem_of(job->source.word), suffix), text);
 }
 
+/* Has the host compiler read the user's own source, for its messages alone. */
+static int check_source(const Job *job, const char *warning_option, Text *diagnostics) {
+  Words command = source_command(job, TO_PREPROCESSOR);
+  WORDS_ADD(&command, "-fsyntax-only", warning_option);
+  return run_host(job->request, command, (Plumbing){job->input, .diagnostics = diagnostics});
+}
+
 /* If the C itself is wrong, the host compiler's words for it are the ones that the user knows. */
 static int report_failure(const Job *job, Text diagnostics) {
-  Words command = source_command(job, TO_PREPROCESSOR);
-  WORDS_ADD(&command, "-fsyntax-only", "-w");
   Text errors = {0};
-  int status = run_host(job->request, command, (Plumbing){job->input, .diagnostics = &errors});
-  show_diagnostics(status ? errors : diagnostics);
+  show_diagnostics(check_source(job, "-w", &errors) ? errors : diagnostics);
   return 1;
 }
 
@@ -59,13 +63,17 @@ static Words translator_command(const Request *request, Host host) {
   return command;
 }
 
-/* Compilers hold these warnings back for what a macro expands to, or at a comment. Preprocessed
- * text has neither, so they would fire on code that is clean without kpar. */
+/* Compilers hold some warnings back in what a macro expands to, or after a comment, and
+ * preprocessed text has neither. Clang warns while it parses, so it can be shown the source
+ * instead. GCC finds much only as it makes code, but it marks what came from system macros, and two
+ * warnings remain. */
+static bool warns_from_source(const Job *job, Host host) {
+  return host.clang && !job->request->emit;
+}
+
 static void add_warning_options(Words *command, Host host) {
   if (host.clang)
-    WORDS_ADD(command, "-Qunused-arguments", "-Wno-unknown-warning-option", "-Wno-gnu-line-marker",
-              "-Wno-parentheses-equality", "-Wno-constant-logical-operand", "-Wno-self-assign",
-              "-Wno-tautological-compare", "-Wno-unused-value", "-Wno-pass-failed");
+    words_push(command, "-w");
   else
     WORDS_ADD(command, "-Wno-implicit-fallthrough", "-Wno-tautological-compare");
 }
@@ -104,9 +112,11 @@ int translate(const Job *job, Preprocessed flat) {
   WORDS_ADD(&command, format("--host-out=%s", host_path), format("--device-out=%s", device_path),
             flat.path, "--");
   add_options(&command, request->arguments, TO_TRANSLATOR);
-  if (run(command, (Plumbing){.diagnostics = &flat.diagnostics}) != 0)
-    return report_failure(job, flat.diagnostics);
-  show_diagnostics(flat.diagnostics);
+  Text diagnostics = warns_from_source(job, host) ? (Text){0} : flat.diagnostics;
+  if (run(command, (Plumbing){.diagnostics = &diagnostics}) != 0)
+    return report_failure(job, diagnostics);
+  show_diagnostics(diagnostics);
+  if (warns_from_source(job, host) && check_source(job, "-Wno-unknown-pragmas", NULL)) return 1;
 
   Text host_text = {0}, device_text = {0};
   if (!read_file(host_path, &host_text)) fail("the translator wrote no %s", host_path);
