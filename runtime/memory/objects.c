@@ -9,6 +9,8 @@
 #include "memory/mirrors.h"
 #include "modules.h"
 
+#include <unistd.h>
+
 bool kpar_known_object(uintptr_t address, struct kpar_object *object) {
   if (kpar_allocation_at(address, object)) return true;
   const struct kpar_resident *resident = kpar_range_at(kpar_residents, address);
@@ -94,6 +96,14 @@ static void try_probes(struct search *search, bool (*find)(uintptr_t, struct kpa
   }
 }
 
+/* A mapping larger than the machine's memory, such as a sanitizer's shadow, is no array. */
+static bool find_sendable(uintptr_t address, struct kpar_object *object) {
+  static size_t most;
+  if (!most) most = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)getpagesize();
+  return kpar_unknown_object(address, object) &&
+         (object->kind != KPAR_OBJECT_MAPPING || kpar_length(object->at) <= most);
+}
+
 unsigned kpar_objects_near(uintptr_t pointer, size_t element,
                            struct kpar_object objects[KPAR_MAX_NEAR]) {
   if (!kpar_plausible(pointer)) return 0;
@@ -105,6 +115,6 @@ unsigned kpar_objects_near(uintptr_t pointer, size_t element,
   /* Resident data would be of no use if its unknown neighbours were sent with it. */
   if (kpar_range_at(kpar_residents, pointer))
     return search.count + kpar_section_object(pointer, &objects[search.count]);
-  try_probes(&search, kpar_unknown_object);
+  try_probes(&search, find_sendable);
   return search.count;
 }

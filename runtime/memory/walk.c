@@ -181,11 +181,22 @@ static const char *text_of(const struct kpar_field *field) {
   return field->text ? field->text : kpar_frame.roots.items[walk.root].argument->text;
 }
 
+/* A careful copy is a system call, so it takes many cells at once. */
 static uintptr_t load_cell(uintptr_t address, enum kpar_object_kind kind) {
-  uintptr_t value;
+  enum { WINDOW = 4096 };
+  static char window[WINDOW + sizeof(void *)];
+  static uintptr_t start;
+  static unsigned long stamp;
   if (kind != KPAR_OBJECT_MAPPING) return kpar_load_pointer(kpar_pointer(address));
-  kpar_careful_copy((char *)&value, kpar_pointer(address), sizeof value);
-  return value;
+  if (stamp != walk.stamp || address - start >= WINDOW) {
+    stamp = walk.stamp;
+    start = address - address % WINDOW;
+    kpar_careful_copy(window, kpar_pointer(start), WINDOW);
+  }
+  /* The next page may be unreadable, unless the cell reaches into it. */
+  if (address - start + sizeof(void *) > WINDOW)
+    kpar_careful_copy(window + WINDOW, kpar_pointer(start + WINDOW), sizeof(void *));
+  return kpar_load_pointer(window + (address - start));
 }
 
 static size_t follow_cell(uintptr_t pointer, const struct scan *scan,

@@ -1,4 +1,5 @@
 // RUN: %same %s
+// RUN: %gpu-kparcc -O1 -fsanitize=address %s -o %t && %on-gpu %t
 /* Pointers that kernels store come back as host pointers, in ordinary and in resident memory. */
 #include <stdio.h>
 #include <stdlib.h>
