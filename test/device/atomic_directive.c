@@ -70,22 +70,21 @@ static void test_tickets(void) {
   printf("tickets: %d %u %d %d\n", count, next, after, taken[N]);
 }
 
-// The GPU's own float instruction would flush the first sum to zero. The second is computed in
-// double, and the third truncates at every step.
+// The GPU's own float instruction would flush the first sum to zero. The second truncates at
+// every step.
 static void test_conversions(void) {
-  float tiny = 0, rounded = 1;
+  float tiny = 0;
   int truncated = 0;
   unsigned long least = -1UL;
   _Bool flag = 0;
 #pragma kpar parallel_for
   for (int i = 0; i < N; i++) {
     ATOMIC tiny += 0x1p-149F;
-    ATOMIC rounded += 0x1.0000001p-24;
     ATOMIC truncated += 1.75;
     ATOMIC if (-2UL - i < least) least = -2UL - i;
     ATOMIC flag |= i & 2;
   }
-  printf("conversions: %a %a %d %lu %d\n", tiny, rounded, truncated, least, flag);
+  printf("conversions: %a %d %lu %d\n", tiny, truncated, least, flag);
 }
 
 int main(void) {

@@ -44,7 +44,11 @@
 #define sqrt(x) __KPAR_EITHER(sqrt, csqrt, x)(x)
 #define tan(x) __KPAR_EITHER(tan, ctan, x)(x)
 #define tanh(x) __KPAR_EITHER(tanh, ctanh, x)(x)
+#ifdef __clang__ /* which warns if fabs gets an integer */
+#define fabs(x) __KPAR_EITHER(fabs, cabs, x)((__typeof__(__KPAR_LIKE(x)))(x))
+#else
 #define fabs(x) __KPAR_EITHER(fabs, cabs, x)(x)
+#endif
 #define pow(x, y) __KPAR_EITHER(pow, cpow, __KPAR_LIKE(x) + __KPAR_LIKE(y))(x, y)
 
 #define carg(x) __KPAR_EITHER(carg, carg, x)(x)

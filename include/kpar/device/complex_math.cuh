@@ -1,5 +1,6 @@
 // <complex.h> on the device, with the branch cuts and special values of C17 Annex G.6.
 // The inverse functions follow Kahan, "Branch Cuts for Complex Elementary Functions".
+// The long ones stay out of line, which saves nvcc seconds on a kernel that uses many.
 #ifndef KPAR_DEVICE_COMPLEX_MATH_CUH
 #define KPAR_DEVICE_COMPLEX_MATH_CUH
 
@@ -56,7 +57,7 @@ template <class T> __device__ inline complex<T> times_cosh_sinh(complex<T> z, T 
   return times_exp(x < 0 ? conjugate(z) : z, ::fabs(x) - 1) * T(1.35914091422952261768); // e / 2
 }
 
-template <class T> __device__ inline T log_abs(complex<T> z) {
+template <class T> __device__ __noinline__ T log_abs(complex<T> z) {
   T large = larger_part(z), small = ::fmin(::fabs(z.re), ::fabs(z.im));
   if (!annex_g::is_finite(z)) return cabs(z);
   if (large > square_limit<T>) return ::log(cabs(z * T(0.5))) + ln_2<T>;
@@ -86,7 +87,7 @@ template <class T> __device__ inline complex<T> cpow(complex<T> z, complex<T> w)
   return cexp(w * clog(z));
 }
 
-template <class T> __device__ inline complex<T> csqrt(complex<T> z) {
+template <class T> __device__ __noinline__ complex<T> csqrt(complex<T> z) {
   if (isinf(z.im)) return {inff(), z.im};
   if (z.re == 0 && z.im == 0) return {0, z.im};
   T large = support::larger_part(z), scale = 1; // a power of two that keeps the sum in range
@@ -98,14 +99,14 @@ template <class T> __device__ inline complex<T> csqrt(complex<T> z) {
   return {major, ::copysign(minor, z.im)};
 }
 
-template <class T> __device__ inline complex<T> ccosh(complex<T> z) {
+template <class T> __device__ __noinline__ complex<T> ccosh(complex<T> z) {
   if (z.im == 0) return {::cosh(z.re), signbit(z.re) ? -z.im : z.im};
   if (!isfinite(z.im) && z.re == 0) return {z.im - z.im, 0};
   if (!isfinite(z.im) && isinf(z.re)) return {inff(), z.im - z.im};
   return support::times_cosh_sinh(support::unit(z.im), z.re);
 }
 
-template <class T> __device__ inline complex<T> csinh(complex<T> z) {
+template <class T> __device__ __noinline__ complex<T> csinh(complex<T> z) {
   if (z.im == 0) return {::sinh(z.re), z.im};
   if (!isfinite(z.im) && (z.re == 0 || isinf(z.re))) return {z.re, z.im - z.im};
   complex<T> turn = support::unit(z.im);
@@ -113,7 +114,7 @@ template <class T> __device__ inline complex<T> csinh(complex<T> z) {
   return {swapped.im, swapped.re};
 }
 
-template <class T> __device__ inline complex<T> ctanh(complex<T> z) {
+template <class T> __device__ __noinline__ complex<T> ctanh(complex<T> z) {
   if (z.im == 0) return {::tanh(z.re), z.im};
   if (!isfinite(z.im) && z.re == 0) return {z.re, z.im - z.im};
   if (!isfinite(z.im) && isinf(z.re)) return {::copysign(T(1), z.re), ::copysign(T(0), z.im)};
@@ -124,7 +125,7 @@ template <class T> __device__ inline complex<T> ctanh(complex<T> z) {
   return complex<T>{sine * ::cosh(z.re), turn.re * turn.im} / (sine * sine + turn.re * turn.re);
 }
 
-template <class T> __device__ inline complex<T> casin(complex<T> z) {
+template <class T> __device__ __noinline__ complex<T> casin(complex<T> z) {
   if (z.re == 0) return {z.re, ::asinh(z.im)};
   if (support::larger_part(z) > 1 / support::epsilon<T>)
     return {::atan2(z.re, ::fabs(z.im)), ::copysign(support::log_abs(z) + support::ln_2<T>, z.im)};
@@ -145,7 +146,7 @@ template <class T> __device__ inline complex<T> cacosh(complex<T> z) {
   return {::fabs(w.im), ::copysign(w.re, z.im)};
 }
 
-template <class T> __device__ inline complex<T> catanh(complex<T> z) {
+template <class T> __device__ __noinline__ complex<T> catanh(complex<T> z) {
   if (z.re == 0) return {z.re, ::atan(z.im)};
   if (isnan(z.re) && !isinf(z.im)) return {z.re, z.re};
   if (support::larger_part(z) > 1 / support::epsilon<T>) {
