@@ -2,6 +2,7 @@
 #include "memory/frame.h"
 
 #include "memory/heap.h"
+#include "memory/lock.h"
 #include "memory/mirrors.h"
 #include "memory/patches.h"
 #include "memory/stages.h"
@@ -24,6 +25,27 @@ static bool disturbs_memos(void) {
   KPAR_EACH (touch, kpar_frame.touches)
     if (touch->layout && touch->flags && kpar_patches_within(touch->at)) return true;
   return false;
+}
+
+/* Pointers in memory that is used where it is are not translated back. */
+static void refuse_escapes(const struct kpar_touch *holder, const struct kpar_shape *target) {
+  KPAR_EACH (touch, kpar_frame.touches) {
+    if (!touch->layout || touch->layout->shape != target || !kpar_ordinary(touch->kind)) continue;
+    if (holder->kind == KPAR_OBJECT_SHARED || !kpar_partly_resident(touch->at))
+      kpar_task_fail("it may store in '%s', which is %s memory, a pointer to the GPU's copy of "
+                     "'%s'; store an index instead, or allocate both alike",
+                     kpar_touch_text(holder),
+                     holder->kind == KPAR_OBJECT_SHARED ? "pinned or managed" : "device",
+                     kpar_touch_text(touch));
+  }
+}
+
+static void check_stored_pointers(void) {
+  KPAR_EACH (touch, kpar_frame.touches) {
+    if (kpar_ordinary(touch->kind) || !touch->layout) continue;
+    KPAR_EACH (field, touch->layout->fields)
+      if (field->target && field->flags & KPAR_WRITTEN) refuse_escapes(touch, field->target);
+  }
 }
 
 static void translate(struct kpar_cells *cells) {
@@ -102,6 +124,7 @@ void kpar_frame_send(struct kpar_launch *launch) {
     kpar_walk(false);
     kpar_spans_find();
   }
+  if (kpar_frame.opaque) check_stored_pointers();
   kpar_spans_place();
   translate_cells();
   if (kpar_patches_apply() && !kpar_frame.stores) kpar_walk_record_memos();

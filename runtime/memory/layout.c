@@ -59,6 +59,7 @@ static size_t length_of(const struct kpar_field *field, unsigned rank) {
 
 static void build(struct kpar_layout *layout, const struct kpar_shape *shape, bool array) {
   struct kpar_field whole = {0};
+  layout->shape = shape;
   if (array) repeat_freely(&whole, shape->size, true);
   flatten(layout, shape, 0, whole, NULL);
   layout->element = kpar_max(shape->size, 1);
@@ -76,7 +77,6 @@ static void build(struct kpar_layout *layout, const struct kpar_shape *shape, bo
 
 struct cached {
   struct cached *next;
-  const struct kpar_shape *shape;
   bool array;
   struct kpar_layout layout;
 };
@@ -86,10 +86,11 @@ static struct cached *buckets[BUCKETS];
 
 const struct kpar_layout *kpar_layout_of(const struct kpar_shape *shape, bool array) {
   struct cached **link = &buckets[kpar_mix((uintptr_t)shape) % BUCKETS];
-  while (*link && ((*link)->shape != shape || (*link)->array != array)) link = &(*link)->next;
+  while (*link && ((*link)->layout.shape != shape || (*link)->array != array))
+    link = &(*link)->next;
   if (!*link) {
     *link = kpar_zeroed(sizeof **link);
-    (*link)->shape = shape;
+
     (*link)->array = array;
     build(&(*link)->layout, shape, array);
   }

@@ -24,6 +24,7 @@ struct kpar_field {
 };
 
 struct kpar_layout {
+  const struct kpar_shape *shape;
   KPAR_LIST(struct kpar_field) fields;
   size_t element;    /* at least 1 */
   size_t used_bytes; /* past the pointer; if it is `open`, of the first element */

@@ -54,6 +54,13 @@ static void on_host(double *p) {
   for (int i = 0; i < N; i++) p[i] = i;
 }
 
+// RUN: not %on-gpu %t escape 2>&1 | FileCheck %s --check-prefix=ESCAPE
+// ESCAPE: kpar: error: {{.*}} it may store in 'places', which is device memory, a pointer to {{.*}} 'a'
+static void escape(double **places, double *a) {
+#pragma kpar parallel_for
+  for (int i = 0; i < N; i++) places[i] = &a[i], a[i] = i;
+}
+
 struct counter {
   long step;
 };
@@ -76,6 +83,8 @@ int main(int argc, char **argv) {
   if (!strcmp(which, "extent")) unknown_extent(local);
   if (!strcmp(which, "negative")) negative_length(local, -argc);
   if (!strcmp(which, "host")) on_host(kpar_alloc(KPAR_DEVICE, "p", sizeof local));
+  if (!strcmp(which, "escape"))
+    escape(kpar_alloc(KPAR_DEVICE, "places", N * sizeof(double *)), local);
   if (!strcmp(which, "alias")) aliased_path(&counter, &counter.step, 1);
   return 0;
 }
