@@ -2,6 +2,7 @@
 #ifndef KPAR_TOOLS_PROFILE_H
 #define KPAR_TOOLS_PROFILE_H
 
+#include "support/ranges.h"
 #include "tools/dictionary.h"
 
 #include <stdbool.h>
@@ -20,6 +21,8 @@ struct kpar_traffic {
   uint64_t copies, bytes;
 };
 
+enum { KPAR_PLACES_KEPT = 4 };
+
 /* The automatic transfers of one variable of one file. */
 struct kpar_variable_row {
   char *name;
@@ -28,6 +31,9 @@ struct kpar_variable_row {
   uint64_t launches;
   uint64_t last_launch;
   uint64_t bytes[KPAR_DIRECTIONS];
+  struct kpar_extent sent[KPAR_PLACES_KEPT]; /* the latest different places on the host */
+  unsigned sent_count;
+  bool changed; /* one of those has been fetched, under any name */
 };
 
 struct kpar_space_row {

@@ -178,8 +178,7 @@ static void add_clause(struct page *page, const struct kpar_profile *profile, co
   bool open = false;
   for (size_t i = 0; i < profile->variables.entries.count; i++) {
     const struct kpar_variable_row *row = repeated(profile, i);
-    if (!row || strcmp(row->file, file) != 0 || (row->bytes[KPAR_DOWNLOAD] > 0) != fetched)
-      continue;
+    if (!row || strcmp(row->file, file) != 0 || row->changed != fetched) continue;
     const char *opening = fetched ? "copy(" : "copyin(";
     if (open) kpar_text_put(&page->text, ",");
     size_t used = strlen(strrchr(page->text.bytes, '\n'));

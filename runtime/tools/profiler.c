@@ -191,7 +191,28 @@ static void end_kernel(uint64_t id) {
 
 /* Memory. */
 
-static void count_automatic(const char *label, enum kpar_direction direction, uint64_t bytes) {
+static bool was_sent(const struct kpar_variable_row *row, struct kpar_extent place) {
+  for (int i = 0; i < KPAR_PLACES_KEPT; i++)
+    if (row->sent[i].start < place.end && place.start < row->sent[i].end) return true;
+  return false;
+}
+
+/* Time loops swap pointers, so what a kernel only reads as `u` it may write as `next`. Advising
+ * copyin(u) would then lose results. */
+static void follow_place(struct kpar_variable_row *row, enum kpar_direction direction,
+                         struct kpar_extent place) {
+  if (direction == KPAR_UPLOAD && !was_sent(row, place))
+    row->sent[row->sent_count++ % KPAR_PLACES_KEPT] = place;
+  if (direction != KPAR_DOWNLOAD) return;
+  row->changed = true;
+  KPAR_EACH (entry, profile.variables.entries) {
+    struct kpar_variable_row *other = entry->value;
+    if (was_sent(other, place)) other->changed = true;
+  }
+}
+
+static void count_automatic(const char *label, enum kpar_direction direction, const void *host,
+                            uint64_t bytes) {
   const struct kpar_launch *launch = kpar_current_launch();
   const struct activity *kernel = *innermost(KERNEL);
   if (!launch || !kernel) return;
@@ -212,6 +233,7 @@ static void count_automatic(const char *label, enum kpar_direction direction, ui
   row->launches += row->last_launch != kernel->number;
   row->last_launch = kernel->number;
   row->bytes[direction] += bytes;
+  follow_place(row, direction, (struct kpar_extent){(uintptr_t)host, (uintptr_t)host + bytes});
 }
 
 static bool is_gpu(const kpar_space_handle *space) {
@@ -223,13 +245,12 @@ static void begin_copy(kpar_space_handle to_space, const char *to_label, const v
                        uint64_t bytes) {
   static const char *const verbs[] = {
       [KPAR_UPLOAD] = "send", [KPAR_DOWNLOAD] = "fetch", [KPAR_WITHIN] = "copy"};
-  (void)to;
-  (void)from;
   enum kpar_direction direction = is_gpu(&to_space) ? KPAR_UPLOAD : KPAR_DOWNLOAD;
   if (is_gpu(&to_space) == is_gpu(&from_space)) direction = KPAR_WITHIN;
   const char *label = *to_label ? to_label : from_label;
   enum kpar_copy_cause cause = kpar_current_copy_cause();
-  if (cause == KPAR_COPY_AUTOMATIC) count_automatic(label, direction, bytes);
+  if (cause == KPAR_COPY_AUTOMATIC)
+    count_automatic(label, direction, direction == KPAR_UPLOAD ? from : to, bytes);
   if (cause != KPAR_COPY_FILL) {
     profile.traffic[direction].copies++;
     profile.traffic[direction].bytes += bytes;

@@ -6,7 +6,8 @@
 // RUN: %on-gpu %{calls} --implicit-check-not=Synchronize
 // RUN: %on-gpu KPAR_TOOLS_LIBS=%t.so %{calls} --check-prefix=FENCED
 // RUN: %on-gpu KPAR_TOOLS_LIBS=%t.so PRINTER_DECLINES_FENCES=1 %{calls} --implicit-check-not=Synchronize
-// RUN: %on-gpu KPAR_PROFILE=%t.json %{calls} --implicit-check-not=Synchronize
+// The profiler reads the events that it has found to be reached.
+// RUN: %on-gpu KPAR_PROFILE=%t.json %{calls} --implicit-check-not='{{(Stream|Ctx)Synchronize}}'
 // RUN: rm -f %t.tuning
 // RUN: %on-gpu KPAR_TUNE=%t.tuning %{calls} --implicit-check-not=Synchronize
 

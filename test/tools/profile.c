@@ -17,7 +17,7 @@
 #include <stdlib.h>
 
 int main(void) {
-  enum { N = 1000 };
+  enum { N = 50000 };
   double *x = calloc(N, sizeof *x), *y = calloc(N, sizeof *y), sum = 0;
   kpar_free(kpar_alloc(KPAR_DEVICE, "first", 3000000));
   kpar_free(kpar_alloc(KPAR_DEVICE, "second", 2000000));
@@ -32,25 +32,25 @@ int main(void) {
   kpar_mark_event("done");
 // CHECK-DAG: {{[0-9.]+}}% 1 {{.*}}s main@profile.c:[[@LINE+1]] profile.c:[[@LINE+1]]
 #pragma kpar parallel_reduce(+ : sum)
-  for (int i = 0; i < N; i++) sum += i;
+  for (int i = 0; i < 1000; i++) sum += i;
   return y[N - 1] != 10 || sum != 499500;
 }
 
 // CHECK: % 1 {{.*}}s time loop
 // HOST: 0 B 0 host to device
 // HOST: 3.00 MB Host
-// GPU: 160 kB 20 host to device
-// GPU: 80.0 kB 10 device to host
+// GPU: 8.00 MB 20 host to device
+// GPU: 4.00 MB 10 device to host
 // GPU: 3.0{{.}} MB Cuda
 // GPU: moved again and again
-// GPU-DAG: 80.0 kB 80.0 kB 10 y
-// GPU-DAG: 80.0 kB 0 B 10 x
+// GPU-DAG: 4.00 MB 4.00 MB 10 y
+// GPU-DAG: 4.00 MB 0 B 10 x
 // GPU: #pragma kpar data copy(y) copyin(x)
-// ADVISED: 16.0 kB 2 host to device
+// ADVISED: 800 kB 2 host to device
 
 // TRACE-DAG: C memory "Cuda" {"bytes": 3000000}
-// TRACE-DAG: X copy "send x" {"bytes": 8000} on host
-// TRACE-DAG: X copy "fetch y" {"bytes": 8000} on host
+// TRACE-DAG: X copy "send x" {"bytes": 400000} on host
+// TRACE-DAG: X copy "fetch y" {"bytes": 400000} on host
 // TRACE-DAG: X kernel "relax" {"site": "profile.c:{{[0-9]+}}"} on gpu
 // TRACE-DAG: X region "time loop"
 // TRACE-DAG: i event "done"

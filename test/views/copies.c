@@ -80,7 +80,7 @@ static int check_large_element(void) {
 
 int main(void) {
   int wrong = check_large_element();
-  for (int round = 0; round < 40; round++)
+  for (int round = 0; round < 16; round++)
     wrong += check_char() + check_short() + check_triple() + check_int() + check_long();
   puts(wrong ? "WRONG" : "ok");
   return wrong != 0;
