@@ -1,4 +1,4 @@
-// RUN: %ok %s %S/../tools/Inputs/one_kernel.c
+// RUN: %ok %s
 
 /* A tuning tool sees declarations, inputs and candidates, and its choice comes back. Contexts nest.
  */

@@ -1,6 +1,6 @@
 // Copies and fills between random slices of every space and layout change exactly the elements of
 // the destination. Whole allocations are compared with a model in plain arrays.
-// RUN: %ok %s %S/../tools/Inputs/one_kernel.c
+// RUN: %ok %s
 
 #include <kpar.h>
 #include <stdio.h>
