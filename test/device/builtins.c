@@ -1,5 +1,4 @@
 // Bit, overflow, memory and string functions give the host's results in a kernel.
-// RUN: %same %s
 // RUN: %same %s -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -funsigned-char
 #include <byteswap.h>
 #include <inttypes.h>

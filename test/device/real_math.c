@@ -51,7 +51,7 @@ static struct result *classified(REAL x, REAL y, struct result *out) {
   EXACT(!isnormal(x)), EXACT(!signbit(x)), EXACT(!issubnormal(x)), EXACT(!iszero(x));
   EXACT(isless(x, y)), EXACT(islessequal(x, y)), EXACT(islessgreater(x, y));
   EXACT(isgreater(x, y)), EXACT(isgreaterequal(x, y)), EXACT(isunordered(x, 1.0));
-  EXACT(!(F(isnan))(x)), EXACT(!(F(isinf))(x)), EXACT(!F(finite)(x)), EXACT(!issignaling(x));
+  EXACT(!(F(isnan))(x)), EXACT(!(F(isinf))(x)), EXACT(!F(finite)(x)), EXACT(!F(__issignaling)(x));
   EXACT(!F(__isnan)(x)), EXACT(!F(__isinf)(x)), EXACT(!F(__finite)(x)), EXACT(!F(__signbit)(x));
   EXACT(F(__fpclassify)(x)), EXACT(!__builtin_isinf(x)), EXACT(!F(__builtin_signbit)(x));
   EXACT(x == HUGE_VAL), EXACT(x == HUGE_VALF), EXACT(x == __builtin_inf()), EXACT(x == INFINITY);
