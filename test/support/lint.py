@@ -31,6 +31,7 @@ CXX_CHECKS = (
     "readability-misleading-indentation"
 )
 PROGRAM_FLAGS = ("-std=gnu2x", f"-I{ROOT / 'include'}", f"-I{ROOT / 'runtime'}")
+MPI_FLAGS = [f"-isystem{folder}" for folder in Path("/usr/include").glob("*/mpi")]
 
 
 def project_files(within: list[Path]) -> list[Path]:
@@ -77,7 +78,7 @@ def tidy_commands(files: list[Path], build: Path) -> list[list[str]]:
     # Programs that lit compiles.
     programs = [str(path) for path in files if path.suffix == ".c" and path not in built]
     for first in range(0, len(programs), 20):
-        commands.append([*tidy, *programs[first : first + 20], "--", *PROGRAM_FLAGS])
+        commands.append([*tidy, *programs[first : first + 20], "--", *PROGRAM_FLAGS, *MPI_FLAGS])
     return commands
 
 
