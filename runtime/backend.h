@@ -57,4 +57,7 @@ const char *kpar_cuda_name(void);
 
 const char *kpar_cpu_name(void);
 
+/* Fails if the program has replaced a function by which OpenMP's threads share out a loop. */
+void kpar_check_openmp(void);
+
 #endif

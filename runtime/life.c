@@ -112,6 +112,7 @@ static void start(int *argc, char **argv) {
   kpar_raw_copy_start();
   kpar_checking = kpar_setting_check();
   kpar_backend = choose_backend();
+  if (kpar_backend != &kpar_serial_backend) kpar_check_openmp();
   kpar_separate_memory = kpar_checking || kpar_backend->launch;
   kpar_heap_track(kpar_separate_memory);
   pthread_atfork(before_fork, after_fork, in_child);

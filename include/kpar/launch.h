@@ -6,6 +6,8 @@
 #ifndef KPAR_LAUNCH_H
 #define KPAR_LAUNCH_H
 
+/* A member that holds one of the enumerations below is an int, so -fshort-enums changes nothing. */
+
 /* Raised with every change to a layout below. Objects of another version are refused at start. */
 enum { KPAR_ABI = 1 };
 
@@ -61,8 +63,8 @@ enum kpar_argument_kind {
 
 struct kpar_argument {
   const char *text; /* as the user wrote it */
-  enum kpar_argument_kind kind;
-  int passed; /* 0: only the parent of paths; neither a kernel parameter nor sent */
+  int kind;         /* enum kpar_argument_kind */
+  int passed;       /* 0: only the parent of paths; neither a kernel parameter nor sent */
   unsigned long size;
   const struct kpar_shape *shape; /* null: nothing is read or written through it */
   unsigned parent;
@@ -143,7 +145,7 @@ struct kpar_kernel {
   const char *name; /* the generated one */
   const char *file;
   unsigned line;
-  enum kpar_pattern pattern;
+  int pattern; /* enum kpar_pattern */
   unsigned flags;
   unsigned rank;
   /* Entry points; null without device code. The second, if there is one, assumes that no object
@@ -179,8 +181,8 @@ struct kpar_scratch {
   const char *text;
   unsigned long bytes;
   unsigned long alignment;
-  enum kpar_scratch_owner owner;
-  enum kpar_scratch_level level;
+  int owner;            /* enum kpar_scratch_owner */
+  int level;            /* enum kpar_scratch_level */
   unsigned long offset; /* in the block's shared memory, or in the workspace */
   unsigned long stride; /* from one owner's to the next */
 };
@@ -256,7 +258,7 @@ struct kpar_item {
   const char *text;
   const volatile void *address;
   long bytes;
-  enum kpar_item_form form;
+  int form; /* enum kpar_item_form */
   unsigned motion;
   unsigned depth; /* its elements are pointers to rows, this many levels deep */
 };

@@ -11,9 +11,11 @@ enum { NATURAL_ALIGNMENT = 16 };
 
 /* A stricter alignment gets room to round up in. */
 static size_t stride_of(const struct kpar_launch *launch, const struct kpar_scratch *request) {
+  /* The kernel may test a size before it declares the array. */
+  if ((long)request->bytes < 0) return 0;
   if (request->bytes > largest_request)
-    kpar_fail("kernel %s: the array '%s' has a size of %ld bytes, which is negative or too large",
-              launch->name, request->text, (long)request->bytes);
+    kpar_fail("kernel %s: the array '%s' would take %lu bytes, which is too large", launch->name,
+              request->text, request->bytes);
   size_t unit = request->alignment > NATURAL_ALIGNMENT ? request->alignment : NATURAL_ALIGNMENT;
   return (request->bytes + unit - 1) / unit * unit + (unit > NATURAL_ALIGNMENT ? unit : 0);
 }

@@ -4,8 +4,10 @@
 #define DEPTH (1 + 2)
 static int u[19][23][29];
 int main(void) {
-  int i; unsigned char j; long k;
-  #pragma kpar parallel_for collapse(DEPTH)
+  int i;
+  unsigned char j;
+  long k;
+#pragma kpar parallel_for collapse(DEPTH)
   for (i = 18; i >= 0; i -= 4) {
     for (j = 1; 22 >= j; j += 3) {
       for (k = 28; k != -1; k--) {
@@ -18,10 +20,11 @@ int main(void) {
     }
   }
   unsigned hash = 0;
-  for (int x = 0; x < 19 * 23 * 29; x++) hash = hash * 31u + (unsigned)u[x / (23 * 29)][x / 29 % 23][x % 29];
+  for (int x = 0; x < 19 * 23 * 29; x++)
+    hash = hash * 31u + (unsigned)u[x / (23 * 29)][x / 29 % 23][x % 29];
   printf("%d %d %ld %u\n", i, j, k, hash);
   long sum = 0;
-  #pragma kpar parallel_reduce(+: sum) collapse(8)
+#pragma kpar parallel_reduce(+ : sum) collapse(8)
   for (int a = 0; a < 2; a++)
     for (int b = 3; b > 0; b--)
       for (int c = 5; c <= 5; c++)
@@ -32,8 +35,8 @@ int main(void) {
                 for (int h = 0; h < 7; h = h + 1)
                   sum += (a + 1) * b * c + d * (long)e * (d + f) + f * (long)g * h;
   printf("%ld\n", sum);
-  /* Only two of three loops are collapsed; the third is serial and triangular. */
-  #pragma kpar parallel_reduce(+: sum) collapse(2)
+/* Only two of three loops are collapsed; the third is serial and triangular. */
+#pragma kpar parallel_reduce(+ : sum) collapse(2)
   for (int a = 0; a < 19; a++)
     for (int b = 0; b < 23; b++)
       for (int c = 0; c <= b; c++) sum += u[a][b][c];

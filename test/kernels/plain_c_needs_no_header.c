@@ -10,21 +10,21 @@ int main(void) {
   long long *in = malloc(n * sizeof *in), *out = malloc(n * sizeof *out);
   if (!in || !out) return 2;
 
-  #pragma kpar parallel_for
+#pragma kpar parallel_for
   for (size_t i = 0; i < n; i++) in[i] = weight(i);
 
   long long sum = 5, top = -1000;
-  #pragma kpar parallel_reduce(+: sum) reduce(max: top)
+#pragma kpar parallel_reduce(+ : sum) reduce(max : top)
   for (size_t i = 0; i < n; i++) {
     sum += in[i];
     if (in[i] > top) top = in[i];
   }
 
   size_t kept = 0;
-  #pragma kpar parallel_scan(+: kept)
+#pragma kpar parallel_scan(+ : kept)
   for (size_t i = 0; i < n; i++) {
     int keep = in[i] > 0;
-    #pragma kpar final
+#pragma kpar final
     if (keep) out[kept] = in[i];
     kept += (size_t)keep;
   }

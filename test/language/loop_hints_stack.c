@@ -1,10 +1,12 @@
 // RUN: %ok %s
-/* Loop hints, portable and vendor-spelled, on the inner loop of a kernel over two-dimensional views. */
+/* Loop hints, portable and vendor-spelled, on the inner loop of a kernel over two-dimensional
+ * views. */
 #include <kpar.h>
 #include <stdio.h>
 
-#if defined(__KPAR__) && !(defined(KPAR_HAVE_PRAGMA_UNROLL) && defined(KPAR_HAVE_PRAGMA_IVDEP) && \
-    defined(KPAR_HAVE_PRAGMA_VECTOR) && defined(KPAR_HAVE_PRAGMA_LOOPCOUNT) && defined(KPAR_HAVE_PRAGMA_SIMD))
+#if defined(__KPAR__) && !(defined(KPAR_HAVE_PRAGMA_UNROLL) && defined(KPAR_HAVE_PRAGMA_IVDEP) &&  \
+                           defined(KPAR_HAVE_PRAGMA_VECTOR) &&                                     \
+                           defined(KPAR_HAVE_PRAGMA_LOOPCOUNT) && defined(KPAR_HAVE_PRAGMA_SIMD))
 #error "kparcc understands all five hints"
 #endif
 
@@ -13,24 +15,24 @@ typedef KPAR_VIEW(int) matrix;
 static void add_twice(matrix a, matrix b) {
   int rows = (int)kpar_view_extent(a, 0), columns = (int)kpar_view_extent(a, 1);
 
-  #pragma kpar parallel_for
+#pragma kpar parallel_for
   for (int i = 0; i < rows; i++) {
-    #pragma kpar unroll(4)
-    #pragma kpar ivdep
-    #pragma kpar vectorize
-    #pragma kpar loop_count(128)
-    #pragma kpar simd
+#pragma kpar unroll(4)
+#pragma kpar ivdep
+#pragma kpar vectorize
+#pragma kpar loop_count(128)
+#pragma kpar simd
     for (int j = 0; j < columns; j++) KPAR_AT(a, i, j) += KPAR_AT(b, i, j);
   }
 
-  #pragma kpar parallel_for
+#pragma kpar parallel_for
   for (int i = 0; i < rows; i++) {
 #ifdef KPAR_HAVE_PRAGMA_UNROLL
-    #pragma unroll
-    #pragma ivdep
-    #pragma vector always
-    #pragma loop count(128)
-    #pragma simd
+#pragma unroll
+#pragma ivdep
+#pragma vector always
+#pragma loop count(128)
+#pragma simd
 #endif
     for (int j = 0; j < columns; j++) KPAR_AT(a, i, j) += KPAR_AT(b, i, j);
   }

@@ -21,7 +21,15 @@ STANDIN = BUILD / "test" / "standin"
 KPARCC = str(BUILD / "bin" / "kparcc")
 PLAIN = ["cc", f"-I{BUILD}/include", f"-L{BUILD}/lib", "-Wno-unknown-pragmas"]
 
-OPTIONS = ("--arg", "--env", "--library", "--no-sanitizer", "--prints", "--status")
+OPTIONS = (
+    "--arg",
+    "--env",
+    "--library",
+    "--no-sanitizer",
+    "--no-standin",
+    "--prints",
+    "--status",
+)
 HOST_RUNS = (
     {"KPAR_BACKEND": "serial"},
     {"KPAR_BACKEND": "openmp", "OMP_NUM_THREADS": "1"},
@@ -123,7 +131,8 @@ def check(mode: str, program: Program, case: Case) -> bool:
         passed += [program.passes(case, host, environment) for environment in HOST_RUNS]
     standin = program.build("standin", ["--kpar-cuda=sm_90"], {"KPAR_NVCC": f"{STANDIN}/nvcc"})
     on_gpu = {"KPAR_BACKEND": "cuda"}
-    passed.append(program.passes(case, standin, {**on_gpu, "LD_LIBRARY_PATH": str(STANDIN)}))
+    if not program.options["--no-standin"]:
+        passed.append(program.passes(case, standin, {**on_gpu, "LD_LIBRARY_PATH": str(STANDIN)}))
     if ARCHITECTURE:
         device = program.build("device", [f"--kpar-cuda={ARCHITECTURE}"], {})
         if "KPAR_TEST_GPU" in os.environ:

@@ -3,34 +3,40 @@
 #include <stdio.h>
 enum { T = 29, N = 500 };
 static int calls[T], cursor[T], trail[T][8], data[T][N];
-struct frame { int base, scale; };
+struct frame {
+  int base, scale;
+};
 static int next(int *counter) { return ++*counter; }
-static void fill(struct frame *f, int *extra, int t) { f->base = t; f->scale = 3; *extra += 4; }
+static void fill(struct frame *f, int *extra, int t) {
+  f->base = t;
+  f->scale = 3;
+  *extra += 4;
+}
 int main(void) {
-  #pragma kpar team
+#pragma kpar team
   for (int t = 0; t < T; t++) {
     int first = next(&calls[t]), second = calls[t]++, extra = 1;
     struct frame f;
     fill(&f, &extra, t);
     trail[t][cursor[t]++] = first + second;
     for (next(&calls[t]); next(&calls[t]) < 7; cursor[t]++) {
-      int before = data[t][0];        /* read just before the loop overwrites it */
-      #pragma kpar parallel_for
+      int before = data[t][0]; /* read just before the loop overwrites it */
+#pragma kpar parallel_for
       for (int i = 0; i < N; i++) data[t][i] += before + f.base + f.scale * i + extra;
       trail[t][cursor[t]] = data[t][N - 1];
       f.scale++;
     }
     extra = t % 2 ? next(&calls[t]) : -calls[t];
-    #pragma kpar parallel_for nowait
+#pragma kpar parallel_for nowait
     for (int i = 0; i < N; i++) data[t][i] -= extra;
-    #pragma kpar barrier
+#pragma kpar barrier
     trail[t][7] = data[t][N / 2];
   }
-  #pragma kpar team
+#pragma kpar team
   {
     int sum = 0;
     calls[0] += 100;
-    #pragma kpar parallel_reduce(+: sum)
+#pragma kpar parallel_reduce(+ : sum)
     for (int t = 0; t < T; t++) sum += calls[t];
     cursor[0] += sum;
   }

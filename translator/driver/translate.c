@@ -82,6 +82,8 @@ static int compile_generated(const Job *job, Host host, const char *path) {
   Words command = {0};
   /* Inner loops over views get a version for unit stride. */
   if (!host.clang && host.version >= 9) words_push(&command, "-fversion-loops-for-strides");
+  /* A short loop that straddles two cache lines can take half as long again. */
+  if (!host.clang) words_push(&command, "-falign-loops=64");
   add_options(&command, job->request->arguments, TO_GENERATED);
   if (!switched_on(job->request->arguments, ROLE_OPENMP)) words_push(&command, "-fopenmp");
   add_warning_options(&command, host);

@@ -45,7 +45,7 @@ static void spread(struct cuda *cuda, const struct parallel *parallel, const cha
   EACH(loop, parallel->loops) { text_add(&cuda->out, "kpar_l%u_count, ", loop->id); }
   text_add(&cuda->out, "}, ");
   cuda_iteration(cuda, parallel, "kpar_lanes");
-  text_add(&cuda->out, ");\n");
+  text_add(&cuda->out, by_thread && !parallel->grouped ? ");\nkpar_lanes.sync();\n" : ");\n");
 }
 
 static void inner_loop(struct cuda *cuda, const struct parallel *parallel, const char *group) {

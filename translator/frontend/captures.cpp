@@ -112,8 +112,7 @@ std::optional<string> Captures::outer_extent(const VariableArrayType *type) cons
 }
 
 Root &Captures::add(Root root) {
-  root.number =
-      static_cast<size_t>(llvm::count_if(roots, [](const Root &other) { return !other.global; }));
+  if (!root.global) root.number = argument_count++;
   return roots.emplace_back(std::move(root));
 }
 
@@ -131,11 +130,11 @@ Root *Captures::variable(const VarDecl *variable, bool in_function) {
       type = other->getType();
   bool object =
       is_global_object(file, variable) || (!in_function && kernel->shared_scalars.count(variable));
-  root = &add({object ? KPAR_ARGUMENT_OBJECT : KPAR_ARGUMENT_VALUE, name, type, variable,
-               object || in_function ? "&" + name : name});
-  if (object && !type->isIncompleteType()) root->bytes = "sizeof " + name;
-  root->global = in_function;
-  return root;
+  Root made = {object ? KPAR_ARGUMENT_OBJECT : KPAR_ARGUMENT_VALUE, name, type, variable,
+               object || in_function ? "&" + name : name};
+  if (object && !type->isIncompleteType()) made.bytes = "sizeof " + name;
+  made.global = in_function;
+  return root = &add(made);
 }
 
 // Paths. A member may be loaded early if the kernel changes no member of that name in any struct of

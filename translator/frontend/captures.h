@@ -69,7 +69,7 @@ private:
   llvm::DenseSet<const Decl *> changed; // fields, records and variables
   llvm::DenseSet<const VarDecl *> reassigned;
   llvm::DenseMap<const Expr *, string> extents;
-  size_t large_bytes = 0;
+  size_t argument_count = 0, large_bytes = 0;
   int depth = 0;
 };
 

@@ -161,23 +161,24 @@ void Cells::settle() {
         for (auto [field, part] : find(&cell)->parts.takeVector()) unify(&cell, part);
     }
   }
-  // A pointer that was copied as part of a struct, and then followed, has been read.
+  // Reading or overwriting a struct does so to its members.
+  for (Cell &cell : all)
+    if (unsigned flags = cell.merged ? 0 : cell.flags & (KPAR_READ | KPAR_WRITTEN))
+      any_within(&cell, [&](Cell *part) {
+        part->flags |= flags;
+        if (!part->stored_by) part->stored_by = cell.stored_by;
+        return false;
+      });
+  // A value that is passed in, or passed on, is read without an access of its own.
   for (bool again = true; again;) {
     again = false;
     for (Cell &cell : all)
-      if (!cell.merged && !(cell.flags & KPAR_READ) && cell.target && uses(cell.target)) {
+      if (!cell.merged && !(cell.flags & (KPAR_READ | KPAR_WRITTEN)) && cell.target &&
+          uses(cell.target)) {
         cell.flags |= KPAR_READ;
         again = true;
       }
   }
-  // Overwriting a struct overwrites its pointers.
-  for (Cell &cell : all)
-    if (!cell.merged && (cell.flags & KPAR_WRITTEN))
-      any_within(&cell, [&](Cell *part) {
-        part->flags |= KPAR_WRITTEN;
-        if (!part->stored_by) part->stored_by = cell.stored_by;
-        return false;
-      });
 }
 
 void Cells::mark_outside(Cell *cell) {

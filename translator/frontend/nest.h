@@ -80,7 +80,7 @@ void check_jumps_out(const File &file, const Stmt *region, bool may_continue, co
 bool has_crossing_jump(const File &file, const Stmt *statement);
 
 // targets.cpp
-void read_targets(File &file, Nest &nest);
+bool read_targets(File &file, Nest &nest); // false if a clause is wrong
 
 // sharing.cpp
 vector<Private> named_privates(const Directive &directive); // null variables too

@@ -23,33 +23,32 @@ string Printer::declare_extents(QualType type) {
   return text;
 }
 
-// Initialisers become stores, since C++ has neither C's designators nor its conversions.
-void Printer::stores(const string &object, QualType type, const Expr *value, bool cleared,
-                     vector<string> &out) {
+// Initialisers become stores into cleared memory, since C++ has neither C's designators nor its
+// conversions.
+void Printer::stores(const string &object, QualType type, const Expr *value, vector<string> &out) {
   const auto *list = dyn_cast<InitListExpr>(value);
   const auto *text = type->isArrayType() ? dyn_cast<StringLiteral>(value->IgnoreParens()) : nullptr;
-  if (isa<NoInitExpr>(value)) return;
+
   if (isa<ImplicitValueInitExpr>(value) || text) {
-    if (!cleared) out.push_back(is_scalar(type) ? object + " = {}" : "kpar::clear(" + object + ")");
+
     if (text)
       out.push_back("::memcpy(&" + object + ", " +
                     quoted_bytes(text->getBytes().data(), text->getByteLength()) + ", " +
                     to_string(std::min<size_t>(text->getByteLength(), file.size_of(type))) + ")");
-  } else if (const auto *update = dyn_cast<DesignatedInitUpdateExpr>(value)) {
-    stores(object, type, update->getBase(), cleared, out);
-    stores(object, type, update->getUpdater(), false, out);
+  } else if (isa<DesignatedInitUpdateExpr>(value)) {
+    refuse(value, "compilers disagree on an initialiser that overrides part of a struct value (an "
+                  "assignment afterwards would do)");
   } else if (!list) {
     out.push_back(object + " = " + as(type, value));
   } else if (list->getNumInits() == 1 &&
              (list->isTransparent() || list->isStringLiteralInit() || is_scalar(type))) {
-    stores(object, type, list->getInit(0), cleared, out);
+    stores(object, type, list->getInit(0), out);
   } else if (type->isRecordType()) {
     for (auto [field, element] : initialised_members(list))
-      stores(object + "." + DeviceTypes::member(field), field->getType(), element, cleared, out);
+      stores(object + "." + DeviceTypes::member(field), field->getType(), element, out);
   } else if (const ArrayType *array = file.ast.getAsArrayType(type)) {
     for (unsigned i = 0; i < list->getNumInits(); i++)
-      stores(object + "[" + to_string(i) + "]", array->getElementType(), list->getInit(i), cleared,
-             out);
+      stores(object + "[" + to_string(i) + "]", array->getElementType(), list->getInit(i), out);
   } else if (list->getNumInits()) {
     refuse(value, "kpar does not translate this initialiser");
   }
@@ -60,7 +59,7 @@ string Printer::compound_literal(const CompoundLiteralExpr *literal) {
   string name = fresh_name("literal");
   temporaries += types.name(type) + " " + name + ";\n";
   vector<string> steps = {"kpar::clear(" + name + ")"};
-  stores(name, type, literal->getInitializer(), true, steps);
+  stores(name, type, literal->getInitializer(), steps);
   return "(*(" + llvm::join(steps, ", ") + ", &" + name + "))";
 }
 
@@ -168,7 +167,7 @@ Declaration Printer::declare(const Decl *declaration, std::optional<kpar_scratch
     steps.push_back(has_open_size(variable->getType())
                         ? refuse(value, "kpar does not translate this initialiser")
                         : "kpar::clear(" + object + ")");
-  stores(object, variable->getType(), value, listed, steps);
+  stores(object, variable->getType(), value, steps);
   for (const string &step : steps) result.initialise += step + ";\n";
   return result;
 }

@@ -83,6 +83,18 @@ string Printer::as(QualType type, const Expr *node) {
   return same ? expression(node) : convert(type, node->getType(), tight(node));
 }
 
+// Of an unsigned bit-field wider than int, GCC's sums wrap sooner than Clang's and nvcc's.
+static bool computes_in_own_width(File &file, const FunctionDecl *function, const CastExpr *load) {
+  const FieldDecl *field = load->getSubExpr()->getSourceBitField();
+  unsigned width = field ? field->getBitWidthValue(file.ast) : 0;
+  if (width <= 32 || width >= 64 || !field->getType()->isUnsignedIntegerType()) return false;
+  const Stmt *user =
+      file.parents(function).getParentIgnoreParenImpCasts(const_cast<CastExpr *>(load));
+  const auto *binary = dyn_cast_or_null<BinaryOperator>(user);
+  return binary ? !binary->isAssignmentOp() && !binary->isLogicalOp()
+                : isa_and_nonnull<UnaryOperator, ConditionalOperator>(user);
+}
+
 string Printer::conversion(const CastExpr *cast) {
   const Expr *operand = cast->getSubExpr();
   QualType type = cast->getType();
@@ -90,6 +102,9 @@ string Printer::conversion(const CastExpr *cast) {
   if (!sizes.empty()) return "({\n" + sizes + as(type, operand) + ";\n})";
   switch (cast->getCastKind()) {
   case CK_LValueToRValue:
+    if (!file.unit.clang_host && computes_in_own_width(file, function, cast))
+      return refuse(
+          cast, "GCC computes with this bit-field in its own width (a cast to its type would do)");
     if (const VarDecl *named = named_variable(operand);
         named && !names.variables.count(named) && is_constant(file, named))
       if (auto value = folded(cast)) return *value;
@@ -326,6 +341,9 @@ string Printer::expression(const Expr *node) {
     return tight(element->getBase()) + "[" + expression(element->getIdx()) + "]";
   }
   const auto *name = dyn_cast<PredefinedExpr>(node);
+  // In C, GCC's __PRETTY_FUNCTION__ is only the name.
+  if (name && !file.unit.clang_host)
+    return "(*(" + types.name(type) + " *)" + quoted(function->getName().str().c_str()) + ")";
   const auto *text = name ? name->getFunctionName() : dyn_cast<StringLiteral>(node);
   if (text && text->getCharByteWidth() == 1)
     return "(*(" + types.name(type) + " *)" +

@@ -22,11 +22,21 @@ string Printer::label_name(const LabelDecl *label) {
   return labels[label];
 }
 
+// nvcc accepts a range of cases, and then matches only its first value.
 string Printer::case_label(const SwitchCase *label) {
-  const auto *value = dyn_cast<CaseStmt>(label);
-  if (!value) return "default:;";
-  string last = value->getRHS() ? " ... " + folded(value->getRHS()).value_or("0") : "";
-  return "case " + folded(value->getLHS()).value_or("0") + last + ":;";
+  const auto *range = dyn_cast<CaseStmt>(label);
+  if (!range) return "default:;";
+  const size_t most_cases = 4096;
+  llvm::APSInt value = range->getLHS()->EvaluateKnownConstInt(file.ast);
+  llvm::APSInt last = range->getRHS() ? range->getRHS()->EvaluateKnownConstInt(file.ast) : value;
+  string text;
+  for (size_t count = 0; value <= last; ++value, count++) {
+    if (count == most_cases)
+      return refuse(label, "on a GPU a range may have " + to_string(most_cases) + " cases") + ";";
+    text += "case " + number(range->getLHS()->getType(), APValue(value), label) + ": ";
+    if (value == last) break;
+  }
+  return text + ";";
 }
 
 string Printer::block(const Stmt *node) {

@@ -65,6 +65,8 @@ string Printer::variable(const DeclRefExpr *name) {
   if (!named)
     return refuse(name, "a GPU cannot use a pointer to the function " + quote(name->getDecl()));
   if (string local = names.variables.lookup(named); !local.empty()) return local;
+  if (named->getName() == "signgam")
+    return refuse(name, "on a GPU lgamma does not set 'signgam' (lgamma_r would do)");
   if (is_constant(file, named)) {
     const Expr *value = named->getAnyInitializer(named);
     string type = types.name(named->getType());

@@ -96,8 +96,7 @@ private:
   string size(const UnaryExprOrTypeTraitExpr *operation);
   string statement_expression(const StmtExpr *block);
   string compound_literal(const CompoundLiteralExpr *literal);
-  void stores(const string &object, QualType type, const Expr *value, bool cleared,
-              vector<string> &out);
+  void stores(const string &object, QualType type, const Expr *value, vector<string> &out);
   string place(const VarDecl *variable, std::optional<kpar_scratch_owner> owner);
   string storage(const VarDecl *variable, const string &name, const string &type,
                  const string &bytes, std::optional<string> known,

@@ -148,10 +148,7 @@ Cell *Reach::variable(const DeclRefExpr *name) {
 // Statements.
 
 void Reach::initialise(Cell *cell, QualType type, const Expr *initialiser) {
-  if (const auto *update = dyn_cast<DesignatedInitUpdateExpr>(initialiser)) {
-    initialise(cell, type, update->getBase());
-    return initialise(cell, type, update->getUpdater());
-  }
+
   const auto *list = dyn_cast<InitListExpr>(initialiser);
   if (!list) return type->isArrayType() ? void() : cells.store(cell, value(initialiser), type);
   const RecordDecl *record = list->isTransparent() ? nullptr : type->getAsRecordDecl();
@@ -429,6 +426,15 @@ Cell *Reach::unknown_call(const CallExpr *node, const Call &call, ArrayRef<Cell 
   return cells.load(elsewhere, node->getType());
 }
 
+// Other pointers can only be printed as addresses.
+static bool is_text(const ASTContext &ast, const Call &call, QualType type) {
+  if (!type->isPointerType()) return false;
+  const auto *format = dyn_cast<StringLiteral>(bare(call.arguments[0]));
+  bool wide = !format || format->getBytes().contains("ls") || format->getBytes().contains('S');
+  type = type->getPointeeType();
+  return type->isCharType() || (wide && ast.hasSameUnqualifiedType(type, ast.getWideCharType()));
+}
+
 Cell *Reach::call(const CallExpr *expression) {
   Call call = classify(file, expression);
   if (expression->isUnevaluatedBuiltinCall(file.ast)) return nullptr;
@@ -439,9 +445,8 @@ Cell *Reach::call(const CallExpr *expression) {
   if (call.kind == Call::Library) return library_call(expression, call, values);
   if (call.is_unknown()) return unknown_call(expression, call, values);
   for (auto [cell, argument] : llvm::zip(values, call.arguments))
-    if (cell && argument->getType()->isPointerType() &&
-        argument->getType()->getPointeeType()->isCharType())
-      access(expression, cell, file.ast.CharTy, KPAR_READ | KPAR_INDEXED);
+    if (cell && is_text(file.ast, call, argument->getType()))
+      access(expression, cell, file.ast.VoidTy, KPAR_READ | KPAR_INDEXED);
   if (call.kind == Call::Print)
     record(expression, {Effect::Output, nullptr});
   else if (call.kind != Call::Check)

@@ -36,16 +36,32 @@ StringRef logical_line(StringRef text, unsigned number) {
   return text.take_front(end);
 }
 
+string without_comments(StringRef text) {
+  string code = text.str();
+  LangOptions language;
+  language.LineComment = true;
+  Lexer lexer(SourceLocation(), language, code.data(), code.data(), code.data() + code.size());
+  lexer.SetCommentRetentionState(true);
+  string blanked = code;
+  for (Token token; lexer.LexFromRawLexer(token), token.isNot(tok::eof);) {
+    size_t end = static_cast<size_t>(lexer.getBufferLocation() - code.data());
+    if (token.is(tok::comment))
+      blanked.replace(end - token.getLength(), token.getLength(), token.getLength(), ' ');
+  }
+  return blanked;
+}
+
 // Looks for the same occurrence of the same token. One that a macro made is not there.
 Position in_original(const Position &flat, StringRef original) {
+  const string code = without_comments(original);
   StringRef token = flat.text.substr(flat.column).take_while(is_name_part);
   if (token.empty()) token = flat.text.substr(flat.column, 1);
-  size_t at = original.rtrim().size();
+  size_t at = StringRef(code).rtrim().size();
   if (!token.empty()) {
-    at = find_token(original, token, 0);
+    at = find_token(code, token, 0);
     for (size_t seen = find_token(flat.text, token, 0); seen < flat.column && at != StringRef::npos;
          seen = find_token(flat.text, token, seen + 1))
-      at = find_token(original, token, at + 1);
+      at = find_token(code, token, at + 1);
   }
   if (at == StringRef::npos) at = original.size() - original.ltrim().size();
   StringRef before = original.take_front(at);

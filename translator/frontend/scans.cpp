@@ -7,7 +7,7 @@ namespace {
 struct Event {
   const Stmt *node;
   Effect effect;
-  bool in_final;
+  bool in_final, in_inner_scan;
   const Stmt *outermost_loop;
 };
 
@@ -15,7 +15,8 @@ void collect(const File &file, const Reach &reach, const Stmt *node, Event at,
              vector<Event> &events) {
   const Directive *directive = file.directive(node);
   at.node = node;
-  at.in_final |= directive && directive->kind() == DIRECTIVE_FINAL;
+  at.in_inner_scan |= directive && directive->kind() == DIRECTIVE_SCAN;
+  at.in_final |= directive && directive->kind() == DIRECTIVE_FINAL && !at.in_inner_scan;
   if (!at.outermost_loop && isa<ForStmt, WhileStmt, DoStmt>(node)) at.outermost_loop = node;
   for (const Stmt *child : live_children(file, node)) collect(file, reach, child, at, events);
   for (Effect effect : reach.effects(node)) {

@@ -75,11 +75,7 @@ void add_atomic(File &file, const Directive &directive) {
     if (after_words(line->words, "omp atomic")) line->dropped = true;
 }
 
-void add_final(File &file, const Directive &directive) {
-  check_jumps_out(file, directive.statement(), false,
-                  "a 'final' statement, which the other runs of the body skip");
-  add_site(file, SITE_FINAL, directive);
-}
+void add_final(File &file, const Directive &directive) { add_site(file, SITE_FINAL, directive); }
 
 static unsigned motion_of(clause_kind kind) {
   if (kind == CLAUSE_COPY) return KPAR_TO_DEVICE | KPAR_TO_HOST;

@@ -390,9 +390,9 @@ void inherit(File &file, Nest &nest, const Nest &outer, const Target &theirs) {
     named = true;
     own.model.inherited = !ordered;
     if (nest.is_scan())
-      file.error(own.lvalue,
-                 quote(own.model.text) + " is a partial result of the enclosing loop; scan a "
-                                         "variable of its own, and add that afterwards");
+      file.error(own.lvalue, quote(own.model.text) +
+                                 " is a partial result of the enclosing loop; scan a "
+                                 "variable of its own, and add that afterwards");
   }
   if (named) return;
   nest.serial |= ordered || nest.is_scan();
@@ -410,13 +410,15 @@ const Target *Nest::target_of(const Use &use) const {
   return nullptr;
 }
 
-void read_targets(File &file, Nest &nest) {
+bool read_targets(File &file, Nest &nest) {
+  bool all_fine = true;
   for (const struct clause *clause : nest.directive.all(CLAUSE_REDUCE)) {
     vector<Target> read(clause->items.count);
     bool fine = true;
     for (size_t i = 0; i < read.size(); i++)
       fine &= read_item(file, nest.directive, *clause, clause->items.items[i], read[i]);
     for (Target &target : read) find_mentions(file, nest, target);
+    all_fine &= fine;
     size_t first = nest.targets.size();
     nest.targets.insert(nest.targets.end(), read.begin(), read.end());
     for (size_t i = first; fine && i < nest.targets.size(); i++) {
@@ -435,6 +437,7 @@ void read_targets(File &file, Nest &nest) {
   for (const Nest *outer = nest.outer; outer; outer = outer->outer)
     for (const Target &theirs : outer->targets)
       if (!theirs.model.inherited) inherit(file, nest, *outer, theirs);
+  return all_fine;
 }
 
 } // namespace kpar

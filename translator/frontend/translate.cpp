@@ -215,7 +215,6 @@ private:
   }
 
   bool check_nest(Nest &nest) {
-    size_t errors = file.report.errors();
     check_placement(nest);
     if (!read_loops(file, nest)) return false;
     vector<const Expr *> operators;
@@ -232,11 +231,12 @@ private:
     check_jumps_out(file, nest.body, !nest.headers.empty(), what);
     check_jumps_in(file, nest.function, nest.body, what);
     nest.uses = uses_in(file, nest.body);
+    size_t errors = file.report.errors();
     read_privates(file, nest);
-    read_targets(file, nest);
-    if (file.report.errors() > errors) return true;
     check_bounds(file, nest);
-    if (file.report.errors() > errors) return true;
+    // The later checks would only report those faults again, in other words.
+    bool repeats = file.report.errors() > errors;
+    if (!read_targets(file, nest) || repeats) return true;
     check_sharing(file, nest, liveness_of(nest.function));
     check_dependences(file, nest);
     return true;
@@ -275,9 +275,9 @@ private:
     const Nest *nest = context.nest;
     if (is_hint(directive.kind())) return hints.add(directive);
     if (!governs_statement(directive.kind()) && !stands_in_braces(function, directive.carrier))
-      return file.error(directive,
-                        directive.name() + " governs no statement, so plain cc would read this "
-                                           "differently; put braces round it and what follows");
+      return file.error(directive, directive.name() +
+                                       " governs no statement, so plain cc would read this "
+                                       "differently; put braces round it and what follows");
     switch (directive.kind()) {
     case DIRECTIVE_ATOMIC:
       if (is_understood(directive.statement(), file.range(directive.carrier)))
@@ -289,7 +289,11 @@ private:
             directive,
             "'final' belongs directly in the body of a parallel_scan, outside other directives");
       check_jumps_in(file, function, directive.statement(), "a 'final' statement");
-      return add_final(file, directive);
+      check_jumps_out(file, directive.statement(), false,
+                      "a 'final' statement, which the other runs of the body skip");
+      // On the host an inner scan stays the serial loop that it is.
+      if (!context.scan->outer) add_final(file, directive);
+      return;
     case DIRECTIVE_BARRIER:
       if (!nest || !nest->is_team())
         file.error(directive,

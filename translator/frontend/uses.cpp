@@ -54,7 +54,8 @@ private:
 
   static void enter(const Directive &directive, Use::Setting &setting) {
     if (directive.kind() == DIRECTIVE_ATOMIC) setting.atomic = directive.statement();
-    if (directive.kind() == DIRECTIVE_FINAL) setting.in_final = true;
+    if (directive.kind() == DIRECTIVE_SCAN) setting.in_inner_scan = true;
+    if (directive.kind() == DIRECTIVE_FINAL && !setting.in_inner_scan) setting.in_final = true;
     for (const struct clause *clause : directive.all(CLAUSE_PRIVATE)) {
       EACH(item, clause->items) {
         if (const VarDecl *variable = named_variable(directive.expression(item->base)))

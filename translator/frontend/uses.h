@@ -18,7 +18,7 @@ struct Use {
     bool conditional = false;
     bool singled_out = false; // under a test for equality, which may hold in just one iteration
     const Stmt *atomic = nullptr;
-    bool in_final = false;
+    bool in_final = false, in_inner_scan = false;
     SmallVector<const ForStmt *, 2> loops = {};
     SmallVector<const VarDecl *, 2> privates = {}; // of the directives round it
   } setting;

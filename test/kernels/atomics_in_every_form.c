@@ -1,0 +1,57 @@
+// RUN: %same %s
+#include <math.h>
+#include <stdio.h>
+enum { N = 20011 };
+static int slots[N], other[N];
+static struct {
+  short narrow;
+  unsigned long wide;
+} cell = {1, 1};
+static double half_sum;
+static void add_half(double x) {
+#pragma kpar atomic
+  half_sum = half_sum + x / 2;
+}
+
+int main(void) {
+  int ticket = 0, after = 0, flag = 0, flips = 0, low = 1 << 30;
+  unsigned product = 1, halved = 1U << 31, bits = 0;
+  float high = -1, sum = 0;
+#pragma kpar parallel_for
+  for (int i = 0; i < N; i++) {
+    int mine, next;
+#pragma kpar atomic
+    mine = ticket++;
+#pragma kpar atomic
+    next = (after += 1);
+    slots[mine]++, other[next - 1]++;
+#pragma kpar atomic
+    cell.narrow -= 3;
+#pragma kpar atomic
+    cell.wide = (unsigned long)i * i + cell.wide;
+#pragma kpar atomic
+    product *= 2U * i + 1;
+#pragma kpar atomic
+    bits |= 1U << i % 19;
+#pragma kpar atomic
+    flips = 1 - flips;
+#pragma kpar atomic
+    flag = 7;
+#pragma kpar atomic
+    if (low > i % 500 + 3) low = i % 500 + 3;
+#pragma kpar atomic
+    high = fmaxf((float)(i % 333), high);
+#pragma kpar atomic
+    sum--;
+    if (i % 1000 == 0) {
+#pragma kpar atomic
+      halved >>= 1;
+    }
+    add_half(i);
+  }
+  int once = 1;
+  for (int i = 0; i < N; i++) once &= slots[i] == 1 && other[i] == 1;
+  printf("%d %d %d %lu %u %u %d %d %d %g %g %u %.1f\n", once, ticket, cell.narrow, cell.wide,
+         product, bits, flips, flag, low, high, sum, halved, half_sum);
+  return 0;
+}
