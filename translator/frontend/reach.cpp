@@ -4,7 +4,7 @@
 namespace kpar {
 
 static const size_t most_frames = 2000; // then a function's calls share one
-static const unsigned read_write = KPAR_READ | KPAR_WRITTEN;
+static const auto read_write = static_cast<decltype(KPAR_READ)>(KPAR_READ | KPAR_WRITTEN);
 
 string summary_symbol(const FunctionDecl *function) {
   return function->getName().str() + "_needs_pragma_kpar_function";
