@@ -133,7 +133,7 @@ void add_scratch(File &file, const FunctionDecl *function, const Directive &dire
        declarations ? llvm::to_vector(declarations->decls()) : SmallVector<Decl *>())
     if (const auto *variable = dyn_cast<VarDecl>(declaration);
         variable && variable->hasLocalStorage() && variable->getType()->isArrayType())
-      found = file.scratch_directives[variable] = &directive;
+      found = (file.scratch_directives[variable] = &directive) != nullptr;
   if (!found)
     file.error(
         directive,
