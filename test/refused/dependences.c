@@ -40,7 +40,7 @@ void one_place(int *a, int *p, int (*b)[50], struct state *s, int n) {
 #pragma kpar team
   for (int t = 0; t < n; t++) {
 #pragma kpar parallel_for
-    for (int k = 0; k < 4; k++) p[k] = t * k; // error: add private(p[0:n])
+    for (int k = 0; k < 4; k++) p[k] = t * k; // error: add private(p[0:COUNT])
     a[t] = p[1];
   }
 }

@@ -41,7 +41,7 @@ void members(struct state *s, struct state *all, int n) {
 
 void targets(int *a, int n, struct state *s, double d) {
   int i;
-#pragma kpar parallel_reduce(+: a) // error: name a section, as in a[0:n]
+#pragma kpar parallel_reduce(+: a) // error: name a section, as in a[0:COUNT]
   for (i = 0; i < n; i++) a[i % 3]++;
 #pragma kpar parallel_reduce(+: a[i]) // error: depends on the index
   for (i = 0; i < n; i++) a[i]++;

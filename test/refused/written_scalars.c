@@ -38,7 +38,7 @@ void privates(int *a, double *work, int n) {
   show(t); // error: 't' is private in the loop
 #pragma kpar parallel_for private(scale) // error: never written in the body
   for (int i = 0; i < n; i++) a[i] = scale;
-#pragma kpar parallel_for private(work) // error: name a section such as work[0:n]
+#pragma kpar parallel_for private(work) // error: name a section such as work[0:COUNT]
   for (int i = 0; i < n; i++) a[i] = work[0] = i;
 }
 

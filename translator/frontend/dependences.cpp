@@ -39,7 +39,7 @@ Polynomial times(const Polynomial &a, const Polynomial &b) {
 // What one more of `name` adds; none unless the polynomial is linear in it.
 std::optional<Polynomial> slope(const Polynomial &polynomial, const string &name) {
   Polynomial rate;
-  for (auto [key, factor] : polynomial) {
+  for (const auto &[key, factor] : polynomial) {
     Monomial monomial = key;
     if (monomial.count(name) > 1) return std::nullopt;
     if (monomial.erase(name)) rate[monomial] = factor;
@@ -238,7 +238,7 @@ private:
       file.error(use.lvalue,
                  every + " overwrites the same " + place +
                      "; if it is working space, declare it in the body or add private(" +
-                     use.place.root->getName().str() + (use.place.storage() ? ")" : "[0:n])"));
+                     use.place.root->getName().str() + (use.place.storage() ? ")" : "[0:COUNT])"));
     else
       file.error(use.lvalue,
                  every + " overwrites the same " + place +

@@ -42,10 +42,12 @@ static bool sets(const Stmt *statement, const VarDecl *variable) {
 const Expr *Liveness::first_read(const CFGBlock *start, const CFGBlock *stop,
                                  const VarDecl *variable, bool count_addresses) const {
   llvm::SetVector<const CFGBlock *> reached;
+  // Without this memory, each of a function's loops would search all the code after it.
+  llvm::DenseSet<const CFGBlock *> unused, &dead = stop ? unused : dead_from[{variable, count_addresses}];
   if (start) reached.insert(start);
   for (size_t i = 0; i < reached.size(); i++) {
     const CFGBlock *block = reached[i];
-    bool overwritten = block == stop;
+    bool overwritten = block == stop || dead.count(block);
     for (auto it = block->begin(); it != block->end() && !overwritten; ++it) {
       std::optional<CFGStmt> element = it->getAs<CFGStmt>();
       if (!element) continue;
@@ -63,6 +65,7 @@ const Expr *Liveness::first_read(const CFGBlock *start, const CFGBlock *stop,
          llvm::drop_begin(block->succs(), file.directive(block->getTerminatorStmt()) ? 1 : 0))
       if (next) reached.insert(next);
   }
+  dead.insert(reached.begin(), reached.end());
   return nullptr;
 }
 

@@ -36,7 +36,7 @@ string private_problem(const File &file, const Nest &nest, const Private &own) {
   if (own.count || written || !read) return "";
   return type->isPointerType() ? "is a pointer that the body never sets; to give each iteration "
                                  "its own elements, name a section such as " +
-                                     own.variable->getName().str() + "[0:n]"
+                                     own.variable->getName().str() + "[0:COUNT]"
                                : "is never written in the body, so its copy would have no value; "
                                  "remove it from the clause";
 }

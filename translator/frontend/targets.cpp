@@ -37,7 +37,7 @@ string type_problem(const File &file, const Target &target) {
   if (op == REDUCE_CUSTOM || target.model.is_location) return "";
   if (type->isPointerType())
     return "is a pointer; name a section, as in " + string(target.model.lvalue) +
-           "[0:n], or count with an integer";
+           "[0:COUNT], or count with an integer";
   if (!type->isArithmeticType())
     return "is not a number; name its members, or give a function and an identity";
   if (op == REDUCE_ADD || op == REDUCE_MULTIPLY)
@@ -107,7 +107,7 @@ bool read_item(File &file, const Directive &directive, const struct clause &clau
   string problem =
       !target.lvalue->isLValue() ? "is not an lvalue"
       : !read_extent(file, target)
-          ? "has no known extent; name a section of an array or a pointer, as in a[0:n]"
+          ? "has no known extent; name a section of an array or a pointer, as in a[0:COUNT]"
           : type_problem(file, target);
   if (!problem.empty())
     file.error(target.lvalue, "the " + quote(operator_name(clause.op)) + " target " +
