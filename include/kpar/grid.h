@@ -7,14 +7,17 @@
 
 enum {
   KPAR_WARP = 32,
-  KPAR_UNROLL = 4,        /* iterations of a light body that a thread runs as straight code */
+  KPAR_UNROLL = 4,      /* iterations of a light body that a thread runs as straight code */
+  KPAR_DEEP_UNROLL = 8, /* the same in a nest of three loops or more, where neighbours are reused */
   KPAR_MAX_THREADS = 1024 /* of a block */
 };
 
 /* A scan's tile: threads of a block, and iterations of each, for a partial result of some bytes. */
-#define KPAR_SCAN_THREADS(bytes) ((bytes) <= 64 ? 256 : 32)
+#define KPAR_SCAN_THREADS(bytes) ((bytes) <= 64 ? 128 : 32)
 #define KPAR_SCAN_ITEMS(bytes, light)                                                              \
-  ((bytes) > 64 ? 1 : !(light) || (bytes) > 32 ? 2 : (bytes) > 16 ? 4 : (bytes) > 8 ? 8 : 16)
+  ((bytes) > 64 ? 1 : !(light) || (bytes) > 32 ? 4 : (bytes) > 16 ? 8 : (bytes) > 8 ? 16 : 32)
+#define KPAR_SCAN_BLOCKS 4   /* on a multiprocessor, which leaves a thread registers for its tile */
+#define KPAR_SCAN_PAUSE 1000 /* nanoseconds before a tile first looks back */
 
 /* Shared memory begins with the exchange area: a slot for each warp. A scan's cells follow, with a
  * spare one for each thread against bank conflicts, and then one look-back cell for each thread. */
@@ -39,6 +42,8 @@ struct kpar_grid {
   struct kpar_divisor across[KPAR_MAX_COLLAPSE]; /* tiles along each loop */
   unsigned per_thread;
   unsigned x_shift, y_shift; /* a block spans 2^x_shift of the last index, 2^y_shift of the next */
+
+  unsigned x_lead; /* threads before a row's first iteration, so that warps begin where lines do */
 
   unsigned team_threads; /* hardware threads of a team, lanes included */
   unsigned team_shift;   /* teams that share a block start 2^team_shift threads apart */

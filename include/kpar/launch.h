@@ -49,8 +49,8 @@ struct kpar_shape {
 enum kpar_argument_kind {
   /* `size` bytes, copied from the operand's address. Pointers in it are translated by `shape`. */
   KPAR_ARGUMENT_VALUE,
-  /* A named array, struct or scalar, whose extent the operand gives (0 bytes: unknown). The kernel
-   * gets its address. `shape` describes an element. */
+  /* A named array, struct or scalar, or an array target, whose extent the operand gives (0 bytes:
+   * unknown). The kernel gets its address. `shape` describes an element. */
   KPAR_ARGUMENT_OBJECT,
   /* Like a value, but the runtime loads it from `offset` bytes past what the earlier argument
    * `parent` points to (or, for an object, past its address). The kernel may never evaluate the
@@ -199,7 +199,8 @@ struct kpar_launch {
   int on_host;
   int threaded;
 
-  const unsigned long *counts;         /* one for each collapsed loop */
+  const unsigned long *counts; /* one for each collapsed loop */
+  unsigned long row_start;     /* the last index's first value, if it counts up by 1; else 0 */
   const struct kpar_operand *operands; /* one for each argument */
   struct kpar_scratch *scratch;
   unsigned scratch_count;

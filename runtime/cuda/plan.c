@@ -6,7 +6,7 @@
 
 enum {
   USUAL_BLOCK = 256,
-  SMALL_TEAM_BLOCK = 128,
+
   MOST_BLOCKS = 0x7fffffff,
   MOST_RESIDENT_BLOCKS = 32,
   BLOCK_OVERHEAD = 1024, /* shared memory that the driver keeps for itself */
@@ -57,12 +57,15 @@ static unsigned span_shift(count length, unsigned most) {
   return shift;
 }
 
-static void tile_nest(unsigned rank, struct kpar_plan *plan) {
+static void tile_nest(unsigned rank, count row_start, struct kpar_plan *plan) {
   struct kpar_grid *grid = &plan->grid;
   unsigned room = log2_up(plan->threads), x = rank - 1, z = rank > 2 ? rank - 3 : 0;
   count spans[KPAR_MAX_COLLAPSE] = {1, 1, 1, 1, 1, 1, 1, 1};
   grid->x_shift = span_shift(grid->counts[x], rank > 2 ? (unsigned)smaller(room, 6) : room);
   spans[x] = 1UL << grid->x_shift;
+  /* An interior loop, from 1 to n - 2, has the room in its last tile. */
+  count lead = row_start % smaller(spans[x], KPAR_WARP);
+  if (lead <= -grid->counts[x] % spans[x]) grid->x_lead = (unsigned)lead;
   if (rank > 2) {
     grid->y_shift = (unsigned)smaller(log2_up(grid->counts[x - 1]), room - grid->x_shift);
     spans[x - 1] = 1UL << grid->y_shift;
@@ -88,7 +91,9 @@ static void shape_flat(const struct kpar_launch *launch, const struct kpar_limit
     block /= 2;
   if (light && (reduces || launch->trips >= KPAR_UNROLL * capacity(limits)))
     per_thread = KPAR_UNROLL;
-  if (light && kernel->rank > 2 && launch->trips >= 16 * capacity(limits)) per_thread = 8;
+  if (light && (reduces || kernel->rank > 2) &&
+      launch->trips >= KPAR_DEEP_UNROLL * capacity(limits))
+    per_thread = KPAR_DEEP_UNROLL;
   struct kpar_knob knobs[] = {
       {KPAR_KNOB_BLOCK_SIZE, KPAR_WARP, (unsigned)most, (unsigned)block},
       {KPAR_KNOB_PER_THREAD, 1, 32, (unsigned)per_thread},
@@ -97,7 +102,7 @@ static void shape_flat(const struct kpar_launch *launch, const struct kpar_limit
   plan->threads = knobs[0].value;
   plan->grid.per_thread = knobs[1].value;
   if (kernel->rank > 1)
-    tile_nest(kernel->rank, plan);
+    tile_nest(kernel->rank, launch->row_start, plan);
   else
     plan->grid.tiles = pieces(launch->trips, (count)plan->threads * plan->grid.per_thread);
 }
@@ -131,7 +136,7 @@ static count vector_length(const struct kpar_launch *launch) {
 static count team_size(const struct kpar_launch *launch, const struct kpar_limits *limits,
                        count lanes) {
   count useful = launch->thread_trips ? power_up(launch->thread_trips) : USUAL_BLOCK;
-  count size = launch->thread_trips ? smaller(larger(useful / 8, 8), USUAL_BLOCK) : 8;
+  count size = launch->thread_trips ? smaller(larger(useful / 16, 8), USUAL_BLOCK) : 8;
   size = larger(size, power_up(pieces(capacity(limits), launch->trips)));
   /* A team that holds much shared memory should put a matching share of the threads to work. */
   count shared = smaller(kpar_team_scratch_bytes(launch), limits->shared_per_block);
@@ -164,7 +169,7 @@ static void shape_team(struct kpar_launch *launch, const struct kpar_limits *lim
     return;
   }
   grid->team_shift = log2_up(grid->team_threads);
-  count teams = smaller(smaller(SMALL_TEAM_BLOCK, most * lanes) >> grid->team_shift, launch->trips);
+  count teams = smaller(smaller(USUAL_BLOCK, most * lanes) >> grid->team_shift, launch->trips);
   teams = smaller(teams, limits->shared_per_block / 8 / larger(kpar_team_scratch_bytes(launch), 1));
   plan->threads = (unsigned)larger(teams, 1) << grid->team_shift;
 }

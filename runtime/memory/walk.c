@@ -286,7 +286,11 @@ static void walk_object(const struct kpar_root *root) {
   uintptr_t start = (uintptr_t)root->operand.address;
   size_t bytes = root->operand.bytes;
   const struct kpar_layout *layout = kpar_layout_of(shape, bytes != shape->size);
-  struct kpar_object object = {{start, start + bytes}, KPAR_OBJECT_VARIABLE};
+  struct kpar_object object = {{start, start + bytes}, KPAR_OBJECT_VARIABLE}, found;
+  /* An array target need not be a variable. */
+  if (!kpar_stack_at(start, &found.at) && kpar_object_at(start, &found) &&
+      !kpar_ordinary(found.kind))
+    object = found;
   add_value_cell(root->value, start,
                  bytes ? reach(object, start, layout, false, true)
                        : follow(start, layout, root->argument->text, false));

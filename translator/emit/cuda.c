@@ -59,12 +59,14 @@ static void place_scratch(struct cuda *cuda, const struct kernel *kernel) {
   }
 }
 
+/* Ends a block that one thread runs. */
 static void store_targets(struct cuda *cuda, const struct parallel *parallel) {
   EACH(target, parallel->targets) {
     if (target->holding == HELD_IN_REGISTERS)
       text_add(&cuda->out, "*%s_out = kpar_p%u_total.%s;\n", target->name, parallel->id,
                target->name);
   }
+  text_add(&cuda->out, "kpar::signal(kpar_g);\n}\n");
 }
 
 static void scan(struct cuda *cuda, const struct parallel *parallel) {
@@ -74,8 +76,6 @@ static void scan(struct cuda *cuda, const struct parallel *parallel) {
   cuda_iteration(cuda, parallel, NULL);
   text_add(&cuda->out, ")) {\n");
   store_targets(cuda, parallel);
-  text_add(&cuda->out, "__threadfence_system();\n}\n"
-                       "if (kpar_g.done && kpar::last_block(kpar_g)) kpar::signal(kpar_g);\n");
 }
 
 static void finish_reduction(struct cuda *cuda, const struct parallel *parallel) {
@@ -91,9 +91,7 @@ static void finish_reduction(struct cuda *cuda, const struct parallel *parallel)
              id, id, id);
     text_add(&cuda->out, "if (threadIdx.x == 0) {\n");
     store_targets(cuda, parallel);
-    text_add(&cuda->out, "}\n");
   }
-  text_add(&cuda->out, "kpar::signal(kpar_g);\n");
 }
 
 static void unordered(struct cuda *cuda, const struct kernel *kernel) {
@@ -108,7 +106,9 @@ static void unordered(struct cuda *cuda, const struct kernel *kernel) {
     text_add(&cuda->out, "kpar::each_team<%zu>(kpar_g, kpar_team, ", rank);
   } else {
     text_add(&cuda->out, "kpar::each<%zu, %s>(kpar_g, ", rank,
-             parallel->light ? "KPAR_UNROLL" : "1");
+             !parallel->light ? "1"
+             : rank > 2       ? "KPAR_DEEP_UNROLL"
+                              : "KPAR_UNROLL");
   }
   cuda_iteration(cuda, parallel, "kpar_team");
   text_add(&cuda->out, ");\n");
@@ -117,10 +117,10 @@ static void unordered(struct cuda *cuda, const struct kernel *kernel) {
 
 static void entry_point(struct cuda *cuda, const struct kernel *kernel, const char *symbol,
                         enum list_form form) {
-  const char *bounds =
-      kernel->parallel->pattern == KPAR_PATTERN_SCAN
-          ? format("__launch_bounds__(KPAR_SCAN_THREADS(%zu)) ", kernel->partial_bytes)
-          : "";
+  const char *bounds = kernel->parallel->pattern == KPAR_PATTERN_SCAN
+                           ? format("__launch_bounds__(KPAR_SCAN_THREADS(%zu), KPAR_SCAN_BLOCKS) ",
+                                    kernel->partial_bytes)
+                           : "";
   text_add(&cuda->out, "extern \"C\" __global__ void %s%s(%s) {\n%s_body(%s);\n}\n\n", bounds,
            symbol, parameters(kernel, form), kernel->symbol, parameters(kernel, OF_CALL));
 }

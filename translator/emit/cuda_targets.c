@@ -155,7 +155,11 @@ void cuda_open_arrays(struct cuda *cuda, const struct parallel *parallel) {
     text_add(&cuda->out,
              "%s *%s_own = kpar::open_%s(kpar_scratch%zu, %s_where, %s_count, [&](%s *p) { return "
              "(%s)%s; });\n",
-             type, name, target->holding == HELD_BY_ATOMICS ? "block_copy" : "thread_copy",
+             type, name,
+             target->holding == HELD_IN_COPIES ? "thread_copy"
+             : cuda->kernel->scratch.items[target->scratch].level == KPAR_LEVEL_SHARED
+                 ? "block_copy<true>"
+                 : "block_copy<false>",
              target->scratch, name, name, type, type, start);
     bind_rows(cuda, target, format("%s_own", name));
   }

@@ -38,9 +38,10 @@ static void bounds(struct cuda *cuda, const struct parallel *parallel) {
 static void spread(struct cuda *cuda, const struct parallel *parallel, const char *group) {
   bool by_thread = parallel->level == 1 && (cuda->kernel->flags & KPAR_KERNEL_VECTOR) &&
                    (parallel->grouped || cuda->kernel->has_nowait);
-  text_add(&cuda->out, "%skpar::spread<%zu, %s>(%s%s, {",
+  text_add(&cuda->out, "%skpar::spread<%s, %zu, %s>(%s%s, {",
            by_thread && !parallel->grouped ? "if (kpar_lanes.rank == 0) " : "",
-           parallel->loops.count, parallel->light ? "KPAR_UNROLL" : "1", group,
+           parallel->short_count ? "unsigned" : "unsigned long", parallel->loops.count,
+           parallel->light && parallel->regular ? "KPAR_UNROLL" : "1", group,
            by_thread ? ".by_threads(kpar_g)" : "");
   EACH(loop, parallel->loops) { text_add(&cuda->out, "kpar_l%u_count, ", loop->id); }
   text_add(&cuda->out, "}, ");

@@ -92,6 +92,10 @@ static void submit(struct host *host, const struct kernel *kernel) {
            kernel->parallel->id);
   host_add(host, "  const unsigned long kpar_counts[] = {%s1}; kpar_launch.counts = kpar_counts;",
            text_string(&counts));
+  const struct loop *last = kernel->parallel->loops.items;
+  if (last) last += kernel->parallel->loops.count - 1;
+  host_add(host, "  kpar_launch.row_start = %s;",
+           last && last->step == 1 && !last->pointer ? format("kpar_l%u_first", last->id) : "0");
   operands(host, kernel);
   scratch_requests(host, kernel);
   host_add(

@@ -17,6 +17,14 @@ size_t count_nodes(const File &file, const Nest &nest) {
   return count;
 }
 
+double most_trips(const Nest &nest) {
+  double product = 1;
+  for (const Header &header : nest.headers)
+    product *= header.trips ? static_cast<double>(*header.trips)
+                            : std::ldexp(1, static_cast<int>(header.model.bits)) - 1;
+  return product;
+}
+
 bool is_straight(const File &file, const Stmt *code) {
   return !contains(file, code, [&](const Stmt *node) {
     const auto *value = dyn_cast<Expr>(node);
@@ -171,6 +179,7 @@ void describe_for_host(File &file, const Nest &nest, Models &models, struct kern
   model.body = file.range(nest.body);
   model.nowait = nest.directive.find(CLAUSE_NOWAIT);
   model.light = !nest.callees->costly && count_nodes(file, nest) <= most_light_nodes;
+  model.short_count = most_trips(nest) < 0x1p32;
   model.vectorize = can_vectorize(file, nest);
   kernel.has_nowait |= model.nowait;
   for (const Header &header : nest.headers) {

@@ -175,9 +175,13 @@ private:
     add_root(KPAR_ARGUMENT_VALUE, name + "_count", "the length", file.ast.UnsignedLongTy,
              name + "_count");
     bool atomic = model.holding == HELD_BY_ATOMICS;
+    size_t fixed = model.elements * file.size_of(target.element);
+    bool surely_fits = atomic && fixed && printer.promise_shared(fixed);
     model.scratch = printer.request(model.text, bytes, file.ast.getTypeAlign(target.element) / 8,
                                     atomic ? KPAR_PER_BLOCK : KPAR_PER_LANE,
-                                    atomic ? KPAR_LEVEL_OPTIONAL : KPAR_LEVEL_GLOBAL);
+                                    !atomic       ? KPAR_LEVEL_GLOBAL
+                                    : surely_fits ? KPAR_LEVEL_SHARED
+                                                  : KPAR_LEVEL_OPTIONAL);
     reach.synchronises = true;
   }
 
@@ -219,7 +223,7 @@ private:
     each_nest(nest, [&](const Nest &inner) {
       if (inner.level != level || inner.serial) return;
       std::optional<string> trips = launch_trips(inner);
-      known &= trips.has_value();
+      known &= models[&inner]->regular = trips.has_value();
       if (trips) *APPEND(list) = keep(*trips);
     });
     if (!known) list = {};

@@ -17,6 +17,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include <cmath>
 #include <deque>
 #include <functional>
 #include <map>

@@ -43,7 +43,8 @@ const Expr *Liveness::first_read(const CFGBlock *start, const CFGBlock *stop,
                                  const VarDecl *variable, bool count_addresses) const {
   llvm::SetVector<const CFGBlock *> reached;
   // Without this memory, each of a function's loops would search all the code after it.
-  llvm::DenseSet<const CFGBlock *> unused, &dead = stop ? unused : dead_from[{variable, count_addresses}];
+  llvm::DenseSet<const CFGBlock *> unused,
+      &dead = stop ? unused : dead_from[{variable, count_addresses}];
   if (start) reached.insert(start);
   for (size_t i = 0; i < reached.size(); i++) {
     const CFGBlock *block = reached[i];

@@ -33,7 +33,7 @@ private:
   llvm::DenseMap<const Stmt *, const CFGBlock *> blocks; // by the statement that ends them
   llvm::DenseMap<const Stmt *, Use::Kind> kinds;         // of the names of variables
   std::multimap<const VarDecl *, const Expr *> escapes;
- mutable std::map<std::pair<const VarDecl *, bool>, llvm::DenseSet<const CFGBlock *>> dead_from;
+  mutable std::map<std::pair<const VarDecl *, bool>, llvm::DenseSet<const CFGBlock *>> dead_from;
 };
 
 } // namespace kpar

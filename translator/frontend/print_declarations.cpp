@@ -86,6 +86,13 @@ string Printer::constant(QualType type, const Expr *value) {
   return "{" + llvm::join(elements, ", ") + "}";
 }
 
+// Shared memory that every GPU has is promised now, so that its own instructions can be used.
+bool Printer::promise_shared(size_t bytes) {
+  if (demands_shared || shared_bytes + bytes > surely_shared_bytes) return false;
+  shared_bytes += llvm::alignTo(bytes, 16);
+  return true;
+}
+
 // Points `name` at memory of the runtime's. `known` is the size at launch, as a host expression.
 string Printer::storage(const VarDecl *variable, const string &name, const string &type,
                         const string &bytes, std::optional<string> known,
@@ -107,18 +114,14 @@ string Printer::storage(const VarDecl *variable, const string &name, const strin
                    " cannot be computed before the launch; give an upper bound that can, with "
                    "'#pragma kpar scratch bytes(...)' before the declaration");
   kpar_scratch_level level = owner ? KPAR_LEVEL_ANY : KPAR_LEVEL_GLOBAL;
-  // Shared memory that every GPU has is promised now, so that its own instructions can be used.
   auto alignment = static_cast<size_t>(file.ast.getDeclAlign(variable).getQuantity());
   size_t fixed = file.size_of(variable->getType());
   bool has_fixed_size = known == to_string(fixed) + "UL";
-  fixed += 2 * std::max<size_t>(alignment, 16);
+
   if (asked)
     level = constant_integer(file, asked) == 0 ? KPAR_LEVEL_SHARED : KPAR_LEVEL_GLOBAL;
-  else if (owner == KPAR_PER_TEAM && has_fixed_size && !demands_shared &&
-           shared_bytes + fixed <= surely_shared_bytes) {
+  else if (owner == KPAR_PER_TEAM && has_fixed_size && promise_shared(fixed + 2 * alignment))
     level = KPAR_LEVEL_SHARED;
-    shared_bytes += fixed;
-  }
   string number = to_string(request(variable->getName().str(), known.value_or("0"), alignment,
                                     owner.value_or(KPAR_PER_LANE), level));
   if (bounded) flags |= KPAR_MAY_FAIL;

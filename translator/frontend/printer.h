@@ -66,6 +66,7 @@ public:
   Declaration declare(const Decl *declaration, std::optional<kpar_scratch_owner> owner = {});
   string declare_private(const Private &own, std::optional<kpar_scratch_owner> owner = {});
   string declare_extents(QualType type);
+  bool promise_shared(size_t bytes);
   string define(const string &type, const string &name, const string &value) const;
   string constant(QualType type, const Expr *value);
 

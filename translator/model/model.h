@@ -150,6 +150,8 @@ struct parallel {
   struct range body;
   bool light;     /* no loop and no costly call */
   bool vectorize; /* the host may run it in vector lanes */
+  bool short_count; /* its trips fit 32 bits */
+  bool regular; /* its trips are known at launch. Unrolling ragged loops makes teams diverge. */
   bool nowait;
 
   struct node *tree;       /* the body, on the device */

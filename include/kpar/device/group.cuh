@@ -36,7 +36,9 @@ struct segment {
 
   // The first lane gets the join of all, in order.
   template <class P> KPAR_INLINE P fold(P own) const {
-    for (unsigned distance = 1; distance < size; distance *= 2) {
+#pragma unroll
+    for (unsigned distance = 1; distance < KPAR_WARP; distance *= 2) {
+      if (distance >= size) break;
       bool exists = rank + distance < size;
       P later = read(own, exists ? rank + distance : rank);
       if (exists) own.join(later);
@@ -46,7 +48,9 @@ struct segment {
 
   // Each lane gets the join of the lanes up to and including itself.
   template <class P> KPAR_INLINE P scan(P own) const {
-    for (unsigned distance = 1; distance < size; distance *= 2) {
+#pragma unroll
+    for (unsigned distance = 1; distance < KPAR_WARP; distance *= 2) {
+      if (distance >= size) break;
       P earlier = read(own, rank >= distance ? rank - distance : rank);
       earlier.join(own);
       if (rank >= distance) own = earlier;
@@ -103,8 +107,7 @@ struct group : crew {
       P *slots = reinterpret_cast<P *>(kpar_shared);
       if (lane() == 0) slots[rank / KPAR_WARP] = own;
       __syncthreads();
-      own = slots[0];
-      for (unsigned w = 1; w * KPAR_WARP < size; w++) own.join(slots[w]);
+      own = join_slots(slots);
     } else {
       own = warp().read(own, 0);
     }
@@ -135,6 +138,19 @@ struct group : crew {
   }
 
 private:
+  // A few are quicker to read than to shuffle, and a short last warp lacks the lanes for that.
+  template <class P> KPAR_INLINE P join_slots(const P *slots) const {
+    unsigned warps = size / KPAR_WARP;
+    if (warps > 4 && size % KPAR_WARP == 0) {
+      segment holders = {lane(), warps, ~0U};
+      return holders.read(holders.fold(slots[lane() < warps ? lane() : 0]), 0);
+    }
+    P all = slots[0];
+#pragma unroll 1
+    for (unsigned w = 1; w * KPAR_WARP < size; w++) all.join(slots[w]);
+    return all;
+  }
+
   template <class T> static KPAR_INLINE T &next(char *&slot) {
     T &value = *reinterpret_cast<T *>(slot);
     slot += (sizeof(T) + 15) / 16 * 16;

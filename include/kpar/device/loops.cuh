@@ -66,7 +66,7 @@ KPAR_INLINE void nest_tile(const kpar_grid &grid, unsigned long tile, Body &body
   constexpr int x = Rank - 1, y = Rank - 2, z = Rank > 2 ? Rank - 3 : 0;
   point<Rank> at = tile_at<Rank>(grid, tile);
   unsigned rest = threadIdx.x >> grid.x_shift, layers = blockDim.x >> grid.x_shift;
-  at.k[x] = (at.k[x] << grid.x_shift) + (threadIdx.x & ((1U << grid.x_shift) - 1));
+  at.k[x] = (at.k[x] << grid.x_shift) + (threadIdx.x & ((1U << grid.x_shift) - 1)) - grid.x_lead;
   if (at.k[x] >= grid.counts[x]) return;
   if constexpr (Rank > 2) {
     at.k[y] = (at.k[y] << grid.y_shift) + (rest & ((1U << grid.y_shift) - 1));
@@ -104,34 +104,41 @@ KPAR_INLINE void each_team(const kpar_grid &grid, const group &team, Body body) 
     body(tile_at<Rank>(grid, tile));
 }
 
-template <int Rank>
-KPAR_INLINE point<Rank> numbered(const unsigned long (&counts)[Rank], unsigned long number) {
+template <class Count, int Rank>
+KPAR_INLINE point<Rank> numbered(const unsigned long (&counts)[Rank], Count number) {
   point<Rank> at = {};
   at.order = number;
 #pragma unroll
   for (int d = Rank - 1; d > 0; d--) {
-    at.k[d] = number % counts[d];
-    number /= counts[d];
+    at.k[d] = number % Count(counts[d]);
+    number /= Count(counts[d]);
   }
   at.k[0] = number;
   return at;
 }
 
-// A loop inside a team. Iteration k goes to thread k modulo their number.
-template <int Rank, int Unroll, class Body>
+// A loop inside a team. Iteration k goes to thread k modulo their number. `Count` holds the number
+// of iterations, but perhaps no more.
+template <class Count, int Rank, int Unroll, class Body>
 KPAR_INLINE void spread(crew threads, const unsigned long (&counts)[Rank], Body body) {
-  unsigned long trips = 1, k = threads.rank;
+  Count trips = 1, k = threads.rank;
 #pragma unroll
-  for (unsigned long count : counts) trips *= count;
+  for (unsigned long count : counts) trips *= Count(count);
+  // Past this, one more stride might wrap round.
+  const Count safe = Count(0) - Unroll * KPAR_MAX_THREADS - 1;
   if constexpr (Unroll > 1) {
+    Count end = sizeof(Count) < 8 && trips > safe ? safe : trips;
 #pragma unroll 1
-    for (; k + (Unroll - 1) * threads.size < trips; k += Unroll * threads.size) {
+    for (; k + (Unroll - 1) * threads.size < end; k += Unroll * threads.size) {
 #pragma unroll
       for (unsigned u = 0; u < Unroll; u++) body(numbered(counts, k + u * threads.size));
     }
   }
 #pragma unroll 1
-  for (; k < trips; k += threads.size) body(numbered(counts, k));
+  for (; k < trips; k += threads.size) {
+    body(numbered(counts, k));
+    if (sizeof(Count) < 8 && trips > safe && trips - k <= threads.size) return;
+  }
 }
 
 } // namespace kpar

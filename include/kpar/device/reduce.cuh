@@ -1,5 +1,6 @@
 // Finishes a reduction in the kernel that made it: the last block to arrive joins the others'
-// results, in an order that depends on the grid alone. All threads of a block make each call.
+// results, in an order that depends on the grid alone. All threads of a block make each call
+// but `signal`.
 #ifndef KPAR_DEVICE_REDUCE_CUH
 #define KPAR_DEVICE_REDUCE_CUH
 
@@ -42,18 +43,18 @@ template <class P> KPAR_INLINE P fold_partials(const kpar_grid &grid, P identity
   return block().reduce(identity);
 }
 
-// Tells the host, which polls, that the first thread has stored the results.
+// Tells the host, which polls, that the calling thread has stored the results.
 KPAR_INLINE void signal(const kpar_grid &grid) {
-  if (threadIdx.x != 0 || !grid.done) return;
+  if (!grid.done) return;
   __threadfence_system();
   *static_cast<volatile unsigned long *>(grid.done) = grid.sequence;
 }
 
 // An array that is updated by atomics: in the block's shared memory if the plan gave it room, or
 // else in place.
-template <class T, class Start>
+template <bool HasRoom, class T, class Start>
 KPAR_INLINE T *open_block_copy(char *room, T *target, unsigned long count, Start start) {
-  if (!room) return target;
+  if (!HasRoom && !room) return target;
   T *copy = reinterpret_cast<T *>(room);
   for (unsigned long e = threadIdx.x; e < count; e += blockDim.x) copy[e] = start(target + e);
   __syncthreads();

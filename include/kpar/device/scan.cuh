@@ -60,6 +60,8 @@ template <class P> struct tile_result {
 // whichever tile it finds. `seen` has room for `Reach` values.
 template <int Reach, class P> KPAR_INLINE P look_back(const tile_result<P> *results, P *seen) {
   unsigned distance = 0, found = 0;
+  // In a long scan the tiles just before are still at work, and polling them would only slow them.
+  if (blockIdx.x >= 4 * Reach) __nanosleep(KPAR_SCAN_PAUSE);
   for (;; distance = (distance + KPAR_WARP) % Reach) {
     bool inclusive = false;
     if (distance + lane() < blockIdx.x)
