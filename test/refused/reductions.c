@@ -54,3 +54,16 @@ void targets(int *a, int n, struct state *s, double d) {
 #pragma kpar parallel_reduce(wrong, 0: n) // error: void f(int *into, const int *from)
   for (i = 0; i < 9; i++) wrong(&n, i);
 }
+
+double parts[2];
+static void tally(void) { parts[0] += 1; } // error: 'tally' names the target 'parts[0]'
+static int take(int *next) { return (*next)++; } // error: 'take' may only update it
+
+void through_calls(int *a, int n) {
+  int next = 0;
+#pragma kpar parallel_reduce(+: parts[0], next)
+  for (int i = 0; i < n; i++) { parts[0] += 1; tally(); a[i] = take(&next); }
+#pragma kpar team
+#pragma kpar parallel_reduce(+: a[0], a[n]) // error: may be the same element
+  for (int i = 0; i < 9; i++) a[0]++, a[n]++;
+}

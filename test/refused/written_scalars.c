@@ -1,16 +1,14 @@
 // RUN: %refused %s
-double sin(double), modf(double, double *);
 void show(int), keep(int *);
 int global;
 _Thread_local int own;
 static void count(void) { global++; } // error: would all write 'global' through 'count'
 static void indirectly(void) { count(); } // note: 'count' is called here
 static int hidden(void) { static int calls; return ++calls; } // error: would all write 'calls'
-static void set(int *p) { *p = 1; }
+static void add(int *p) { *p += 1; }
 
 void scalars(int *a, int n) {
   int sum = 0, last, maybe = 0, escaped, tmp = 0, out;
-  double whole;
   keep(&escaped);
   for (int round = 0; round < 3; round++) {
     show(tmp); // note: the value that the last iteration left
@@ -21,8 +19,7 @@ void scalars(int *a, int n) {
       tmp = i; // error: would all write 'tmp'
       if (a[i]) maybe = i; // error: would all write 'maybe'
       escaped = maybe; // error: would all write 'escaped'
-      set(&out); // error: private(out)
-      modf(sin(i), &whole); // error: private(whole)
+      add(&out); // error: private(out)
       a[i] = own; // error: 'own' is thread-local
     }
   }

@@ -14,17 +14,17 @@ int main(void) {
   int best = -1, best_at = -1, i, j, work[4];
 #pragma kpar team reduce(+ : all, few, wide) reduce(maxloc : best, best_at)
   for (int t = 0; t < T; t++) {
-    int total = t, bins[B] = {0}, small[2] = {5, 6}, least = 1000, least_at = -1;
+    int total = t, bins[B] = {0}, small[3] = {4, 5, 6}, least = 1000, least_at = -1;
     struct pair pair = {1, 1}, pairs[B] = {{0}};
 #pragma kpar parallel_for private(work) nowait
     for (i = 0; i < N; i++) {
       for (j = 0; j < 4; j++) work[j] = i * j + t;
       data[t][i] = (work[3] * 7 + work[1]) % 101;
     }
-#pragma kpar parallel_reduce(+ : y[t], bins, small) reduce(minloc : least, least_at) reduce(add, (struct pair){0, 0} : pair)
+#pragma kpar parallel_reduce(+ : y[t], bins, small[1 : 2]) reduce(minloc : least, least_at) reduce(add, (struct pair){0, 0} : pair)
     for (i = 0; i < N; i++) {
       int x = data[t][i];
-      y[t] += x, bins[x % B]++, small[x % 2] += x, all += x;
+      y[t] += x, bins[x % B]++, small[1 + x % 2] += x, all += x;
       add(&pair, &(struct pair){1, x});
       if (x < least) least = x, least_at = i;
     }

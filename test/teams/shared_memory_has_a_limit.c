@@ -1,7 +1,7 @@
 // All that an H100 gives a block can be had at level(0), and one byte more is an error.
 // RUN: %gpu-case %s --arg=232448 --prints='sum 3'
 // RUN: %gpu-case %s --arg=232449 --status=1 --prints="array 'bytes' needs 232449 bytes" --prints='has 232448 left'
-// RUN: %gpu-case %s --arg=100 --arg=101 --status=1 --prints="'ragged' needs 101 bytes, but its bytes() clause allows 100" --no-sanitizer='stops on purpose'
+// RUN: %gpu-case %s --arg=100 --arg=101 --status=1 --prints="'ragged' needs 101 bytes, but its bytes() clause or the launch allowed 100" --no-sanitizer='stops on purpose'
 #include <stdio.h>
 #include <stdlib.h>
 

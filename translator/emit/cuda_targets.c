@@ -68,7 +68,8 @@ static void define_atomic_merge(struct cuda *cuda, const struct target *target) 
                                        [REDUCE_OR] = "or",
                                        [REDUCE_MAXLOC] = NULL};
   const char *type = target->device_type, *name = target->name, *op = native[target->op];
-  if (!target->floating && (target->op == REDUCE_MIN || target->op == REDUCE_MAX))
+  if (!target->floating && !target->compares_unsigned &&
+      (target->op == REDUCE_MIN || target->op == REDUCE_MAX))
     op = operator_name(target->op);
   text_add(&cuda->out, "static KPAR_INLINE %s %s_start(%s *p) { return %s; }\n", type, name, type,
            device_identity(target, "kpar::atomic_load(p)"));

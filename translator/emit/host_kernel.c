@@ -44,6 +44,18 @@ static void declare_target(struct host *host, const struct target *target) {
              identity(target, format("%s_type", target->name), NULL, target->identity));
 }
 
+static void check_apart(struct host *host, const struct target *a, const struct target *b) {
+  if (!a->addressable || !b->addressable) return;
+  host_add(host,
+           "if ((char *)%s_where < (char *)(%s_where + %s_count) && (char *)%s_where < (char "
+           "*)(%s_where + %s_count))",
+           a->name, b->name, b->name, b->name, a->name, a->name);
+  host_add(
+      host, "  kpar_kernel_fail(&kpar_kernel%u, %s);", host->kernel->parallel->id,
+      quoted(format("its targets %s and %s overlap; name one array or section that covers both",
+                    a->text, b->text)));
+}
+
 static void operands(struct host *host, const struct kernel *kernel) {
   struct text list = {0};
   EACH(argument, kernel->arguments) {
@@ -124,7 +136,11 @@ void host_kernel(struct host *host, const struct site *site) {
   positive_clause(host, "team_size", kernel->team_size, 0);
   positive_clause(host, "vector_length", kernel->vector_length, 0);
   if (kernel->dynamic) positive_clause(host, "chunk_size", kernel->chunk, 1);
-  EACH(target, parallel->targets) { declare_target(host, target); }
+  EACH(target, parallel->targets) {
+    declare_target(host, target);
+    for (const struct target *earlier = parallel->targets.items; earlier < target; earlier++)
+      check_apart(host, earlier, target);
+  }
   host_add(host, "{");
   if (parallel->loops.count) host_trip_counts(host, parallel);
   host_add(host, "const unsigned long kpar_trips = %s;", total_trips(parallel));

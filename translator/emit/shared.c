@@ -97,7 +97,8 @@ const char *replaces(const struct target *target, const char *into, const char *
     return format("%s %s %s || %s != %s", from, better, into, into, into);
   if (target->floating && target->nan_rule == NAN_TAKES_NEW)
     return format("!(%s %s %s)", into, better, from);
-  return format("%s %s %s", from, better, into);
+  const char *cast = target->compares_unsigned ? "(unsigned long)" : "";
+  return format("%s%s %s %s%s", cast, from, better, cast, into);
 }
 
 const char *joined(const struct target *target, const char *into, const char *from,

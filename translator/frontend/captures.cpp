@@ -42,7 +42,19 @@ static bool has_plain_layout(const ASTContext &ast, QualType type) {
                      }));
 }
 
+void find_addressed_constants(File &file) {
+  for (const Decl *declaration : file.ast.getTranslationUnitDecl()->decls())
+    if (const auto *function = dyn_cast<FunctionDecl>(declaration);
+        function && function->doesThisDeclarationHaveABody() && function->getBody())
+      for (const Use &use : uses_in(file, function->getBody()))
+        if (use.kind == Use::Address && use.place.storage())
+          file.addressed_constants.insert(use.place.root);
+}
+
 bool is_constant(const File &file, const VarDecl *variable) {
+  // A copy has another address than the one that the host's pointers hold. But a launch cannot name
+  // another function's static variable, to send that instead.
+  if (!variable->isStaticLocal() && file.addressed_constants.count(variable)) return false;
   const Expr *value = variable->getAnyInitializer(variable);
   QualType element = value ? file.ast.getBaseElementType(variable->getType()) : QualType();
   if (!value || isa<ParmVarDecl>(variable) || variable->isWeak() || element.isVolatileQualified() ||
@@ -52,7 +64,9 @@ bool is_constant(const File &file, const VarDecl *variable) {
     const auto *function =
         variable->isStaticLocal() ? dyn_cast<FunctionDecl>(variable->getDeclContext()) : nullptr;
     if (!function || llvm::any_of(uses_in(file, function->getBody()), [&](const Use &use) {
-          return use.place.storage() == variable && use.kind != Use::Read;
+          return use.place.storage() == variable &&
+                 (use.writes() ||
+                  (use.kind == Use::Address && fate_of(file, function, use.by) != Fate::Read));
         }))
       return false;
   }
@@ -140,6 +154,10 @@ Root *Captures::variable(const VarDecl *variable, bool in_function) {
 // Paths. A member may be loaded early if the kernel changes no member of that name in any struct of
 // that type, so it does not matter which pointers are equal.
 
+static const Type *type_key(QualType type) {
+  return type->getBaseElementTypeUnsafe()->getCanonicalTypeUnqualified().getTypePtr();
+}
+
 void Captures::mark_changed(QualType type, bool through_pointers) {
   type = file.ast.getBaseElementType(type);
   if (through_pointers && type->isPointerType() && !type->getPointeeType().isConstQualified())
@@ -168,7 +186,10 @@ void Captures::find_changed_fields() {
     for (const Use &use : uses) {
       const VarDecl *storage = use.place.storage();
       if (use.kind == Use::Read) continue;
-      if (storage) reassigned.insert(storage);
+      if (storage)
+        reassigned.insert(storage);
+      else if (use.writes())
+        stored_types.insert(type_key(use.lvalue->getType()));
       if (storage && (in_function ? storage->hasLocalStorage() : kernel->owns(file, storage)))
         continue;
       // A pointer to a whole struct changes it only by naming members, or after a cast.
@@ -189,13 +210,22 @@ void Captures::find_changed_fields() {
     search(function->getBody(), uses_in(file, function->getBody()), true);
 }
 
+// A pointer from outside may lead to a member too. Independent iterations can only share out an
+// array that way, and nobody points into a view's shape.
+bool Captures::is_changed(const FieldDecl *field) const {
+  bool divisible =
+      field->getType()->isArrayType() && field->getParent()->getName() != "kpar_view_shape";
+  return changed.count(field) ||
+         ((divisible || kernel->headers.empty()) && stored_types.count(type_key(field->getType())));
+}
+
 bool Captures::is_changed(QualType type) const {
   type = file.ast.getBaseElementType(type);
   const RecordDecl *record = type->getAsRecordDecl();
   if (!record) return type.isVolatileQualified() || type->isAtomicType();
   return record->hasFlexibleArrayMember() ||
          llvm::any_of(record->fields(), [&](const FieldDecl *field) {
-           return changed.count(field) || is_changed(field->getType());
+           return is_changed(field) || is_changed(field->getType());
          });
 }
 
@@ -221,7 +251,7 @@ bool Captures::is_stable(const Place &place, size_t steps) const {
   if (!behind_pointer && place.root->hasLocalStorage() && !liveness->escape(place.root) &&
       !reassigned.count(place.root))
     return true;
-  return !(last && changed.count(last)) && !is_changed(type);
+  return !(last && is_changed(last)) && !is_changed(type);
 }
 
 // How many steps of a read the launch can take; -1 if it is better left to the kernel.
@@ -303,14 +333,52 @@ std::optional<string> Captures::variable_value(const VarDecl *variable) {
   return variable->hasInit() ? launch_value(variable->getInit()) : std::nullopt;
 }
 
+std::optional<string> Captures::element_value(const Expr *lvalue) {
+  Place place = place_of(lvalue);
+  const VarDecl *storage = place.storage();
+  if (!storage || reassigned.count(storage) || file.within(storage, kernel->range))
+    return std::nullopt;
+  string text = storage->getName().str(), inside = "1";
+  for (const Place::Step &step : place.steps) {
+    std::optional<string> index = step.index ? launch_value(step.index) : "0";
+    if (!index) return std::nullopt;
+    if (!step.field)
+      inside += " && (unsigned long)" + *index + " < sizeof " + text + " / sizeof " + text + "[0]";
+    text += !step.field                     ? "[" + *index + "]"
+            : step.field->getName().empty() ? ""
+                                            : "." + step.field->getName().str();
+  }
+  guesses++;
+  return "(" + inside + " ? " + text + " : 0)";
+}
+
+std::optional<string> Captures::call_value(const CallExpr *expression) {
+  Call call = classify(file, expression);
+  if (!call.library && !(call.kind == Call::Visible && is_pure(file, expression)))
+    return std::nullopt;
+  vector<string> values;
+  for (const Expr *argument : call.arguments) {
+    std::optional<string> value = launch_value(argument);
+    if (!value) return std::nullopt;
+    values.push_back(*value);
+  }
+  guesses++;
+  return call.function->getName().str() + "(" + llvm::join(values, ", ") + ")";
+}
+
 std::optional<string> Captures::launch_value(const Expr *expression) {
   const int deepest = 32;
   if (auto value = constant_integer(file, expression)) return to_string(*value) + "L";
   expression = expression->IgnoreParens();
-  if (depth == deepest || !expression->getType()->isIntegerType()) return std::nullopt;
+  if (depth == deepest || !expression->getType()->isRealType()) return std::nullopt;
+  if (isa<FloatingLiteral>(expression) &&
+      source_line(&file.unit.source, file.offset(expression))->kind == LINE_CODE)
+    return file.code(expression);
   llvm::SaveAndRestore deeper(depth, depth + 1);
   if (Root *root = path(expression)) return host_value(*root);
   if (isa<DeclRefExpr>(expression)) return variable_value(named_variable(expression));
+  if (isa<ArraySubscriptExpr, MemberExpr>(expression)) return element_value(expression);
+  if (const auto *call = dyn_cast<CallExpr>(expression)) return call_value(call);
   if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(expression))
     return launch_bytes(size->getTypeOfArgument());
   const auto *binary = dyn_cast<BinaryOperator>(expression);
@@ -334,6 +402,7 @@ std::optional<string> Captures::launch_value(const Expr *expression) {
         cast<CastExpr>(expression)->getCastKind() == CK_LValueToRValue || type->isEnumeralType();
     return same ? parts[0] : "(" + type.getAsString() + ")" + parts[0];
   }
+  guesses += expression->getType()->isFloatingType();
   string result = "(" + parts[0] + " " + binary->getOpcodeStr().str() + " " + parts[1] + ")";
   bool divides = (binary->getOpcode() == BO_Div || binary->getOpcode() == BO_Rem) &&
                  !constant_integer(file, binary->getRHS());

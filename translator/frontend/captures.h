@@ -26,6 +26,7 @@ struct Root {
 
 // A variable whose initialiser the device can have a copy of.
 bool is_constant(const File &file, const VarDecl *variable);
+void find_addressed_constants(File &file); // first
 
 // Whether device functions reach a global through its address, not by value.
 bool is_global_object(const File &file, const VarDecl *variable);
@@ -48,10 +49,12 @@ public:
   bool is_stable(const VarDecl *variable) const; // a struct that nothing in the kernel changes
 
   std::deque<Root> roots;
+  unsigned guesses = 0; // launch values so far that the device might find otherwise
 
 private:
   void find_changed_fields();
   void mark_changed(QualType type, bool through_pointers);
+  bool is_changed(const FieldDecl *field) const;
   bool is_changed(QualType type) const;
   bool is_stable(const Place &place, size_t steps) const;
   size_t loadable_steps(const Place &place) const;
@@ -59,6 +62,8 @@ private:
   void find_extents(QualType type, const string &expression);
   string host_value(const Root &root) const;
   std::optional<string> variable_value(const VarDecl *variable);
+  std::optional<string> element_value(const Expr *lvalue);
+  std::optional<string> call_value(const CallExpr *expression);
 
   const File &file;
   const Nest *kernel;
@@ -68,6 +73,7 @@ private:
   llvm::DenseMap<const Expr *, std::pair<const Place *, size_t>> loadable;
   llvm::DenseSet<const Decl *> changed; // fields, records and variables
   llvm::DenseSet<const VarDecl *> reassigned;
+  llvm::DenseSet<const Type *> stored_types; // through pointers
   llvm::DenseMap<const Expr *, string> extents;
   size_t argument_count = 0, large_bytes = 0;
   int depth = 0;

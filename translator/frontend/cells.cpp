@@ -45,6 +45,7 @@ Cell *Cells::unify(Cell *a, Cell *b) {
   note_size(a, b->size);
   if (!a->literal) a->literal = b->literal;
   if (!a->stored_by) a->stored_by = b->stored_by;
+  if (!a->compared_by) a->compared_by = b->compared_by;
   if (!a->example) a->example = b->example;
   a->external.insert(b->external.begin(), b->external.end());
   vector<std::pair<Cell *, Cell *>> pending = {{a->target, b->target}};

@@ -16,6 +16,7 @@ struct Cell {
   bool outside = false;          // may be memory from outside the kernel
   const Expr *literal = nullptr; // may be this constant, which only the device has
   const Expr *stored_by = nullptr;
+  const Expr *compared_by = nullptr; // its address
   Cell *target = nullptr;
   llvm::MapVector<const FieldDecl *, Cell *> parts;
   std::set<string> external;                       // shapes of other files that apply too

@@ -262,7 +262,7 @@ private:
   }
 
   bool check_distances(const Access &write, const vector<Access> &group) const {
-    const long assumed_trips = 16; // of a loop that is worth a directive
+    const long assumed_trips = 5; // of a loop that is worth a directive
     if (!always_runs(*write.use)) return false;
     for (const Access &other : group)
       for (const Header &header : nest.headers) {

@@ -125,7 +125,7 @@ bool File::report_parse_errors(struct range range) const {
   return first != last;
 }
 
-const ParentMap &File::parents(const FunctionDecl *function) {
+const ParentMap &File::parents(const FunctionDecl *function) const {
   auto &map = parent_maps[function];
   if (!map) map = std::make_unique<ParentMap>(function->getBody());
   return *map;

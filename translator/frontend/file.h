@@ -105,7 +105,8 @@ struct File {
   std::map<size_t, struct hints> hints;           // by where their loop begins
   llvm::DenseSet<const VarDecl *> shared_globals; // scalars that are not passed by value
   llvm::DenseMap<const VarDecl *, const Directive *> scratch_directives;
-  std::set<string> thread_private; // by an active `omp threadprivate`
+  llvm::DenseSet<const VarDecl *> addressed_constants; // whose address some function takes
+  std::set<string> thread_private;                     // by an active `omp threadprivate`
   unsigned last_id = 0;
 
   const Directive *directive(const Stmt *statement) const { return carriers.lookup(statement); }
@@ -125,7 +126,7 @@ struct File {
   void warning(Where where, const string &text) const;
   bool report_parse_errors(struct range range) const; // true if there were any
 
-  const ParentMap &parents(const FunctionDecl *function);
+  const ParentMap &parents(const FunctionDecl *function) const;
 
   // The host output has `text` in place of the range. Of two for one range, the later holds.
   void replace(struct range range, const string &text);
@@ -133,7 +134,7 @@ struct File {
   void add_replacement_sites();
 
   // Parts of the above.
-  std::map<const FunctionDecl *, std::unique_ptr<ParentMap>> parent_maps;
+  mutable std::map<const FunctionDecl *, std::unique_ptr<ParentMap>> parent_maps;
   std::map<std::pair<size_t, long>, string> replacements; // by begin, the longest first
 };
 

@@ -29,8 +29,14 @@ unsigned call_flags(const Callees &callees) {
          (callees.recursive ? KPAR_RECURSES : 0);
 }
 
-void check_stored_literals(const File &file, Reach &reach) {
+void check_constant_addresses(const File &file, Reach &reach) {
   for (const Cell &cell : reach.cells.all) {
+    if (!cell.merged && cell.outside && cell.literal && cell.compared_by &&
+        isa<DeclRefExpr>(cell.literal))
+      file.error(
+          cell.compared_by,
+          "a GPU has its own copy of this constant, at another address; declare it at file scope",
+          {{cell.literal, "the constant"}});
     const Cell *target = Cells::find(cell.target);
     if (!cell.merged && cell.outside && cell.stored_by && target && target->literal)
       file.error(
@@ -237,7 +243,7 @@ private:
     if (!on_device) return;
     file.unit.has_device_code = true;
     device.types.add_layouts(kernel.layouts, &nest);
-    check_stored_literals(file, reach);
+    check_constant_addresses(file, reach);
     if (nest.is_team())
       estimate_trips(1, kernel.thread_trips), estimate_trips(2, kernel.vector_trips);
     each_nest(nest, [&](const Nest &inner) {
@@ -303,12 +309,21 @@ private:
             captures.is_stable(variable));
   }
 
+  // The launch takes its address.
+  void drop_register(const VarDecl *variable) const {
+    const StringRef word = "register";
+    size_t at = StringRef(file.unit.source.text, file.offset(variable)).rfind(word);
+    if (at != StringRef::npos) file.replace({at, at + word.size()}, string(word.size(), ' '));
+  }
+
   void list_variables() {
     for (const Private &own : nest.privates)
       *APPEND(kernel.privates) = keep(own.variable->getName().str());
     for (const Root &root : captures.roots) {
       Cell *cell = Cells::find(root.cell);
       bool object = root.kind == KPAR_ARGUMENT_OBJECT;
+      if (object && root.variable && root.variable->getStorageClass() == SC_Register)
+        drop_register(root.variable);
       if (is_copied(root))
         *APPEND(kernel.copied) = keep(root.text);
       else if (object && root.variable)
@@ -332,7 +347,7 @@ void describe_function(File &file, DeviceFile &device, const FunctionDecl *funct
   Captures captures(file, nullptr, nullptr);
   Reach reach(file, captures);
   vector<Cell *> pointers = reach.analyse_exported(function);
-  check_stored_literals(file, reach);
+  check_constant_addresses(file, reach);
   Note reason = {function, "in this 'kpar function'"};
   struct exported_function exported = {keep(summary_symbol(function)), {}};
   exported.reach.flags =

@@ -14,7 +14,13 @@ Liveness::Liveness(File &file, const FunctionDecl *function) : file(file), funct
     for (const Use &use : uses_in(file, code)) {
       if (!use.place.storage()) continue;
       kinds[use.place.start] = use.kind;
-      if (use.kind == Use::Address) escapes.insert({use.place.root, use.lvalue});
+      if (use.kind != Use::Address) continue;
+      if (!is_overwritten(file, function, use.by)) {
+        escapes.insert({use.place.root, use.lvalue});
+        continue;
+      }
+      kinds[use.place.start] = Use::Write;
+      outputs.insert({receiving_call(file.parents(function), use.by).first, use.place.root});
     }
   };
   add(function->getBody());
@@ -58,7 +64,8 @@ const Expr *Liveness::first_read(const CFGBlock *start, const CFGBlock *stop,
         if (kind->second != Use::Address || count_addresses) return name;
         overwritten = true;
       }
-      overwritten |= sets(element->getStmt(), variable);
+      overwritten |=
+          sets(element->getStmt(), variable) || outputs.count({element->getStmt(), variable});
     }
     if (overwritten) continue;
     // A carrier's empty branch is never taken.

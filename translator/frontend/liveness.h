@@ -33,6 +33,7 @@ private:
   llvm::DenseMap<const Stmt *, const CFGBlock *> blocks; // by the statement that ends them
   llvm::DenseMap<const Stmt *, Use::Kind> kinds;         // of the names of variables
   std::multimap<const VarDecl *, const Expr *> escapes;
+  std::set<std::pair<const Stmt *, const VarDecl *>> outputs; // of calls
   mutable std::map<std::pair<const VarDecl *, bool>, llvm::DenseSet<const CFGBlock *>> dead_from;
 };
 

@@ -106,8 +106,8 @@ string Printer::storage(const VarDecl *variable, const string &name, const strin
   const Directive *directive = file.scratch_directives.lookup(variable);
   const Expr *bound = directive ? directive->value(CLAUSE_BYTES) : nullptr;
   const Expr *asked = directive ? directive->value(CLAUSE_LEVEL) : nullptr;
-  bool bounded = !known && bound;
-  if (bounded) known = captures->launch_value(bound);
+  bool bounded = (!known && bound) || captures->guesses;
+  if (!known && bound) known = captures->launch_value(bound);
   if (!known && file.options.cuda)
     file.error(bound ? Where(bound) : Where(variable),
                "the size of " + quote(variable) +

@@ -84,7 +84,8 @@ string Printer::as(QualType type, const Expr *node) {
 }
 
 // Of an unsigned bit-field wider than int, GCC's sums wrap sooner than Clang's and nvcc's.
-static bool computes_in_own_width(File &file, const FunctionDecl *function, const CastExpr *load) {
+static bool computes_in_own_width(const File &file, const FunctionDecl *function,
+                                  const CastExpr *load) {
   const FieldDecl *field = load->getSubExpr()->getSourceBitField();
   unsigned width = field ? field->getBitWidthValue(file.ast) : 0;
   if (width <= 32 || width >= 64 || !field->getType()->isUnsignedIntegerType()) return false;

@@ -79,9 +79,14 @@ string Printer::variable(const DeclRefExpr *name) {
     return "const_cast<" + type + " &>(" + device.names[named] + ")";
   }
   Root *root = captures ? captures->variable(named, false) : nullptr;
-  if (!root && !has_file_scope(named))
-    return refuse(name, "the launch cannot name " + quote(named) +
-                            ", which is neither constant nor declared at file scope");
+  if (!root && !has_file_scope(named)) {
+    if (file.options.cuda)
+      file.error(name,
+                 "a launch cannot name " + quote(named) +
+                     " to send it, and it is no plain constant; declare it at file scope",
+                 chain);
+    return "0";
+  }
   bool object = root ? root->kind == KPAR_ARGUMENT_OBJECT : is_global_object(file, named);
   string own = root ? name_of(*root) : device.global_name(named);
   if (!object) return own;

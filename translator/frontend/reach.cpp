@@ -303,7 +303,9 @@ Cell *Reach::binary(const BinaryOperator *operation) {
   if (!left->getType()->isPointerType() || operation->isLogicalOp()) return any_operand(operation);
   Cell *cell = pointee(left, operation->getType()->isPointerType());
   // Two pointers that are compared must both be the host's, or both the device's.
-  cell = cells.unify(cell, value(right));
+  Cell *other = value(right);
+  cell = cells.unify(cell, other);
+  if (other) cell->compared_by = operation;
   return operation->getType()->isPointerType() ? cell : nullptr;
 }
 

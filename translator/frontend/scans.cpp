@@ -52,6 +52,23 @@ bool scatters(const File &file, const Nest &scan, const Event &write) {
          });
 }
 
+// Two elements of one array are only known to meet if their subscripts are spelled alike, but for
+// the `ignored` last ones.
+bool are_spelled_apart(const File &file, const Nest &scan, const Event &a, const Event &b,
+                       size_t ignored) {
+  auto place = [&](const Event &event) {
+    auto use =
+        llvm::find_if(scan.uses, [&](const Use &candidate) { return candidate.by == event.node; });
+    return use == scan.uses.end() ? Place() : use->place;
+  };
+  Place left = place(a), right = place(b);
+  if (!left.root || left.root != right.root || scan.owns(file, left.root)) return false;
+  for (size_t i = 0; i + ignored < std::min(left.steps.size(), right.steps.size()); i++)
+    if (spelling_key(file, left.steps[i].index) != spelling_key(file, right.steps[i].index))
+      return true;
+  return false;
+}
+
 void check_reads_of(const File &file, const Nest &scan, const Event &write,
                     ArrayRef<Event> events) {
   bool later = false;
@@ -60,13 +77,15 @@ void check_reads_of(const File &file, const Nest &scan, const Event &write,
     if (read.in_final || read.effect.kind != Effect::Read ||
         !Cells::overlap(read.effect.cell, write.effect.cell))
       continue;
-    if (later || (read.outermost_loop && read.outermost_loop == write.outermost_loop))
+    bool follows = later || (read.outermost_loop && read.outermost_loop == write.outermost_loop);
+    if (follows && !are_spelled_apart(file, scan, write, read, 0))
       return file.error(
           read.node,
           "this may read what 'final' wrote, which the other runs of the body do not see; "
           "read it into a local variable before the final statement",
           {{write.node, "written here"}});
-    if (write.effect.cell->outside && scatters(file, scan, write))
+    if (write.effect.cell->outside && scatters(file, scan, write) &&
+        !are_spelled_apart(file, scan, write, read, 1))
       return file.error(write.node,
                         "this may overwrite an element that another iteration has yet to read; "
                         "write to a second array",

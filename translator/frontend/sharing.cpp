@@ -46,7 +46,7 @@ bool is_thread_local(const File &file, const VarDecl *variable) {
   return variable->hasGlobalStorage() && file.thread_private.count(variable->getName().str());
 }
 
-Fate fate(File &file, const Use &use, const FunctionDecl *function) {
+Fate fate(const File &file, const Use &use, const FunctionDecl *function) {
   if (use.atomic) return Fate::Atomic;
   if (use.kind == Use::Address) return fate_of(file, function, use.by);
   return use.writes() ? Fate::Written : Fate::Read;
@@ -153,7 +153,10 @@ private:
   void decide(const VarDecl *variable, const vector<const Use *> &uses) {
     Fate worst = Fate::Read;
     const Use *culprit = nullptr;
-    bool in_memory = variable->getType().isVolatileQualified();
+    // A team block may also write it through a pointer, and read it back.
+    bool in_memory = variable->getType().isVolatileQualified() ||
+                     (nest.headers.empty() && !variable->getType().isConstQualified() &&
+                      (variable->hasGlobalStorage() || liveness.escape(variable)));
     for (const Use *use : uses) {
       Fate own = fate(file, *use, nest.function);
       if (own > worst) worst = own, culprit = use;

@@ -205,6 +205,8 @@ private:
   }
 
   void check_update(const Update &update) {
+    model.nan_rule = std::max(model.nan_rule, update.nan_rule);
+    model.compares_unsigned |= update.compares_unsigned && target.element->isSignedIntegerType();
     for (const Expr *operand : update.operands)
       if (string problem = operand_problem(update, operand); !problem.empty())
         return file.error(operand, problem);
@@ -225,7 +227,7 @@ private:
     check_update(update);
     explained.insert(update.mentions.begin(), update.mentions.end());
     if (update.companion) explained.insert(update.companion->getLHS()->IgnoreParens());
-    model.nan_rule = std::max(model.nan_rule, update.nan_rule);
+
     target.updates.push_back(update);
   }
 
@@ -257,6 +259,40 @@ private:
                                  "; update it before or after the final statement");
   }
 
+  // A function that gets the address must keep to the same forms, as far as it can be seen.
+  void check_receiver(const FunctionDecl *caller, const Expr *address, const Use &passed) {
+    auto [expression, number] = receiving_call(file.parents(caller), address);
+    Call call = expression ? classify(file, expression) : Call();
+    if (call.kind == Call::Library)
+      file.error(address, quote(call.function) + " does not update " + quote(model.text) +
+                              " with " + quote(operator_name(model.op)) +
+                              "; call it before or after the loop");
+    if (call.kind != Call::Visible || number >= call.function->getNumParams()) return;
+    const VarDecl *parameter = call.function->getParamDecl(number);
+    if (!receivers.insert(parameter).second) return;
+    llvm::DenseSet<const Expr *> updated;
+    walk(file, call.function->getBody(), [&](const Stmt *node) {
+      auto update = file.directive(node) ? std::nullopt : match_update(file, node);
+      if (!update || place_of(update->object).root != parameter || !has_right_operator(*update) ||
+          !is_discarded(file.parents(call.function), node))
+        return true;
+      updated.insert(update->mentions.begin(), update->mentions.end());
+      check_update(*update);
+      return true;
+    });
+    for (const Use &use : uses_in(file, call.function->getBody())) {
+      if (use.place.root != parameter || updated.count(use.lvalue)) continue;
+      if (use.place.steps.empty() || use.kind == Use::Address)
+        check_receiver(call.function, use.by, passed);
+      else
+        file.error(use.lvalue,
+                   "this is a partial result of " + quote(model.text) + ", so " +
+                       quote(call.function) + " may only update it, with " +
+                       quote(operator_name(model.op)),
+                   {{passed.lvalue, "its address is passed here"}});
+    }
+  }
+
   void check_use(const Use &use) {
     if (explained.count(use.lvalue) || is_way_to_element(use)) return;
     if (nest.is_scan() && use.setting.in_final) return check_final_use(use);
@@ -265,6 +301,7 @@ private:
         receiving_call(file.parents(nest.function), use.by).first &&
         fate_of(file, nest.function, use.by) != Fate::Read) {
       target.passed_by_address = true;
+      if (model.op != REDUCE_CUSTOM) check_receiver(nest.function, use.by, use);
       return;
     }
     // One message for a statement is enough.
@@ -303,6 +340,7 @@ private:
   }
 
   llvm::DenseSet<const Stmt *> refused;
+  llvm::DenseSet<const VarDecl *> receivers;
   const vector<Use> way = uses_in(file, target.lvalue);
   const Place place = place_of(target.lvalue);
   const string key = spelling_key(file, target.lvalue);
@@ -315,7 +353,7 @@ bool is_own(const MemberExpr *member) {
 }
 
 // A called function would see the real variable, not the partial result.
-void check_callees(File &file, const Nest &nest, const Target &target) {
+void check_callees(const File &file, const Nest &nest, const Target &target) {
   Place place = place_of(target.lvalue);
   if (!place.root) return;
   const FieldDecl *field = nullptr;
@@ -328,13 +366,15 @@ void check_callees(File &file, const Nest &nest, const Target &target) {
                receiving_call(file.parents(nest.function), use.by).first;
       });
   bool whole = place.steps.empty() || place.steps.back().field;
-  if (!handed_over || !whole) return;
+  if (!handed_over) return;
+  string key = spelling_key(file, target.lvalue);
   for (const FunctionDecl *function : nest.callees->functions())
     walk(file, function->getBody(), [&](const Stmt *node) {
       const auto *member = dyn_cast<MemberExpr>(node);
-      bool names_it =
-          field ? member && member->getMemberDecl() == field && !is_own(member)
-                : isa<DeclRefExpr>(node) && named_variable(cast<Expr>(node)) == place.root;
+      const auto *lvalue = dyn_cast<Expr>(node);
+      bool names_it = field && whole
+                          ? member && member->getMemberDecl() == field && !is_own(member)
+                          : lvalue && lvalue->isLValue() && spelling_key(file, lvalue) == key;
       if (names_it)
         file.error(node,
                    quote(function) + " names the target " + quote(target.model.text) +
@@ -345,7 +385,18 @@ void check_callees(File &file, const Nest &nest, const Target &target) {
     });
 }
 
-void check_target(File &file, const Nest &nest, const Target &target) {
+bool may_be_one_element(const File &file, const Expr *first, const Expr *second) {
+  Place a = place_of(first), b = place_of(second);
+  auto may_agree = [&](const Place::Step &x, const Place::Step &y) {
+    auto left = x.index ? constant_integer(file, x.index) : 0,
+         right = y.index ? constant_integer(file, y.index) : 0;
+    return x.field == y.field && (!left || !right || left == right);
+  };
+  return a.root == b.root && a.steps.size() == b.steps.size() &&
+         std::equal(a.steps.begin(), a.steps.end(), b.steps.begin(), may_agree);
+}
+
+void check_target(const File &file, const Nest &nest, const Target &target) {
   for (const Use &use : uses_in(file, target.lvalue))
     if (nest.is_index(use.place.root))
       file.error(use.lvalue, "the target " + quote(target.model.text) +
@@ -362,6 +413,11 @@ void check_target(File &file, const Nest &nest, const Target &target) {
         StringRef(a).starts_with(b + "[") || StringRef(b).starts_with(a + "["))
       file.error(target.lvalue, quote(target.model.text) + " overlaps the target " +
                                     quote(earlier.model.text) + "; name it once");
+    // A kernel's own targets are compared when it starts.
+    else if (nest.outer && may_be_one_element(file, earlier.lvalue, target.lvalue))
+      file.error(target.lvalue, quote(target.model.text) + " may be the same element as " +
+                                    quote(earlier.model.text) +
+                                    "; reduce into two variables, and add those afterwards");
   }
   if (nest.is_scan() && !target.model.elements)
     file.error(target.lvalue,

@@ -345,6 +345,7 @@ private:
 
   void describe() {
     prepare_linking();
+    find_addressed_constants(file);
     for (const FunctionDecl *function : exported) check_exported(file, function);
     for (const Nest *nest : sound)
       describe_kernel(file, device, *nest, liveness_of(nest->function));

@@ -155,7 +155,8 @@ private:
     string total = model.name + string("_total"), place = printer.expression(mention);
     string type = printer.types.value_name(target.element);
     Cell *cell = reach.cell_at(mention);
-    memory_set memory = bits_of(cell && target.count ? cell->target : cell);
+    memory_set memory =
+        bits_of(cell && mention->getType()->isPointerType() && target.count ? cell->target : cell);
     if (target.first) place = "(" + place + ") + " + printer.expression(target.first);
     string text = !model.is_array
                       ? (out ? place + " = " + total : total + " = " + place)

@@ -49,7 +49,13 @@ public:
     const auto *both = dyn_cast<BinaryOperator>(bare(condition));
     update.guarded = both && both->getOpcode() == BO_LAnd;
     update.companion = companion;
-    if (!comparison(update.guarded ? both->getRHS() : condition, value, true)) return std::nullopt;
+    // What follows the comparison runs only if that holds, so it must not matter how often.
+    Update before = update;
+    if (comparison(update.guarded ? both->getRHS() : condition, value, true)) return update;
+    update = before;
+    if (!update.guarded || both->getRHS()->HasSideEffects(file.ast) ||
+        !comparison(both->getLHS(), value, true))
+      return std::nullopt;
     return update;
   }
 
@@ -134,6 +140,7 @@ private:
     bool value_above = (kind == BO_GT || kind == BO_GE) != object_first;
     update.op = value_above == when ? REDUCE_MAX : REDUCE_MIN;
     update.strict = (kind == BO_GT || kind == BO_LT) == when;
+    update.compares_unsigned = test->getLHS()->getType()->isUnsignedIntegerType();
     update.nan_rule = when ? NAN_KEEPS_OLD : NAN_TAKES_NEW;
     update.operands = {compared, value};
     return true;

@@ -15,6 +15,7 @@ struct Update {
   std::optional<reduce_operator> op = {}; // none for a store, or an operator such as `/`
   bool subtracts = false;
   enum nan_rule nan_rule = NAN_KEEPS_OLD;
+  bool compares_unsigned = false;
   bool strict = true;                        // a tie keeps the old value
   bool guarded = false;                      // `if (other && e < x)`
   const BinaryOperator *companion = nullptr; // a second assignment under the comparison

@@ -118,9 +118,10 @@ const Stmt *consumer_of(const ParentMap &parents, const Expr *&value) {
   return parent;
 }
 
-Fate follow_address(File &file, const FunctionDecl *function, const Expr *address, int depth);
+Fate follow_address(const File &file, const FunctionDecl *function, const Expr *address, int depth);
 
-Fate fate_in_callee(File &file, const FunctionDecl *callee, const VarDecl *parameter, int depth) {
+Fate fate_in_callee(const File &file, const FunctionDecl *callee, const VarDecl *parameter,
+                    int depth) {
   Fate fate = Fate::Read;
   const ParentMap &parents = file.parents(callee);
   for (const Use &use : uses_in(file, callee->getBody())) {
@@ -139,7 +140,8 @@ Fate fate_in_callee(File &file, const FunctionDecl *callee, const VarDecl *param
   return fate;
 }
 
-Fate follow_address(File &file, const FunctionDecl *function, const Expr *address, int depth) {
+Fate follow_address(const File &file, const FunctionDecl *function, const Expr *address,
+                    int depth) {
   const ParentMap &parents = file.parents(function);
   const Expr *value = address;
   if (isa_and_nonnull<AtomicExpr>(consumer_of(parents, value))) return Fate::Atomic;
@@ -191,8 +193,28 @@ std::pair<const CallExpr *, unsigned> receiving_call(const ParentMap &parents, c
   return {nullptr, 0};
 }
 
-Fate fate_of(File &file, const FunctionDecl *function, const Expr *address) {
+Fate fate_of(const File &file, const FunctionDecl *function, const Expr *address) {
   return follow_address(file, function, address, 0);
+}
+
+bool is_overwritten(const File &file, const FunctionDecl *function, const Expr *address) {
+  auto [expression, number] = receiving_call(file.parents(function), address);
+  Call call = expression ? classify(file, expression) : Call();
+  if (call.library) return StringRef(call.library->pointers).substr(number, 1) == "w";
+  if (call.kind != Call::Visible || number >= call.function->getNumParams()) return false;
+  vector<Use> uses = uses_in(file, call.function->getBody());
+  llvm::erase_if(uses, [&, number = number](const Use &use) {
+    return use.place.root != call.function->getParamDecl(number);
+  });
+  if (uses.empty()) return false;
+  const Use &first = uses[0];
+  if (first.kind != Use::Write || first.setting.conditional || !first.setting.loops.empty() ||
+      first.place.steps.size() != 1 ||
+      !file.ast.hasSameUnqualifiedType(first.lvalue->getType(),
+                                       address->getType()->getPointeeType()))
+    return false;
+  struct range stored = file.range_of(cast<BinaryOperator>(first.by)->getRHS());
+  return llvm::none_of(uses, [&](const Use &use) { return file.within(use.lvalue, stored); });
 }
 
 bool is_pure(const File &file, const Expr *expression) {

@@ -32,7 +32,10 @@ vector<Use> uses_in(const File &file, const Stmt *statement);
 
 // What becomes of an address, as far as the functions that it is passed to can be seen.
 enum class Fate { Read, Atomic, Unknown, Written };
-Fate fate_of(File &file, const FunctionDecl *function, const Expr *address);
+Fate fate_of(const File &file, const FunctionDecl *function, const Expr *address);
+
+// Whether the function that gets this address always stores to it before anything else.
+bool is_overwritten(const File &file, const FunctionDecl *function, const Expr *address);
 
 // The call that takes this value as an argument, if one does, and the argument's number.
 std::pair<const CallExpr *, unsigned> receiving_call(const ParentMap &parents, const Expr *value);

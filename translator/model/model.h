@@ -71,8 +71,9 @@ struct target {
   enum reduce_operator op;
   enum nan_rule nan_rule;
   bool floating, complex;
-  bool is_location; /* the index of minloc or maxloc; its value is the target before it */
-  bool is_array;    /* or a section */
+  bool compares_unsigned; /* though it is signed */
+  bool is_location;       /* the index of minloc or maxloc; its value is the target before it */
+  bool is_array;          /* or a section */
   unsigned dimensions;
   size_t elements;  /* of a scalar 1; 0 if not constant */
   bool addressable; /* lies in memory that may be the device's */
@@ -148,10 +149,10 @@ struct parallel {
   LIST(struct target) targets;
   LIST(struct private_variable) privates;
   struct range body;
-  bool light;     /* no loop and no costly call */
-  bool vectorize; /* the host may run it in vector lanes */
+  bool light;       /* no loop and no costly call */
+  bool vectorize;   /* the host may run it in vector lanes */
   bool short_count; /* its trips fit 32 bits */
-  bool regular; /* its trips are known at launch. Unrolling ragged loops makes teams diverge. */
+  bool regular;     /* its trips are known at launch. Unrolling ragged loops makes teams diverge. */
   bool nowait;
 
   struct node *tree;       /* the body, on the device */

@@ -33,8 +33,8 @@ KPAR_INLINE char *place(const kpar_grid &grid, const kpar_scratch &request) {
 
 KPAR_INLINE void check_scratch(unsigned long bytes, const kpar_scratch &request, const char *name) {
   if (bytes > request.bytes)
-    fail("the array '%s' needs %lu bytes, but its bytes() clause allows %lu", name, bytes,
-         request.bytes);
+    fail("the array '%s' needs %lu bytes, but its bytes() clause or the launch allowed %lu", name,
+         bytes, request.bytes);
 }
 
 // A variable-size array of a called function. Other threads soon give back what they hold.
