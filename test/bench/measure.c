@@ -1,0 +1,132 @@
+/* Checks and times every side's version of one row's kernel. */
+#define _POSIX_C_SOURCE 200809L
+#include "measure.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum {
+  FEWEST_ROUNDS = 3,
+  MOST_ROUNDS = 21,
+  ROW_MICROSECONDS = 400000, /* no further round begins after this */
+  SAMPLE_MICROSECONDS = 500, /* a shorter kernel is called several times for one sample */
+  LAUNCHES = 200             /* few enough to fit in the GPU's queue */
+};
+
+struct runner {
+  const struct side *side;
+  const struct entry *entry;
+  double samples[MOST_ROUNDS];
+};
+
+static double now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return 1e6 * (double)time.tv_sec + 1e-3 * (double)time.tv_nsec;
+}
+
+static void wait_for(const struct runner *runner) {
+  if (runner->side->wait) runner->side->wait();
+}
+
+static void run_and_wait(const struct runner *runner, struct job *job) {
+  runner->entry->run(job);
+  wait_for(runner);
+}
+
+static double time_to_finish(const struct runner *runner, struct job *job) {
+  double start = now(), spent = 0;
+  int calls = 0;
+  for (; spent < SAMPLE_MICROSECONDS; spent = now() - start, calls++) run_and_wait(runner, job);
+  return spent / calls;
+}
+
+static double time_to_launch(const struct runner *runner, struct job *job) {
+  double start = now();
+  for (int i = 0; i < LAUNCHES; i++) runner->entry->run(job);
+  double spent = now() - start;
+  wait_for(runner);
+  return spent / LAUNCHES;
+}
+
+static int ascending(const void *a, const void *b) {
+  double x = *(const double *)a, y = *(const double *)b;
+  return (x > y) - (x < y);
+}
+
+static double median(double *samples, int count) {
+  qsort(samples, count, sizeof *samples, ascending);
+  return (samples[(count - 1) / 2] + samples[count / 2]) / 2;
+}
+
+static double target_of(const struct row *row, const char *peer) {
+  for (size_t i = 0; i < sizeof row->targets / sizeof *row->targets; i++)
+    if (row->targets[i].peer && !strcmp(row->targets[i].peer, peer)) return row->targets[i].ratio;
+  return 0;
+}
+
+static int find_runners(const struct side *const *sides, const char *kernel, struct runner *found) {
+  int count = 0;
+  for (; *sides; sides++)
+    for (const struct entry *entry = (*sides)->entries; entry->kernel; entry++)
+      if (!strcmp(entry->kernel, kernel) && count < MAX_PEERS)
+        found[count++] = (struct runner){.side = *sides, .entry = entry};
+  return count;
+}
+
+static void run_afresh(const struct runner *runner, struct problem *problem) {
+  clear_output(problem);
+  run_and_wait(runner, &problem->job);
+}
+
+/* The sides take turns, so that a drifting clock rate or a busy machine hits them alike. */
+static int take_samples(const struct row *row, struct runner *runners, int count, struct job *job) {
+  double (*sample)(const struct runner *, struct job *) =
+      row->prepare == prepare_launch ? time_to_launch : time_to_finish;
+  double end = now() + ROW_MICROSECONDS;
+  int round = 0;
+  for (; round < FEWEST_ROUNDS || (round < MOST_ROUNDS && now() < end); round++)
+    for (int i = 0; i < count; i++) runners[i].samples[round] = sample(&runners[i], job);
+  return round;
+}
+
+/* Of a peer's several versions, the fastest counts. */
+static int record(struct timing *timings, int count, struct timing timing) {
+  if (!count || strcmp(timings[count - 1].peer, timing.peer) != 0) {
+    timings[count] = timing;
+    return count + 1;
+  }
+  struct timing *best = &timings[count - 1];
+  if (timing.microseconds < best->microseconds) best->microseconds = timing.microseconds;
+  best->wrong |= timing.wrong;
+  return count;
+}
+
+int measure(const struct side *const *sides, const struct row *row, long size,
+            struct timing timings[MAX_PEERS]) {
+  struct runner runners[MAX_PEERS];
+  int count = find_runners(sides, row->kernel, runners);
+  struct problem problem = {.job.n = size, .type = row->type};
+  row->prepare(&problem);
+  run_afresh(&runners[1], &problem);
+  keep_output_as_wanted(&problem);
+  /* The serial side is always the reference, but is timed only where it has a target. */
+  if (!strcmp(runners[1].entry->peer, "serial") && !target_of(row, "serial"))
+    memmove(&runners[1], &runners[2], (--count - 1) * sizeof *runners);
+
+  bool wrong[MAX_PEERS];
+  for (int i = 0; i < count; i++) {
+    run_afresh(&runners[i], &problem);
+    wrong[i] = !output_is_wanted(&problem);
+  }
+  int rounds = take_samples(row, runners, count, &problem.job), recorded = 0;
+  release(&problem);
+  for (int i = 0; i < count; i++) {
+    const char *peer = runners[i].entry->peer;
+    struct timing timing = {peer, median(runners[i].samples, rounds), target_of(row, peer),
+                            wrong[i]};
+    recorded = record(timings, recorded, timing);
+  }
+  return recorded;
+}
