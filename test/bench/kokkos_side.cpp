@@ -74,7 +74,7 @@ struct Histogram {
   int value_count;
   Array<unsigned char *> x;
   Array<int *> bins;
-  [[maybe_unused]] KOKKOS_FUNCTION void operator()(int i, value_type part) const { part[x(i)]++; }
+  KOKKOS_FUNCTION void operator()(int i, value_type part) const { part[x(i)]++; }
   KOKKOS_FUNCTION void operator()(int i) const { Kokkos::atomic_inc(&bins(x(i))); }
 };
 
