@@ -17,8 +17,9 @@ enum { KPAR_MAX_COLLAPSE = 8 };
 
 enum {
   KPAR_READ = 1,
-  KPAR_WRITTEN = 2, /* may be; on a pointer cell: the kernel may store a pointer there */
-  KPAR_INDEXED = 4  /* reached by arithmetic, so it stands for its whole object, as an array */
+  KPAR_WRITTEN = 2,  /* may be; on a pointer cell: the kernel may store a pointer there */
+  KPAR_INDEXED = 4,  /* reached by arithmetic, so it stands for its whole object, as an array */
+  KPAR_BACKWARDS = 8 /* by subtraction, so a pointer to it may be to the end of an object */
 };
 
 struct kpar_shape;
@@ -42,6 +43,7 @@ struct kpar_shape {
   const struct kpar_part *parts;
   const struct kpar_shape *target; /* if set, this is a pointer and the kernel follows it */
   const char *text;                /* an expression of the user's for it; may be null */
+  unsigned long row_size; /* of the largest array of these that a pointer steps over; or 0 */
 };
 
 /* Arguments. */

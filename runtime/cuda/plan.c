@@ -9,6 +9,7 @@ enum {
 
   MOST_BLOCKS = 0x7fffffff,
   MOST_RESIDENT_BLOCKS = 32,
+  SMALL_TEAM_WAVES = 16,
   BLOCK_OVERHEAD = 1024, /* shared memory that the driver keeps for itself */
   TEAM_IS_BLOCK = 10     /* as team_shift */
 };
@@ -198,6 +199,12 @@ void kpar_plan_launch(struct kpar_launch *launch, const struct kpar_limits *limi
   count blocks = smaller(pieces(plan->grid.tiles, per_block), MOST_BLOCKS);
   /* Blocks that own something stay and take tile after tile. */
   if (reduces || global) blocks = smaller(blocks, resident_blocks(limits, plan));
+  /* An iteration with a loop walks data of its own, and the cache cannot hold that for every
+   * thread. */
+  if (reduces && !team && !(kernel->flags & KPAR_KERNEL_LIGHT))
+    blocks = smaller(blocks, larger(capacity(limits) / 2 / plan->threads, 1));
+  /* Small teams take several turns each, to spread the cost of starting a block. */
+  if (per_block > 1) blocks = smaller(blocks, SMALL_TEAM_WAVES * resident_blocks(limits, plan));
   if (global) blocks = smaller(blocks, kpar_affordable_blocks(global, limits));
   plan->blocks = (unsigned)blocks;
   if (blocks > 1) plan->workspace_bytes = blocks * kernel->partial_bytes;

@@ -1,6 +1,7 @@
 /* From the items of a data directive to the bytes that they name. */
 #include "memory/claims.h"
 
+#include "error.h"
 #include "memory/lock.h"
 #include "memory/objects.h"
 #include "support/bytes.h"
@@ -23,9 +24,15 @@ static bool bind_pointer(const struct kpar_item *item, struct kpar_claim *claim,
   if (found || !entering) return found;
   if (kpar_unknown_object(pointer, &claim->object) && !kpar_ordinary(claim->object.kind))
     return false;
-  kpar_task_fail("the extent of what '%s' points to is unknown, since it is neither a heap block "
-                 "nor a variable of a file with directives; name a section, as in %s[0:n]",
-                 item->text, item->text);
+  /* Left as ordinary memory it gives the right results, slowly. */
+  static KPAR_LIST(const char *) warned;
+  KPAR_EACH (text, warned)
+    if (*text == item->text) return false;
+  KPAR_APPEND(warned) = item->text;
+  kpar_warn("%s:%u: '%s' stays on the host, since it is neither a heap block nor a variable of a "
+            "file with directives, and its extent is unknown; name a section, as in %s[0:COUNT]",
+            kpar_task_site()->file, kpar_task_site()->line, item->text, item->text);
+  return false;
 }
 
 /* Not an array that is a member or a row of something larger. */

@@ -32,6 +32,8 @@ void kpar_memory_unlock(void) {
 
 bool kpar_memory_held(void) { return held; }
 
+const struct kpar_site *kpar_task_site(void) { return current.site; }
+
 void kpar_task_fail(const char *format, ...) {
   char problem[3072];
   va_list arguments;

@@ -26,6 +26,9 @@ extern unsigned long kpar_memory_turn;
 /* The holder's stack holds nothing of the program's below this address. */
 extern uintptr_t kpar_stack_floor;
 
+/* The directive that the holder is carrying out. */
+const struct kpar_site *kpar_task_site(void);
+
 /* A fatal error that names this thread's task, if it has one. */
 _Noreturn void kpar_task_fail(const char *format, ...) __attribute__((format(printf, 1, 2), cold));
 

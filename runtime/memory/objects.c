@@ -87,7 +87,7 @@ static void try_probes(struct search *search, bool (*find)(uintptr_t, struct kpa
     covered |= probe == BEFORE && search->count && search->objects->kind == KPAR_OBJECT_BLOCK &&
                kpar_heap_spaced();
     struct kpar_object object;
-    if (covered || !find(address, &object)) continue;
+    if (covered || search->count == KPAR_MAX_NEAR || !find(address, &object)) continue;
     if (search->count && kpar_ordinary(object.kind) != kpar_ordinary(search->objects->kind))
       continue;
     search->objects[search->count++] = object;
@@ -104,7 +104,7 @@ static bool find_sendable(uintptr_t address, struct kpar_object *object) {
          (object->kind != KPAR_OBJECT_MAPPING || kpar_length(object->at) <= most);
 }
 
-unsigned kpar_objects_near(uintptr_t pointer, size_t element,
+unsigned kpar_objects_near(uintptr_t pointer, size_t element, bool backwards,
                            struct kpar_object objects[KPAR_MAX_NEAR]) {
   if (!kpar_plausible(pointer)) return 0;
   struct search search = {{pointer, pointer - 1, pointer + element}, objects, 0};
@@ -112,9 +112,11 @@ unsigned kpar_objects_near(uintptr_t pointer, size_t element,
   /* Only the allocator's own bytes lie beside a block. */
   for (unsigned i = 0; i < search.count; i++)
     if (objects[i].kind != KPAR_OBJECT_VARIABLE) return search.count;
-  /* Resident data would be of no use if its unknown neighbours were sent with it. */
-  if (kpar_range_at(kpar_residents, pointer))
-    return search.count + kpar_section_object(pointer, &objects[search.count]);
+  /* Resident data would be of no use if its unknown neighbours were always sent with it. */
+  if (kpar_range_at(kpar_residents, pointer)) {
+    search.count += kpar_section_object(pointer, &objects[search.count]);
+    if (!backwards) search.probes[BEFORE] = pointer;
+  }
   try_probes(&search, find_sendable);
   return search.count;
 }

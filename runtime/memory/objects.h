@@ -22,7 +22,7 @@ bool kpar_object_at(uintptr_t address, struct kpar_object *object);
 /* A pointer may be inside an object, one past the end of another, and one element before a third.
  * Returns how many it found; they are all ordinary, or all of one kind. */
 enum { KPAR_MAX_NEAR = 3 };
-unsigned kpar_objects_near(uintptr_t pointer, size_t element,
+unsigned kpar_objects_near(uintptr_t pointer, size_t element, bool backwards,
                            struct kpar_object objects[KPAR_MAX_NEAR]);
 
 #endif

@@ -148,8 +148,10 @@ static size_t follow(uintptr_t pointer, const struct kpar_layout *layout, const 
   struct kpar_object objects[KPAR_MAX_NEAR];
   unsigned count = 0;
   if (kpar_plausible(pointer) && (!doubtful || worth_a_look(pointer, layout->element)))
-    count = layout->open ? kpar_objects_near(pointer, layout->element, objects)
-                         : kpar_object_at(pointer, objects);
+    count = layout->open
+                ? kpar_objects_near(pointer, kpar_max(layout->element, layout->shape->row_size),
+                                    layout->shape->flags & KPAR_BACKWARDS, objects)
+                : kpar_object_at(pointer, objects);
   if (!count) {
     if (layout->flags && !doubtful) note_stray(pointer, text);
     if (layout->flags && kpar_plausible(pointer)) {

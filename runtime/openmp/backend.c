@@ -51,7 +51,8 @@ static const void *home_of(const char *symbol) {
 /* Codes that build without OpenMP often define these. Each thread would then run every iteration.
  */
 void kpar_check_openmp(void) {
-  static const char *const needed[] = {"omp_get_thread_num", "omp_get_num_threads"};
+  static const char *const needed[] = {"omp_get_thread_num", "omp_get_num_threads",
+                                       "omp_get_max_threads"};
   const void *openmp = home_of("GOMP_parallel");
   for (size_t i = 0; openmp && i < sizeof needed / sizeof *needed; i++)
     if (home_of(needed[i]) != openmp)

@@ -32,10 +32,10 @@ static void stale(void) {
   free(a), free(b);
 }
 
-// RUN: not %{checked} extent 2>&1 | FileCheck %s --check-prefix=EXTENT
-// RUN: not %on-gpu %t extent 2>&1 | FileCheck %s --check-prefix=EXTENT
+// RUN: %{checked} extent 2>&1 | FileCheck %s --check-prefix=EXTENT
+// RUN: %on-gpu %t extent 2>&1 | FileCheck %s --check-prefix=EXTENT
 static void unknown_extent(double *p) {
-  // EXTENT: kpar: error: {{.*}}mistakes.c:[[@LINE+1]]: the extent of what 'p' points to {{.*}} p[0:n]
+  // EXTENT: kpar: {{.*}}mistakes.c:[[@LINE+1]]: 'p' stays on the host{{.*}} p[0:COUNT]
 #pragma kpar data copy(p)
   increment(p);
 }

@@ -30,7 +30,7 @@ void host_add(struct host *host, const char *format, ...) {
 /* Puts the output back at a line and column of the user's. */
 static void resume(struct host *host, size_t offset) {
   const struct line *line = source_line(&host->unit->source, offset);
-  mark(host, line, line->system);
+  mark(host, line, line->system || host->repeating);
   /* A line that macros made very long may hold many sites, and its columns mean nothing. */
   size_t column = offset - line->range.begin;
   if (line->kind == LINE_CODE && column < 200) text_add(&host->out, "%*s", (int)column, "");
@@ -41,7 +41,8 @@ static void copy_plain(struct host *host, struct range range) {
   for (const struct line *line = source_line(source, range.begin); range.begin < range.end;
        line++) {
     size_t end = line->range.end < range.end ? line->range.end : range.end;
-    if (!line->dropped) text_append(&host->out, source->text + range.begin, end - range.begin);
+    if (!line->dropped && !(host->repeating && line->kind == LINE_MARKER))
+      text_append(&host->out, source->text + range.begin, end - range.begin);
     if (end < range.end) text_add(&host->out, "\n");
     range.begin = end + 1;
   }
@@ -146,12 +147,13 @@ static void data(struct host *host, const struct site *site) {
            quoted(host->anchor->file), host->anchor->number);
   host_add(host, "  const struct kpar_item kpar_items[] = {");
   EACH(item, site->items) { host_add(host, "    %s,", data_item(item)); }
-  const char *call = site->directive == DIRECTIVE_ENTER    ? "kpar_data_enter"
-                     : site->directive == DIRECTIVE_EXIT   ? "kpar_data_exit"
-                     : site->directive == DIRECTIVE_UPDATE ? "kpar_data_update"
-                                                           : "void *kpar_region __attribute__(("
-                                                             "__cleanup__(kpar_data_leave))) = "
-                                                             "kpar_data_region";
+  const char *call =
+      site->directive == DIRECTIVE_ENTER  ? "kpar_data_enter"
+      : site->directive == DIRECTIVE_EXIT ? "kpar_data_exit"
+      : site->directive == DIRECTIVE_UPDATE
+          ? "kpar_data_update"
+          : format("void *%s __attribute__((__cleanup__(kpar_data_leave))) = kpar_data_region",
+                   site->text);
   host_add(host, "  };\n  %s(&kpar_site, %zu, kpar_items);", call, site->items.count);
   if (site->directive == DIRECTIVE_DATA) host_copy(host, site->statement);
   host_add(host, "}");

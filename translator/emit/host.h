@@ -9,6 +9,7 @@ struct host {
   struct text out;
   const struct line *anchor;   /* generated lines count as this one */
   const struct kernel *kernel; /* being emitted */
+  bool repeating;              /* a second copy of the user's text, which must not warn again */
   bool *open;                  /* for each site: being emitted */
 };
 

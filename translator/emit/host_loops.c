@@ -81,6 +81,14 @@ static bool counts_in_32_bits(const struct loop *loop) {
   return (loop->step > 0) == (loop->relation == BELOW || loop->relation == AT_MOST);
 }
 
+static void counted_loop(struct host *host, const struct parallel *parallel, const char *header,
+                         bool in_lanes) {
+  if (in_lanes) simd_directive(host, parallel);
+  host_add(host, "%s", header);
+  body(host, parallel);
+  host_add(host, "}");
+}
+
 static void innermost(struct host *host, const struct parallel *parallel, const char *begin,
                       const char *end) {
   const struct loop *loop = &parallel->loops.items[parallel->loops.count - 1];
@@ -95,11 +103,21 @@ static void innermost(struct host *host, const struct parallel *parallel, const 
                      labs(loop->step));
   }
   host_add(host, "{ %s %s; const %s %s_begin = %s, %s_end = %s;", type, k, type, k, begin, k, end);
-  if (parallel->vectorize) simd_directive(host, parallel);
-  host_add(host, "for (%s = %s_begin; %s %s) {", k, k, k, format(advance, k, k));
-  host_add(host, "%s %s = %s;", type_of(loop), loop->index, index);
-  body(host, parallel);
-  host_add(host, "} }");
+  const char *header = format("for (%s = %s_begin; %s %s) {\n%s %s = %s;", k, k, k,
+                              format(advance, k, k), type_of(loop), loop->index, index);
+  if (parallel->vectorize && parallel->pattern == KPAR_PATTERN_SCAN) {
+    /* Only the first pass is a plain sum. A body that vectorises has no label, so it can be copied.
+     */
+    host_add(host, "if (!kpar_final) { const int kpar_final = 0;");
+    host->repeating = true;
+    counted_loop(host, parallel, header, true);
+    host->repeating = false;
+    host_add(host, "} else");
+    counted_loop(host, parallel, header, false);
+  } else {
+    counted_loop(host, parallel, header, parallel->vectorize);
+  }
+  host_add(host, "}");
 }
 
 /* Divides once to find the first row, and then counts rows like an odometer. */
@@ -143,6 +161,20 @@ void host_iterations(struct host *host, const struct parallel *parallel, const c
   }
 }
 
+/* Plain loops, so that constant bounds stay in the compiler's sight. */
+static void whole_nest(struct host *host, const struct parallel *parallel,
+                       const struct loop *loop) {
+  const char *count = format("kpar_l%u_count", loop->id), *at = format("kpar_l%u_at", loop->id);
+  if (loop == &parallel->loops.items[parallel->loops.count - 1]) {
+    innermost(host, parallel, "0", count);
+    return;
+  }
+  host_add(host, "{ unsigned long %s; for (%s = 0; %s < %s; %s++) {", at, at, at, count, at);
+  host_add(host, "%s %s = %s;", type_of(loop), loop->index, index_at(loop, type_of(loop), at));
+  whole_nest(host, parallel, loop + 1);
+  host_add(host, "} }");
+}
+
 /* On the host a team is one thread, so a loop inside it is a vector loop or stays as it is. */
 void host_inner_loop(struct host *host, const struct site *site) {
   const struct parallel *parallel = site->parallel;
@@ -159,7 +191,7 @@ void host_inner_loop(struct host *host, const struct site *site) {
     host_add(host, "typedef __typeof__(((void)0, %s)) %s_type;", target->lvalue, target->name);
     host_add(host, "%s_type %s = %s;", target->name, target->name, target->lvalue);
   }
-  host_iterations(host, parallel, "0", total_trips(parallel));
+  whole_nest(host, parallel, parallel->loops.items);
   EACH(target, parallel->targets) { host_add(host, "%s = %s;", target->lvalue, target->name); }
   host_add(host, "}");
   host_final_indices(host, parallel);

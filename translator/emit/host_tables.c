@@ -28,6 +28,7 @@ void host_prelude(struct host *host) {
   host_add(host, "%s", launch_declarations());
   /* Under names of their own, since the file may declare these in any way or not at all. */
   host_add(host, "int kpar_thread_number(void) __asm__(\"omp_get_thread_num\");\n"
+                 "int kpar_thread_count(void) __asm__(\"omp_get_num_threads\");\n"
                  "int kpar_thread_limit(void) __asm__(\"omp_get_max_threads\");");
   if (host->unit->clang_host) host_add(host, "#pragma clang diagnostic ignored \"-Wpass-failed\"");
   EACH(kernel, host->unit->kernels) {
@@ -64,10 +65,10 @@ static void define_shape(struct host *host, shape_id id) {
   }
   if (parts.length)
     host_add(host, "static const struct kpar_part kpar_parts%zu[] = {%s};", id, parts.data);
-  host_add(host, "%s const struct kpar_shape %s = {%zu, %u, %zu, %s, %s, %s};",
+  host_add(host, "%s const struct kpar_shape %s = {%zu, %u, %zu, %s, %s, %s, %zu};",
            shape->exported ? visible : "static", shape_name(unit, id), shape->size, shape->flags,
            shape->parts.count, parts.length ? format("kpar_parts%zu", id) : "0",
-           shape_address(unit, shape->target), quoted(shape->text));
+           shape_address(unit, shape->target), quoted(shape->text), shape->row_size);
 }
 
 static void shapes(struct host *host) {

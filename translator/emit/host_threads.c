@@ -6,9 +6,11 @@
 
 enum {
   MOST_CHUNKS = 1024,
-  LIGHT_CHUNK = 512,      /* iterations of a light body that are worth a partial result */
-  LIGHT_THREADED = 2048,  /* that are worth waking the threads */
-  LIGHT_SCAN_CHUNK = 8192 /* whose input is still in the cache for the second pass */
+  LIGHT_CHUNK = 512,     /* iterations of a light body that are worth a partial result */
+  LIGHT_THREADED = 2048, /* that are worth waking the threads */
+  SCAN_CUTS = 16,        /* of a short scan that rounds */
+  LIGHT_SCAN_THREADED = 8192,
+  LIGHT_SCAN_CHUNK = 32768 /* whose input is still in the cache for the second pass */
 };
 
 static bool has_targets(const struct parallel *parallel, bool arrays) {
@@ -80,9 +82,8 @@ static void reset_arrays(struct host *host, const struct parallel *parallel, con
   }
 }
 
-static const char *join_element(const struct target *target) {
-  return joined(target, format("%s_where[kpar_e]", target->name),
-                format("%s_own[kpar_e]", target->name),
+static const char *join_element(const struct target *target, const char *from) {
+  return joined(target, format("%s_where[kpar_e]", target->name), format(from, target->name),
                 format("(%s)", target->function ? target->function : ""));
 }
 
@@ -144,20 +145,29 @@ static void cut_for_threads(struct host *host, const struct kernel *kernel) {
                                        : "(kpar_trips - 1) / kpar_cuts + 1");
 }
 
+/* Threads share out the elements, and join each one's copies in order. */
 static void merge_arrays(struct host *host, const struct parallel *parallel) {
-  if (!has_targets(parallel, true)) return;
-  host_add(host, "#pragma omp barrier\nconst unsigned long kpar_thread = kpar_thread_number();\n"
-                 "kpar_await_turn(&kpar_turn, kpar_thread);");
   EACH(target, parallel->targets) {
-    if (target->is_array) each_element(host, target, join_element(target));
+    if (!target->is_array) continue;
+    const char *name = target->name;
+    host_add(host,
+             "%s_copies[kpar_thread_number()] = %s_own;\n#pragma omp barrier\n"
+             "{ const int kpar_threads = kpar_thread_count(); unsigned long kpar_e; int kpar_t;\n"
+             "#pragma omp for schedule(static)\n"
+             "for (kpar_e = 0; kpar_e < %s_count; kpar_e++)\n"
+             "  for (kpar_t = 0; kpar_t < kpar_threads; kpar_t++) %s; }",
+             name, name, name, join_element(target, "%s_copies[kpar_t][kpar_e]"));
   }
-  host_add(host, "__atomic_store_n(&kpar_turn, kpar_thread + 1, 3);");
 }
 
 static void unordered(struct host *host, const struct kernel *kernel) {
   const struct parallel *parallel = kernel->parallel;
   bool scalars = has_targets(parallel, false);
   cut_for_threads(host, kernel);
+  EACH(target, parallel->targets) {
+    if (target->is_array)
+      host_add(host, "%s_type *%s_copies[kpar_thread_limit()];", target->name, target->name);
+  }
   if (scalars) {
     host_add(host, "struct kpar_buffer kpar_parts_buffer = {0, 0};\nstruct {");
     each_scalar(host, parallel, "  %s_type %s;");
@@ -198,20 +208,20 @@ static void take_prefix(struct host *host, const struct parallel *parallel) {
     each_element(
         host, target,
         format("{ %s_type kpar_prefix = %s_where[kpar_e]; %s; %s_own[kpar_e] = kpar_prefix; }",
-               name, name, join_element(target), name));
+               name, name, join_element(target, "%s_own[kpar_e]"), name));
   }
   host_add(host, "__atomic_store_n(&kpar_turn, kpar_chunk + 1, 3);");
 }
 
+/* Where nothing rounds, the chunks may suit the threads; one thread then needs only one pass. */
 static void cut_for_scan(struct host *host, const struct parallel *parallel) {
-  const char *size =
-      parallel->light
-          ? format("kpar_trips < %d ? kpar_trips : %d", 4 * LIGHT_SCAN_CHUNK, LIGHT_SCAN_CHUNK)
-          : format("kpar_trips < %d ? kpar_trips / 256 + 1 : %d", 256 * 1024, 1024);
-  /* Where nothing rounds, one thread needs no chunks and so only one pass. */
-  if (!rounds(parallel))
-    size = format("!kpar_launch.threaded || kpar_thread_limit() < 2 ? kpar_trips : %s", size);
-  declare_chunks(host, size);
+  host_add(host, "const unsigned long kpar_cuts = kpar_trips < %d ? 1 : %s;",
+           parallel->light ? LIGHT_SCAN_THREADED : 2,
+           rounds(parallel) ? format("%d", parallel->light ? SCAN_CUTS : 4 * SCAN_CUTS)
+                            : "kpar_launch.threaded ? kpar_thread_limit() : 1");
+  host_add(host, "const unsigned long kpar_share = (kpar_trips - 1) / kpar_cuts + 1;");
+  int most = parallel->light ? LIGHT_SCAN_CHUNK : MOST_CHUNKS;
+  declare_chunks(host, format("kpar_cuts == 1 || kpar_share < %d ? kpar_share : %d", most, most));
 }
 
 /* A thread sums a chunk, waits for the prefix from the chunk before, passes the next one on, and
@@ -219,7 +229,7 @@ static void cut_for_scan(struct host *host, const struct parallel *parallel) {
 static void scan(struct host *host, const struct kernel *kernel) {
   const struct parallel *parallel = kernel->parallel;
   cut_for_scan(host, parallel);
-  host_add(host, "unsigned long kpar_next = 0;");
+  host_add(host, "unsigned long kpar_turn = 0;");
   EACH(target, parallel->targets) {
     if (!target->is_array || !is_idempotent(target->op)) continue;
     host_add(host, "%s_type %s_before[%s_count];", target->name, target->name, target->name);
@@ -227,7 +237,8 @@ static void scan(struct host *host, const struct kernel *kernel) {
                  format("%s_before[kpar_e] = %s_where[kpar_e]", target->name, target->name));
   }
   open_threads(host, kernel, "kpar_chunks > 1");
-  host_add(host, "while ((kpar_chunk = __atomic_fetch_add(&kpar_next, 1, 0)) < kpar_chunks) {\n"
+  host_add(host, "#pragma omp for schedule(static, 1) nowait\n"
+                 "for (kpar_chunk = 0; kpar_chunk < kpar_chunks; kpar_chunk++) {\n"
                  "int kpar_final;");
   each_scalar(host, parallel, "%s_type %s = %s_start;");
   reset_arrays(host, parallel, "%s_before[kpar_e]");
@@ -251,7 +262,7 @@ static void scan(struct host *host, const struct kernel *kernel) {
 
 void host_threads(struct host *host, const struct kernel *kernel) {
   const struct parallel *parallel = kernel->parallel;
-  if (parallel->targets.count) host_add(host, "unsigned long kpar_turn = 0;");
+
   EACH(target, parallel->targets) {
     if (!target->is_array && is_idempotent(target->op))
       host_add(host, "const %s_type %s_start = *%s_where;", target->name, target->name,

@@ -43,6 +43,7 @@ Cell *Cells::unify(Cell *a, Cell *b) {
   a->flat |= b->flat;
   a->outside |= b->outside;
   note_size(a, b->size);
+  a->row_size = std::max(a->row_size, b->row_size);
   if (!a->literal) a->literal = b->literal;
   if (!a->stored_by) a->stored_by = b->stored_by;
   if (!a->compared_by) a->compared_by = b->compared_by;
@@ -59,6 +60,8 @@ Cell *Cells::unify(Cell *a, Cell *b) {
 void Cells::mark(Cell *cell, QualType type, unsigned flags) {
   cell = find(cell);
   cell->flags |= flags;
+  if (type->isArrayType() && (flags & KPAR_INDEXED))
+    cell->row_size = std::max(cell->row_size, file.size_of(type));
   if (!type->isVoidType()) note_size(cell, file.size_of(file.ast.getBaseElementType(type)));
 }
 
@@ -215,6 +218,7 @@ shape_id Cells::shape(Cell *cell) {
   shape_id id = shapes[cell] = file.unit.shapes.count;
   struct shape described = {};
   described.flags = cell->flags;
+  described.row_size = cell->row_size;
   described.target = shape(cell->target);
   described.size = described.target && (cell->flat || !cell->size)
                        ? sizeof(void *)

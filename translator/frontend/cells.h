@@ -10,7 +10,7 @@ namespace kpar {
 struct Cell {
   Cell *merged = nullptr;
   unsigned flags = 0; // of struct kpar_shape
-  size_t size = 0;
+  size_t size = 0, row_size = 0;
   bool resized = false;          // seen under types of different sizes
   bool flat = false;             // its structure is lost, so any word may be its pointer
   bool outside = false;          // may be memory from outside the kernel

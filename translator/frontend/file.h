@@ -106,7 +106,7 @@ struct File {
   llvm::DenseSet<const VarDecl *> shared_globals; // scalars that are not passed by value
   llvm::DenseMap<const VarDecl *, const Directive *> scratch_directives;
   llvm::DenseSet<const VarDecl *> addressed_constants; // whose address some function takes
-  std::set<string> thread_private;                     // by an active `omp threadprivate`
+  std::set<string> thread_private;                     // by `omp threadprivate`, active or not
   unsigned last_id = 0;
 
   const Directive *directive(const Stmt *statement) const { return carriers.lookup(statement); }

@@ -25,16 +25,53 @@ double most_trips(const Nest &nest) {
   return product;
 }
 
-bool is_straight(const File &file, const Stmt *code) {
+// Whether neighbouring iterations use neighbouring elements, or the same ones.
+bool has_unit_stride(const File &file, const Nest &nest) {
+  auto names_index = [&](const Expr *part) {
+    return contains(file, part, [&](const Stmt *node) {
+      return isa<DeclRefExpr>(node) &&
+             named_variable(cast<Expr>(node)) == nest.headers.back().index;
+    });
+  };
+  std::function<bool(const Expr *)> is_added = [&](const Expr *part) {
+    const auto *sum = dyn_cast<BinaryOperator>(bare(part));
+    return !names_index(part) || named_variable(part) ||
+           (sum && sum->getOpcode() == BO_Add && is_added(sum->getLHS()) &&
+            is_added(sum->getRHS()));
+  };
+  return nest.headers.back().model.step == 1 && llvm::all_of(nest.uses, [&](const Use &use) {
+           return llvm::all_of(use.place.steps, [&](const Place::Step &step) {
+             return !step.index || (&step == &use.place.steps.back() ? is_added(step.index)
+                                                                     : !names_index(step.index));
+           });
+         });
+}
+
+// The lanes of a team's loop can run a short fixed loop in step, as in a tile's product.
+bool runs_in_step(const File &file, const Nest &nest, const ForStmt *loop) {
+  const long most_steps = 32;
+  std::optional<Header> header = read_header(file, loop, false);
+  return nest.outer && header && !header->model.outlives && header->trips &&
+         *header->trips <= most_steps && has_unit_stride(file, nest) &&
+         !contains(file, loop->getBody(), [](const Stmt *node) { return isa<ForStmt>(node); });
+}
+
+bool is_straight(const File &file, const Nest &nest, const Stmt *code) {
   return !contains(file, code, [&](const Stmt *node) {
     const auto *value = dyn_cast<Expr>(node);
     if (const auto *declarations = dyn_cast<DeclStmt>(node))
-      return llvm::any_of(declarations->decls(), [](const Decl *d) {
-        return !declared_type(d).isNull() && declared_type(d)->isArrayType();
+      return llvm::any_of(declarations->decls(), [&](const Decl *d) {
+        const auto *variable = dyn_cast<VarDecl>(d);
+        return variable && (variable->getType()->isArrayType() ||
+                            (code == nest.body && variable->isStaticLocal()));
       });
     if (const auto *loop = dyn_cast<DoStmt>(node))
       return constant_integer(file, loop->getCond()) != 0;
-    return file.directive(node) || isa<ForStmt, WhileStmt, LabelStmt, AsmStmt, AtomicExpr>(node) ||
+    if (const auto *loop = dyn_cast<ForStmt>(node))
+      return code != nest.body || !runs_in_step(file, nest, loop);
+    if (const Directive *directive = file.directive(node))
+      return directive->kind() != DIRECTIVE_FINAL;
+    return isa<WhileStmt, LabelStmt, AsmStmt, AtomicExpr>(node) ||
            (value && (value->getType().isVolatileQualified() || value->getType()->isAtomicType()));
   });
 }
@@ -48,12 +85,13 @@ bool can_vectorize(const File &file, const Nest &nest) {
            !has_location(model.op) && !(model.floating && model.nan_rule == NAN_TAKES_NEW) &&
            !target.mentions.empty();
   };
-  return !nest.headers.empty() && !nest.is_scan() && !callees.calls_unknown() &&
-         !callees.calls(Call::Print) && !callees.recursive && is_straight(file, nest.body) &&
+  if (nest.is_scan() && nest.outer) return false;
+  return !nest.headers.empty() && !callees.calls_unknown() && !callees.calls(Call::Print) &&
+         !callees.recursive && is_straight(file, nest, nest.body) &&
          llvm::all_of(nest.targets, has_lanes) &&
          llvm::all_of(callees.functions(),
                       [&](const FunctionDecl *function) {
-                        return is_straight(file, function->getBody());
+                        return is_straight(file, nest, function->getBody());
                       }) &&
          llvm::all_of(nest.privates, [](const Private &own) {
            return !own.count && is_scalar(own.variable->getType());
@@ -154,6 +192,20 @@ void mark_loads(File &file, const Header &header) {
     }
 }
 
+// Compilers vectorise a loop round straight code far more readily than one round another loop.
+void unroll_inner_loops(File &file, const Nest &nest) {
+  walk(file, nest.body, [&](const Stmt *node) {
+    const auto *loop = dyn_cast<ForStmt>(node);
+    if (!loop || !pragmas_before(file.unit.source, file.offset(loop)).empty()) return true;
+    struct site *site = APPEND(file.unit.sites);
+    site->kind = SITE_HINTS;
+    site->range = file.range(loop);
+    site->hints = {true, false, false,
+                   std::max(read_header(file, loop, false)->trips.value_or(1), 1L)};
+    return true;
+  });
+}
+
 void add_targets(File &file, const Nest &nest, struct parallel &model) {
   for (const Target &target : nest.targets) {
     struct target *entry = APPEND(model.targets);
@@ -181,6 +233,7 @@ void describe_for_host(File &file, const Nest &nest, Models &models, struct kern
   model.light = !nest.callees->costly && count_nodes(file, nest) <= most_light_nodes;
   model.short_count = most_trips(nest) < 0x1p32;
   model.vectorize = can_vectorize(file, nest);
+  if (model.vectorize) unroll_inner_loops(file, nest);
   kernel.has_nowait |= model.nowait;
   for (const Header &header : nest.headers) {
     *APPEND(model.loops) = header.model;

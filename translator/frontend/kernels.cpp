@@ -356,7 +356,7 @@ void describe_function(File &file, DeviceFile &device, const FunctionDecl *funct
   *APPEND(file.unit.functions) = exported;
   for (size_t i = 0; i < pointers.size(); i++) {
     // A shape of its own, since two pointers may share one and an unused one has none.
-    struct shape wrapper = {1, 0, {}, 0, nullptr, keep(pointer_symbol(function, i))};
+    struct shape wrapper = {1, 0, {}, 0, nullptr, 0, keep(pointer_symbol(function, i))};
     if (shape_id inner = reach.cells.shape(pointers[i]))
       *APPEND(wrapper.parts) = {0, 0, inner, nullptr};
     *APPEND(file.unit.shapes) = wrapper;

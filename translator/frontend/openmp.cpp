@@ -32,22 +32,39 @@ static void rename_stand_in(File &file, StringRef name) {
   }
 }
 
+// The names in the lists of a pragma's clauses that end in `word`.
+static SmallVector<StringRef, 4> listed_names(StringRef pragma, StringRef word) {
+  SmallVector<StringRef, 4> names, items;
+  for (size_t at = pragma.find(word); at != StringRef::npos; at = pragma.find(word, at + 1)) {
+    StringRef list = pragma.substr(at + word.size()).ltrim();
+    if (!list.consume_front("(")) continue;
+    list = list.split(')').first;
+    (word == "reduction" ? list.split(':').second : list).split(items, ',');
+  }
+  for (StringRef item : items) names.push_back(item.split('[').first.trim());
+  return names;
+}
+
 void select_openmp(File &file) {
   EACH(line, file.unit.source.lines) {
     if (line->kind != LINE_OPENMP) continue;
     bool for_simd = file.options.openmp_simd &&
                     begins_with(line, {"omp simd", "omp declare simd", "omp declare reduction"});
     line->dropped = !file.options.openmp && !for_simd;
-    const char *list = line->dropped ? nullptr : after_words(line->words, "omp threadprivate");
-    SmallVector<StringRef, 4> names;
-    llvm::SplitString(list ? list : "", names, "(), \t");
-    for (StringRef name : names) file.thread_private.insert(name.str());
+    for (StringRef name : listed_names(line->words, "threadprivate"))
+      file.thread_private.insert(name.str());
   }
   for (const char *name : {"omp_get_thread_num", "omp_get_num_threads", "omp_get_max_threads"})
     rename_stand_in(file, name);
 }
 
 void check_openmp_round(File &file, const Nest &kernel) {
+  for (const FunctionDecl *function : kernel.callees->functions())
+    if (function->getName() == "omp_get_thread_num")
+      file.error(kernel.directive,
+                 "this stand-in for 'omp_get_thread_num' would give all threads one number; use "
+                 "'reduce' or 'private' in place of data for each thread",
+                 kernel.callees->chain(function));
   const ParentMap &parents = file.parents(kernel.function);
   for (const Stmt *node = kernel.directive.statement(); node; node = parents.getParent(node)) {
     size_t at = source_line(&file.unit.source, file.offset(node))->kind == LINE_CODE
@@ -67,6 +84,30 @@ void check_openmp_round(File &file, const Nest &kernel) {
                    {{line->range.begin, "the OpenMP directive is here"}});
     }
   }
+}
+
+// A scalar that needs a clause is found anyway, but an array would be shared without a word.
+void check_replaced_clauses(const File &file, const Nest &nest) {
+  for (const struct line *line : pragmas_before(file.unit.source, nest.range.begin))
+    for (StringRef word : {"private", "reduction"})
+      for (StringRef name : line->kind == LINE_OPENMP ? listed_names(line->words, word)
+                                                      : SmallVector<StringRef, 4>()) {
+        auto shares = [&](const Use &use) {
+          const VarDecl *root = use.place.root;
+          return root && root->getName() == name && use.kind != Use::Read && !use.atomic &&
+                 !use.is_hidden() && !nest.owns(file, root) && !nest.target_of(use) &&
+                 (word == "private"
+                      ? use.place.storage() && !is_scalar(root->getType()) &&
+                            (use.writes() || fate_of(file, nest.function, use.by) != Fate::Read)
+                      : !use.place.steps.empty());
+        };
+        if (llvm::any_of(nest.uses, shares))
+          file.error(nest.directive,
+                     "this directive replaces one that names " + quote(name) + " in a " +
+                         word.str() + " clause; name it here too, in " +
+                         quote(word == "private" ? "private" : "reduce"),
+                     {{line->range.begin, "the OpenMP directive is here"}});
+      }
 }
 
 void check_openmp_within(File &file, struct range range, bool in_function, bool on_host) {

@@ -27,7 +27,8 @@ void Reach::analyse(const Nest &kernel, bool on_device) {
       root.passed = true;
     else
       cells.mark(cells.unify(cells.target(index), cells.target(root_cell(root))),
-                 root.type->getPointeeType(), KPAR_INDEXED);
+                 root.type->getPointeeType(),
+                 KPAR_INDEXED | (header.model.step > 0 ? 0 : KPAR_BACKWARDS));
   }
   for (const Private &own : kernel.privates) declare(own.variable, own.count);
   for (const Target &target : kernel.targets) {
@@ -200,11 +201,23 @@ void Reach::statement(const Stmt *node) {
 
 // Lvalues.
 
-Cell *Reach::pointee(const Expr *pointer, bool moved) {
+// As an offset. Taking a constant off an index, as a stencil does, does not count.
+static bool looks_negative(const File &file, const Expr *offset) {
+  if (auto value = constant_integer(file, offset)) return *value < 0;
+  const auto *unary = dyn_cast<UnaryOperator>(bare(offset));
+  const auto *binary = dyn_cast<BinaryOperator>(bare(offset));
+  if (!binary) return unary && unary->getOpcode() == UO_Minus;
+  if (binary->getOpcode() == BO_Sub && !constant_integer(file, binary->getRHS())) return true;
+  return looks_negative(file, binary->getLHS()) || looks_negative(file, binary->getRHS());
+}
+
+static unsigned movement(bool backwards) { return KPAR_INDEXED | (backwards ? KPAR_BACKWARDS : 0); }
+
+Cell *Reach::pointee(const Expr *pointer, unsigned moved) {
   Cell *cell = value(pointer);
   if (!cell) cell = cells.fresh();
   QualType type = pointer->getType()->getPointeeType();
-  if (moved) cells.mark(cell, type->isVoidType() ? file.ast.CharTy : type, KPAR_INDEXED);
+  if (moved) cells.mark(cell, type->isVoidType() ? file.ast.CharTy : type, moved);
   return Cells::find(cell);
 }
 
@@ -223,7 +236,7 @@ Cell *Reach::find_location(const Expr *lvalue) {
   if (isa<StringLiteral, PredefinedExpr>(lvalue)) return literal(lvalue);
   if (const auto *member = dyn_cast<MemberExpr>(lvalue)) {
     const Expr *base = member->getBase();
-    Cell *record = member->isArrow()  ? pointee(base, false)
+    Cell *record = member->isArrow()  ? pointee(base, 0)
                    : base->isLValue() ? location(base)
                                       : value(base);
     return cells.part(record ? record : cells.fresh(), cast<FieldDecl>(member->getMemberDecl()));
@@ -231,10 +244,12 @@ Cell *Reach::find_location(const Expr *lvalue) {
   if (const auto *element = dyn_cast<ArraySubscriptExpr>(lvalue)) {
     value(element->getIdx());
     if (!element->getBase()->getType()->isPointerType()) return location(element->getBase());
-    return pointee(element->getBase(), constant_integer(file, element->getIdx()) != 0);
+    return pointee(element->getBase(), constant_integer(file, element->getIdx()) == 0
+                                           ? 0
+                                           : movement(looks_negative(file, element->getIdx())));
   }
   if (const auto *unary = dyn_cast<UnaryOperator>(lvalue)) {
-    if (unary->getOpcode() == UO_Deref) return pointee(unary->getSubExpr(), false);
+    if (unary->getOpcode() == UO_Deref) return pointee(unary->getSubExpr(), 0);
     Cell *whole = location(unary->getSubExpr());
     cells.mark(whole, unary->getSubExpr()->getType(), 0);
     return whole;
@@ -289,7 +304,9 @@ Cell *Reach::modify(const Expr *node, const Expr *lvalue, const Expr *stored) {
   if (stored) cells.store(cell, value(stored), type);
   access(node, cell, type, stored ? KPAR_WRITTEN : read_write);
   Cell *result = cells.load(cell, type);
-  if (!stored && result) cells.mark(result, without_atomic(type)->getPointeeType(), KPAR_INDEXED);
+  if (stored || !result) return result;
+  std::optional<Update> update = match_update(file, node);
+  cells.mark(result, without_atomic(type)->getPointeeType(), movement(update && update->subtracts));
   return result;
 }
 
@@ -301,7 +318,10 @@ Cell *Reach::binary(const BinaryOperator *operation) {
   if (right->getType()->isPointerType() && !left->getType()->isPointerType())
     std::swap(left, right);
   if (!left->getType()->isPointerType() || operation->isLogicalOp()) return any_operand(operation);
-  Cell *cell = pointee(left, operation->getType()->isPointerType());
+  Cell *cell = pointee(
+      left, !operation->getType()->isPointerType()
+                ? 0
+                : movement(operation->getOpcode() == BO_Sub || looks_negative(file, right)));
   // Two pointers that are compared must both be the host's, or both the device's.
   Cell *other = value(right);
   cell = cells.unify(cell, other);
@@ -311,7 +331,7 @@ Cell *Reach::binary(const BinaryOperator *operation) {
 
 Cell *Reach::atomic(const AtomicExpr *operation) {
   QualType type = operation->getPtr()->getType()->getPointeeType();
-  Cell *cell = pointee(operation->getPtr(), false);
+  Cell *cell = pointee(operation->getPtr(), 0);
   synchronises = true;
   access(operation, cell, type, read_write);
   for (const Stmt *child : operation->children()) {

@@ -59,7 +59,7 @@ private:
   void initialise(Cell *cell, QualType type, const Expr *value);
   Cell *location(const Expr *lvalue);
   Cell *find_location(const Expr *lvalue);
-  Cell *pointee(const Expr *pointer, bool moved);
+  Cell *pointee(const Expr *pointer, unsigned moved); // flags
   Cell *value(const Expr *expression);
   Cell *any_operand(const Expr *expression);
   Cell *conversion(const CastExpr *cast);

@@ -41,9 +41,13 @@ string private_problem(const File &file, const Nest &nest, const Private &own) {
                                  "remove it from the clause";
 }
 
+bool is_thread_private(const File &file, const VarDecl *variable) {
+  return variable->hasGlobalStorage() && file.thread_private.count(variable->getName().str());
+}
+
 bool is_thread_local(const File &file, const VarDecl *variable) {
   if (variable->getTLSKind() != VarDecl::TLS_None) return true;
-  return variable->hasGlobalStorage() && file.thread_private.count(variable->getName().str());
+  return file.options.openmp && is_thread_private(file, variable);
 }
 
 Fate fate(const File &file, const Use &use, const FunctionDecl *function) {
@@ -107,6 +111,12 @@ private:
   }
 
   void check_thread_local(const Use &use, const FunctionDecl *function) const {
+    if (!file.options.openmp && is_thread_private(file, use.place.root) && use.kind != Use::Read)
+      file.error(use.lvalue,
+                 quote(use.place.root) +
+                     " is threadprivate only with -fopenmp, so iterations would share it; make it "
+                     "a local variable, or add on(host) and -fopenmp",
+                 nest.callees->chain(function));
     if (nest.on_host() || !is_thread_local(file, use.place.root)) return;
     file.error(use.lvalue,
                quote(use.place.root) +

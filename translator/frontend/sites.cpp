@@ -110,10 +110,41 @@ static void add_item(File &file, const Directive &directive, const struct clause
     entry.depth++;
 }
 
+static string region_name(const Directive &directive) {
+  return "kpar_region" + to_string(directive.offset);
+}
+
+// `return u[0];` should see what the region fetches. A call in it may still want resident data.
+static void leave_before_returns(File &file, const FunctionDecl *function,
+                                 const Directive &directive) {
+  walk(file, directive.statement(), [&](const Stmt *node) {
+    const auto *exit = dyn_cast<ReturnStmt>(node);
+    const Expr *value = exit ? exit->getRetValue() : nullptr;
+    if (!value ||
+        llvm::all_of(uses_in(file, value),
+                     [](const Use &use) { return use.place.steps.empty(); }) ||
+        contains(file, value, [&](const Stmt *part) {
+          return isa<CallExpr>(part) && !classify(file, cast<CallExpr>(part)).library;
+        }))
+      return true;
+    string text = "return";
+    for (const Stmt *outer = exit; outer; outer = file.parents(function).getParent(outer))
+      if (const Directive *region = file.directive(outer);
+          region && region->kind() == DIRECTIVE_DATA)
+        text +=
+            " kpar_data_leave(&" + region_name(*region) + "), " + region_name(*region) + " = 0,";
+    file.replace(file.range(exit->getReturnLoc()), text);
+    return true;
+  });
+}
+
 void add_data(File &file, const FunctionDecl *function, const Directive &directive) {
-  if (directive.kind() == DIRECTIVE_DATA)
+  if (directive.kind() == DIRECTIVE_DATA) {
     check_jumps_in(file, function, directive.statement(), "a data region");
+    leave_before_returns(file, function, directive);
+  }
   struct site &site = add_site(file, SITE_DATA, directive);
+  site.text = keep(region_name(directive));
   EACH(clause, directive.syntax.clauses) {
     EACH(item, clause->items) { add_item(file, directive, *clause, *item, site); }
   }

@@ -31,6 +31,7 @@ private:
 // openmp.cpp: the user's own OpenMP.
 void select_openmp(File &file);
 void check_openmp_round(File &file, const Nest &kernel);
+void check_replaced_clauses(const File &file, const Nest &nest);
 void check_openmp_within(File &file, struct range range, bool in_function, bool on_host);
 
 } // namespace kpar

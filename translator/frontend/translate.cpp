@@ -238,6 +238,7 @@ private:
     bool repeats = file.report.errors() > errors;
     if (!read_targets(file, nest) || repeats) return true;
     check_sharing(file, nest, liveness_of(nest.function));
+    check_replaced_clauses(file, nest);
     check_dependences(file, nest);
     return true;
   }

@@ -178,6 +178,7 @@ struct shape {
   LIST(struct part) parts;
   shape_id target;
   const char *text;
+  size_t row_size;
   const char *exported; /* its symbol, if other files use it */
 };
 
