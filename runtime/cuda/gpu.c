@@ -17,6 +17,13 @@ static const char *_Atomic closed;
 static atomic_bool lost;
 static _Thread_local bool lost_here;
 
+atomic_ulong kpar_gpu_launches;
+static _Thread_local unsigned long
+    finished;                       /* the launch, if this thread has queued nothing since */
+static atomic_bool stream_is_known; /* to the program, which may queue work of its own */
+
+void kpar_gpu_saw_finish(unsigned long launch) { finished = launch; }
+
 unsigned kpar_cuda_ordinal(void) { return kpar_gpu.ordinal; }
 const char *kpar_cuda_name(void) { return kpar_gpu.name; }
 
@@ -37,6 +44,7 @@ static void yield_to_fault(void) {
 /* Every time, since the program may have made another context current.  */
 void kpar_gpu_enter(void) {
   const char *why = closed;
+  finished = 0;
   yield_to_fault();
   if (why) kpar_task_fail("the GPU cannot be used %s", why);
   kpar_gpu_check(kpar_cu.context_set(kpar_gpu.context), "selecting the GPU");
@@ -106,6 +114,8 @@ void kpar_gpu_wait(void) {
     yield_to_fault();
     return;
   }
+  /* The driver learns of a kernel's end some microseconds after its result has arrived. */
+  if (finished && finished == kpar_gpu_launches && !stream_is_known) return;
   kpar_gpu_enter();
   unsigned long suspects = kpar_suspects_now();
   kpar_gpu_check(kpar_cu.stream_wait(kpar_gpu.stream), "waiting for the GPU");
@@ -159,6 +169,7 @@ static bool locate(uintptr_t address, struct kpar_object *object) {
 
 static void *stream(void) {
   kpar_gpu_enter();
+  stream_is_known = true;
   return kpar_gpu.stream;
 }
 

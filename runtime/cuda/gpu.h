@@ -6,6 +6,8 @@
 #include "cuda/driver.h"
 #include "cuda/plan.h"
 
+#include <stdatomic.h>
+
 /* gpu.c: the one device, its primary context, and the one stream that all work goes through. */
 struct kpar_gpu {
   cu_context context;
@@ -28,6 +30,10 @@ void kpar_gpu_lose(void);
 
 /* Waits for all work so far. */
 void kpar_gpu_wait(void);
+
+/* Launches so far, and this thread's word that one, with all before it, has done its work. */
+extern atomic_ulong kpar_gpu_launches;
+void kpar_gpu_saw_finish(unsigned long launch);
 
 /* faults.c: a call that fails may be the first sign of an earlier kernel's fault. */
 _Noreturn void kpar_gpu_fail(cu_result result, const char *doing) __attribute__((cold));

@@ -49,7 +49,7 @@ struct target {
 
 static struct results *results;
 static unsigned *ticket;
-static unsigned long sequence;
+
 static KPAR_LIST(void *) parameters;
 static KPAR_LIST(struct target) targets; /* by root */
 
@@ -186,7 +186,8 @@ static void queue(struct entry *entry, struct kpar_plan *plan) {
 
 /* Reading pinned memory sees the result sooner than the driver's own wait. The driver is asked only
  * now and then, in case the kernel has faulted. */
-static void poll_results(void) {
+static void poll_results(const struct kpar_kernel *kernel) {
+  unsigned long sequence = kpar_gpu_launches;
   enum { SPINS_PER_QUERY = 1 << 12 };
   for (unsigned spins = 1; __atomic_load_n(&results->done, __ATOMIC_ACQUIRE) != sequence; spins++) {
     kpar_relax();
@@ -196,20 +197,23 @@ static void poll_results(void) {
     kpar_gpu_check(state, "waiting for its result");
     break;
   }
-  /* Its other blocks may still be running. */
-  kpar_suspects_clear(kpar_suspects_now() - 1);
+  /* A reduction's result comes last, but a scan's other blocks may still be running. */
+  bool finished = kernel->pattern == KPAR_PATTERN_REDUCE;
+  kpar_suspects_clear(kpar_suspects_now() - !finished);
+  if (finished) kpar_gpu_saw_finish(sequence);
 }
 
 static bool must_complete(unsigned flags) {
   return kpar_checking || kpar_frame.shares || flags & (KPAR_PRINTS | KPAR_STOPS);
 }
 
-static void finish(unsigned flags, bool has_results) {
+static void finish(const struct kpar_kernel_state *state, bool has_results) {
+  unsigned flags = state->flags;
   bool waited = kpar_frame_fetch();
   if (!waited && must_complete(flags))
     kpar_gpu_wait();
   else if (!waited && has_results)
-    poll_results();
+    poll_results(state->kernel);
   if (flags & KPAR_PRINTS && !kpar_reports_print())
     kpar_task_fail("it printed more than fits the GPU's output buffer, and the rest is lost; raise "
                    "KPAR_PRINT_MIB");
@@ -228,18 +232,18 @@ void kpar_gpu_launch(struct kpar_launch *launch) {
   set_variables(loaded, state);
   struct entry *entry = choose_entry(loaded, launch->kernel);
 
-  struct kpar_plan plan = {0};
+  struct kpar_plan plan;
   kpar_plan_launch(launch, &entry->limits, &plan);
   bool has_results = list_parameters(launch, &plan.grid);
-  plan.grid.workspace = NULL;
+
   plan.grid.ticket = ticket;
   plan.grid.done = has_results ? &results->done : NULL;
-  plan.grid.sequence = ++sequence;
+  plan.grid.sequence = ++kpar_gpu_launches;
   queue(entry, &plan);
   kpar_suspect_add(launch);
   kpar_hook_end_device_work();
   if (plan.tuning) kpar_tune_launch_end();
   if (plan.workspace_bytes)
     kpar_gpu_release(KPAR_DEVICE, plan.grid.workspace, plan.workspace_bytes);
-  finish(state->flags, has_results);
+  finish(state, has_results);
 }

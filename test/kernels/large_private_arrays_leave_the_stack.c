@@ -24,6 +24,10 @@ int main(int argc, char **argv) {
     __typeof__(fixed[0]) last = sizeof fixed + sizeof varied + sizeof global_work;
     for (int k = 0; k < BIG; k += 997) fixed[k] += global_work[k] = i + k;
     for (int k = 0; k < 10; k++) outer[k] = section[20 + 3 * k] = k * i;
+    switch (i % 3) {
+    case 1: fixed[998] = 5; break;
+    default: break;
+    }
     varied[half - 1][1] = fixed[997] + fixed[998] + global_work[1994];
     out[i] = last + varied[half - 1][1] + (long)outer[i % 10] + section[47] + (long)varied % 64 +
              sum_of_own(i + 1, i);

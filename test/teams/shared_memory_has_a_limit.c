@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 int main(int argc, char **argv) {
-  int n = atoi(argv[1]), sum[1], length[1] = {argc > 2 ? atoi(argv[2]) : 1};
+  int n = atoi(argv[1]), sum[1], asked = argc > 2 ? atoi(argv[2]) : 1, *length = &asked;
 #pragma kpar team
   {
 #pragma kpar scratch level(0)

@@ -10,7 +10,7 @@ enum {
   LIGHT_THREADED = 2048, /* that are worth waking the threads */
   SCAN_CUTS = 16,        /* of a short scan that rounds */
   LIGHT_SCAN_THREADED = 8192,
-  LIGHT_SCAN_CHUNK = 32768 /* whose input is still in the cache for the second pass */
+  SCAN_CHUNK = 32768 /* whose input is still in the cache for the second pass */
 };
 
 static bool has_targets(const struct parallel *parallel, bool arrays) {
@@ -28,6 +28,10 @@ static bool rounds(const struct parallel *parallel) {
 }
 
 /* `into` and `from` are patterns for a target's name. */
+static const char *join(const struct target *target, const char *into, const char *from) {
+  return joined(target, format(into, target->name), format(from, target->name), target->function);
+}
+
 static void join_scalars(struct host *host, const struct parallel *parallel, const char *into,
                          const char *from) {
   EACH(target, parallel->targets) {
@@ -37,8 +41,7 @@ static void join_scalars(struct host *host, const struct parallel *parallel, con
       host_add(host, "if (%s) { %s = %s; %s = %s; }", replaces(target, to, value), to, value,
                format(into, target[1].name), format(from, target[1].name));
     else
-      host_add(host, "%s;",
-               joined(target, to, value, format("(%s)", target->function ? target->function : "")));
+      host_add(host, "%s;", join(target, into, from));
   }
 }
 
@@ -80,11 +83,6 @@ static void reset_arrays(struct host *host, const struct parallel *parallel, con
     const char *start = format(is_idempotent(target->op) ? before : "%s_start", target->name);
     each_element(host, target, format("%s_own[kpar_e] = %s", target->name, start));
   }
-}
-
-static const char *join_element(const struct target *target, const char *from) {
-  return joined(target, format("%s_where[kpar_e]", target->name), format(from, target->name),
-                format("(%s)", target->function ? target->function : ""));
 }
 
 static void open_threads(struct host *host, const struct kernel *kernel, const char *worthwhile) {
@@ -156,7 +154,7 @@ static void merge_arrays(struct host *host, const struct parallel *parallel) {
              "#pragma omp for schedule(static)\n"
              "for (kpar_e = 0; kpar_e < %s_count; kpar_e++)\n"
              "  for (kpar_t = 0; kpar_t < kpar_threads; kpar_t++) %s; }",
-             name, name, name, join_element(target, "%s_copies[kpar_t][kpar_e]"));
+             name, name, name, join(target, "%s_where[kpar_e]", "%s_copies[kpar_t][kpar_e]"));
   }
 }
 
@@ -196,73 +194,104 @@ static void unordered(struct host *host, const struct kernel *kernel) {
   host_add(host, "kpar_buffer_release(&kpar_parts_buffer);");
 }
 
-/* The targets hold the prefix of the chunks so far. This trades a chunk's sum for its prefix. */
-static void take_prefix(struct host *host, const struct parallel *parallel) {
-  host_add(host, "kpar_await_turn(&kpar_turn, kpar_chunk);");
-  each_scalar(host, parallel, "%s_type %s_prefix = *%s_where;");
-  join_scalars(host, parallel, "(*%s_where)", "%s");
-  each_scalar(host, parallel, "%s = %s_prefix;");
+/* Copies each target between patterns for its name. Those for arrays get a subscript. */
+static void copy_targets(struct host *host, const struct parallel *parallel,
+                         const char *const to[2], const char *const from[2]) {
   EACH(target, parallel->targets) {
-    if (!target->is_array) continue;
-    const char *name = target->name;
-    each_element(
-        host, target,
-        format("{ %s_type kpar_prefix = %s_where[kpar_e]; %s; %s_own[kpar_e] = kpar_prefix; }",
-               name, name, join_element(target, "%s_own[kpar_e]"), name));
+    const char *left = format(to[target->is_array], target->name),
+               *right = format(from[target->is_array], target->name);
+    if (target->is_array)
+      each_element(host, target, format("%s[kpar_e] = %s[kpar_e]", left, right));
+    else
+      host_add(host, "%s = %s;", left, right);
   }
-  host_add(host, "__atomic_store_n(&kpar_turn, kpar_chunk + 1, 3);");
+}
+
+static const char *const in_target[] = {"*%s_where", "%s_where"}, *const in_body[] = {"%s",
+                                                                                      "%s_own"};
+static const char *const in_start[] = {"kpar_before.%s", "kpar_before.%s"}, *const in_prefix[] = {
+                                                                                "kpar_prefix.%s",
+                                                                                "kpar_prefix.%s"};
+static const char *const in_slot[] = {"kpar_sums[kpar_chunk].%s", "kpar_sums[kpar_chunk].%s"};
+
+/* A cache line for each chunk's sum, so that threads wait for each other all at once, not in turn.
+ */
+static void declare_sums(struct host *host, const struct parallel *parallel) {
+  host_add(host, "struct kpar_buffer kpar_sums_buffer = {0, 0}; unsigned long kpar_slot;\nstruct "
+                 "__attribute__((__aligned__(64))) kpar_sum { unsigned long kpar_ready;");
+  EACH(target, parallel->targets) {
+    host_add(host, "  %s_type %s%s;", target->name, target->name,
+             target->is_array ? format("[%zu]", target->elements) : "");
+  }
+  host_add(host, "} kpar_before, *const kpar_sums = kpar_buffer_fit(&kpar_sums_buffer, kpar_chunks "
+                 "* sizeof *kpar_sums, __alignof__(*kpar_sums), \"partial results\");\n"
+                 "for (kpar_slot = 0; kpar_slot < kpar_chunks; kpar_slot++) "
+                 "kpar_sums[kpar_slot].kpar_ready = 0;");
+  copy_targets(host, parallel, in_start, in_target);
+}
+
+/* Publishes the chunk's sum, and puts the join of all earlier ones in its place. */
+static void take_prefix(struct host *host, const struct parallel *parallel) {
+  copy_targets(host, parallel, in_slot, in_body);
+  host_add(host, "__atomic_store_n(&kpar_sums[kpar_chunk].kpar_ready, 1, 3);\n"
+                 "for (; kpar_joined < kpar_chunk; kpar_joined++) {\n"
+                 "  kpar_await_turn(&kpar_sums[kpar_joined].kpar_ready, 1);");
+  join_scalars(host, parallel, in_prefix[0], "kpar_sums[kpar_joined].%s");
+  EACH(target, parallel->targets) {
+    if (target->is_array)
+      each_element(host, target,
+                   join(target, "kpar_prefix.%s[kpar_e]", "kpar_sums[kpar_joined].%s[kpar_e]"));
+  }
+  host_add(host, "}");
+  copy_targets(host, parallel, in_body, in_prefix);
 }
 
 /* Where nothing rounds, the chunks may suit the threads; one thread then needs only one pass. */
 static void cut_for_scan(struct host *host, const struct parallel *parallel) {
-  host_add(host, "const unsigned long kpar_cuts = kpar_trips < %d ? 1 : %s;",
-           parallel->light ? LIGHT_SCAN_THREADED : 2,
+  host_add(host, "unsigned long kpar_cuts = kpar_trips < %d ? 1 : %s;",
+           !parallel->light   ? 2
+           : rounds(parallel) ? SCAN_CUTS * LIGHT_THREADED
+                              : LIGHT_SCAN_THREADED,
            rounds(parallel) ? format("%d", parallel->light ? SCAN_CUTS : 4 * SCAN_CUTS)
                             : "kpar_launch.threaded ? kpar_thread_limit() : 1");
-  host_add(host, "const unsigned long kpar_share = (kpar_trips - 1) / kpar_cuts + 1;");
-  int most = parallel->light ? LIGHT_SCAN_CHUNK : MOST_CHUNKS;
-  declare_chunks(host, format("kpar_cuts == 1 || kpar_share < %d ? kpar_share : %d", most, most));
+  host_add(host, "if (kpar_cuts > 1) kpar_cuts *= (kpar_trips - 1) / kpar_cuts / %d + 1;",
+           SCAN_CHUNK);
+  declare_chunks(host, "(kpar_trips - 1) / kpar_cuts + 1");
 }
 
-/* A thread sums a chunk, waits for the prefix from the chunk before, passes the next one on, and
- * runs the chunk again for its final statements. Memory is read once. */
+/* A thread sums a chunk, waits for the sums of the chunks before, and runs it again for its final
+ * statements. Memory is read once. */
 static void scan(struct host *host, const struct kernel *kernel) {
   const struct parallel *parallel = kernel->parallel;
   cut_for_scan(host, parallel);
-  host_add(host, "unsigned long kpar_turn = 0;");
-  EACH(target, parallel->targets) {
-    if (!target->is_array || !is_idempotent(target->op)) continue;
-    host_add(host, "%s_type %s_before[%s_count];", target->name, target->name, target->name);
-    each_element(host, target,
-                 format("%s_before[kpar_e] = %s_where[kpar_e]", target->name, target->name));
-  }
+  declare_sums(host, parallel);
   open_threads(host, kernel, "kpar_chunks > 1");
-  host_add(host, "#pragma omp for schedule(static, 1) nowait\n"
+  host_add(host, "struct kpar_sum kpar_prefix = kpar_before; unsigned long kpar_joined = 0;\n"
+                 "#pragma omp for schedule(static, 1) nowait\n"
                  "for (kpar_chunk = 0; kpar_chunk < kpar_chunks; kpar_chunk++) {\n"
                  "int kpar_final;");
   each_scalar(host, parallel, "%s_type %s = %s_start;");
-  reset_arrays(host, parallel, "%s_before[kpar_e]");
-  host_add(host, "%s\nfor (kpar_final = 0; kpar_final < 2; kpar_final++) {",
-           host->unit->clang_host ? "#pragma clang loop unroll(full)" : "#pragma GCC unroll 2");
+  reset_arrays(host, parallel, "kpar_before.%s[kpar_e]");
+  /* Unrolling takes the test for the pass out of the body. It would spoil a vector loop, which has
+   * its own copy anyway. */
+  if (!parallel->vectorize)
+    host_add(host, "#pragma %s",
+             host->unit->clang_host ? "clang loop unroll(full)" : "GCC unroll 2");
+  host_add(host, "for (kpar_final = 0; kpar_final < 2; kpar_final++) {");
   host_add(host, "if (!kpar_final && kpar_chunk == kpar_chunks - 1) continue;\nif (kpar_final) {");
   take_prefix(host, parallel);
   host_add(host, "}");
   chunk_iterations(host, parallel);
   /* The total is the last inclusive value, to the bit. */
   host_add(host, "}\nif (kpar_chunk == kpar_chunks - 1) {");
-  each_scalar(host, parallel, "*%s_where = %s;");
-  EACH(target, parallel->targets) {
-    if (target->is_array)
-      each_element(host, target,
-                   format("%s_where[kpar_e] = %s_own[kpar_e]", target->name, target->name));
-  }
+  copy_targets(host, parallel, in_target, in_body);
   host_add(host, "}\n}");
   close_threads(host, kernel);
+  host_add(host, "kpar_buffer_release(&kpar_sums_buffer);");
 }
 
 void host_threads(struct host *host, const struct kernel *kernel) {
   const struct parallel *parallel = kernel->parallel;
-
   EACH(target, parallel->targets) {
     if (!target->is_array && is_idempotent(target->op))
       host_add(host, "const %s_type %s_start = *%s_where;", target->name, target->name,

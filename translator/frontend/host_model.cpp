@@ -132,13 +132,29 @@ size_t end_of_declarator(const File &file, const VarDecl *variable) {
   }
 }
 
+// A jump may pass a declaration of fixed size, and then nothing would set the pointer.
+bool may_be_passed(const File &file, const Nest &nest, const VarDecl *variable) {
+  size_t declared = file.offset(variable);
+  auto passes = [&](Where from, Where to) {
+    return (file.offset(from) < declared) != (file.offset(to) < declared);
+  };
+  return !variable->getType()->isVariableArrayType() &&
+         contains(file, nest.body, [&](const Stmt *node) {
+           const auto *choice = dyn_cast<SwitchStmt>(node);
+           for (const SwitchCase *label = choice ? choice->getSwitchCaseList() : nullptr; label;
+                label = label->getNextSwitchCase())
+             if (passes(choice, label)) return true;
+           const auto *jump = dyn_cast<GotoStmt>(node);
+           // One from below might enter the array's block from outside.
+           return jump && file.offset(jump->getLabel()) > declared &&
+                  (passes(jump, jump->getLabel()) ||
+                   file.offset(jump) > file.offset(jump->getLabel()));
+         });
+}
+
 void pool(File &file, const Nest &nest, const VarDecl *variable, struct kernel &kernel) {
   const Expr *value = variable->getInit();
-  // A jump may pass a declaration of fixed size, and then nothing would set the pointer.
-  bool may_be_passed =
-      !variable->getType()->isVariableArrayType() &&
-      contains(file, nest.body, [](const Stmt *node) { return isa<LabelStmt, SwitchStmt>(node); });
-  if (may_be_passed ||
+  if (may_be_passed(file, nest, variable) ||
       (value && (!is_all_zero(file, value) ||
                  variable->getTypeSourceInfo()->getType()->isIncompleteArrayType())))
     return;
