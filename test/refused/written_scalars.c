@@ -48,3 +48,14 @@ void in_a_team(int *out) {
     out[t] = count;
   }
 }
+
+void through_local_pointers(int *a, int n) {
+  int sum = 0;
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    int *total = &sum; // error: would all write 'sum'
+    int *index = &i; // error: changes the index 'i'
+    *total += a[(*index)++];
+  }
+  show(sum);
+}

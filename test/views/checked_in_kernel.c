@@ -1,7 +1,8 @@
 // With --kpar-check, an index that is out of bounds in a kernel names the line and the view.
 // RUN: %kparcc --kpar-check %s -o %t
 // RUN: not %t 2>&1 | FileCheck %s
-// RUN: %gpu-case %s --kpar-check --status=1 '--prints=index 10 is outside dimension 0, of extent 10 (view "short one")'
+// RUN: %gpu-case %s --kpar-check --status=1 '--prints=index 10 is outside dimension 0, of extent 10 (view "short one")' \
+// RUN:   --no-sanitizer='traps on purpose'
 
 #include <kpar.h>
 

@@ -148,6 +148,8 @@ unsigned DeviceFile::print_function(const FunctionDecl *function, vector<Note> c
   for (const ParmVarDecl *parameter : function->parameters())
     body += printer.declare_extents(parameter->getType());
   for (const Stmt *child : function->getBody()->children()) body += printer.statement(child);
+  // C lets a function end without a value that nobody uses. C++ does not.
+  if (!function->getReturnType()->isVoidType()) body += "return {};\n";
   functions += start + printer.temporaries + body + "}\n\n";
   return printed[function] = printer.flags;
 }

@@ -439,7 +439,10 @@ void inherit(File &file, Nest &nest, const Nest &outer, const Target &theirs) {
   vector<const Expr *> mentions;
   llvm::copy_if(theirs.mentions, std::back_inserter(mentions),
                 [&](const Expr *m) { return file.within(m, nest.range); });
-  if (mentions.empty()) return;
+  bool only_reads = outer.is_scan() && llvm::any_of(outer.uses, [&](const Use &use) {
+                      return use.setting.in_final && file.within(use.lvalue, nest.range);
+                    });
+  if (mentions.empty() || only_reads) return;
   bool ordered = outer.is_scan() || has_location(theirs.model.op), named = false;
   for (Target &own : nest.targets) {
     if (own.mentions.empty() || !lies_in(place_of(own.mentions[0]), theirs)) continue;

@@ -120,22 +120,44 @@ const Stmt *consumer_of(const ParentMap &parents, const Expr *&value) {
 
 Fate follow_address(const File &file, const FunctionDecl *function, const Expr *address, int depth);
 
-Fate fate_in_callee(const File &file, const FunctionDecl *callee, const VarDecl *parameter,
+// As `(*p)[i]` does: it only reads `*p`, which is a use of its own.
+bool leaves_pointee(const Place &place) {
+  return place.steps.size() > 1 &&
+         llvm::any_of(llvm::drop_begin(place.steps),
+                      [](const Place::Step &step) { return step.through_pointer; });
+}
+
+// The local pointer that starts with this value and never gets another, if there is one.
+const VarDecl *lasting_holder(const File &file, const FunctionDecl *function, const Expr *value) {
+  const auto *declarations = dyn_cast_or_null<DeclStmt>(consumer_of(file.parents(function), value));
+  if (!declarations || !value->getType()->isPointerType()) return nullptr;
+  for (const Decl *declaration : declarations->decls()) {
+    const auto *holder = dyn_cast<VarDecl>(declaration);
+    if (holder && holder->getInit() == value &&
+        llvm::none_of(uses_in(file, function->getBody()), [&](const Use &use) {
+          return use.place.storage() == holder && use.kind != Use::Read;
+        }))
+      return holder;
+  }
+  return nullptr;
+}
+
+Fate fate_through(const File &file, const FunctionDecl *function, const VarDecl *pointer,
                     int depth) {
   Fate fate = Fate::Read;
-  const ParentMap &parents = file.parents(callee);
-  for (const Use &use : uses_in(file, callee->getBody())) {
-    if (use.place.root != parameter) continue;
+  const ParentMap &parents = file.parents(function);
+  for (const Use &use : uses_in(file, function->getBody())) {
+    if (use.place.root != pointer || leaves_pointee(use.place)) continue;
     const Expr *value = use.by;
     if (!use.place.steps.empty() && use.kind == Use::Address)
-      fate = std::max(fate, follow_address(file, callee, value, depth));
+      fate = std::max(fate, follow_address(file, function, value, depth));
     else if (!use.place.steps.empty())
       fate = std::max(fate, use.atomic ? Fate::Atomic : use.writes() ? Fate::Written : Fate::Read);
     else if (use.kind != Use::Read)
       fate = std::max(fate, Fate::Unknown);
     else if (!isa_and_nonnull<UnaryOperator, MemberExpr, ArraySubscriptExpr>(
                  consumer_of(parents, value)))
-      fate = std::max(fate, follow_address(file, callee, use.by, depth));
+      fate = std::max(fate, follow_address(file, function, use.by, depth));
   }
   return fate;
 }
@@ -147,6 +169,9 @@ Fate follow_address(const File &file, const FunctionDecl *function, const Expr *
   if (isa_and_nonnull<AtomicExpr>(consumer_of(parents, value))) return Fate::Atomic;
   if (value->getType()->isPointerType() && value->getType()->getPointeeType().isConstQualified())
     return Fate::Read;
+  const int deepest = 6;
+  if (const VarDecl *holder = depth < deepest ? lasting_holder(file, function, address) : nullptr)
+    return std::max(Fate::Unknown, fate_through(file, function, holder, depth + 1));
   auto [expression, number] = receiving_call(parents, address);
   if (!expression) return Fate::Unknown;
   Call call = classify(file, expression);
@@ -155,10 +180,9 @@ Fate follow_address(const File &file, const FunctionDecl *function, const Expr *
     return StringRef(call.library->pointers).substr(number, 1).equals_insensitive("w")
                ? Fate::Written
                : Fate::Read;
-  const int deepest = 6;
   if (call.kind != Call::Visible || number >= call.function->getNumParams() || depth == deepest)
     return Fate::Unknown;
-  return fate_in_callee(file, call.function, call.function->getParamDecl(number), depth + 1);
+  return fate_through(file, call.function, call.function->getParamDecl(number), depth + 1);
 }
 
 bool changes_only_own(const File &file, const Stmt *code, struct range own) {
