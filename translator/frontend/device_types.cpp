@@ -160,13 +160,30 @@ void DeviceTypes::define(const RecordDecl *record, const string &name) {
   text += ", \"the host's layout\");\n\n";
 }
 
+// Whether a block round the kernel declares it, and no nearer one takes its name.
+static bool is_in_scope(const File &file, const NamedDecl *type, const Nest &kernel) {
+  const ParentMap &parents = file.parents(kernel.function);
+  for (const Stmt *block = kernel.directive.carrier; (block = parents.getParent(block));) {
+    bool hidden = false;
+    for (const Stmt *child : block->children()) {
+      const auto *declarations = dyn_cast_or_null<DeclStmt>(child);
+      if (!declarations || file.offset(child) >= kernel.range.begin) continue;
+      if (llvm::is_contained(declarations->decls(), type)) return true;
+      hidden |= llvm::any_of(declarations->decls(), [&](const Decl *other) {
+        return isa<NamedDecl>(other) && cast<NamedDecl>(other)->getName() == type->getName();
+      });
+    }
+    if (hidden) return false;
+  }
+  return false;
+}
+
 void DeviceTypes::add_layouts(layout_list &layouts, const Nest *kernel) {
   for (const RecordDecl *record : defined) {
     const TypedefNameDecl *alias = record->getTypedefNameForAnonDecl();
     const DeclContext *function = record->getParentFunctionOrMethod();
-    bool nameable = kernel
-                        ? function == kernel->function && file.offset(record) < kernel->range.begin
-                        : !function;
+    const NamedDecl *named = alias ? cast<NamedDecl>(alias) : record;
+    bool nameable = kernel ? is_in_scope(file, named, *kernel) : !function;
     if (!nameable || (!alias && record->getName().empty()) || !file.offset(record) ||
         !asserted.insert(record).second)
       continue;
