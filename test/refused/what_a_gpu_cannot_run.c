@@ -14,6 +14,8 @@ void calls(double *a, const char **names, int *lengths, double (*f)(double), int
     a[i] = f(i); // error: through a pointer
     a[i] = a[i] * 2.0L; // error: no type 'long double'
     __asm__("nop"); // error: inline assembly
+    typedef int loose __attribute__((aligned(1)));
+    a[i] = *(const loose *)(names[i] + 1); // error: under-aligned type
     lengths[i] = printf("x"); // error: returns no value
     names[i] = "constant"; // error: a constant that only the GPU has
     double work[lengths[i]]; // error: #pragma kpar scratch bytes(...)

@@ -305,6 +305,14 @@ string Printer::effect(const Stmt *node) {
   return expression(cast<Expr>(node));
 }
 
+// A typedef may lower a type's alignment, which the device's text has no way to say.
+static bool is_unaligned_access(const File &file, const Expr *node) {
+  QualType type = node->getType();
+  return isa<UnaryOperator, ArraySubscriptExpr>(node) && node->isLValue() &&
+         type->getAs<TypedefType>() && !type->isIncompleteType() &&
+         file.ast.getTypeAlign(type) < file.ast.getTypeAlign(type.getCanonicalType());
+}
+
 string Printer::expression(const Expr *node) {
   if (string known = names.expressions.lookup(node); !known.empty()) return known;
   if (names.merges.count(node)) return effect(node);
@@ -314,6 +322,9 @@ string Printer::expression(const Expr *node) {
   if (!type->isFunctionType() && !types.is_supported(type) &&
       (!node->isLValue() || type->isAtomicType()))
     return refuse(node, "a GPU has no type " + quote(type.getAsString()));
+  if (is_unaligned_access(file, node))
+    return refuse(node, "a GPU cannot follow a pointer to the under-aligned type " +
+                            quote(type.getAsString()) + " (memcpy or a packed struct would do)");
   types.name(type);
 
   if (const auto *inner = dyn_cast<ParenExpr>(node))

@@ -143,7 +143,7 @@ const VarDecl *lasting_holder(const File &file, const FunctionDecl *function, co
 }
 
 Fate fate_through(const File &file, const FunctionDecl *function, const VarDecl *pointer,
-                    int depth) {
+                  int depth) {
   Fate fate = Fate::Read;
   const ParentMap &parents = file.parents(function);
   for (const Use &use : uses_in(file, function->getBody())) {
