@@ -28,7 +28,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description="Runs kpar's tests on this machine's GPU.")
     parser.add_argument("patterns", nargs="*", help="run only the tests whose names match one")
     parser.add_argument("-j", "--jobs", type=int, default=min(os.cpu_count() or 1, 8))
-    parser.add_argument("--timeout", type=float, default=180, help="seconds for each run")
+    parser.add_argument("--timeout", type=float, default=60, help="seconds for each run")
     parser.add_argument("--list", action="store_true", help="print the names and stop")
     for tool in TOOLS:
         parser.add_argument(
