@@ -276,8 +276,7 @@ size_t Captures::loadable_steps(const Place &place) const {
     }
     if (!index || *index < 0 ||
         (step.field && (step.field->isBitField() || runs_to_end(file.ast, step.field)))) {
-      bool stays = llvm::none_of(llvm::drop_begin(place.steps, i),
-                                 [](auto &later) { return later.through_pointer; });
+      bool stays = !place.follows_pointer(i);
       best = stays && best == i && !(step.field && !step.field->isBitField()) ? best : none;
       break;
     }

@@ -248,10 +248,13 @@ Place place_of(const Expr *lvalue) {
   return place;
 }
 
-const VarDecl *Place::storage() const {
-  return llvm::any_of(steps, [](const Step &step) { return step.through_pointer; }) ? nullptr
-                                                                                    : root;
+bool Place::follows_pointer(size_t from) const {
+  return from < steps.size() &&
+         llvm::any_of(
+             llvm::drop_begin(steps, from), [](const Step &step) { return step.through_pointer; });
 }
+
+const VarDecl *Place::storage() const { return follows_pointer(0) ? nullptr : root; }
 
 static string address_key(const void *node) {
   return llvm::utohexstr(reinterpret_cast<uintptr_t>(node));

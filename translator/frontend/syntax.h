@@ -58,6 +58,8 @@ struct Place {
 
   // The variable that holds the lvalue; null if it lies behind a pointer.
   const VarDecl *storage() const;
+  // Whether any step, from the one with this number on, goes through a pointer.
+  bool follows_pointer(size_t from) const;
 };
 Place place_of(const Expr *lvalue);
 

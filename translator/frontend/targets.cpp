@@ -131,8 +131,7 @@ bool lies_in(const Place &place, const Target &target) {
     if (is_mention(place.steps[i].lvalue)) after = i + 1;
   if (after > place.steps.size()) return false;
   if (target.count && after < place.steps.size()) after++;
-  return llvm::none_of(llvm::drop_begin(place.steps, after),
-                       [](const Place::Step &step) { return step.through_pointer; });
+  return !place.follows_pointer(after);
 }
 
 void find_mentions(const File &file, const Nest &nest, Target &target) {
@@ -333,8 +332,7 @@ private:
     if (use.kind != Use::Address && use.lvalue->getType()->isRecordType() &&
         use.place.root == place.root && use.place.steps.size() < place.steps.size() &&
         StringRef(key).starts_with(spelling_key(file, use.lvalue)) &&
-        llvm::none_of(llvm::drop_begin(place.steps, use.place.steps.size()),
-                      [](auto &step) { return step.through_pointer; }))
+        !place.follows_pointer(use.place.steps.size()))
       file.error(use.lvalue, quote(file.code(use.lvalue)) + " holds the target " +
                                  quote(model.text) + "; name only the members that the body needs");
   }

@@ -120,13 +120,6 @@ const Stmt *consumer_of(const ParentMap &parents, const Expr *&value) {
 
 Fate follow_address(const File &file, const FunctionDecl *function, const Expr *address, int depth);
 
-// As `(*p)[i]` does: it only reads `*p`, which is a use of its own.
-bool leaves_pointee(const Place &place) {
-  return place.steps.size() > 1 &&
-         llvm::any_of(llvm::drop_begin(place.steps),
-                      [](const Place::Step &step) { return step.through_pointer; });
-}
-
 // The local pointer that starts with this value and never gets another, if there is one.
 const VarDecl *lasting_holder(const File &file, const FunctionDecl *function, const Expr *value) {
   const auto *declarations = dyn_cast_or_null<DeclStmt>(consumer_of(file.parents(function), value));
@@ -147,7 +140,8 @@ Fate fate_through(const File &file, const FunctionDecl *function, const VarDecl 
   Fate fate = Fate::Read;
   const ParentMap &parents = file.parents(function);
   for (const Use &use : uses_in(file, function->getBody())) {
-    if (use.place.root != pointer || leaves_pointee(use.place)) continue;
+    // `(*p)[i]` only reads `*p`, which is a use of its own.
+    if (use.place.root != pointer || use.place.follows_pointer(1)) continue;
     const Expr *value = use.by;
     if (!use.place.steps.empty() && use.kind == Use::Address)
       fate = std::max(fate, follow_address(file, function, value, depth));
