@@ -2,8 +2,9 @@
 find_package(Threads REQUIRED)
 
 add_library(kpar SHARED
-  data.c error.c kernels.c life.c modules.c settings.c
-  support/bytes.c support/list.c support/ranges.c
+  backend.c data.c error.c kernels.c life.c modules.c settings.c
+  support/bytes.c support/dictionary.c support/list.c support/quote.c support/ranges.c
+  support/text.c
   memory/allocations.c memory/arguments.c memory/blocks.c memory/claims.c memory/copy.c
   memory/frame.c memory/heap.c memory/host_kernels.c memory/kept.c memory/layout.c memory/lock.c
   memory/mappings.c memory/memos.c memory/mirrors.c memory/objects.c memory/patches.c
@@ -26,5 +27,7 @@ target_compile_options(kpar PRIVATE -ftls-model=initial-exec -fno-plt)
 # The library stays loaded, since exit handlers and thread destructors point into it.
 target_link_options(kpar PRIVATE LINKER:-z,nodelete)
 
+add_subdirectory(profiler)
 add_subdirectory(tools)
+add_subdirectory(tuner)
 add_subdirectory(views)

@@ -46,6 +46,9 @@ struct kpar_backend {
 /* Set before the tools start, and never changed. */
 extern const struct kpar_backend *kpar_backend;
 
+/* By KPAR_BACKEND, or by what the program and the machine have. */
+const struct kpar_backend *kpar_choose_backend(void);
+
 extern const struct kpar_backend kpar_serial_backend, kpar_openmp_backend, kpar_cuda_backend;
 
 /* Opens the GPU, or says in `why` that there is none. */

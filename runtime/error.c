@@ -4,7 +4,6 @@
 #include "life.h"
 
 #include <kpar.h>
-#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,15 +30,18 @@ static _Noreturn void leave(const char *message) {
   exit(1);
 }
 
-void kpar_fail(const char *format, ...) {
+void kpar_vfail(const char *format, va_list arguments) {
   char message[MESSAGE_BYTES];
-  va_list arguments;
-  va_start(arguments, format);
   vsnprintf(message, sizeof message, format, arguments);
-  va_end(arguments);
   void (*handler)(const char *) = error_handler;
   if (handler) handler(message);
   leave(message);
+}
+
+void kpar_fail(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  kpar_vfail(format, arguments);
 }
 
 void kpar_warn(const char *format, ...) {

@@ -1,5 +1,4 @@
-/* Precedes every source of the runtime. What these headers declare is exported; all else is hidden.
- */
+/* Precedes every source of the runtime, so that only what these headers declare is exported. */
 #ifndef KPAR_INTERFACE_H
 #define KPAR_INTERFACE_H
 

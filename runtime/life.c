@@ -1,4 +1,4 @@
-/* Starting and finalizing the runtime, and the choice of backend. */
+/* Starting and finalizing the runtime. */
 #include "life.h"
 
 #include "backend.h"
@@ -19,7 +19,6 @@
 _Atomic enum kpar_phase kpar_phase;
 bool kpar_checking;
 bool kpar_separate_memory;
-const struct kpar_backend *kpar_backend = &kpar_serial_backend;
 
 static pthread_mutex_t phase_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local bool changing_phase;
@@ -40,23 +39,6 @@ void kpar_expect_device_code(void) {
 bool kpar_has_device_code(void) { return has_device_code; }
 
 __attribute__((constructor)) static void at_load(void) { track_heap_if_needed(); }
-
-static const struct kpar_backend *choose_backend(void) {
-  const char *name = kpar_setting("KPAR_BACKEND");
-  char why[512];
-  if (!name) {
-    if (!has_device_code) return &kpar_openmp_backend;
-    if (kpar_cuda_open(why, sizeof why)) return &kpar_cuda_backend;
-    kpar_warn("running on the host with OpenMP: %s", why);
-    return &kpar_openmp_backend;
-  }
-  if (!strcmp(name, "serial")) return &kpar_serial_backend;
-  if (!strcmp(name, "openmp")) return &kpar_openmp_backend;
-  if (strcmp(name, "cuda") != 0)
-    kpar_fail("KPAR_BACKEND is '%s'; it must be serial, openmp or cuda", name);
-  if (!kpar_cuda_open(why, sizeof why)) kpar_fail("KPAR_BACKEND is cuda, but %s", why);
-  return &kpar_cuda_backend;
-}
 
 static void begin_change(void) {
   pthread_mutex_lock(&phase_lock);
@@ -111,7 +93,7 @@ static void start(int *argc, char **argv) {
   kpar_phase = KPAR_CHANGING;
   kpar_raw_copy_start();
   kpar_checking = kpar_setting_check();
-  kpar_backend = choose_backend();
+  kpar_backend = kpar_choose_backend();
   if (kpar_backend != &kpar_serial_backend) kpar_check_openmp();
   kpar_separate_memory = kpar_checking || kpar_backend->launch;
   kpar_heap_track(kpar_separate_memory);
@@ -134,56 +116,23 @@ void kpar_start(const char *caller) {
   if (kpar_phase != KPAR_RUNNING) start_once(caller, NULL, NULL);
 }
 
+/* A run without its tool still has the right results, so that is only a warning. */
+static void refuse_late_arguments(int *argc, char **argv) {
+  const char *cause = "the runtime has started; call kpar_initialize before any kernel or other "
+                      "kpar call";
+  const char *argument = kpar_argument_take(argc, argv, "--kpar-");
+  if (argument) kpar_fail("--kpar-%s comes too late: %s", argument, cause);
+  while ((argument = kpar_argument_take(argc, argv, "--kokkos-tools-")))
+    kpar_warn("--kokkos-tools-%s is ignored: %s", argument, cause);
+}
+
 void kpar_initialize(int *argc, char **argv) {
-  int given = argc ? *argc : 0;
-  kpar_settings_take(argc, argv);
-  if (kpar_phase == KPAR_RUNNING && argc && *argc < given)
-    kpar_fail("kpar_initialize is given --kpar- arguments, but the runtime has started; call it "
-              "before any kernel or other kpar call");
+  if (kpar_phase == KPAR_RUNNING) refuse_late_arguments(argc, argv);
+  for (const char *argument; (argument = kpar_argument_take(argc, argv, "--kpar-"));)
+    kpar_setting_from_argument(argument);
   start_once("kpar_initialize", argc, argv);
 }
 
 bool kpar_finalized(void) { return kpar_phase == KPAR_FINALIZED; }
 
 bool kpar_exiting(void) { return exiting; }
-
-const char *kpar_backend_name(void) {
-  if (!kpar_finalized()) kpar_ensure_started("kpar_backend_name");
-  return kpar_backend->name;
-}
-
-enum kpar_backend_kind kpar_backend_kind(void) { return kpar_backend->kind; }
-
-uint32_t kpar_device_id(bool on_host) {
-  enum { KIND_SHIFT = 24, DEVICE_SHIFT = 17, INSTANCE = 1 };
-  uint32_t kind = kpar_backend->kind, device = 0;
-  if (kind == KPAR_BACKEND_CUDA) {
-    if (on_host)
-      kind = KPAR_BACKEND_OPENMP;
-    else
-      device = kpar_cuda_ordinal();
-  }
-  return kind << KIND_SHIFT | device << DEVICE_SHIFT | INSTANCE;
-}
-
-const char *kpar_hardware_name(void) {
-  return kpar_backend->kind == KPAR_BACKEND_CUDA ? kpar_cuda_name() : kpar_cpu_name();
-}
-
-void kpar_quiet_fence(void) { kpar_backend->fence(); }
-
-static void fence(const char *name) {
-  kpar_ensure_started(name);
-  kpar_hook_begin_fence(name);
-  kpar_backend->fence();
-  kpar_hook_end_fence();
-}
-
-void kpar_fence(void) { fence("kpar_fence"); }
-
-void kpar_data_fence(void) { fence("#pragma kpar fence"); }
-
-void *kpar_cuda_stream(void) {
-  kpar_ensure_started("kpar_cuda_stream");
-  return kpar_backend->stream ? kpar_backend->stream() : NULL;
-}

@@ -25,9 +25,6 @@ uint32_t kpar_device_id(bool on_host);
 /* The model of the GPU or the CPU. */
 const char *kpar_hardware_name(void);
 
-/* As the MPI launcher's environment gives it; -1 without one. */
-int kpar_mpi_rank(void);
-
 /* Waits for all kernels. */
 void kpar_quiet_fence(void);
 

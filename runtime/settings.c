@@ -2,44 +2,49 @@
 #include "settings.h"
 
 #include "error.h"
-#include "runtime.h"
+#include "support/text.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const struct {
-  const char *option, *variable;
+  const char *name, *variable;
+  bool is_switch; /* without a value it means 1 */
 } options[] = {
-    {"--kpar-backend", "KPAR_BACKEND"},       {"--kpar-device", "KPAR_DEVICE"},
-    {"--kpar-check", "KPAR_CHECK"},           {"--kpar-print-mib", "KPAR_PRINT_MIB"},
-    {"--kpar-profile", "KPAR_PROFILE"},       {"--kpar-tune", "KPAR_TUNE"},
-    {"--kpar-tools-libs", "KPAR_TOOLS_LIBS"}, {"--kpar-tools-args", "KPAR_TOOLS_ARGS"},
+    {"backend", "KPAR_BACKEND", false},
+    {"device", "KPAR_DEVICE", false},
+    {"check", "KPAR_CHECK", true},
+    {"print-mib", "KPAR_PRINT_MIB", false},
+    {"profile", "KPAR_PROFILE", true},
+    {"tune", "KPAR_TUNE", false},
+    {"tools-libs", "KPAR_TOOLS_LIBS", false},
+    {"tools-args", "KPAR_TOOLS_ARGS", false},
 };
 
-static void take(const char *argument) {
-  size_t length = strcspn(argument, "=");
-  for (size_t i = 0; i < sizeof options / sizeof *options; i++)
-    if (strlen(options[i].option) == length && !strncmp(argument, options[i].option, length)) {
-      setenv(options[i].variable, argument[length] ? argument + length + 1 : "1", 1);
-      return;
-    }
-  kpar_fail("unknown argument '%s'; after --kpar- comes backend, device, check, print-mib, "
-            "profile, tune, tools-libs or tools-args",
-            argument);
+const char *kpar_argument_take(int *argc, char **argv, const char *prefix) {
+  for (int i = 1; argc && argv && i < *argc; i++) {
+    const char *rest = kpar_text_after(argv[i], prefix);
+    if (!rest) continue;
+    for (--*argc; i < *argc; i++) argv[i] = argv[i + 1];
+    argv[*argc] = NULL;
+    return rest;
+  }
+  return NULL;
 }
 
-void kpar_settings_take(int *argc, char **argv) {
-  if (!argc || !argv || *argc < 1) return;
-  int kept = 1;
-  for (int i = 1; i < *argc; i++) {
-    if (!strncmp(argv[i], "--kpar-", strlen("--kpar-")))
-      take(argv[i]);
-    else
-      argv[kept++] = argv[i];
+void kpar_setting_from_argument(const char *argument) {
+  for (size_t i = 0; i < sizeof options / sizeof *options; i++) {
+    const char *rest = kpar_text_after(argument, options[i].name);
+    if (!rest || (*rest && *rest != '=')) continue;
+    if (!*rest && !options[i].is_switch)
+      kpar_fail("the argument '--kpar-%s' needs a value: --kpar-%s=VALUE", argument, argument);
+    setenv(options[i].variable, *rest ? rest + 1 : "1", 1);
+    return;
   }
-  if (kept < *argc) argv[kept] = NULL;
-  *argc = kept;
+  kpar_fail("unknown argument '--kpar-%s'; after --kpar- comes backend, device, check, print-mib, "
+            "profile, tune, tools-libs or tools-args",
+            argument);
 }
 
 const char *kpar_setting(const char *variable) {

@@ -1,6 +1,4 @@
-# Tool hooks and the tuning interface, and their two built-in clients: the profiler and the tuner.
+# Tool hooks and the tuning interface.
 target_sources(kpar PRIVATE
-  clients.c dictionary.c events.c library.c spans.c text.c
-  contexts.c launch_tuning.c variables.c
-  profile_table.c profiler.c trace.c
-  axis.c search.c tuner.c tuning_file.c)
+  clients.c contexts.c events.c launch_tuning.c library.c lock.c options.c sections.c spans.c
+  variables.c)

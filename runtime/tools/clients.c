@@ -1,15 +1,16 @@
-/* The clients that receive events: their start, their end, and the lock under which they run. */
+/* The clients that receive events, from their start to their end. */
 #include "tools/clients.h"
 
 #include "error.h"
 #include "runtime.h"
 #include "tools/contexts.h"
-#include "tools/events.h"
 #include "tools/library.h"
+#include "tools/lock.h"
+#include "tools/options.h"
+#include "tools/sections.h"
 #include "tools/spans.h"
 #include "tools/variables.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -23,28 +24,6 @@ struct kpar_client kpar_clients[KPAR_ROLES];
 static enum { WAITING, RUNNING, CLOSING, CLOSED } phase;
 static kpar_callbacks program_callbacks; /* kept apart, since they may be set before the start */
 static struct kpar_tool_options options;
-
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t woken = PTHREAD_COND_INITIALIZER;
-static _Thread_local unsigned lock_depth;
-
-void kpar_tools_lock(void) {
-  if (lock_depth++ == 0) pthread_mutex_lock(&mutex);
-}
-
-void kpar_tools_unlock(void) {
-  if (--lock_depth == 0) pthread_mutex_unlock(&mutex);
-}
-
-bool kpar_tools_sleep(int seconds) {
-  if (lock_depth > 1) return false;
-  struct timespec until;
-  clock_gettime(CLOCK_REALTIME, &until);
-  until.tv_sec += seconds;
-  return pthread_cond_timedwait(&woken, &mutex, &until) == 0;
-}
-
-void kpar_tools_wake(void) { pthread_cond_broadcast(&woken); }
 
 double kpar_tools_seconds(void) {
   struct timespec now;
@@ -163,9 +142,8 @@ void kpar_tools_finalize(void) {
   kpar_tools_unlock();
 }
 
-/* A thread that the child does not have may have held the lock. */
 void kpar_tools_forget(void) {
-  if (lock_depth == 0) pthread_mutex_init(&mutex, NULL);
+  kpar_tools_lock_after_fork();
   memset(kpar_clients, 0, sizeof kpar_clients);
   if (phase != WAITING) stop_listening();
 }

@@ -1,4 +1,4 @@
-/* The clients that receive events, and the lock under which they do. */
+/* The clients that receive events. */
 #ifndef KPAR_TOOLS_CLIENTS_H
 #define KPAR_TOOLS_CLIENTS_H
 
@@ -10,8 +10,14 @@
  * So does a request: the tuner answers first, and the others may overrule it. */
 enum kpar_role { KPAR_TUNER, KPAR_LIBRARY, KPAR_PROGRAM, KPAR_PROFILER, KPAR_ROLES };
 
+struct kpar_span;
+
 struct kpar_client {
   kpar_callbacks on;
+
+  /* Instead of the callbacks for kernels, copies, fences and regions, which tell less. */
+  void (*begin_span)(struct kpar_span *span);
+  void (*end_span)(struct kpar_span *span);
 
   /* Events that Kokkos Tools have no symbol for. */
   void (*begin_device_work)(void);
@@ -21,20 +27,11 @@ struct kpar_client {
   bool fences;
 };
 
-/* Zeroed for an absent client. Everything in this folder is guarded by the lock below. */
+/* Zeroed for an absent client. Needs the tools' lock. */
 extern struct kpar_client kpar_clients[KPAR_ROLES];
 
 /* Whether any client has request_values. Readable without the lock. */
 extern atomic_bool kpar_tools_answering;
-
-/* Recursive, since callbacks may call kpar. */
-void kpar_tools_lock(void);
-void kpar_tools_unlock(void);
-
-/* Lets go of the lock until kpar_tools_wake. False if `seconds` pass first, or if a callback is
- * running on this thread. */
-bool kpar_tools_sleep(int seconds);
-void kpar_tools_wake(void);
 
 /* Of a monotonic clock. */
 double kpar_tools_seconds(void);

@@ -8,6 +8,7 @@
 #include "runtime.h"
 #include "support/list.h"
 #include "tools/clients.h"
+#include "tools/lock.h"
 #include "tools/variables.h"
 
 #include <pthread.h>
@@ -47,6 +48,11 @@ static void set(value_list *values, kpar_value value) {
   *place = value;
 }
 
+static int by_id(const void *left, const void *right) {
+  size_t a = ((const kpar_value *)left)->id, b = ((const kpar_value *)right)->id;
+  return (a > b) - (a < b);
+}
+
 /* In the order of their declaration. The caller frees the items. */
 static value_list visible_inputs(const struct context *viewer) {
   value_list visible = {0};
@@ -55,7 +61,7 @@ static value_list visible_inputs(const struct context *viewer) {
     for (size_t i = 0; i < context->inputs.count; i++)
       if (!find(&visible, context->inputs.items[i].id)) set(&visible, context->inputs.items[i]);
   }
-  KPAR_SORT(visible, kpar_by_address); /* the id comes first */
+  KPAR_SORT(visible, by_id);
   return visible;
 }
 

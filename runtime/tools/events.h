@@ -1,4 +1,4 @@
-/* Events of a single moment, and sections. */
+/* What the code that delivers events shares. */
 #ifndef KPAR_TOOLS_EVENTS_H
 #define KPAR_TOOLS_EVENTS_H
 
@@ -12,8 +12,5 @@ kpar_space_handle kpar_space_handle_of(int space);
 
 /* Tools crash on a null name. */
 static inline const char *kpar_or_empty(const char *name) { return name ? name : ""; }
-
-/* Stops the sections that are running. Needs the tools' lock. */
-void kpar_sections_close(void);
 
 #endif

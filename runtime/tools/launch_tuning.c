@@ -1,8 +1,9 @@
 /* Asks for the shape of a launch through the public tuning interface. */
 #include "tools/launch_tuning.h"
 
+#include "support/dictionary.h"
 #include "tools/clients.h"
-#include "tools/dictionary.h"
+#include "tools/lock.h"
 #include "tools/variables.h"
 
 #include <inttypes.h>

@@ -3,10 +3,11 @@
 
 #include "error.h"
 #include "runtime.h"
+#include "support/dictionary.h"
+#include "support/quote.h"
 #include "tools/clients.h"
-#include "tools/dictionary.h"
 #include "tools/events.h"
-#include "tools/text.h"
+#include "tools/lock.h"
 
 #include <math.h>
 #include <string.h>

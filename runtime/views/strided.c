@@ -2,6 +2,7 @@
 #include "views/strided.h"
 
 #include "runtime.h"
+#include "support/ranges.h"
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -26,8 +27,6 @@ struct transfer {
   int rank;
   struct dimension dimensions[KPAR_MAX_RANK];
 };
-
-static size_t least(size_t a, size_t b) { return a < b ? a : b; }
 
 static struct dimension take_dimension(struct transfer *transfer, int d) {
   struct dimension taken = transfer->dimensions[d];
@@ -103,7 +102,7 @@ static void copy_plane(const struct transfer *transfer, struct dimension inner,
                        struct dimension outer) {
   size_t tile = outer.extent > 1 && outer.from < inner.from ? TILE : inner.extent;
   for (size_t first = 0; first < inner.extent; first += tile) {
-    struct dimension part = {least(tile, inner.extent - first), inner.to, inner.from};
+    struct dimension part = {kpar_min(tile, inner.extent - first), inner.to, inner.from};
     for (size_t i = 0; i < outer.extent; i++)
       copy_line(transfer->to + first * inner.to + i * outer.to,
                 transfer->from + first * inner.from + i * outer.from, transfer->run, part);
@@ -227,7 +226,8 @@ static struct kpar_view_shape send_seed(struct kpar_strided to, int fastest, con
   struct kpar_view_shape packed = filled;
   struct kpar_strided seed = {(char *)value, &packed, false};
   if (element <= sizeof bytes) {
-    filled.extent[fastest] = (long)least((size_t)to.shape->extent[fastest], sizeof bytes / element);
+    filled.extent[fastest] =
+        (long)kpar_min((size_t)to.shape->extent[fastest], sizeof bytes / element);
     packed = kpar_view_packed(&filled);
     seed.data = bytes;
     fill_on_host(seed, value, element);
@@ -253,7 +253,7 @@ static void fill_on_gpu(struct kpar_strided to, const void *value, size_t elemen
   while ((d = next_to_fill(to.shape, filled.extent)) >= 0) {
     size_t done = (size_t)filled.extent[d];
     struct kpar_view_shape part = filled;
-    part.extent[d] = (long)least(done, (size_t)to.shape->extent[d] - done);
+    part.extent[d] = (long)kpar_min(done, (size_t)to.shape->extent[d] - done);
     char *next = to.data + done * (size_t)part.stride[d] * element;
     copy_directly((struct kpar_strided){next, &part, true},
                   (struct kpar_strided){to.data, &part, true}, element);

@@ -16,12 +16,9 @@ enum { SPACE_BITS = 0xff };
 typedef KPAR_VIEW(void) any_view;
 
 void kpar_view_fail(const char *format, ...) {
-  static _Thread_local char *message;
   va_list arguments;
   va_start(arguments, format);
-  int length = vasprintf(&message, format, arguments);
-  va_end(arguments);
-  kpar_fail("%s", length < 0 ? format : message);
+  kpar_vfail(format, arguments);
 }
 
 static const char *label_of(const struct kpar_view_shape *shape) {

@@ -1,9 +1,10 @@
 /* Writes the profile as a Chrome trace, in the JSON form that Perfetto opens. */
-#include "tools/profile.h"
+#include "profiler/trace.h"
 
 #include "error.h"
 #include "runtime.h"
-#include "tools/text.h"
+#include "settings.h"
+#include "support/quote.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 /* The tuning file, version 1. docs/tuning.md describes its format. */
-#ifndef KPAR_TOOLS_TUNING_FILE_H
-#define KPAR_TOOLS_TUNING_FILE_H
+#ifndef KPAR_TUNER_TUNING_FILE_H
+#define KPAR_TUNER_TUNING_FILE_H
 
-#include "tools/dictionary.h"
+#include "support/dictionary.h"
 
 #include <stdbool.h>
 
@@ -27,8 +27,7 @@ bool kpar_tuning_file_read(const char *path, struct kpar_dictionary *records);
  * as it was, and gives false. */
 bool kpar_tuning_file_update(const char *path, const struct kpar_dictionary *records);
 
-/* Of the word at `at`, in which quotes may enclose spaces. 0 if there is none, or it is malformed.
- */
+/* Of the word at `at`, in which quotes may enclose spaces. 0 for none, or a malformed one. */
 size_t kpar_tuning_word_length(const char *at);
 
 #endif

@@ -1,9 +1,9 @@
-/* What the profiler gathers, and its two outputs. */
-#ifndef KPAR_TOOLS_PROFILE_H
-#define KPAR_TOOLS_PROFILE_H
+/* What the profiler gathers. */
+#ifndef KPAR_PROFILER_PROFILE_H
+#define KPAR_PROFILER_PROFILE_H
 
+#include "support/dictionary.h"
 #include "support/ranges.h"
-#include "tools/dictionary.h"
 
 #include <stdbool.h>
 
@@ -41,7 +41,7 @@ struct kpar_space_row {
 };
 
 struct kpar_profile {
-  double seconds;                   /* from start to end */
+  double start;                     /* by kpar_tools_seconds */
   struct kpar_dictionary kernels;   /* of kpar_timed_row */
   struct kpar_dictionary regions;   /* likewise, sections too */
   struct kpar_dictionary variables; /* of kpar_variable_row */
@@ -49,31 +49,13 @@ struct kpar_profile {
   struct kpar_traffic traffic[KPAR_DIRECTIONS];
 };
 
-/* To stderr, in one write, so that the tables of several ranks do not mix. */
-void kpar_profile_print(const struct kpar_profile *profile);
+extern struct kpar_profile kpar_profile;
 
-/* The trace is written as the run goes, and these do nothing unless it is open. Times are seconds
- * since the start. */
+/* Seconds since the start. */
+double kpar_profile_now(void);
 
-struct kpar_trace_event {
-  const char *category;
-  const char *name;
-  double start;
-  double seconds;
-  bool on_gpu;        /* else on the calling thread's track */
-  const char *detail; /* the name of its one argument, or null */
-  const char *text;   /* that argument; if null, it is `number` */
-  uint64_t number;
-};
-
-/* A rank of MPI puts its number before the ".json". Failure is fatal. */
-void kpar_trace_open(const char *path);
-void kpar_trace_span(struct kpar_trace_event event);
-void kpar_trace_instant(struct kpar_trace_event event);
-void kpar_trace_counter(struct kpar_trace_event event);
-
-/* For a span that need not nest in the others of its thread. */
-void kpar_trace_free_span(struct kpar_trace_event event);
-void kpar_trace_close(void);
+/* Adds the row if it is new. `site` may be null. */
+struct kpar_timed_row *kpar_profile_row(struct kpar_dictionary *rows, const char *name,
+                                        const char *site);
 
 #endif

@@ -1,7 +1,7 @@
 /* A search along one axis at a time, replayed from the measurements so far. */
-#include "tools/search.h"
+#include "tuner/search.h"
 
-#include "tools/tuning_file.h"
+#include "tuner/tuning_file.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* A table keyed by text, with open addressing. */
-#include "tools/dictionary.h"
+#include "support/dictionary.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,26 +1,23 @@
-/* Reads and replaces the tuning file.
+/* Reads and writes the tuning file.
  *
  *   file    = "kpar-tuning 1" NL problem* "end" NL
  *   problem = "problem" word word word* "->" word+ NL (chosen | tried*)
  *   chosen  = "chosen" word+ NL
  *   tried   = "tried" samples score word+ NL
  */
-#include "tools/tuning_file.h"
+#include "tuner/tuning_file.h"
 
 #include "error.h"
-#include "tools/text.h"
+#include "support/quote.h"
+#include "tuner/replace.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <libgen.h>
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #define MAGIC "kpar-tuning "
 #define VERSION "1"
@@ -68,11 +65,6 @@ static size_t count_words(const char *at, bool after_arrow) {
   }
 }
 
-static const char *after_keyword(const char *line, const char *keyword) {
-  size_t length = strlen(keyword);
-  return strncmp(line, keyword, length) == 0 && line[length] == ' ' ? line + length + 1 : NULL;
-}
-
 static bool read_problem(struct reader *reader, const char *words) {
   reader->outputs = count_words(words, true);
   if (!reader->outputs || kpar_dictionary_find(reader->records, words)) return false;
@@ -105,12 +97,12 @@ static bool read_line(struct reader *reader, const char *line) {
     reader->ended = true;
     return true;
   }
-  const char *words = after_keyword(line, "problem");
+  const char *words = kpar_text_after(line, "problem ");
   if (words) return read_problem(reader, words);
   if (!reader->record || reader->record->chosen) return false;
-  words = after_keyword(line, "chosen");
+  words = kpar_text_after(line, "chosen ");
   if (words) return read_chosen(reader, words);
-  words = after_keyword(line, "tried");
+  words = kpar_text_after(line, "tried ");
   return words && read_tried(reader, words);
 }
 
@@ -140,7 +132,7 @@ static bool next_line(FILE *file, char **line, size_t *capacity) {
 static void read_lines(FILE *file, struct kpar_dictionary *records, struct kpar_text *reason) {
   char *line = NULL;
   size_t capacity = 0;
-  if (!next_line(file, &line, &capacity) || strncmp(line, MAGIC, strlen(MAGIC)) != 0) {
+  if (!next_line(file, &line, &capacity) || !kpar_text_after(line, MAGIC)) {
     kpar_text_put(reason, "does not start with \"" MAGIC VERSION "\"");
   } else if (strcmp(line, MAGIC VERSION) != 0) {
     line[strnlen(line, 40)] = '\0';
@@ -202,68 +194,20 @@ static void add_merged(struct kpar_text *text, const struct kpar_dictionary *sto
   kpar_text_put(text, "end\n");
 }
 
-/* Returns the new file, or -1. Its name is not from mkstemp, whose files ignore the umask. */
-static int create_beside(const char *path, struct kpar_text *name) {
-  int file = -1;
-  for (unsigned attempt = 0; file < 0 && (attempt == 0 || errno == EEXIST); attempt++) {
-    name->length = 0;
-    kpar_text_print(name, "%s.%d.%u", path, (int)getpid(), attempt);
-    file = open(name->bytes, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  }
-  return file;
-}
-
-/* Readers see the old file or the new one, whenever this process dies. Returns an errno value. */
-static int replace(const char *path, struct kpar_text *text) {
-  struct stat old;
-  bool existed = stat(path, &old) == 0;
-  if (existed && access(path, W_OK) != 0) return errno;
-  struct kpar_text name = {0};
-  int file = create_beside(path, &name);
-  int error = file < 0 ? errno : 0;
-  if (file >= 0) {
-    if (existed) (void)fchmod(file, old.st_mode & 0777);
-    if (!kpar_text_write(text, file) || fsync(file) != 0) error = errno;
-    if (close(file) != 0 && !error) error = errno;
-    if (!error && rename(name.bytes, path) != 0) error = errno;
-    if (error) unlink(name.bytes);
-  }
-  kpar_text_free(&name);
-  return error;
-}
-
-/* The file itself is replaced, so the lock is on its folder. Without the lock (some file systems
- * have none, and another program may hold it) a writer can lose its records, but not harm the file.
- */
-static int lock_folder(const char *path) {
-  enum { ATTEMPTS = 5000, PAUSE_MICROSECONDS = 2000 };
-  char *copy = kpar_duplicate(path);
-  int folder = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  free(copy);
-  for (int i = 0; folder >= 0 && i < ATTEMPTS; i++) {
-    if (flock(folder, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) break;
-    usleep(PAUSE_MICROSECONDS);
-  }
-  return folder;
-}
-
 bool kpar_tuning_file_update(const char *path, const struct kpar_dictionary *records) {
   char *resolved = realpath(path, NULL); /* a symbolic link stays one */
   const char *target = resolved ? resolved : path;
-  int folder = lock_folder(target);
+  int folder = kpar_folder_lock(target);
   struct kpar_dictionary stored = {0};
   bool done = kpar_tuning_file_read(target, &stored);
   if (done) {
     struct kpar_text text = {0};
     add_merged(&text, &stored, records);
-    int error = replace(target, &text);
+    int error = kpar_file_replace(target, &text);
     if (error) done = refuse_for(path, "written", error);
     kpar_text_free(&text);
   }
-  if (folder >= 0) {
-    flock(folder, LOCK_UN); /* closing is not enough if another thread has forked */
-    close(folder);
-  }
+  kpar_folder_unlock(folder);
   clear_records(&stored);
   free(resolved);
   return done;

@@ -1,7 +1,8 @@
 /* The candidates of an output, numbered from 0. */
-#include "tools/axis.h"
+#include "tuner/axis.h"
 
-#include "tools/dictionary.h"
+#include "support/dictionary.h"
+#include "support/quote.h"
 #include "tools/variables.h"
 
 #include <inttypes.h>
@@ -15,8 +16,7 @@ enum { CONTINUOUS_STEPS = 1024 };
 /* Of a step: how far rounding may leave the last candidate from the upper end. */
 static const double tolerance = 1e-9;
 
-/* Both return the number of whole steps in the range, and whether the last ends on its upper end.
- */
+/* Both return the number of whole steps in the range; `exact` if the last meets its upper end. */
 
 static uint64_t integer_steps(const kpar_value_range *range, kpar_datum *step, bool *exact) {
   step->int64 = range->step.int64 ? range->step.int64 : 1;

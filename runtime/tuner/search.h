@@ -1,9 +1,9 @@
 /* Decides which choice of values to measure next. */
-#ifndef KPAR_TOOLS_SEARCH_H
-#define KPAR_TOOLS_SEARCH_H
+#ifndef KPAR_TUNER_SEARCH_H
+#define KPAR_TUNER_SEARCH_H
 
-#include "tools/axis.h"
-#include "tools/dictionary.h"
+#include "support/dictionary.h"
+#include "tuner/axis.h"
 
 /* Each choice is measured this often, and its best score counts. */
 enum { KPAR_SAMPLES = 3 };
@@ -17,8 +17,7 @@ struct kpar_search {
 };
 
 /* The search keeps no state but `tried`, a table of kpar_measurement, so a later run can go on with
- * it. Sets `choice` to the next to be measured and returns true, or to the best and returns false.
- */
+ * it. Sets `choice` to the next to measure and returns true, or to the best and returns false. */
 bool kpar_search_advance(struct kpar_search *search, const struct kpar_dictionary *tried);
 
 /* `choice` as words of the tuning file. Reading fails unless all are candidates. */

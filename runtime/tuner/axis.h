@@ -1,8 +1,8 @@
 /* The candidates of an output, numbered from 0. */
-#ifndef KPAR_TOOLS_AXIS_H
-#define KPAR_TOOLS_AXIS_H
+#ifndef KPAR_TUNER_AXIS_H
+#define KPAR_TUNER_AXIS_H
 
-#include "tools/text.h"
+#include "support/text.h"
 
 #include <kpar.h>
 

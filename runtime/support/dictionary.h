@@ -1,6 +1,6 @@
 /* A table keyed by text. */
-#ifndef KPAR_TOOLS_DICTIONARY_H
-#define KPAR_TOOLS_DICTIONARY_H
+#ifndef KPAR_SUPPORT_DICTIONARY_H
+#define KPAR_SUPPORT_DICTIONARY_H
 
 #include "support/list.h"
 
