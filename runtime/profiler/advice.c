@@ -6,15 +6,16 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* Advice is for variables that this many launches have moved, at this many bytes each. Anything
- * smaller is likely a descriptor, which should stay current. */
+/* Advice is for variables that one kernel has moved this many times, and so is likely in a loop, at
+ * this many bytes each. Anything smaller is likely a descriptor, which should stay current. */
 enum { ADVICE_LAUNCHES = 3, ADVICE_BYTES = 256 };
 
 /* Returns null unless variable number i deserves advice. */
 static const struct kpar_variable_row *repeated(const struct kpar_profile *profile, size_t i) {
   const struct kpar_variable_row *row = profile->variables.entries.items[i].value;
   uint64_t bytes = row->bytes[KPAR_UPLOAD] + row->bytes[KPAR_DOWNLOAD];
-  return *row->name && row->launches >= ADVICE_LAUNCHES && bytes >= ADVICE_BYTES * row->launches
+  return *row->name && row->site_launches >= ADVICE_LAUNCHES &&
+                 bytes >= ADVICE_BYTES * row->launches
              ? row
              : NULL;
 }
@@ -46,28 +47,20 @@ static bool is_first_of_its_file(const struct kpar_profile *profile, size_t posi
   return true;
 }
 
-static void add_variables(struct kpar_page *page, const struct kpar_profile *profile) {
-  bool titled = false;
-  for (size_t i = 0; i < profile->variables.entries.count; i++) {
-    const struct kpar_variable_row *row = repeated(profile, i);
-    if (!row) continue;
-    if (!titled)
-      kpar_text_print(&page->text, "\n%8s %8s %9s  moved again and again\n", "sent", "fetched",
-                      "launches");
-    titled = true;
-    kpar_text_print(&page->text, "%8s %8s %9" PRIu64 "  ",
-                    kpar_size_of(row->bytes[KPAR_UPLOAD]).text,
-                    kpar_size_of(row->bytes[KPAR_DOWNLOAD]).text, row->launches);
-    kpar_page_label(page, row->name, page->width - KPAR_NUMBERS_WIDTH);
-    kpar_text_put(&page->text, "\n");
-  }
+static void add_variable(struct kpar_page *page, const struct kpar_variable_row *row) {
+  struct kpar_text label = {0};
+  kpar_text_print(&label, "%s, at %s", row->name, row->site);
+  kpar_text_print(&page->text, "%8s %8s %9" PRIu64 "  ", kpar_size_of(row->bytes[KPAR_UPLOAD]).text,
+                  kpar_size_of(row->bytes[KPAR_DOWNLOAD]).text, row->launches);
+  kpar_page_label(page, label.bytes, page->width - KPAR_NUMBERS_WIDTH);
+  kpar_text_put(&page->text, "\n");
+  kpar_text_free(&label);
 }
 
 static void add_directive(struct kpar_page *page, const struct kpar_profile *profile,
                           const struct kpar_variable_row *first) {
-  kpar_text_put(&page->text,
-                "\nTo keep them on the device, put this before the loop that runs\nthe kernel at ");
-  kpar_page_label(page, first->site, page->width - sizeof "the kernel at :");
+  kpar_text_put(&page->text, "\nBefore the loop that runs ");
+  kpar_page_label(page, first->site, page->width - sizeof "Before the loop that runs :");
   kpar_text_put(&page->text, ":\n  #pragma kpar data");
   add_clause(page, profile, first->file, true);
   add_clause(page, profile, first->file, false);
@@ -75,9 +68,17 @@ static void add_directive(struct kpar_page *page, const struct kpar_profile *pro
 }
 
 void kpar_advise(struct kpar_page *page, const struct kpar_profile *profile) {
-  add_variables(page, profile);
-  for (size_t i = 0; i < profile->variables.entries.count; i++) {
-    const struct kpar_variable_row *row = repeated(profile, i);
-    if (row && is_first_of_its_file(profile, i)) add_directive(page, profile, row);
-  }
+  size_t count = profile->variables.entries.count, first = 0;
+  while (first < count && !repeated(profile, first)) first++;
+  if (first == count) return;
+  kpar_text_print(&page->text, "\n%8s %8s %9s  moved again and again\n", "sent", "fetched",
+                  "launches");
+  for (size_t i = first; i < count; i++)
+    if (repeated(profile, i)) add_variable(page, repeated(profile, i));
+  kpar_text_put(&page->text, "\nA data directive keeps them on the device. Where host code\n"
+                             "in the loop uses them, add 'update host' or 'update device'.\n"
+                             "KPAR_CHECK=1 shows a missing one as a changed result.\n");
+  for (size_t i = first; i < count; i++)
+    if (repeated(profile, i) && is_first_of_its_file(profile, i))
+      add_directive(page, profile, repeated(profile, i));
 }

@@ -27,7 +27,9 @@ enum { KPAR_PLACES_KEPT = 4 };
 struct kpar_variable_row {
   char *name;
   char *file;
-  const char *site; /* of the first kernel that needed it */
+  struct kpar_dictionary by_site; /* of uint64_t: the launches of each kernel that needed it */
+  const char *site;               /* of the kernel with the most of those */
+  uint64_t site_launches;
   uint64_t launches;
   uint64_t last_launch;
   uint64_t bytes[KPAR_DIRECTIONS];

@@ -9,6 +9,7 @@
 #include <kpar.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { MAX_ROWS = 50 };
@@ -21,6 +22,11 @@ static int longest_first(const void *a, const void *b) {
   return (left < right) - (left > right);
 }
 
+/* A generated name holds its site already. */
+static bool shows_site(const struct kpar_timed_row *row) {
+  return row->site && !strstr(row->name, row->site);
+}
+
 /* The site follows at `site_column`, or on a line of its own if the name is too long for that. */
 static void add_row(struct kpar_page *page, const struct kpar_timed_row *row, double whole,
                     size_t site_column) {
@@ -29,7 +35,7 @@ static void add_row(struct kpar_page *page, const struct kpar_timed_row *row, do
                   whole > 0 ? 100 * row->seconds / whole : 0, row->calls,
                   kpar_time_of(row->calls ? row->seconds / (double)row->calls : 0).text);
   kpar_page_label(page, row->name, room);
-  if (row->site) {
+  if (shows_site(row)) {
     size_t columns = kpar_columns_of(row->name);
     size_t start = columns + 2 > site_column ? columns + 2 : site_column;
     if (start + kpar_columns_of(row->site) <= room)
@@ -43,7 +49,8 @@ static void add_row(struct kpar_page *page, const struct kpar_timed_row *row, do
 
 static size_t site_column_of(const struct kpar_timed_row *rows, size_t count, size_t room) {
   size_t column = 0;
-  for (size_t i = 0; i < count && rows[i].site; i++) {
+  for (size_t i = 0; i < count; i++) {
+    if (!shows_site(&rows[i])) continue;
     size_t wanted = kpar_columns_of(rows[i].name) + 2;
     if (wanted > column && wanted + kpar_columns_of(rows[i].site) <= room) column = wanted;
   }

@@ -9,16 +9,23 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { GPU_TRACK = 0, FLUSH_BYTES = 1 << 16 };
+enum {
+  FLUSH_BYTES = 1 << 16,
+  THREAD_IDS = 1 << 22 /* Linux has none from here up */
+};
 
 /* Not a FILE, whose buffer the child of a fork would write a second time. */
 static int file = -1;
 static struct kpar_text pending;
 static struct kpar_text file_name;
 static int process;
+
+/* No thread has this id. Perfetto would take 0 for the main thread, and drop what overlaps. */
+static int gpu_track(void) { return THREAD_IDS + process; }
 
 static void name_track(const char *kind, int track, const char *name) {
   kpar_text_print(&pending,
@@ -39,7 +46,7 @@ void kpar_trace_open(const char *path) {
   name_track("process_name", process, program_invocation_short_name);
   if (kpar_backend_kind() != KPAR_BACKEND_CUDA) return;
   kpar_text_put(&pending, ",\n");
-  name_track("thread_name", GPU_TRACK, kpar_hardware_name());
+  name_track("thread_name", gpu_track(), kpar_hardware_name());
 }
 
 /* A full disk ends the trace, not the run. */
@@ -50,13 +57,17 @@ static void flush(void) {
   file = -1;
 }
 
+/* To whole nanoseconds. Both ends of a span are rounded, so that spans which touch do not overlap.
+ */
+static double microseconds(double seconds) { return round(1e9 * seconds) / 1e3; }
+
 static void begin_event(const struct kpar_trace_event *event, char phase, double time) {
   static _Thread_local int thread;
   if (!thread) thread = gettid();
   kpar_text_print(&pending, ",\n{\"ph\":\"%c\",\"cat\":\"%s\",\"name\":", phase, event->category);
   kpar_text_quote(&pending, event->name, KPAR_FOR_JSON);
   kpar_text_print(&pending, ",\"pid\":%d,\"tid\":%d,\"ts\":%.3f", process,
-                  event->on_gpu ? GPU_TRACK : thread, 1e6 * time);
+                  event->on_gpu ? gpu_track() : thread, microseconds(time));
 }
 
 static void end_event(const struct kpar_trace_event *event) {
@@ -75,7 +86,8 @@ static void end_event(const struct kpar_trace_event *event) {
 void kpar_trace_span(struct kpar_trace_event event) {
   if (file < 0) return;
   begin_event(&event, 'X', event.start);
-  kpar_text_print(&pending, ",\"dur\":%.3f", 1e6 * event.seconds);
+  double length = microseconds(event.start + event.seconds) - microseconds(event.start);
+  kpar_text_print(&pending, ",\"dur\":%.3f", length);
   end_event(&event);
 }
 

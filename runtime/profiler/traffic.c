@@ -44,14 +44,22 @@ static struct kpar_variable_row *variable_row(const char *file, const char *labe
   return row;
 }
 
+static void count_launch(struct kpar_variable_row *row, const struct kpar_timing *kernel) {
+  uint64_t *at_site = kpar_dictionary_get(&row->by_site, kernel->row->site, sizeof *at_site);
+  row->launches++;
+  row->last_launch = kernel->launch;
+  if (++*at_site > row->site_launches) {
+    row->site_launches = *at_site;
+    row->site = kernel->row->site;
+  }
+}
+
 static void count_automatic(const struct kpar_copy_event *copy, enum kpar_direction direction) {
   const struct kpar_timing *kernel = kpar_kernel_timing();
   if (!kernel) return;
   struct kpar_variable_row *row =
       variable_row(kpar_current_launch()->kernel->file, kpar_label_of(copy));
-  if (!row->site) row->site = kernel->row->site;
-  row->launches += row->last_launch != kernel->launch;
-  row->last_launch = kernel->launch;
+  if (row->last_launch != kernel->launch) count_launch(row, kernel);
   row->bytes[direction] += copy->bytes;
   uintptr_t host = (uintptr_t)(direction == KPAR_UPLOAD ? copy->from : copy->to).address;
   follow_place(row, direction, (struct kpar_extent){host, host + copy->bytes});

@@ -30,7 +30,7 @@ int main(void) {
   }
   kpar_pop_region();
   kpar_mark_event("done");
-// CHECK-DAG: {{[0-9.]+}}% 1 {{.*}}s main@profile.c:[[@LINE+1]] profile.c:[[@LINE+1]]
+// CHECK-DAG: {{[0-9.]+}}% 1 {{.*}}s main@profile.c:[[@LINE+1]]{{$}}
 #pragma kpar parallel_reduce(+ : sum)
   for (int i = 0; i < 1000; i++) sum += i;
   return y[N - 1] != 10 || sum != 499500;
@@ -43,8 +43,9 @@ int main(void) {
 // GPU: 4.00 MB 10 device to host
 // GPU: 3.0{{.}} MB Cuda
 // GPU: moved again and again
-// GPU-DAG: 4.00 MB 4.00 MB 10 y
-// GPU-DAG: 4.00 MB 0 B 10 x
+// GPU-DAG: 4.00 MB 4.00 MB 10 y, at profile.c:
+// GPU-DAG: 4.00 MB 0 B 10 x, at profile.c:
+// GPU: add 'update host' or 'update device'
 // GPU: #pragma kpar data copy(y) copyin(x)
 // ADVISED: 800 kB 2 host to device
 
