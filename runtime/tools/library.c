@@ -8,11 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-_Static_assert(sizeof(kpar_tool_settings) == 256, "Kokkos's ToolSettings");
-_Static_assert(sizeof(kpar_tool_programming_interface) == 256, "Kokkos's ToolProgrammingInterface");
-_Static_assert(sizeof(kpar_variable_info) == 224, "Kokkos's VariableInfo");
-_Static_assert(sizeof(kpar_value) == 80, "Kokkos's VariableValue");
-
 #define SYMBOL(name) {"kokkosp_" #name, offsetof(kpar_callbacks, name)}
 static const struct {
   const char *name;

@@ -46,6 +46,14 @@ int main(int argc, char **argv) {
   // ARGUMENTS: serial 50000, 3 arguments, second
   // RUN: not %t --kpar-bakend=serial 2>&1 | FileCheck %s --check-prefix=UNKNOWN
   // UNKNOWN: kpar: error: unknown argument '--kpar-bakend=serial'
+  // RUN: not %t --kpar-tune 2>&1 | FileCheck %s --check-prefix=BARE
+  // BARE: kpar: error: the argument '--kpar-tune' needs a value
+  // RUN: not %t late --kpar-profile 2>&1 | FileCheck %s --check-prefix=LATE
+  // LATE: kpar: error: --kpar-profile comes too late
+  // RUN: %t late --kokkos-tools-libs=a.so 2>&1 | FileCheck %s --check-prefix=LATE-TOOL
+  // LATE-TOOL: kpar: --kokkos-tools-libs=a.so is ignored: the runtime has started
+  // LATE-TOOL: 2 arguments, late
+  if (argc > 1 && !strcmp(argv[1], "late")) count();
   kpar_initialize(&argc, argv);
   const char *which = argv[argc - 1];
   block = kpar_alloc(KPAR_DEVICE, "block", 100);
