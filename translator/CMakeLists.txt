@@ -29,7 +29,7 @@ file(GLOB emit_sources CONFIGURE_DEPENDS emit/*.c)
 add_library(kpar-emit STATIC ${emit_sources} ${CMAKE_CURRENT_BINARY_DIR}/launch_header.c)
 target_link_libraries(kpar-emit PUBLIC kpar-model)
 
-file(GLOB frontend_sources CONFIGURE_DEPENDS frontend/*.cpp)
+file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS frontend/*.cpp)
 add_executable(kpar-translate ${frontend_sources})
 target_include_directories(kpar-translate SYSTEM PRIVATE ${KPAR_CLANG_INCLUDES})
 target_link_libraries(kpar-translate PRIVATE kpar-emit ${KPAR_CLANG_LIBRARY} ${KPAR_LLVM_LIBRARY} pthread)

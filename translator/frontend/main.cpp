@@ -1,5 +1,5 @@
 // kpar-translate: one preprocessed file in, host and device source out. kparcc runs it.
-#include "file.h"
+#include "parse/file.h"
 
 extern "C" {
 #include "../emit/emit.h"

@@ -1,6 +1,6 @@
 // The passes of the front end, in order: find the directives, check them, then fill the model.
-#include "kernels.h"
-#include "sites.h"
+#include "describe/kernels.h"
+#include "check/sites.h"
 
 #include <llvm/Support/xxhash.h>
 

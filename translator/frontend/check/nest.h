@@ -2,8 +2,8 @@
 #ifndef KPAR_FRONTEND_NEST_H
 #define KPAR_FRONTEND_NEST_H
 
-#include "updates.h"
-#include "uses.h"
+#include "../syntax/updates.h"
+#include "../syntax/uses.h"
 
 namespace kpar {
 

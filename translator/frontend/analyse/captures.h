@@ -3,7 +3,7 @@
 #ifndef KPAR_FRONTEND_CAPTURES_H
 #define KPAR_FRONTEND_CAPTURES_H
 
-#include "nest.h"
+#include "../check/nest.h"
 
 namespace kpar {
 

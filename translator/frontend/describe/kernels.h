@@ -2,7 +2,7 @@
 #ifndef KPAR_FRONTEND_KERNELS_H
 #define KPAR_FRONTEND_KERNELS_H
 
-#include "liveness.h"
+#include "../check/liveness.h"
 #include "tree.h"
 
 namespace kpar {

@@ -5,7 +5,7 @@
 #ifndef KPAR_FRONTEND_DEVICE_TYPES_H
 #define KPAR_FRONTEND_DEVICE_TYPES_H
 
-#include "captures.h"
+#include "../analyse/captures.h"
 
 namespace kpar {
 

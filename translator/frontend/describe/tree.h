@@ -2,8 +2,8 @@
 #ifndef KPAR_FRONTEND_TREE_H
 #define KPAR_FRONTEND_TREE_H
 
-#include "printer.h"
-#include "reach.h"
+#include "../print/printer.h"
+#include "../analyse/reach.h"
 
 namespace kpar {
 

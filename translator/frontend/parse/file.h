@@ -2,11 +2,11 @@
 #ifndef KPAR_FRONTEND_FILE_H
 #define KPAR_FRONTEND_FILE_H
 
-#include "libraries.h"
+#include "../libraries.h"
 
 extern "C" {
-#include "../model/library.h"
-#include "../model/model.h"
+#include "../../model/library.h"
+#include "../../model/model.h"
 }
 
 namespace kpar {

@@ -1,7 +1,7 @@
 // A kernel's names, arguments and device code.
 #include "kernels.h"
 
-#include "scans.h"
+#include "../analyse/scans.h"
 
 #include <kpar/grid.h>
 #include <llvm/Support/Path.h>

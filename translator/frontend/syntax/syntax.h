@@ -2,7 +2,7 @@
 #ifndef KPAR_FRONTEND_SYNTAX_H
 #define KPAR_FRONTEND_SYNTAX_H
 
-#include "file.h"
+#include "../parse/file.h"
 
 namespace kpar {
 

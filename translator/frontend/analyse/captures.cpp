@@ -1,7 +1,7 @@
 // What a kernel takes from outside.
 #include "captures.h"
 
-#include "liveness.h"
+#include "../check/liveness.h"
 
 namespace kpar {
 
