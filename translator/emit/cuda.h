@@ -9,9 +9,7 @@ struct cuda {
   const struct kernel *kernel;
 };
 
-/* cuda_targets.c. A loop's register targets are the members of one struct, its partial result. */
-
-bool has_partial(const struct parallel *parallel);
+/* cuda_targets.c */
 
 /* File-scope definitions for a loop's targets. */
 void cuda_target_types(struct cuda *cuda, const struct parallel *parallel);

@@ -1,17 +1,6 @@
 /* Reduction and scan targets on the device. */
 #include "cuda.h"
 
-static bool in_partial(const struct target *target) {
-  return target->holding == HELD_IN_REGISTERS && !target->inherited;
-}
-
-bool has_partial(const struct parallel *parallel) {
-  EACH(target, parallel->targets) {
-    if (in_partial(target)) return true;
-  }
-  return false;
-}
-
 static const char *partial_member_type(const struct target *target) {
   if (!target->is_array) return target->device_type;
   return format("kpar::values<%s, %zu>", target->device_type, target->elements);

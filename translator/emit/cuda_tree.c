@@ -65,7 +65,7 @@ static void inner_loop(struct cuda *cuda, const struct parallel *parallel, const
       text_add(&cuda->out, "kpar_p%u_total.join(%s.reduce(kpar_p%u_own));\n", id, group, id);
   }
   EACH(target, parallel->targets) {
-    if (target->holding == HELD_IN_REGISTERS && !target->inherited)
+    if (in_partial(target))
       text_add(&cuda->out, "%s_total = kpar_p%u_total.%s;\n", target->name, id, target->name);
   }
 }

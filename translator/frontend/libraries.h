@@ -1,4 +1,4 @@
-// What the front end takes from Clang, the standard library and the model. It is precompiled.
+// What the front end takes from Clang and the standard library. It is precompiled.
 #ifndef KPAR_FRONTEND_LIBRARIES_H
 #define KPAR_FRONTEND_LIBRARIES_H
 

@@ -1,5 +1,6 @@
 // kpar-translate: one preprocessed file in, host and device source out. kparcc runs it.
-#include "parse/file.h"
+#include "parse/parse.h"
+#include "translate.h"
 
 extern "C" {
 #include "../emit/emit.h"

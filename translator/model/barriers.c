@@ -49,13 +49,6 @@ static struct pending step(struct node *node, struct pending state) {
 
 static void place_in_body(struct parallel *parallel, memory_set reused);
 
-static bool joins_threads(const struct parallel *parallel) {
-  EACH(target, parallel->targets) {
-    if (!target->inherited && target->holding == HELD_IN_REGISTERS) return true;
-  }
-  return false;
-}
-
 static struct pending parallel_loop(struct node *node, struct pending state) {
   struct parallel *parallel = node->parallel;
   /* A scan gives iterations to threads in its own way, so nowait promises nothing about it. */
@@ -63,8 +56,7 @@ static struct pending parallel_loop(struct node *node, struct pending state) {
     node->barrier_before = true;
   state = access(node, state);
   if (parallel->grouped) place_in_body(parallel, ~0ULL);
-  if (parallel->pattern == KPAR_PATTERN_REDUCE && joins_threads(parallel))
-    return (struct pending){0};
+  if (parallel->pattern == KPAR_PATTERN_REDUCE && has_partial(parallel)) return (struct pending){0};
   if (parallel->nowait) {
     state.waived = both(state.waived, node->effects);
     return state;

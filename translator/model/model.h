@@ -31,10 +31,9 @@ struct loop {
   enum relation relation;
   bool pointer, is_unsigned;
   unsigned bits;
-  long step;     /* 0: not constant */
-  bool outlives; /* declared before the loop, so it ends with its serial value */
-  bool
-      may_overrun; /* the index may wrap or step over the bound, which is checked before the loop */
+  long step;        /* 0: not constant */
+  bool outlives;    /* declared before the loop, so it ends with its serial value */
+  bool may_overrun; /* it may wrap or step over the bound, which is checked before the loop */
 
   const char *index, *compared_as; /* on the host; null for a pointer's comparison */
   const char *deduced_type;        /* of an `__auto_type` index */
@@ -90,6 +89,11 @@ struct target {
   const char *device_first; /* rows between `name` and the first that is reduced */
   size_t scratch;           /* its request's number, unless held in registers */
 };
+
+/* A loop's own register targets are the members of one struct, its partial result. */
+static inline bool in_partial(const struct target *target) {
+  return target->holding == HELD_IN_REGISTERS && !target->inherited;
+}
 
 /* Variables that each iteration has for itself, as the host declares them. */
 struct private_variable {
@@ -159,6 +163,13 @@ struct parallel {
   bool grouped;            /* a group of threads runs each iteration */
   bool barrier_after_body; /* set by place_barriers */
 };
+
+static inline bool has_partial(const struct parallel *parallel) {
+  EACH(target, parallel->targets) {
+    if (in_partial(target)) return true;
+  }
+  return false;
+}
 
 /* Arguments; see kpar/launch.h. */
 

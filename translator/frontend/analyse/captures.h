@@ -3,7 +3,8 @@
 #ifndef KPAR_FRONTEND_CAPTURES_H
 #define KPAR_FRONTEND_CAPTURES_H
 
-#include "../check/nest.h"
+#include "changes.h"
+#include "globals.h"
 
 namespace kpar {
 
@@ -24,67 +25,35 @@ struct Root {
   size_t number = 0;
 };
 
-// A variable whose initialiser the device can have a copy of.
-bool is_constant(const File &file, const VarDecl *variable);
-void find_addressed_constants(File &file); // first
-
-// Whether device functions reach a global through its address, not by value.
-bool is_global_object(const File &file, const VarDecl *variable);
-bool has_file_scope(const VarDecl *variable);
-
 class Captures {
 public:
-  // Without a kernel, of a function that other files call.
-  Captures(const File &file, const Nest *kernel, const class Liveness *liveness);
+  Captures(const File &file, const Nest &kernel, const Liveness &liveness);
+  explicit Captures(const File &file) : file(file) {} // of a function that other files call
 
   Root &add(Root root);
   Root *variable(const VarDecl *variable, bool in_function); // null if the host cannot name it
   Root *path(const Expr *lvalue);                            // null unless the launch loads it
 
-  // A host expression for an integer that is known at launch.
-  std::optional<string> launch_value(const Expr *expression);
-  std::optional<string> launch_bytes(QualType type);
-  std::optional<string> outer_extent(const VariableArrayType *type) const; // its innermost elements
-
-  bool is_stable(const VarDecl *variable) const; // a struct that nothing in the kernel changes
+  // A host expression for the number of innermost elements, if the type is from outside.
+  std::optional<string> outer_extent(const VariableArrayType *type) const;
 
   std::deque<Root> roots;
-  unsigned guesses = 0; // launch values so far that the device might find otherwise
+  const Nest *kernel = nullptr;
+  std::optional<Changes> changes; // of a kernel
 
 private:
-  void find_changed_fields();
-  void mark_changed(QualType type, bool through_pointers);
-  bool is_changed(const FieldDecl *field) const;
-  bool is_changed(QualType type) const;
-  bool is_stable(const Place &place, size_t steps) const;
-  size_t loadable_steps(const Place &place) const;
+  std::optional<size_t> loadable_steps(const Place &place) const;
   Root &path(const Place &place, size_t steps);
+  void find_outer_extents();
   void find_extents(QualType type, const string &expression);
-  string host_value(const Root &root) const;
-  std::optional<string> variable_value(const VarDecl *variable);
-  std::optional<string> element_value(const Expr *lvalue);
-  std::optional<string> call_value(const CallExpr *expression);
 
   const File &file;
-  const Nest *kernel;
-  const Liveness *liveness;
   std::map<std::pair<const VarDecl *, bool>, Root *> variables;
   std::map<string, Root *> paths;
   llvm::DenseMap<const Expr *, std::pair<const Place *, size_t>> loadable;
-  llvm::DenseSet<const Decl *> changed; // fields, records and variables
-  llvm::DenseSet<const VarDecl *> reassigned;
-  llvm::DenseSet<const Type *> stored_types; // through pointers
   llvm::DenseMap<const Expr *, string> extents;
   size_t argument_count = 0, large_bytes = 0;
-  int depth = 0;
 };
-
-// The type of what a variable-size array is made of, which has a fixed size.
-QualType fixed_element(const ASTContext &ast, QualType type);
-inline bool has_open_size(QualType type) {
-  return type->isVariableArrayType() || type->isIncompleteArrayType();
-}
-bool runs_to_end(const ASTContext &ast, const FieldDecl *field);
 
 } // namespace kpar
 

@@ -88,8 +88,8 @@ vector<Cell *> Cells::pointers_in(Cell *value, QualType type) {
 void Cells::store(Cell *cell, Cell *value, QualType type) {
   if (!value || !holds_pointers(file.ast, type)) return;
   type = file.ast.getBaseElementType(type);
-  for (auto [to, from] : llvm::zip(pointers_in(load(cell, type), type), pointers_in(value, type)))
-    unify(to, from);
+  vector<Cell *> held = pointers_in(load(cell, type), type);
+  for (auto [to, from] : llvm::zip(held, pointers_in(value, type))) unify(to, from);
 }
 
 Cell *Cells::anything(QualType type) {
@@ -99,19 +99,19 @@ Cell *Cells::anything(QualType type) {
   Cell *cell = known = fresh();
   if (type->isFunctionType()) return cell;
   mark(cell, type, KPAR_READ | KPAR_INDEXED | (type.isConstQualified() ? 0 : KPAR_WRITTEN));
-  if (type->isPointerType()) unify(target(cell), anything(type->getPointeeType()));
-  std::function<void(Cell *, const RecordDecl *)> members = [&](Cell *whole,
-                                                                const RecordDecl *record) {
-    for (const FieldDecl *field : record->fields()) {
-      QualType element = file.ast.getBaseElementType(field->getType());
-      if (element->isPointerType())
-        unify(target(part(whole, field)), anything(element->getPointeeType()));
-      else if (holds_pointers(file.ast, element) && element->isRecordType())
-        members(part(whole, field), element->getAsRecordDecl());
-    }
-  };
-  if (const RecordDecl *record = type->getAsRecordDecl()) members(cell, record);
+  point_anywhere(cell, type);
   return find(cell);
+}
+
+void Cells::point_anywhere(Cell *cell, QualType type) {
+  if (type->isPointerType()) return point(cell, anything(type->getPointeeType()));
+  const RecordDecl *record = type->getAsRecordDecl();
+  if (!record) return;
+  for (const FieldDecl *field : record->fields()) {
+    QualType element = file.ast.getBaseElementType(field->getType());
+    if (holds_pointers(file.ast, element) && !element->isAtomicType())
+      point_anywhere(part(cell, field), element);
+  }
 }
 
 // Calls `visit` on a cell and its parts, until that returns true.
@@ -135,10 +135,16 @@ static bool any_within(Cell *cell, llvm::function_ref<bool(Cell *)> visit,
 unsigned Cells::uses(Cell *cell) {
   unsigned flags = 0;
   any_within(cell, [&](Cell *part) {
-    flags |= part->flags | (part->external.empty() ? 0 : KPAR_READ | KPAR_WRITTEN);
+    flags |= part->flags | (part->external.empty() ? 0 : read_write);
     return false;
   });
-  return flags & (KPAR_READ | KPAR_WRITTEN);
+  return flags & read_write;
+}
+
+unsigned Cells::uses_through(const Root &root) {
+  Cell *cell = find(root.cell);
+  if (cell && root.kind != KPAR_ARGUMENT_OBJECT) cell = cell->target;
+  return cell ? uses(cell) : 0;
 }
 
 bool Cells::follows(Cell *cell) {
@@ -150,7 +156,8 @@ bool Cells::overlap(Cell *a, Cell *b) {
          any_within(b, [&](Cell *part) { return part == find(a); });
 }
 
-void Cells::settle() {
+// A cell that contains itself, or is indexed under several sizes, loses its structure.
+void Cells::flatten() {
   for (bool again = true; again;) {
     again = false;
     for (Cell &cell : all) {
@@ -165,24 +172,35 @@ void Cells::settle() {
         for (auto [field, part] : find(&cell)->parts.takeVector()) unify(&cell, part);
     }
   }
-  // Reading or overwriting a struct does so to its members.
+}
+
+// Reading or overwriting a struct does so to its members.
+void Cells::hand_down_accesses() {
   for (Cell &cell : all)
-    if (unsigned flags = cell.merged ? 0 : cell.flags & (KPAR_READ | KPAR_WRITTEN))
+    if (unsigned flags = cell.merged ? 0 : cell.flags & read_write)
       any_within(&cell, [&](Cell *part) {
         part->flags |= flags;
         if (!part->stored_by) part->stored_by = cell.stored_by;
         return false;
       });
-  // A value that is passed in, or passed on, is read without an access of its own.
+}
+
+// A value that is passed in, or passed on, is read without an access of its own.
+void Cells::read_followed_pointers() {
   for (bool again = true; again;) {
     again = false;
     for (Cell &cell : all)
-      if (!cell.merged && !(cell.flags & (KPAR_READ | KPAR_WRITTEN)) && cell.target &&
-          uses(cell.target)) {
+      if (!cell.merged && !(cell.flags & read_write) && cell.target && uses(cell.target)) {
         cell.flags |= KPAR_READ;
         again = true;
       }
   }
+}
+
+void Cells::settle() {
+  flatten();
+  hand_down_accesses();
+  read_followed_pointers();
 }
 
 void Cells::mark_outside(Cell *cell) {

@@ -6,6 +6,8 @@
 
 namespace kpar {
 
+inline constexpr auto read_write = static_cast<decltype(KPAR_READ)>(KPAR_READ | KPAR_WRITTEN);
+
 // An array is the cell of its elements.
 struct Cell {
   Cell *merged = nullptr;
@@ -33,6 +35,7 @@ public:
   Cell *target(Cell *pointer);
   Cell *part(Cell *record, const FieldDecl *field);
   Cell *unify(Cell *a, Cell *b); // either may be null
+  void point(Cell *pointer, Cell *to) { unify(target(pointer), to); }
   void mark(Cell *cell, QualType type, unsigned flags);
 
   // A value of pointer type is the cell that it points to; one of struct type, a cell that holds
@@ -48,13 +51,18 @@ public:
   void mark_outside(Cell *cell);
   static void mark_owner(Cell *cell, const VarDecl *variable);
   static bool overlap(Cell *a, Cell *b);
-  static unsigned uses(Cell *cell); // the flags of it and its parts
-  shape_id shape(Cell *cell);       // added to the model; 0 if the cell is not used
-  shape_id value_shape(Cell *cell); // 0 if no pointer in it is followed
+  static unsigned uses(Cell *cell);               // the flags of it and its parts
+  static unsigned uses_through(const Root &root); // of an object, or of what a value points to
+  shape_id shape(Cell *cell);                     // added to the model; 0 if the cell is not used
+  shape_id value_shape(Cell *cell);               // 0 if no pointer in it is followed
 
   std::deque<Cell> all;
 
 private:
+  void point_anywhere(Cell *cell, QualType type);
+  void flatten();
+  void hand_down_accesses();
+  void read_followed_pointers();
   static bool follows(Cell *cell);
   struct part describe(const FieldDecl *field, Cell *cell);
 

@@ -47,16 +47,20 @@ private:
     bool open = true;
   };
 
+  // reach.cpp
   void finish();
   void record(const Stmt *node, Effect effect);
   void access(const Expr *node, Cell *cell, QualType type, unsigned flags);
   Cell *declare(const VarDecl *variable, bool section = false);
+  void declare_index(const Header &header);
   Cell *variable(const DeclRefExpr *name);
   Cell *root_cell(Root &root);
   Cell *literal(const Expr *constant);
   void statement(const Stmt *node);
   void directive(const Directive &directive);
   void initialise(Cell *cell, QualType type, const Expr *value);
+
+  // reach_expressions.cpp
   Cell *location(const Expr *lvalue);
   Cell *find_location(const Expr *lvalue);
   Cell *pointee(const Expr *pointer, unsigned moved); // flags
@@ -66,10 +70,13 @@ private:
   Cell *binary(const BinaryOperator *operation);
   Cell *modify(const Expr *node, const Expr *lvalue, const Expr *stored);
   Cell *atomic(const AtomicExpr *operation);
+
+  // reach_calls.cpp
   Cell *call(const CallExpr *expression);
   void call_named(const Expr *name);
   Frame &enter(const FunctionDecl *function);
   Cell *visible_call(const Expr *node, const FunctionDecl *function, ArrayRef<Cell *> values);
+  void copy_memory(const Call &call, Cell *to, Cell *from);
   Cell *library_call(const CallExpr *node, const Call &call, ArrayRef<Cell *> values);
   Cell *unknown_call(const CallExpr *node, const Call &call, ArrayRef<Cell *> values);
 

@@ -7,17 +7,15 @@ namespace {
 struct Event {
   const Stmt *node;
   Effect effect;
-  bool in_final, in_inner_scan;
+  Use::Setting setting;
   const Stmt *outermost_loop;
 };
 
 void collect(const File &file, const Reach &reach, const Stmt *node, Event at,
              vector<Event> &events) {
-  const Directive *directive = file.directive(node);
   at.node = node;
-  at.in_inner_scan |= directive && directive->kind() == DIRECTIVE_SCAN;
-  at.in_final |= directive && directive->kind() == DIRECTIVE_FINAL && !at.in_inner_scan;
-  if (!at.outermost_loop && isa<ForStmt, WhileStmt, DoStmt>(node)) at.outermost_loop = node;
+  if (const Directive *directive = file.directive(node)) at.setting.enter(*directive);
+  if (!at.outermost_loop && is_loop(node)) at.outermost_loop = node;
   for (const Stmt *child : live_children(file, node)) collect(file, reach, child, at, events);
   for (Effect effect : reach.effects(node)) {
     at.effect = {effect.kind, Cells::find(effect.cell)};
@@ -74,7 +72,7 @@ void check_reads_of(const File &file, const Nest &scan, const Event &write,
   bool later = false;
   for (const Event &read : events) {
     later |= &read == &write;
-    if (read.in_final || read.effect.kind != Effect::Read ||
+    if (read.setting.in_final || read.effect.kind != Effect::Read ||
         !Cells::overlap(read.effect.cell, write.effect.cell))
       continue;
     bool follows = later || (read.outermost_loop && read.outermost_loop == write.outermost_loop);
@@ -99,9 +97,9 @@ void check_scan(const File &file, const Nest &scan, const Reach &reach) {
   vector<Event> events;
   collect(file, reach, scan.body, {}, events);
   for (const Event &event : events) {
-    if (event.in_final && event.effect.kind == Effect::Write)
+    if (event.setting.in_final && event.effect.kind == Effect::Write)
       check_reads_of(file, scan, event, events);
-    if (event.in_final || !is_side_effect(file, scan, event)) continue;
+    if (event.setting.in_final || !is_side_effect(file, scan, event)) continue;
     const auto *call = dyn_cast<CallExpr>(event.node);
     bool unseen = call && classify(file, call).is_unknown();
     file.error(

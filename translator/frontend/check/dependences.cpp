@@ -3,49 +3,11 @@
 // Subscripts become polynomials over the parallel indices and over values that are the same in
 // every iteration. Two accesses that always run depend on each other if moving an index by some
 // steps turns one's subscripts into the other's.
-#include "nest.h"
+#include "polynomials.h"
+#include "rules.h"
 
 namespace kpar {
 namespace {
-
-using Monomial = std::multiset<string>;
-using Polynomial = std::map<Monomial, long>;
-
-Polynomial constant(long value) { return value ? Polynomial{{{}, value}} : Polynomial{}; }
-Polynomial atom(const string &name) { return {{{name}, 1}}; }
-
-long wrapping_sum(long a, long b, long times) {
-  return static_cast<long>(static_cast<uint64_t>(a) +
-                           static_cast<uint64_t>(b) * static_cast<uint64_t>(times));
-}
-
-Polynomial plus(Polynomial sum, const Polynomial &other, long times = 1) {
-  for (const auto &[monomial, factor] : other)
-    if (!(sum[monomial] = wrapping_sum(sum[monomial], factor, times))) sum.erase(monomial);
-  return sum;
-}
-
-Polynomial times(const Polynomial &a, const Polynomial &b) {
-  Polynomial product;
-  for (const auto &[left, factor] : a)
-    for (const auto &[right, other] : b) {
-      Monomial both = left;
-      both.insert(right.begin(), right.end());
-      product = plus(product, {{both, factor}}, other);
-    }
-  return product;
-}
-
-// What one more of `name` adds; none unless the polynomial is linear in it.
-std::optional<Polynomial> slope(const Polynomial &polynomial, const string &name) {
-  Polynomial rate;
-  for (const auto &[key, factor] : polynomial) {
-    Monomial monomial = key;
-    if (monomial.count(name) > 1) return std::nullopt;
-    if (monomial.erase(name)) rate[monomial] = factor;
-  }
-  return rate;
-}
 
 struct Access {
   const Use *use;
@@ -148,8 +110,7 @@ private:
     if (conversion && file.size_of(conversion->getType()) >=
                           std::min<size_t>(file.size_of(conversion->getSubExpr()->getType()), 4))
       return polynomial(conversion->getSubExpr(), at);
-    if (isa<DeclRefExpr>(expression) && named_variable(expression))
-      return variable_value(named_variable(expression), at);
+    if (const VarDecl *variable = variable_at(expression)) return variable_value(variable, at);
     if (binary && (binary->isAdditiveOp() || binary->getOpcode() == BO_Mul))
       return arithmetic(binary, at);
     if (!is_invariant(expression) || (expression->isLValue() && !is_fixed_place(expression)))

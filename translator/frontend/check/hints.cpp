@@ -1,9 +1,7 @@
 // Gathers each loop's hints, in whichever spelling, into one set that the compilers accept.
-#include "sites.h"
+#include "rules.h"
 
 namespace kpar {
-
-static bool is_loop(const Stmt *node) { return isa<ForStmt, WhileStmt, DoStmt>(node); }
 
 void Hints::adopt(const Stmt *loop) {
   size_t at = file.offset(loop);
@@ -32,7 +30,8 @@ void Hints::add(const Directive &directive) {
   if (amount && count < 1)
     return file.error(amount, directive.name() + " takes a constant of at least 1");
   adopt(loop);
-  struct hints &hints = file.hints[file.offset(loops[file.offset(loop)] = loop)];
+  loops[file.offset(loop)] = loop;
+  struct hints &hints = file.hints[file.offset(loop)];
   directive_kind kind = directive.kind();
   if (kind == DIRECTIVE_UNROLL) hints.unroll = true, hints.unroll_count = count;
   hints.independent |= kind == DIRECTIVE_IVDEP || kind == DIRECTIVE_SIMD;
@@ -52,7 +51,7 @@ static bool suits_openmp(const File &file, const Stmt *loop) {
       contains(file, counted->getBody(),
                [&](const Stmt *node) { return file.directive(node) || is_loop(node); }))
     return false;
-  vector<Use> bounds = uses_in(file, header->bound);
+
   return llvm::none_of(uses_in(file, counted->getBody()), [&](const Use &use) {
     const VarDecl *storage = use.place.storage();
     // A scalar from outside would need a clause.
@@ -72,9 +71,7 @@ void Hints::add_sites(const std::deque<Nest> &nests) {
     if ((counted && !counted->getCond()) ||
         llvm::any_of(pragmas_before(file.unit.source, at), is_active))
       continue;
-    struct site &site = *APPEND(file.unit.sites);
-    site.kind = SITE_HINTS;
-    site.range = file.range(loop);
+    struct site &site = file.add_site(SITE_HINTS, file.range(loop));
     site.hints = file.hints[at];
     site.hints.unroll_count = std::min(site.hints.unroll_count, 1024L);
     site.hints.vectorize &= file.unit.clang_host || suits_openmp(file, loop);

@@ -1,5 +1,5 @@
 // Jumps that enter or leave a statement.
-#include "nest.h"
+#include "rules.h"
 
 namespace kpar {
 namespace {

@@ -10,30 +10,27 @@ Liveness::Liveness(File &file, const FunctionDecl *function) : file(file), funct
   if (!graph) return;
   for (const CFGBlock *block : *graph)
     if (const Stmt *end = block->getTerminatorStmt()) blocks[end] = block;
-  auto add = [&](const Stmt *code) {
-    for (const Use &use : uses_in(file, code)) {
-      if (!use.place.storage()) continue;
-      kinds[use.place.start] = use.kind;
-      if (use.kind != Use::Address) continue;
-      if (!is_overwritten(file, function, use.by)) {
-        escapes.insert({use.place.root, use.lvalue});
-        continue;
-      }
-      kinds[use.place.start] = Use::Write;
-      outputs.insert({receiving_call(file.parents(function), use.by).first, use.place.root});
-    }
-  };
-  add(function->getBody());
+  add(uses_in_body(file, function));
   walk(file, function->getBody(), [&](const Stmt *node) {
     const Directive *directive = file.directive(node);
     if (!directive) return true;
-    for (const Expr *value : directive->expressions) add(value);
+    for (const Expr *value : directive->expressions) add(uses_in(file, value));
     // Naming a variable in `private` does not read it.
-    for (const struct clause *clause : directive->all(CLAUSE_PRIVATE)) {
-      EACH(item, clause->items) { kinds.erase(bare(directive->expression(item->base))); }
-    }
+    for (const Private &own : named_privates(*directive)) kinds.erase(bare(own.named));
     return true;
   });
+}
+
+void Liveness::add(ArrayRef<Use> uses) {
+  for (const Use &use : uses) {
+    if (!use.place.storage()) continue;
+    bool is_output = use.kind == Use::Address && is_overwritten(file, function, use.by);
+    kinds[use.place.start] = is_output ? Use::Write : use.kind;
+    if (is_output)
+      outputs.insert({receiver_of(file, function, use.by).expression, use.place.root});
+    else if (use.kind == Use::Address)
+      escapes.insert({use.place.root, use.lvalue});
+  }
 }
 
 // Whether the statement gives the variable a new value, or a new life.
@@ -108,7 +105,7 @@ bool Liveness::understands(const VarDecl *variable) const {
   struct range body = file.range(function->getBody());
   return graph && llvm::none_of(file.parse_errors, [&](const Report::Message &error) {
            if (!file.within(error[0].offset, body)) return false;
-           struct range line = source_line(&file.unit.source, error[0].offset)->range;
+           struct range line = file.line(error[0].offset)->range;
            StringRef text(file.unit.source.text + line.begin, line.end - line.begin);
            SmallVector<StringRef, 16> words;
            llvm::SplitString(text, words, " \t()[]{}<>=!+-*/%&|^~?:;,.");

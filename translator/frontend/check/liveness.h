@@ -23,6 +23,7 @@ public:
   bool understands(const VarDecl *variable) const;
 
 private:
+  void add(ArrayRef<Use> uses);
   const Expr *first_read(const CFGBlock *start, const CFGBlock *stop, const VarDecl *variable,
                          bool count_addresses) const;
   const CFGBlock *successor(const Header &header, unsigned number) const;

@@ -1,5 +1,5 @@
 // Reads the headers of a directive's loops, and refuses those whose trips cannot be counted.
-#include "nest.h"
+#include "rules.h"
 
 namespace kpar {
 namespace {
@@ -45,9 +45,7 @@ private:
     header.index = variable;
     header.first = variable->getInit();
     size_t end = file.offset(header.first);
-    while (file.unit.source.text[end] != '=' ||
-           source_line(&file.unit.source, end)->kind != LINE_CODE)
-      end--;
+    while (file.unit.source.text[end] != '=' || !file.in_code(end)) end--;
     model.declaration = {file.offset(declaration), end};
     if (variable->getType()->getContainedAutoType())
       model.deduced_type = keep("__typeof__(((void)0, " + file.code(header.first) + "))");
@@ -78,7 +76,7 @@ private:
     model.is_unsigned = type->isUnsignedIntegerOrEnumerationType();
     model.bits = static_cast<unsigned>(file.size_of(type) * 8);
     if (model.pointer || (is_countable(type) && !type->isBooleanType())) return true;
-    return refuse(init, "the index " + quote(index()) + " has type " + quote(type.getAsString()) +
+    return refuse(init, "the index " + quote(index()) + " has type " + quote(type) +
                             "; count with an integer of at most 64 bits or a pointer, and compute "
                             "the value from it");
   }
@@ -103,7 +101,7 @@ private:
     header.compared_as = header.bound->getType().getCanonicalType();
     if (model.pointer) return true;
     if (!is_countable(header.compared_as))
-      return refuse(header.bound, "the bound has type " + quote(header.compared_as.getAsString()) +
+      return refuse(header.bound, "the bound has type " + quote(header.compared_as) +
                                       "; compute an integer bound before the loop");
     if (const auto *enumeration = header.compared_as->getAs<EnumType>())
       header.compared_as = enumeration->getDecl()->getIntegerType().getCanonicalType();

@@ -2,8 +2,8 @@
 #ifndef KPAR_FRONTEND_NEST_H
 #define KPAR_FRONTEND_NEST_H
 
+#include "../syntax/addresses.h"
 #include "../syntax/updates.h"
-#include "../syntax/uses.h"
 
 namespace kpar {
 
@@ -15,6 +15,9 @@ struct Header {
   QualType compared_as;
   struct loop model = {};
   std::optional<long> trips; // if constant
+
+  // One of those that the emitters declare for the loop; see struct loop.
+  string variable(const string &part) const { return "kpar_l" + to_string(model.id) + "_" + part; }
 };
 
 struct Target {
@@ -27,6 +30,9 @@ struct Target {
   vector<const Expr *> mentions; // in the body: lvalues that name it, or the whole array
   vector<Update> updates;
   bool passed_by_address = false;
+
+  // Whether the way to a place passes through, or ends at, one of the mentions.
+  bool holds(const Place &place) const;
 };
 
 struct Private {
@@ -35,6 +41,9 @@ struct Private {
   const Expr *first = nullptr, *count = nullptr; // of a section
   string first_text = {}, count_text = {};
 };
+
+// Those that a directive names. The variable is null if an item is none.
+vector<Private> named_privates(const Directive &directive);
 
 struct Nest {
   const Directive &directive;
@@ -66,31 +75,10 @@ struct Nest {
 
   // The target that the use is of, or of an element of.
   const Target *target_of(const Use &use) const;
+
+  // Visits it, and then those inside it.
+  void each(llvm::function_ref<void(const Nest &)> visit) const;
 };
-
-// loops.cpp
-std::optional<Header> read_header(const File &file, const ForStmt *loop, bool report);
-bool read_loops(File &file, Nest &nest); // false after an error
-void check_bounds(const File &file, const Nest &nest);
-
-// jumps.cpp
-void check_jumps_in(File &file, const FunctionDecl *function, const Stmt *region,
-                    const string &what);
-void check_jumps_out(const File &file, const Stmt *region, bool may_continue, const string &what);
-bool has_crossing_jump(const File &file, const Stmt *statement);
-
-// targets.cpp
-bool read_targets(File &file, Nest &nest); // false if a clause is wrong
-
-// sharing.cpp
-vector<Private> named_privates(const Directive &directive); // null variables too
-void read_privates(const File &file, Nest &nest);
-void check_sharing(File &file, Nest &nest, class Liveness &liveness);
-
-void check_exported(File &file, const FunctionDecl *function);
-
-// dependences.cpp
-void check_dependences(const File &file, const Nest &nest);
 
 } // namespace kpar
 

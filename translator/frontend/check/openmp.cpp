@@ -1,6 +1,6 @@
 // The user's own OpenMP. The host output is always compiled with -fopenmp, so pragmas that the user
 // did not ask for are dropped.
-#include "sites.h"
+#include "rules.h"
 
 namespace kpar {
 
@@ -25,7 +25,7 @@ static void rename_stand_in(File &file, StringRef name) {
   StringRef text(file.unit.source.text, file.unit.source.size);
   auto joins = [&](size_t at) { return llvm::isAlnum(text[at]) || text[at] == '_'; };
   for (size_t at = text.find(name, 1); at != StringRef::npos; at = text.find(name, at + 1)) {
-    const struct line *line = source_line(&file.unit.source, at);
+    const struct line *line = file.line(at);
     bool in_string = text.slice(line->range.begin, at).count('"') % 2;
     if (line->kind == LINE_CODE && !in_string && !joins(at - 1) && !joins(at + name.size()))
       file.replace({at, at + name.size()}, "kpar_" + name.str());
@@ -67,9 +67,7 @@ void check_openmp_round(File &file, const Nest &kernel) {
                  kernel.callees->chain(function));
   const ParentMap &parents = file.parents(kernel.function);
   for (const Stmt *node = kernel.directive.statement(); node; node = parents.getParent(node)) {
-    size_t at = source_line(&file.unit.source, file.offset(node))->kind == LINE_CODE
-                    ? file.offset(node)
-                    : source_line(&file.unit.source, file.offset(node))->next_code;
+    size_t at = file.in_code(node) ? file.offset(node) : file.line(node)->next_code;
     bool own = at == kernel.range.begin;
     for (struct line *line : pragmas_before(file.unit.source, at)) {
       if (line->dropped) continue;
@@ -86,34 +84,37 @@ void check_openmp_round(File &file, const Nest &kernel) {
   }
 }
 
+// Whether the body changes an array or a struct of this name that its iterations share.
+static bool changes_shared(const File &file, const Nest &nest, StringRef name, bool is_private) {
+  return llvm::any_of(nest.uses, [&](const Use &use) {
+    const VarDecl *root = use.place.root;
+    if (!root || root->getName() != name || use.kind == Use::Read || use.atomic ||
+        use.is_hidden() || nest.owns(file, root) || nest.target_of(use))
+      return false;
+    if (!is_private) return !use.place.steps.empty();
+    return use.place.storage() && !is_scalar(root->getType()) &&
+           fate_of(file, nest.function, use) != Fate::Read;
+  });
+}
+
 // A scalar that needs a clause is found anyway, but an array would be shared without a word.
 void check_replaced_clauses(const File &file, const Nest &nest) {
-  for (const struct line *line : pragmas_before(file.unit.source, nest.range.begin))
+  for (const struct line *line : pragmas_before(file.unit.source, nest.range.begin)) {
+    if (line->kind != LINE_OPENMP) continue;
     for (StringRef word : {"private", "reduction"})
-      for (StringRef name : line->kind == LINE_OPENMP ? listed_names(line->words, word)
-                                                      : SmallVector<StringRef, 4>()) {
-        auto shares = [&](const Use &use) {
-          const VarDecl *root = use.place.root;
-          return root && root->getName() == name && use.kind != Use::Read && !use.atomic &&
-                 !use.is_hidden() && !nest.owns(file, root) && !nest.target_of(use) &&
-                 (word == "private"
-                      ? use.place.storage() && !is_scalar(root->getType()) &&
-                            (use.writes() || fate_of(file, nest.function, use.by) != Fate::Read)
-                      : !use.place.steps.empty());
-        };
-        if (llvm::any_of(nest.uses, shares))
+      for (StringRef name : listed_names(line->words, word))
+        if (changes_shared(file, nest, name, word == "private"))
           file.error(nest.directive,
                      "this directive replaces one that names " + quote(name) + " in a " +
                          word.str() + " clause; name it here too, in " +
                          quote(word == "private" ? "private" : "reduce"),
                      {{line->range.begin, "the OpenMP directive is here"}});
-      }
+  }
 }
 
 void check_openmp_within(File &file, struct range range, bool in_function, bool on_host) {
   bool has_own_threads = false;
-  for (struct line *line = source_line(&file.unit.source, range.begin); line->range.end < range.end;
-       line++) {
+  for (struct line *line = file.line(range.begin); line->range.end < range.end; line++) {
     has_own_threads |= in_function && begins_with(line, {"omp parallel"});
     if (!in_function && is_whole_loop(line)) line->dropped = true;
     if (begins_with(line, {"omp critical"}) && !(on_host && !line->dropped))

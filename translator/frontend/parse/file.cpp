@@ -3,44 +3,6 @@
 
 namespace kpar {
 
-vector<const struct clause *> Directive::all(clause_kind kind) const {
-  vector<const struct clause *> found;
-  EACH(clause, syntax.clauses) {
-    if (clause->kind == kind) found.push_back(clause);
-  }
-  return found;
-}
-
-const Expr *Directive::value(clause_kind kind) const {
-  const struct clause *clause = find(kind);
-  return clause ? expression(clause->value) : nullptr;
-}
-
-// Spaces only where two tokens might otherwise read as one, since messages quote this text.
-string Directive::text(expression_id id) const {
-  if (!id) return "0";
-  auto is_word = [](char c) {
-    return llvm::isAlnum(c) || c == '_' || c == '"' || c == '\'' || c < 0;
-  };
-  auto is_operator = [](char c) { return StringRef("+-*/&|<>=!").contains(c); };
-  string text;
-  struct span span = syntax.expressions.items[id - 1];
-  for (size_t i = span.begin; i < span.end; i++) {
-    const string &word = words[i].text;
-    bool exponent = i > span.begin && llvm::isDigit(words[i - 1].text[0]) && is_operator(word[0]);
-    if (!text.empty() && (exponent || (is_word(text.back()) && is_word(word[0])) ||
-                          (is_operator(text.back()) && is_operator(word[0]))))
-      text += ' ';
-    text += word;
-  }
-  return text;
-}
-
-string Directive::text(const struct item &item) const {
-  return item.section ? text(item.base) + "[" + text(item.first) + ":" + text(item.count) + "]"
-                      : text(item.base);
-}
-
 vector<struct line *> pragmas_before(const struct source &source, size_t offset) {
   vector<struct line *> found;
   struct line *line = source_line(&source, offset);
@@ -50,10 +12,13 @@ vector<struct line *> pragmas_before(const struct source &source, size_t offset)
   return found;
 }
 
-size_t File::offset(SourceLocation location) const {
-  const SourceManager &sources = ast.getSourceManager();
+size_t flat_offset(const SourceManager &sources, SourceLocation location) {
   auto [id, offset] = sources.getDecomposedExpansionLoc(location);
   return id == sources.getMainFileID() ? offset : 0;
+}
+
+size_t File::offset(SourceLocation location) const {
+  return flat_offset(ast.getSourceManager(), location);
 }
 
 size_t File::offset(Where where) const {
@@ -86,8 +51,8 @@ struct range File::range(const Stmt *statement) const {
   if (own && !governs_statement(own->kind())) return own->line;
   if (const Stmt *last = last_substatement(statement)) return {whole.begin, range(last).end};
   if (isa<CompoundStmt, NullStmt, DeclStmt>(statement)) return whole;
-  while (whole.end < unit.source.size && (unit.source.text[whole.end] != ';' ||
-                                          source_line(&unit.source, whole.end)->kind != LINE_CODE))
+  while (whole.end < unit.source.size &&
+         (unit.source.text[whole.end] != ';' || !in_code(whole.end)))
     whole.end++;
   return {whole.begin, std::min(whole.end + 1, unit.source.size)};
 }
@@ -125,10 +90,33 @@ bool File::report_parse_errors(struct range range) const {
   return first != last;
 }
 
+vector<const FunctionDecl *> File::definitions() const {
+  vector<const FunctionDecl *> found;
+  for (const Decl *declaration : ast.getTranslationUnitDecl()->decls())
+    if (const auto *function = dyn_cast<FunctionDecl>(declaration);
+        function && function->doesThisDeclarationHaveABody() && function->getBody())
+      found.push_back(function);
+  return found;
+}
+
 const ParentMap &File::parents(const FunctionDecl *function) const {
   auto &map = parent_maps[function];
   if (!map) map = std::make_unique<ParentMap>(function->getBody());
   return *map;
+}
+
+struct site &File::add_site(site_kind kind, struct range range) {
+  struct site &site = *APPEND(unit.sites);
+  site.kind = kind;
+  site.range = range;
+  return site;
+}
+
+struct site &File::add_site(site_kind kind, const Directive &directive) {
+  struct site &site = add_site(kind, range(directive.carrier));
+  site.directive = directive.kind();
+  if (governs_statement(directive.kind())) site.statement = range(directive.statement());
+  return site;
 }
 
 void File::replace(struct range range, const string &text) {
@@ -147,12 +135,8 @@ string File::replaced(struct range range) const {
 }
 
 void File::add_replacement_sites() {
-  for (const auto &[where, text] : replacements) {
-    struct site *site = APPEND(unit.sites);
-    site->kind = SITE_TEXT;
-    site->range = {where.first, static_cast<size_t>(-where.second)};
-    site->text = keep(text);
-  }
+  for (const auto &[where, text] : replacements)
+    add_site(SITE_TEXT, {where.first, static_cast<size_t>(-where.second)}).text = keep(text);
 }
 
 } // namespace kpar

@@ -2,75 +2,15 @@
 #ifndef KPAR_FRONTEND_FILE_H
 #define KPAR_FRONTEND_FILE_H
 
-#include "../libraries.h"
-
-extern "C" {
-#include "../../model/library.h"
-#include "../../model/model.h"
-}
+#include "pragma.h"
+#include "report.h"
 
 namespace kpar {
-
-using namespace clang;
-using std::string;
-using std::to_string;
-using std::vector;
-
-inline const char *keep(const string &text) { return copy_string(text.data(), text.size()); }
-inline string quote(StringRef text) { return "'" + text.str() + "'"; }
-inline string quote(const NamedDecl *declaration) { return quote(declaration->getName()); }
 
 struct Options {
   bool cuda = false, explain = false, warnings = true;
   bool openmp = false, openmp_simd = false; // the user's own pragmas are active
   vector<string> flags;                     // the host compiler's
-};
-
-// Messages are kept until the end, and printed in the order of the file.
-class Report {
-public:
-  struct Line {
-    const char *severity;
-    size_t offset;
-    string text;
-  };
-  using Message = vector<Line>; // an error or a warning, and its notes
-
-  explicit Report(const struct source &source) : source(source) {}
-  void add(Message message);
-  size_t errors() const { return error_count; }
-  void print(llvm::raw_ostream &out) const;
-
-private:
-  const struct source &source;
-  std::map<std::pair<size_t, string>, Message> messages;
-  size_t error_count = 0;
-};
-
-// Clang meets a directive as `if ((void)(clause expression), ..., 0) {} else`, its carrier.
-struct Directive {
-  struct Word {
-    string text;
-    size_t offset;
-  };
-  struct directive syntax = {};
-  vector<Word> words; // after `kpar`, with the macros in clauses expanded
-  struct range line = {};
-  size_t offset = 0;
-  bool borrowed = false; // an `omp atomic`, which counts where a kernel reaches it
-  const IfStmt *carrier = nullptr;
-  vector<const Expr *> expressions;
-
-  directive_kind kind() const { return syntax.kind; }
-  string name() const { return quote(syntax.name); }
-  const Stmt *statement() const { return carrier->getElse(); }
-  const struct clause *find(clause_kind kind) const { return find_clause(&syntax, kind); }
-  vector<const struct clause *> all(clause_kind kind) const;
-  const Expr *expression(expression_id id) const { return id ? expressions[id - 1] : nullptr; }
-  const Expr *value(clause_kind kind) const;
-  string text(expression_id id) const;
-  string text(const struct item &item) const;
-  size_t at(const struct clause &clause) const { return words[clause.token].offset; }
 };
 
 // An offset in the preprocessed text, or a node that stands for its own.
@@ -87,6 +27,9 @@ struct Note {
   Where where;
   string text;
 };
+
+struct FunctionUses;
+enum class Fate;
 
 struct File {
   File(ASTContext &ast, const Options &options, struct unit &unit, Report &report,
@@ -119,6 +62,8 @@ struct File {
     return range(expression->getSourceRange());
   }
   bool within(Where where, struct range range) const;
+  struct line *line(Where where) const { return source_line(&unit.source, offset(where)); }
+  bool in_code(Where where) const { return line(where)->kind == LINE_CODE; } // not in a pragma
   string code(const Expr *expression) const;
   size_t size_of(QualType type) const;
 
@@ -126,27 +71,32 @@ struct File {
   void warning(Where where, const string &text) const;
   bool report_parse_errors(struct range range) const; // true if there were any
 
+  vector<const FunctionDecl *> definitions() const;
   const ParentMap &parents(const FunctionDecl *function) const;
+
+  // It holds until the next one is added.
+  struct site &add_site(site_kind kind, struct range range);
+  struct site &add_site(site_kind kind, const Directive &directive);
 
   // The host output has `text` in place of the range. Of two for one range, the later holds.
   void replace(struct range range, const string &text);
   string replaced(struct range range) const;
   void add_replacement_sites();
 
-  // Parts of the above.
+  // Answers that uses.cpp and addresses.cpp remember.
+  mutable std::map<const FunctionDecl *, std::shared_ptr<FunctionUses>> uses;
+  mutable std::map<std::pair<const VarDecl *, int>, Fate> fates;
+
+private:
   mutable std::map<const FunctionDecl *, std::unique_ptr<ParentMap>> parent_maps;
   std::map<std::pair<size_t, long>, string> replacements; // by begin, the longest first
 };
 
+// In the preprocessed text; 0 for what Clang itself declares.
+size_t flat_offset(const SourceManager &sources, SourceLocation location);
+
 // The pragmas between the code at this offset and the code before it.
 vector<struct line *> pragmas_before(const struct source &source, size_t offset);
-
-// parse.cpp: runs Clang, and calls `translate` while the tree is alive.
-void parse(struct unit &unit, const Options &options, Report &report,
-           const std::function<void(File &)> &translate);
-
-// translate.cpp: checks the file's directives and fills the model.
-void translate(File &file);
 
 } // namespace kpar
 

@@ -1,5 +1,5 @@
 // Runs Clang over the preprocessed text, and makes its parser carry the directives into the tree.
-#include "file.h"
+#include "parse.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -24,11 +24,6 @@ struct Parsing {
   vector<Report::Message> errors = {};
   bool finished = false;
 };
-
-size_t flat_offset(const SourceManager &sources, SourceLocation location) {
-  auto [id, offset] = sources.getDecomposedExpansionLoc(location);
-  return id == sources.getMainFileID() ? offset : 0;
-}
 
 class DirectiveHandler : public PragmaHandler {
 public:

@@ -1,5 +1,5 @@
 // Prints messages at the user's own lines and columns, which the preprocessor did not keep.
-#include "file.h"
+#include "report.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>

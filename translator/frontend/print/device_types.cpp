@@ -56,7 +56,15 @@ bool DeviceTypes::is_supported(QualType type) const {
   return type->isPointerType() || type->isRecordType() || type->isEnumeralType();
 }
 
-string DeviceTypes::spell(QualType type, bool complete) {
+Printed DeviceTypes::values_name(QualType element, size_t count) {
+  return "kpar::values<" + value_name(element) + ", " + to_string(count) + ">";
+}
+
+void DeviceTypes::define_pointee(QualType type) {
+  if (type->isPointerType()) define(type->getPointeeType());
+}
+
+Printed DeviceTypes::spell(QualType type, bool complete) {
   type = type.getCanonicalType();
   if (const ArrayType *array = file.ast.getAsArrayType(type)) {
     string element = name(array->getElementType());
@@ -70,7 +78,7 @@ string DeviceTypes::spell(QualType type, bool complete) {
   return unqualified(type, complete) + (is_volatile ? " volatile" : "");
 }
 
-string DeviceTypes::unqualified(QualType type, bool complete) {
+Printed DeviceTypes::unqualified(QualType type, bool complete) {
   if (type->isFunctionType()) return "void";
   if (type->isPointerType()) {
     string target = spell(type->getPointeeType(), false);
@@ -89,7 +97,7 @@ string DeviceTypes::unqualified(QualType type, bool complete) {
   return builtin_name(cast<BuiltinType>(type));
 }
 
-string DeviceTypes::record_name(const RecordDecl *record, bool complete) {
+Printed DeviceTypes::record_name(const RecordDecl *record, bool complete) {
   string name = names.lookup(record);
   if (name.empty()) {
     const TypedefNameDecl *alias = record->getTypedefNameForAnonDecl();
@@ -100,12 +108,24 @@ string DeviceTypes::record_name(const RecordDecl *record, bool complete) {
   }
   if (complete && record->isCompleteDefinition() && !record->isInvalidDecl() &&
       defined.insert(record))
-    define(record, name);
+    define_record(record, name);
   return name;
 }
 
+// Members that fill the bits from `begin` to `end`.
+static string gap(uint64_t begin, uint64_t end) {
+  auto bits = [](uint64_t count) {
+    return count ? "unsigned char : " + to_string(count) + ";\n" : "";
+  };
+  if (end <= begin) return "";
+  uint64_t whole = std::min(end, llvm::alignTo(begin, 8)), bytes = (end - whole) / 8;
+  return bits(whole - begin) +
+         (bytes ? "char kpar_gap" + to_string(whole) + "[" + to_string(bytes) + "];\n" : "") +
+         bits((end - whole) % 8);
+}
+
 // A packed record has every gap spelled out, so that only `packed` itself must mean the same.
-string DeviceTypes::members(const RecordDecl *record, bool packed) {
+Printed DeviceTypes::members(const RecordDecl *record, bool packed) {
   const ASTContext &ast = file.ast;
   string list;
   uint64_t end = 0;
@@ -113,15 +133,7 @@ string DeviceTypes::members(const RecordDecl *record, bool packed) {
     if (packed && field->isUnnamedBitField()) continue;
     uint64_t at = ast.getFieldOffset(field);
     QualType type = field->getType().getCanonicalType();
-    if (packed && at > end && end % 8) {
-      uint64_t bits = std::min(at - end, 8 - end % 8);
-      list += "unsigned char : " + to_string(bits) + ";\n";
-      end += bits;
-    }
-    if (packed && at >= end + 8)
-      list += "char kpar_gap" + to_string(end) + "[" + to_string((at - end) / 8) + "];\n";
-    if (packed && at > end && (at - end) % 8)
-      list += "unsigned char : " + to_string((at - end) % 8) + ";\n";
+    if (packed) list += gap(end, at);
     bool empty = type->isArrayType() && !file.size_of(type);
     auto alignment = static_cast<size_t>(ast.getDeclAlign(field).getQuantity());
     if (!packed && !field->isBitField() && alignment > ast.getTypeAlign(type) / 8)
@@ -137,7 +149,7 @@ string DeviceTypes::members(const RecordDecl *record, bool packed) {
   return record->field_empty() ? "char kpar_nothing[0];\n" : list;
 }
 
-void DeviceTypes::define(const RecordDecl *record, const string &name) {
+void DeviceTypes::define_record(const RecordDecl *record, const string &name) {
   const ASTContext &ast = file.ast;
   const ASTRecordLayout &layout = ast.getASTRecordLayout(record);
   auto alignment = static_cast<uint64_t>(layout.getAlignment().getQuantity());

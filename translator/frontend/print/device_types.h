@@ -5,7 +5,8 @@
 #ifndef KPAR_FRONTEND_DEVICE_TYPES_H
 #define KPAR_FRONTEND_DEVICE_TYPES_H
 
-#include "../analyse/captures.h"
+#include "../check/nest.h"
+#include "printed.h"
 
 namespace kpar {
 
@@ -16,8 +17,11 @@ class DeviceTypes {
 public:
   explicit DeviceTypes(const File &file) : file(file) {}
 
-  string name(QualType type) { return spell(type, true); }
-  string value_name(QualType type) { return name(type.getCanonicalType().getUnqualifiedType()); }
+  Printed name(QualType type) { return spell(type, true); }
+  Printed value_name(QualType type) { return name(type.getCanonicalType().getUnqualifiedType()); }
+  Printed values_name(QualType element, size_t count); // an array that can be copied
+  void define(QualType type) { name(type); }
+  void define_pointee(QualType type); // C++ moves no pointer to an incomplete type
   static string member(const FieldDecl *field);
   bool is_supported(QualType type) const; // for values; any type can be pointed to
 
@@ -28,11 +32,11 @@ public:
   string text;
 
 private:
-  string spell(QualType type, bool complete);
-  string unqualified(QualType type, bool complete);
-  string record_name(const RecordDecl *record, bool complete);
-  void define(const RecordDecl *record, const string &name);
-  string members(const RecordDecl *record, bool packed);
+  Printed spell(QualType type, bool complete);
+  Printed unqualified(QualType type, bool complete);
+  Printed record_name(const RecordDecl *record, bool complete);
+  void define_record(const RecordDecl *record, const string &name);
+  Printed members(const RecordDecl *record, bool packed);
 
   const File &file;
   llvm::DenseMap<const RecordDecl *, string> names;

@@ -3,28 +3,12 @@
 #ifndef KPAR_FRONTEND_PRINTER_H
 #define KPAR_FRONTEND_PRINTER_H
 
-#include "device_types.h"
+#include "../analyse/launch_values.h"
+#include "device_file.h"
 
 namespace kpar {
 
-// What all kernels of a file share on the device.
-struct DeviceFile {
-  explicit DeviceFile(File &file) : file(file), types(file) {}
-
-  File &file;
-  DeviceTypes types;
-  string suffix; // keeps symbols apart where files are linked
-  string declarations, functions;
-  llvm::DenseMap<const FunctionDecl *, unsigned> printed; // with their KPAR_MAY_FAIL and such
-  llvm::DenseMap<const Decl *, string> names;             // of functions, globals and constants
-  llvm::DenseSet<const FunctionDecl *> exported;
-  std::map<string, unsigned> kernel_names; // how often each name and symbol was given
-
-  string function_name(const FunctionDecl *function, bool defined);
-  string global_name(const VarDecl *variable);
-  unsigned print_functions(const Callees &callees, const Note &reason); // returns their flags
-  unsigned print_function(const FunctionDecl *function, vector<Note> chain);
-};
+struct AtomicSteps;
 
 struct Declaration {
   string declare;    // for every thread that names the variable
@@ -38,37 +22,36 @@ public:
           struct kernel *kernel, vector<Note> chain = {});
 
   // printer.cpp
-  string fresh_name(StringRef wanted);
-  string name_of(Root &root);
-  string pass(const string &text, const string &host); // a long that the host computes
-  string refuse(Where where, const string &what);      // returns a stand-in
-  string extent(QualType type, Where where);           // of the fixed-size elements in it
+  Printed fresh_name(StringRef wanted);
+  Printed name_of(Root &root);
+  Printed pass(const string &text, const string &host); // a long that the host computes
+  Printed refuse(Where where, const string &what);      // returns a stand-in
+  Printed extent(QualType type, Where where);           // of the fixed-size elements in it
+  Printed function_name(const Expr *name);
+  Printed signature(const FunctionDecl *function, const string &name);
+
+  // expressions.cpp
+  Printed expression(const Expr *node);
+  Printed as(QualType type, const Expr *node);
+  Printed effect(const Stmt *node); // its value is not used
+  Printed condition(const Expr *node, bool as_operand = false);
+
+  // statements.cpp
+  Printed statement(const Stmt *node);
+  Printed line(const Stmt *node);
+  string loop_hints(const Stmt *loop) const;
+  Printed case_label(const SwitchCase *label);
+  Printed label_name(const LabelDecl *label);
+
+  // declarations.cpp. `owner` asks for memory that a group of threads shares.
+  Declaration declare(const Decl *declaration, std::optional<kpar_scratch_owner> owner = {});
+  Printed declare_extents(QualType type);
+
+  // storage.cpp
+  Printed declare_private(const Private &own, std::optional<kpar_scratch_owner> owner = {});
+  bool promise_shared(size_t bytes);
   size_t request(const string &text, const string &bytes, size_t alignment,
                  kpar_scratch_owner owner, kpar_scratch_level level);
-  string function_name(const Expr *name);
-  string signature(const FunctionDecl *function, const string &name);
-
-  // print_expressions.cpp
-  string expression(const Expr *node);
-  string as(QualType type, const Expr *node);
-  string convert(QualType to, QualType from, const string &value);
-  string effect(const Stmt *node); // its value is not used
-  string condition(const Expr *node, bool as_operand = false);
-
-  // print_statements.cpp
-  string statement(const Stmt *node);
-  string line(const Stmt *node);
-  string loop_hints(const Stmt *loop) const;
-  string case_label(const SwitchCase *label);
-  string label_name(const LabelDecl *label);
-
-  // print_declarations.cpp. `owner` asks for memory that a group of threads shares.
-  Declaration declare(const Decl *declaration, std::optional<kpar_scratch_owner> owner = {});
-  string declare_private(const Private &own, std::optional<kpar_scratch_owner> owner = {});
-  string declare_extents(QualType type);
-  bool promise_shared(size_t bytes);
-  string define(const string &type, const string &name, const string &value) const;
-  string constant(QualType type, const Expr *value);
 
   // What the text says in place of the tree. Whoever opens a scope saves and restores it.
   struct Names {
@@ -83,42 +66,76 @@ public:
   bool in_scan = false;
 
 private:
-  string variable(const DeclRefExpr *name);
-  string number(QualType type, const APValue &value, Where where);
+  // printer.cpp
+  Printed variable(const DeclRefExpr *name);
+  Printed constant_variable(const VarDecl *variable);
+
+  // constants.cpp
+  Printed number(QualType type, const APValue &value, Where where);
   std::optional<string> folded(const Expr *node);
-  string tight(const Expr *node);
-  string conversion(const CastExpr *cast);
-  string unary(const UnaryOperator *operation);
-  string binary(const BinaryOperator *operation);
-  string moved(const Expr *pointer, const string &sign, const Expr *distance);
-  string modify(const Expr *node, const Expr *lvalue, BinaryOperatorKind kind, const Expr *operand,
-                bool postfix);
-  string choice(const AbstractConditionalOperator *operation);
-  string size(const UnaryExprOrTypeTraitExpr *operation);
-  string statement_expression(const StmtExpr *block);
-  string compound_literal(const CompoundLiteralExpr *literal);
+  Printed constant(QualType type, const Expr *value);
+  Printed string_literal(const Expr *node);
+
+  // expressions.cpp
+  Printed by_kind(const Expr *node);
+  Printed tight(const Expr *node);
+  bool is_atomic_object(const Expr *lvalue) const;
+  Printed convert(QualType to, QualType from, const string &value);
+  Printed load(const CastExpr *cast);
+  Printed conversion(const CastExpr *cast);
+  Printed choice(const AbstractConditionalOperator *operation);
+  Printed size(const UnaryExprOrTypeTraitExpr *operation);
+  Printed statement_expression(const StmtExpr *block);
+  Printed member(const MemberExpr *access);
+  Printed element(const ArraySubscriptExpr *access);
+
+  // operators.cpp
+  Printed moved(const Expr *pointer, const string &sign, const Expr *distance);
+  Printed modify(const Expr *node, const Expr *lvalue, BinaryOperatorKind kind, const Expr *operand,
+                 bool postfix);
+  Printed increment(const UnaryOperator *operation);
+  Printed unary(const UnaryOperator *operation);
+  Printed logical(const BinaryOperator *operation);
+  Printed assignment(const Expr *lvalue, const Expr *value);
+  Printed odd_difference(const Expr *left, const Expr *right);
+  Printed binary(const BinaryOperator *operation);
+
+  // calls.cpp
+  Printed call(const CallExpr *node);
+  Printed arguments(const Call &call);
+
+  // atomics.cpp
+  AtomicSteps atomic_move(const AtomicExpr *operation, StringRef name, QualType type,
+                          bool by_value);
+  AtomicSteps atomic_arithmetic(const AtomicExpr *operation, StringRef name, QualType type,
+                                bool moves_by_bytes);
+  Printed atomic_builtin(const AtomicExpr *operation);
+  Printed atomic_statement(const AtomicUpdate &atomic);
+
+  // statements.cpp
+  Printed block(const Stmt *node);
+  Printed for_loop(const ForStmt *loop);
+  Printed branch(const IfStmt *node);
+  Printed return_statement(const ReturnStmt *exit);
+  Printed directive(const Directive &directive);
+  Printed merge(const Target &target, const Update &update);
+
+  // declarations.cpp
+  string define(const string &type, const string &name, const string &value) const;
   void stores(const string &object, QualType type, const Expr *value, vector<string> &out);
-  string place(const VarDecl *variable, std::optional<kpar_scratch_owner> owner);
-  string storage(const VarDecl *variable, const string &name, const string &type,
-                 const string &bytes, std::optional<string> known,
-                 std::optional<kpar_scratch_owner> owner);
+  Printed compound_literal(const CompoundLiteralExpr *literal);
 
-  string block(const Stmt *node);
-  string for_loop(const ForStmt *loop);
-  string branch(const IfStmt *node);
-  string directive(const Directive &directive);
-  string merge(const Target &target, const Update &update);
-
-  // print_calls.cpp
-  string call(const CallExpr *node);
-  string arguments(const Call &call, size_t first = 0);
-  string atomic_builtin(const AtomicExpr *operation);
-  string atomic_statement(const AtomicUpdate &atomic);
+  // storage.cpp
+  Printed place(const VarDecl *variable, std::optional<kpar_scratch_owner> owner);
+  Printed storage(const VarDecl *variable, const string &name, const string &type,
+                  const string &bytes, std::optional<string> known,
+                  std::optional<kpar_scratch_owner> owner);
 
   DeviceFile &device;
   File &file;
   const FunctionDecl *function;
   Captures *captures;
+  std::optional<LaunchValues> launch;
   struct kernel *kernel;
   vector<Note> chain;
   bool has_jumps;      // C++ lets no jump pass an initialiser

@@ -3,8 +3,8 @@
 
 namespace kpar {
 
-string Printer::line(const Stmt *node) {
-  const struct line *at = source_line(&file.unit.source, file.offset(node));
+Printed Printer::line(const Stmt *node) {
+  const struct line *at = file.line(node);
   bool same = current_file && StringRef(current_file) == at->file;
   current_file = at->file;
   return "#line " + to_string(at->number) + (same ? "" : " " + string(quoted(at->file))) + "\n";
@@ -17,13 +17,13 @@ string Printer::loop_hints(const Stmt *loop) const {
   return count ? "#pragma unroll " + to_string(count) + "\n" : "#pragma unroll\n";
 }
 
-string Printer::label_name(const LabelDecl *label) {
+Printed Printer::label_name(const LabelDecl *label) {
   if (!labels.count(label)) labels[label] = fresh_name(label->getName());
   return labels[label];
 }
 
 // nvcc accepts a range of cases, and then matches only its first value.
-string Printer::case_label(const SwitchCase *label) {
+Printed Printer::case_label(const SwitchCase *label) {
   const auto *range = dyn_cast<CaseStmt>(label);
   if (!range) return "default:;";
   const size_t most_cases = 4096;
@@ -39,14 +39,14 @@ string Printer::case_label(const SwitchCase *label) {
   return text + ";";
 }
 
-string Printer::block(const Stmt *node) {
+Printed Printer::block(const Stmt *node) {
   string text = "{\n";
   if (!isa<CompoundStmt>(node)) return text + statement(node) + "}\n";
   for (const Stmt *child : node->children()) text += statement(child);
   return text + "}\n";
 }
 
-string Printer::for_loop(const ForStmt *loop) {
+Printed Printer::for_loop(const ForStmt *loop) {
   string start = loop->getInit() ? statement(loop->getInit()) : "";
   string test = loop->getCond() ? " " + condition(loop->getCond()) : "";
   string next = loop->getInc() ? " " + effect(loop->getInc()) : "";
@@ -54,7 +54,7 @@ string Printer::for_loop(const ForStmt *loop) {
   return start.empty() ? text : "{\n" + start + text + "}\n";
 }
 
-string Printer::branch(const IfStmt *node) {
+Printed Printer::branch(const IfStmt *node) {
   if (auto known = constant_condition(file, node)) {
     const Stmt *taken = *known ? node->getThen() : node->getElse();
     return taken ? block(taken) : "";
@@ -64,8 +64,15 @@ string Printer::branch(const IfStmt *node) {
   return node->getElse() ? text + "else " + block(node->getElse()) : text;
 }
 
+Printed Printer::return_statement(const ReturnStmt *exit) {
+  const Expr *value = exit->getRetValue();
+  QualType type = function->getReturnType();
+  if (!value) return type->isVoidType() ? "return;\n" : "return {};\n";
+  return type->isVoidType() ? effect(value) + ";\nreturn;\n" : "return " + as(type, value) + ";\n";
+}
+
 // A parallel loop that gets here runs serially.
-string Printer::directive(const Directive &directive) {
+Printed Printer::directive(const Directive &directive) {
   const Stmt *governed = directive.statement();
   if (directive.kind() == DIRECTIVE_FINAL && in_scan && kernel)
     return "if (kpar_final) " + block(governed);
@@ -82,7 +89,7 @@ string Printer::directive(const Directive &directive) {
 }
 
 // The update runs on a partial result of its own, which is then merged into the shared element.
-string Printer::merge(const Target &target, const Update &update) {
+Printed Printer::merge(const Target &target, const Update &update) {
   string name = target.model.name, type = types.value_name(target.element);
   string text = "{\n" + type + " *kpar_element = &" + tight(update.object) + ";\n" + type +
                 " kpar_part = " + name + "_start(kpar_element);\n";
@@ -92,15 +99,15 @@ string Printer::merge(const Target &target, const Update &update) {
   return text + statement(update.statement) + name + "_merge(kpar_element, kpar_part);\n}\n";
 }
 
-string Printer::statement(const Stmt *node) {
+Printed Printer::statement(const Stmt *node) {
   if (isa<NullStmt>(node)) return "";
   if (isa<CompoundStmt>(node)) return block(node);
   if (const Directive *inner = file.directive(node)) return directive(*inner);
   if (const auto *marked = dyn_cast<AttributedStmt>(node)) return statement(marked->getSubStmt());
   if (const auto *label = dyn_cast<SwitchCase>(node))
-    return case_label(label) + "\n" + statement(label->getSubStmt());
+    return in_order({case_label(label), "\n", statement(label->getSubStmt())});
   if (const auto *label = dyn_cast<LabelStmt>(node))
-    return label_name(label->getDecl()) + ":;\n" + statement(label->getSubStmt());
+    return in_order({label_name(label->getDecl()), ":;\n", statement(label->getSubStmt())});
   if (const auto *loop = dyn_cast<ForStmt>(node)) return for_loop(loop);
 
   string text = line(node);
@@ -108,6 +115,7 @@ string Printer::statement(const Stmt *node) {
     return text + merge(*merged->second.first, *merged->second.second);
   if (const auto *value = dyn_cast<Expr>(node)) return text + expression(value) + ";\n";
   if (const auto *choice = dyn_cast<IfStmt>(node)) return text + branch(choice);
+  if (const auto *exit = dyn_cast<ReturnStmt>(node)) return text + return_statement(exit);
   if (isa<BreakStmt>(node)) return "break;\n";
   if (isa<ContinueStmt>(node)) return "continue;\n";
   if (const auto *jump = dyn_cast<GotoStmt>(node))
@@ -131,12 +139,6 @@ string Printer::statement(const Stmt *node) {
     text += "switch (" +
             convert(choice->getCond()->getType(), file.ast.BoolTy, tight(choice->getCond())) + ") ";
     return text + block(choice->getBody());
-  }
-  if (const auto *exit = dyn_cast<ReturnStmt>(node)) {
-    const Expr *value = exit->getRetValue();
-    if (function->getReturnType()->isVoidType())
-      return text + (value ? effect(value) + ";\n" : "") + "return;\n";
-    return text + "return " + (value ? as(function->getReturnType(), value) : "{}") + ";\n";
   }
   return refuse(node, isa<AsmStmt>(node) ? "a GPU cannot run inline assembly"
                                          : "kpar does not translate this statement for a GPU (" +

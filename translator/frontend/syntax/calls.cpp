@@ -43,7 +43,7 @@ StringRef plain_name(const FunctionDecl *function) {
 }
 
 bool in_system_header(const File &file, const Decl *declaration) {
-  return source_line(&file.unit.source, file.offset(declaration))->system;
+  return file.line(declaration)->system;
 }
 
 // The user may have a function of their own with a name that the C library also has.
@@ -123,10 +123,8 @@ void Callees::scan(const File &file, const Stmt *statement, const FunctionDecl *
     costly |= isa<ForStmt, WhileStmt, GotoStmt>(node);
     if (const auto *loop = dyn_cast<DoStmt>(node))
       costly |= constant_integer(file, loop->getCond()) != 0;
-    const Directive *directive = caller ? nullptr : file.directive(node);
-    for (const struct clause *clause :
-         directive ? directive->all(CLAUSE_REDUCE) : vector<const struct clause *>())
-      if (const Expr *name = directive->expression(clause->function))
+    if (const Directive *directive = caller ? nullptr : file.directive(node))
+      for (const Expr *name : directive->operators())
         add(file, classify(file, named_function(name)), name, caller);
     return true;
   });

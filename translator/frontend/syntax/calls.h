@@ -2,7 +2,8 @@
 #ifndef KPAR_FRONTEND_CALLS_H
 #define KPAR_FRONTEND_CALLS_H
 
-#include "syntax.h"
+#include "places.h"
+#include "walk.h"
 
 namespace kpar {
 
@@ -34,6 +35,9 @@ struct Call {
   bool is_declared_pure() const;
 };
 
+// The function that an expression names; null if it is no name.
+const FunctionDecl *named_function(const Expr *expression);
+Call classify(const File &file, const FunctionDecl *function);
 Call classify(const File &file, const CallExpr *call);
 
 // The visible functions that a statement reaches, each with one chain of calls that leads to it.
@@ -64,10 +68,6 @@ private:
   llvm::DenseMap<const FunctionDecl *, Entry> entries;
   std::set<Call::Kind> kinds;
 };
-
-// The function that an expression names; null if it is no name.
-const FunctionDecl *named_function(const Expr *expression);
-Call classify(const File &file, const FunctionDecl *function);
 
 } // namespace kpar
 

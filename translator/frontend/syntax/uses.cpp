@@ -14,7 +14,7 @@ public:
   void visit(const Stmt *statement, Use::Setting setting) {
     setting.conditional |= after_jump;
     if (const Directive *directive = file.directive(statement))
-      enter(*directive, setting);
+      setting.enter(*directive);
     else if (const auto *expression = dyn_cast<Expr>(statement))
       note(expression, setting);
     if (const auto *loop = dyn_cast<ForStmt>(statement)) setting.loops.push_back(loop);
@@ -29,7 +29,7 @@ public:
     }
     if (isa<BreakStmt, ContinueStmt>(statement)) after_jump = true;
     if (isa<GotoStmt, ReturnStmt>(statement)) after_jump = after_far_jump = true;
-    if (isa<ForStmt, WhileStmt, DoStmt>(statement)) after_jump = jumped_before || after_far_jump;
+    if (is_loop(statement)) after_jump = jumped_before || after_far_jump;
   }
 
 private:
@@ -50,18 +50,6 @@ private:
       const auto *unary = dyn_cast<UnaryOperator>(node);
       return (binary && binary->isEqualityOp()) || (unary && unary->getOpcode() == UO_LNot);
     });
-  }
-
-  static void enter(const Directive &directive, Use::Setting &setting) {
-    if (directive.kind() == DIRECTIVE_ATOMIC) setting.atomic = directive.statement();
-    if (directive.kind() == DIRECTIVE_SCAN) setting.in_inner_scan = true;
-    if (directive.kind() == DIRECTIVE_FINAL && !setting.in_inner_scan) setting.in_final = true;
-    for (const struct clause *clause : directive.all(CLAUSE_PRIVATE)) {
-      EACH(item, clause->items) {
-        if (const VarDecl *variable = named_variable(directive.expression(item->base)))
-          setting.privates.push_back(variable);
-      }
-    }
   }
 
   void follow(const Expr *pointer) {
@@ -110,77 +98,8 @@ private:
   }
 };
 
-// Skips what passes a value on unchanged.
-const Stmt *consumer_of(const ParentMap &parents, const Expr *&value) {
-  const Stmt *parent = parents.getParent(value);
-  for (; isa_and_nonnull<ParenExpr, CastExpr>(parent); parent = parents.getParent(parent))
-    value = cast<Expr>(parent);
-  return parent;
-}
-
-Fate follow_address(const File &file, const FunctionDecl *function, const Expr *address, int depth);
-
-// The local pointer that starts with this value and never gets another, if there is one.
-const VarDecl *lasting_holder(const File &file, const FunctionDecl *function, const Expr *value) {
-  const auto *declarations = dyn_cast_or_null<DeclStmt>(consumer_of(file.parents(function), value));
-  if (!declarations || !value->getType()->isPointerType()) return nullptr;
-  for (const Decl *declaration : declarations->decls()) {
-    const auto *holder = dyn_cast<VarDecl>(declaration);
-    if (holder && holder->getInit() == value &&
-        llvm::none_of(uses_in(file, function->getBody()), [&](const Use &use) {
-          return use.place.storage() == holder && use.kind != Use::Read;
-        }))
-      return holder;
-  }
-  return nullptr;
-}
-
-Fate fate_through(const File &file, const FunctionDecl *function, const VarDecl *pointer,
-                  int depth) {
-  Fate fate = Fate::Read;
-  const ParentMap &parents = file.parents(function);
-  for (const Use &use : uses_in(file, function->getBody())) {
-    // `(*p)[i]` only reads `*p`, which is a use of its own.
-    if (use.place.root != pointer || use.place.follows_pointer(1)) continue;
-    const Expr *value = use.by;
-    if (!use.place.steps.empty() && use.kind == Use::Address)
-      fate = std::max(fate, follow_address(file, function, value, depth));
-    else if (!use.place.steps.empty())
-      fate = std::max(fate, use.atomic ? Fate::Atomic : use.writes() ? Fate::Written : Fate::Read);
-    else if (use.kind != Use::Read)
-      fate = std::max(fate, Fate::Unknown);
-    else if (!isa_and_nonnull<UnaryOperator, MemberExpr, ArraySubscriptExpr>(
-                 consumer_of(parents, value)))
-      fate = std::max(fate, follow_address(file, function, use.by, depth));
-  }
-  return fate;
-}
-
-Fate follow_address(const File &file, const FunctionDecl *function, const Expr *address,
-                    int depth) {
-  const ParentMap &parents = file.parents(function);
-  const Expr *value = address;
-  if (isa_and_nonnull<AtomicExpr>(consumer_of(parents, value))) return Fate::Atomic;
-  if (value->getType()->isPointerType() && value->getType()->getPointeeType().isConstQualified())
-    return Fate::Read;
-  const int deepest = 6;
-  if (const VarDecl *holder = depth < deepest ? lasting_holder(file, function, address) : nullptr)
-    return std::max(Fate::Unknown, fate_through(file, function, holder, depth + 1));
-  auto [expression, number] = receiving_call(parents, address);
-  if (!expression) return Fate::Unknown;
-  Call call = classify(file, expression);
-  if (call.kind == Call::Print) return Fate::Read;
-  if (call.library)
-    return StringRef(call.library->pointers).substr(number, 1).equals_insensitive("w")
-               ? Fate::Written
-               : Fate::Read;
-  if (call.kind != Call::Visible || number >= call.function->getNumParams() || depth == deepest)
-    return Fate::Unknown;
-  return fate_through(file, call.function, call.function->getParamDecl(number), depth + 1);
-}
-
-bool changes_only_own(const File &file, const Stmt *code, struct range own) {
-  return llvm::none_of(uses_in(file, code), [&](const Use &use) {
+bool changes_only_own(const File &file, ArrayRef<Use> uses, struct range own) {
+  return llvm::none_of(uses, [&](const Use &use) {
     const VarDecl *storage = use.place.storage();
     return use.writes() && !(storage && storage->hasLocalStorage() && file.within(storage, own));
   });
@@ -198,49 +117,51 @@ bool has_hidden_effects(const File &file, const Stmt *code) {
 
 } // namespace
 
+void Use::Setting::enter(const Directive &directive) {
+  if (directive.kind() == DIRECTIVE_ATOMIC) atomic = directive.statement();
+  if (directive.kind() == DIRECTIVE_SCAN) in_inner_scan = true;
+  if (directive.kind() == DIRECTIVE_FINAL && !in_inner_scan) in_final = true;
+  for (const struct item *item : directive.items(CLAUSE_PRIVATE))
+    if (const VarDecl *variable = named_variable(directive.expression(item->base)))
+      privates.push_back(variable);
+}
+
 vector<Use> uses_in(const File &file, const Stmt *statement) {
   UseCollector collector(file);
   collector.visit(statement, {});
   return std::move(collector.uses);
 }
 
-std::pair<const CallExpr *, unsigned> receiving_call(const ParentMap &parents, const Expr *value) {
-  const auto *call = dyn_cast_or_null<CallExpr>(consumer_of(parents, value));
-  for (unsigned i = 0; call && i < call->getNumArgs(); i++)
-    if (call->getArg(i) == value) return {call, i};
-  return {nullptr, 0};
+struct FunctionUses {
+  vector<Use> all;
+  std::map<const VarDecl *, vector<const Use *>> by_root;
+};
+
+static FunctionUses &function_uses(const File &file, const FunctionDecl *function) {
+  std::shared_ptr<FunctionUses> &known = file.uses[function];
+  if (known) return *known;
+  known = std::make_shared<FunctionUses>();
+  known->all = uses_in(file, function->getBody());
+  for (const Use &use : known->all) known->by_root[use.place.root].push_back(&use);
+  return *known;
 }
 
-Fate fate_of(const File &file, const FunctionDecl *function, const Expr *address) {
-  return follow_address(file, function, address, 0);
+ArrayRef<Use> uses_in_body(const File &file, const FunctionDecl *function) {
+  return function_uses(file, function).all;
 }
 
-bool is_overwritten(const File &file, const FunctionDecl *function, const Expr *address) {
-  auto [expression, number] = receiving_call(file.parents(function), address);
-  Call call = expression ? classify(file, expression) : Call();
-  if (call.library) return StringRef(call.library->pointers).substr(number, 1) == "w";
-  if (call.kind != Call::Visible || number >= call.function->getNumParams()) return false;
-  vector<Use> uses = uses_in(file, call.function->getBody());
-  llvm::erase_if(uses, [&, number = number](const Use &use) {
-    return use.place.root != call.function->getParamDecl(number);
-  });
-  if (uses.empty()) return false;
-  const Use &first = uses[0];
-  if (first.kind != Use::Write || first.setting.conditional || !first.setting.loops.empty() ||
-      first.place.steps.size() != 1 ||
-      !file.ast.hasSameUnqualifiedType(first.lvalue->getType(),
-                                       address->getType()->getPointeeType()))
-    return false;
-  struct range stored = file.range_of(cast<BinaryOperator>(first.by)->getRHS());
-  return llvm::none_of(uses, [&](const Use &use) { return file.within(use.lvalue, stored); });
+ArrayRef<const Use *> uses_of(const File &file, const FunctionDecl *function,
+                              const VarDecl *variable) {
+  return function_uses(file, function).by_root[variable];
 }
 
 bool is_pure(const File &file, const Expr *expression) {
-  if (!changes_only_own(file, expression, file.range_of(expression)) ||
+  if (!changes_only_own(file, uses_in(file, expression), file.range_of(expression)) ||
       has_hidden_effects(file, expression))
     return false;
   return llvm::all_of(Callees(file, expression).functions(), [&](const FunctionDecl *function) {
-    return changes_only_own(file, function->getBody(), file.range(function->getSourceRange())) &&
+    return changes_only_own(file, uses_in_body(file, function),
+                            file.range(function->getSourceRange())) &&
            !has_hidden_effects(file, function->getBody());
   });
 }

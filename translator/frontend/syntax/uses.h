@@ -21,6 +21,8 @@ struct Use {
     bool in_final = false, in_inner_scan = false;
     SmallVector<const ForStmt *, 2> loops = {};
     SmallVector<const VarDecl *, 2> privates = {}; // of the directives round it
+
+    void enter(const Directive &directive);
   } setting;
   bool atomic = false;
 
@@ -30,15 +32,10 @@ struct Use {
 
 vector<Use> uses_in(const File &file, const Stmt *statement);
 
-// What becomes of an address, as far as the functions that it is passed to can be seen.
-enum class Fate { Read, Atomic, Unknown, Written };
-Fate fate_of(const File &file, const FunctionDecl *function, const Expr *address);
-
-// Whether the function that gets this address always stores to it before anything else.
-bool is_overwritten(const File &file, const FunctionDecl *function, const Expr *address);
-
-// The call that takes this value as an argument, if one does, and the argument's number.
-std::pair<const CallExpr *, unsigned> receiving_call(const ParentMap &parents, const Expr *value);
+// Those in a function's body, and those whose way starts at one variable. Both are found once.
+ArrayRef<Use> uses_in_body(const File &file, const FunctionDecl *function);
+ArrayRef<const Use *> uses_of(const File &file, const FunctionDecl *function,
+                              const VarDecl *variable);
 
 // Whether evaluating it changes nothing outside the functions that it calls.
 bool is_pure(const File &file, const Expr *expression);

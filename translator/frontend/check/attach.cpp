@@ -1,0 +1,105 @@
+// Finds each directive in the tree, and refuses those that stand where none can.
+#include "rules.h"
+
+namespace kpar {
+
+namespace {
+
+using DirectivesByLine = std::map<size_t, Directive *>;
+
+void split_condition(const Expr *condition, vector<const Expr *> &parts) {
+  if (const auto *pair = dyn_cast<BinaryOperator>(condition->IgnoreImpCasts())) {
+    split_condition(pair->getLHS(), parts);
+    split_condition(pair->getRHS(), parts);
+  } else if (const auto *cast = dyn_cast<CStyleCastExpr>(condition)) {
+    parts.push_back(cast->getSubExpr());
+  }
+}
+
+// Returns whether the function has any.
+bool attach_in(File &file, const FunctionDecl *function, const DirectivesByLine &by_line) {
+  bool any = false;
+  walk_text(file, function->getBody(), [&](const Stmt *node) {
+    const auto *carrier = dyn_cast<IfStmt>(node);
+    auto found = carrier ? by_line.find(file.line(carrier)->range.begin) : by_line.end();
+    if (found == by_line.end() || !carrier->getElse() || found->second->carrier) return;
+    Directive &directive = *found->second;
+    split_condition(carrier->getCond(), directive.expressions);
+    if (directive.expressions.size() != directive.syntax.expressions.count ||
+        carrier->getCond()->containsErrors())
+      return;
+    directive.carrier = carrier;
+    file.carriers[carrier] = &directive;
+    any = true;
+  });
+  return any;
+}
+
+std::map<size_t, const FunctionDecl *> functions_by_offset(const File &file) {
+  std::map<size_t, const FunctionDecl *> functions;
+  for (const Decl *declaration : file.ast.getTranslationUnitDecl()->decls())
+    if (const auto *function = dyn_cast<FunctionDecl>(declaration);
+        function && !function->isImplicit())
+      functions[file.offset(function->getBeginLoc())] = function;
+  return functions;
+}
+
+// Whether this file gives other files a definition of it.
+bool is_offered(const FunctionDecl *definition) {
+  return definition && definition->isExternallyVisible() &&
+         (!definition->isInlined() || definition->isInlineDefinitionExternallyVisible());
+}
+
+llvm::SetVector<const FunctionDecl *> find_exported(const File &file) {
+  llvm::SetVector<const FunctionDecl *> exported;
+  std::map<size_t, const FunctionDecl *> functions = functions_by_offset(file);
+  for (const Directive &directive : file.directives) {
+    if (directive.syntax.error || directive.kind() != DIRECTIVE_FUNCTION) continue;
+    size_t next = file.line(directive)->next_code;
+    auto found = functions.lower_bound(next);
+    if (found == functions.end() ||
+        strpbrk(source_code(&file.unit.source, {next, found->first}), ";{}"))
+      file.error(directive, "'function' must stand directly before a function, outside any other");
+    else if (is_offered(found->second->getDefinition()))
+      exported.insert(found->second->getDefinition());
+  }
+  return exported;
+}
+
+void report_unattached(const File &file, const Directive &directive, bool in_function) {
+  if (in_function && file.report_parse_errors(directive.line)) return;
+  size_t next = file.line(directive)->next_code;
+  if (in_function && !StringRef(file.unit.source.text + next).starts_with("}") &&
+      file.report_parse_errors({directive.line.begin, file.line(next)->range.end}) &&
+      directive.kind() != DIRECTIVE_DATA)
+    file.error(directive, directive.name() + " must stand before a statement, not a declaration");
+  else
+    file.error(directive,
+               directive.name() + (governs_statement(directive.kind())
+                                       ? " must stand before a statement in a function"
+                                       : " must stand among the statements of a function"));
+}
+
+} // namespace
+
+Attached attach_directives(File &file) {
+  DirectivesByLine by_line;
+  for (Directive &directive : file.directives)
+    if (!directive.syntax.error && directive.kind() != DIRECTIVE_FUNCTION)
+      by_line[directive.line.begin] = &directive;
+  Attached attached = {{}, find_exported(file)};
+  llvm::DenseSet<const Directive *> in_functions;
+  for (const FunctionDecl *function : file.definitions()) {
+    struct range body = file.range(function->getBody());
+    auto first = by_line.lower_bound(body.begin), last = by_line.lower_bound(body.end);
+    for (auto it = first; it != last; ++it) in_functions.insert(it->second);
+    if (first != last && attach_in(file, function, by_line))
+      attached.with_directives.insert(function);
+  }
+  for (auto [line, directive] : by_line)
+    if (!directive->borrowed && !directive->carrier)
+      report_unattached(file, *directive, in_functions.count(directive));
+  return attached;
+}
+
+} // namespace kpar

@@ -1,0 +1,72 @@
+// The rules of the language, by the file that holds them. checker.cpp applies them.
+#ifndef KPAR_FRONTEND_RULES_H
+#define KPAR_FRONTEND_RULES_H
+
+#include "liveness.h"
+
+namespace kpar {
+
+// attach.cpp
+struct Attached {
+  llvm::SetVector<const FunctionDecl *> with_directives, exported;
+};
+Attached attach_directives(File &file);
+
+// clauses.cpp
+void check_clause_values(const File &file, const Directive &directive);
+void check_clause_levels(const File &file, const Nest &nest);
+
+// loops.cpp
+std::optional<Header> read_header(const File &file, const ForStmt *loop, bool report);
+bool read_loops(File &file, Nest &nest); // false after an error
+void check_bounds(const File &file, const Nest &nest);
+
+// jumps.cpp
+void check_jumps_in(File &file, const FunctionDecl *function, const Stmt *region,
+                    const string &what);
+void check_jumps_out(const File &file, const Stmt *region, bool may_continue, const string &what);
+bool has_crossing_jump(const File &file, const Stmt *statement);
+
+// privates.cpp
+void read_privates(const File &file, Nest &nest);
+void check_reads_after(const File &file, const Nest &nest, const Liveness &liveness);
+
+// targets.cpp
+bool read_targets(File &file, Nest &nest); // false if a clause is wrong
+
+// sharing.cpp
+void check_sharing(File &file, Nest &nest, const Liveness &liveness);
+void check_exported(File &file, const FunctionDecl *function);
+
+// dependences.cpp
+void check_dependences(const File &file, const Nest &nest);
+
+// atomics.cpp, data.cpp and scratch.cpp check a directive, and record it for the later passes.
+void add_atomic(File &file, const Directive &directive);
+void add_data(File &file, const FunctionDecl *function, const Directive &directive);
+void add_scratch(File &file, const FunctionDecl *function, const Directive &directive);
+
+// hints.cpp
+class Hints {
+public:
+  explicit Hints(File &file) : file(file) {}
+  void add(const Directive &directive);
+  void adopt_vendors(const Stmt *code); // for every loop in it
+  void add_sites(const std::deque<Nest> &nests);
+
+private:
+  void adopt(const Stmt *loop);
+
+  File &file;
+  std::map<size_t, const Stmt *> loops;
+};
+
+// openmp.cpp: the user's own OpenMP.
+void select_openmp(File &file);
+void check_openmp_round(File &file, const Nest &kernel);
+void check_replaced_clauses(const File &file, const Nest &nest);
+void check_openmp_within(File &file, struct range range, bool in_function, bool on_host);
+
+} // namespace kpar
+
+#endif

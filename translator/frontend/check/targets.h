@@ -1,0 +1,22 @@
+// The steps by which targets.cpp reads and checks a target.
+#ifndef KPAR_FRONTEND_TARGETS_H
+#define KPAR_FRONTEND_TARGETS_H
+
+#include "nest.h"
+
+namespace kpar {
+
+// target_clauses.cpp: false after an error.
+bool read_target(File &file, const Directive &directive, const struct clause &clause,
+                 const struct item &item, Target &target);
+
+// target_names.cpp
+void find_mentions(const File &file, const Nest &nest, Target &target);
+void check_one_place(const File &file, const Nest &nest, const Target &target);
+
+// target_updates.cpp: `location` is the index of minloc or maxloc.
+void check_updates(const File &file, const Nest &nest, Target &target, const Target *location);
+
+} // namespace kpar
+
+#endif
