@@ -1,7 +1,6 @@
 # kparcc. It links nothing but the C library, so that it starts at once.
-add_executable(kparcc
-  base.c classify.c compile.c detect.c device.c files.c host.c link.c main.c process.c request.c
-  response.c rule.c symbols.c translate.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(kparcc ${sources})
 target_compile_definitions(kparcc PRIVATE _GNU_SOURCE KPAR_VERSION="${PROJECT_VERSION}"
                                           KPAR_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}")
 target_link_libraries(kparcc PRIVATE util)

@@ -1,19 +1,31 @@
-/* Memory, text, lists of words and fatal errors for kparcc. */
+/* Memory, text, lists of words and messages for kparcc. */
 #include "base.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+static void print_message(const char *level, const char *message, va_list values) {
+  fprintf(stderr, "kparcc: %s: ", level);
+  vfprintf(stderr, message, values);
+  fputc('\n', stderr);
+}
+
 void fail(const char *message, ...) {
   va_list values;
   va_start(values, message);
-  fputs("kparcc: error: ", stderr);
-  vfprintf(stderr, message, values);
-  fputc('\n', stderr);
+  print_message("error", message, values);
   va_end(values);
   exit(1);
+}
+
+void report(const char *level, const char *message, ...) {
+  va_list values;
+  va_start(values, message);
+  print_message(level, message, values);
+  va_end(values);
 }
 
 typedef struct Block {
@@ -60,6 +72,8 @@ bool ends_with(const char *text, const char *suffix) {
   size_t length = strlen(text), tail = strlen(suffix);
   return length >= tail && equal(text + length - tail, suffix);
 }
+
+bool is_name_character(char c) { return isalnum((unsigned char)c) || c == '_'; }
 
 const char *environment(const char *name) {
   const char *value = getenv(name);

@@ -1,4 +1,4 @@
-/* Memory, text, lists of words and fatal errors for kparcc. */
+/* Memory, text, lists of words and messages for kparcc. */
 #ifndef KPARCC_BASE_H
 #define KPARCC_BASE_H
 
@@ -10,6 +10,9 @@
 /* Prints "kparcc: error: ..." and exits with status 1. */
 _Noreturn void fail(const char *message, ...) __attribute__((format(printf, 1, 2)));
 
+/* Prints "kparcc: LEVEL: ..." and goes on. */
+void report(const char *level, const char *message, ...) __attribute__((format(printf, 2, 3)));
+
 /* Zeroed memory that lasts until kparcc exits. */
 void *allocate(size_t bytes);
 
@@ -17,6 +20,8 @@ char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 bool equal(const char *a, const char *b);
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
+/* Whether it can be part of an identifier in ASCII. */
+bool is_name_character(char c);
 
 /* The value of an environment variable; null if it is unset or empty. */
 const char *environment(const char *name);

@@ -208,34 +208,3 @@ Arguments classify(Words words) {
   }
   return arguments;
 }
-
-bool is_source(const Argument *argument) {
-  return argument->kind != INPUT_LINKER && argument->kind != INPUT_HEADER;
-}
-
-const Argument *last_with(Arguments arguments, Role role) {
-  for (size_t i = arguments.count; i-- > 0;)
-    if (arguments.items[i].role == role) return &arguments.items[i];
-  return NULL;
-}
-
-bool has_word(Arguments arguments, const char *word) {
-  for (size_t i = 0; i < arguments.count; i++)
-    if (equal(arguments.items[i].word, word)) return true;
-  return false;
-}
-
-bool switched_on(Arguments arguments, Role role) {
-  const Argument *last = last_with(arguments, role);
-  return last && !starts_with(last->word, "-fno-");
-}
-
-void add_argument(Words *command, const Argument *argument) {
-  words_push(command, argument->word);
-  if (argument->next) words_push(command, argument->next);
-}
-
-void add_options(Words *command, Arguments arguments, unsigned step) {
-  for (size_t i = 0; i < arguments.count; i++)
-    if (arguments.items[i].steps & step) add_argument(command, &arguments.items[i]);
-}

@@ -4,7 +4,6 @@
 #include "files.h"
 #include "rule.h"
 
-#include <ctype.h>
 #include <string.h>
 
 /* A directive starts with the word kpar. So that word is written somewhere, or else a macro pastes
@@ -28,7 +27,7 @@ bool has_directive(Text preprocessed) {
   const char *at = text_find(preprocessed, "pragma");
   for (; at; at = find_after(preprocessed, at + 1, "pragma")) {
     const char *word = skip_blanks(at + strlen("pragma"));
-    if (!starts_with(word, "kpar") || isalnum((unsigned char)word[4]) || word[4] == '_') continue;
+    if (!starts_with(word, "kpar") || is_name_character(word[4])) continue;
     if (follows_hash(preprocessed, at)) return true;
   }
   return false;

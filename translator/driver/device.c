@@ -1,25 +1,31 @@
-/* Compiles generated CUDA with nvcc, and turns the fat binary into C. */
+/* Compiles generated CUDA with nvcc. */
 #include "device.h"
 
 #include "files.h"
+#include "temporary.h"
 
+#include <errno.h>
 #include <stdlib.h>
-
-/* The device headers need independent thread scheduling. */
-enum { OLDEST_ARCHITECTURE = 70 };
+#include <string.h>
+#include <unistd.h>
 
 static const char *find_nvcc(void) {
   const char *chosen = environment("KPAR_NVCC");
   const char *home = environment("CUDA_HOME");
+  if (chosen && !find_program(chosen))
+    fail("KPAR_NVCC is '%s', which is no program; set it to the path of nvcc, or unset it", chosen);
   if (chosen) return chosen;
   const char *found = find_program("nvcc");
   if (!found && home) found = find_program(format("%s/bin/nvcc", home));
   if (!found) found = find_program("/usr/local/cuda/bin/nvcc");
   if (!found)
-    fail("--kpar-cuda needs the CUDA toolkit, but nvcc is not on PATH, in $CUDA_HOME/bin or in "
-         "/usr/local/cuda/bin; install it, or name it with KPAR_NVCC");
+    fail(
+        "--kpar-cuda needs the CUDA toolkit, but nvcc is not on PATH, in $CUDA_HOME/bin or in "
+        "/usr/local/cuda/bin; name it with KPAR_NVCC, or leave out --kpar-cuda to run on the host");
   return found;
 }
+
+static long architecture_number(const char *name) { return strtol(name, NULL, 10); }
 
 /* Machine code for each, and PTX of the newest for the GPUs that come after it. */
 static void add_listed_architectures(Words *command, Words names) {
@@ -27,41 +33,58 @@ static void add_listed_architectures(Words *command, Words names) {
   for (size_t i = 0; i < names.count; i++) {
     const char *name = names.items[i];
     WORDS_ADD(command, "-gencode", format("arch=compute_%s,code=sm_%s", name, name));
-    if (strtol(name, NULL, 10) > strtol(newest, NULL, 10)) newest = name;
+    if (architecture_number(name) > architecture_number(newest)) newest = name;
   }
   WORDS_ADD(command, "-gencode", format("arch=compute_%s,code=compute_%s", newest, newest));
+}
+
+/* The architectures that both kpar and this nvcc support, without "sm_". None if it does not say.
+ */
+static Words supported_architectures(const char *nvcc) {
+  Words query = {0}, supported = {0};
+  WORDS_ADD(&query, nvcc, "--list-gpu-arch");
+  const char *path = temporary("architectures");
+  Text list = {0}, ignored = {0};
+  if (run(query, (Plumbing){.output = path, .diagnostics = &ignored}) == 0) read_file(path, &list);
+  Words lines = split_at(list.data, '\n');
+  for (size_t i = 0; i < lines.count; i++) {
+    const char *name =
+        starts_with(lines.items[i], "compute_") ? lines.items[i] + strlen("compute_") : "";
+    if (architecture_number(name) >= OLDEST_ARCHITECTURE) words_push(&supported, name);
+  }
+  return supported;
+}
+
+static bool includes(Words architectures, long number) {
+  for (size_t i = 0; i < architectures.count; i++)
+    if (architecture_number(architectures.items[i]) == number) return true;
+  return false;
 }
 
 /* PTX for the oldest GPU of the toolkit, which the driver compiles for any GPU. The common ones
  * also get machine code, made from that PTX: it spares them the wait, and a driver that is older
  * than the toolkit accepts nothing else. */
 static void add_any_architecture(Words *command, const char *nvcc) {
-  static const char *const common[] = {"80", "90"};
-  Words query = {0};
-  WORDS_ADD(&query, nvcc, "--list-gpu-arch");
-  const char *path = temporary("architectures");
-  Text known = {0}, ignored = {0};
-  if (run(query, (Plumbing){.output = path, .diagnostics = &ignored}) == 0) read_file(path, &known);
-  int oldest = OLDEST_ARCHITECTURE;
-  while (oldest < 100 && !text_find(known, format("compute_%d\n", oldest))) oldest++;
-  if (oldest == 100) return; /* the compiler's own default */
+  static const long common[] = {80, 90};
+  Words supported = supported_architectures(nvcc);
+  if (!supported.count) return; /* the compiler's own default */
+  long oldest = OLDEST_ARCHITECTURE;
+  while (!includes(supported, oldest)) oldest++;
 
-  const char *codes = format("compute_%d", oldest);
+  const char *codes = format("compute_%ld", oldest);
   for (size_t i = 0; i < COUNT(common); i++)
-    if (text_find(known, format("compute_%s\n", common[i])))
-      codes = format("%s,sm_%s", codes, common[i]);
-  WORDS_ADD(command, "-gencode", format("arch=compute_%d,code=[%s]", oldest, codes));
+    if (includes(supported, common[i])) codes = format("%s,sm_%ld", codes, common[i]);
+  WORDS_ADD(command, "-gencode", format("arch=compute_%ld,code=[%s]", oldest, codes));
 }
 
 static void add_code_options(Words *command, Arguments arguments) {
   const Argument *debug = last_with(arguments, ROLE_DEBUG);
-  const Argument *level = last_with(arguments, ROLE_OPTIMIZE);
-  const Argument *contract = last_with(arguments, ROLE_CONTRACT);
   if (debug && !ends_with(debug->word, "0")) words_push(command, "-lineinfo");
-  if (last_with(arguments, ROLE_FAST_MATH) ? switched_on(arguments, ROLE_FAST_MATH)
-                                           : level && equal(level->value, "fast"))
+  if (last_with(arguments, ROLE_FAST_MATH)
+          ? switched_on(arguments, ROLE_FAST_MATH)
+          : equal(last_value(arguments, ROLE_OPTIMIZE, ""), "fast"))
     words_push(command, "--use_fast_math");
-  if (contract && equal(contract->value, "off")) words_push(command, "-fmad=false");
+  if (equal(last_value(arguments, ROLE_CONTRACT, ""), "off")) words_push(command, "-fmad=false");
 }
 
 /* nvcc puts its input's real path into symbols and line tables, and a temporary one would make
@@ -74,6 +97,28 @@ static void add_source(Words *command, const char *path, Text source) {
   WORDS_ADD(command, "-include", path, "-x", "cu", "/dev/null");
 }
 
+/* By their own path if nvcc can take it, since line tables record it. */
+static const char *headers_for_nvcc(const Request *request) {
+  if (is_plain_path(request->headers)) return request->headers;
+  const char *link = temporary("include");
+  if (symlink(request->headers, link) != 0) fail("cannot make %s: %s", link, strerror(errno));
+  return link;
+}
+
+static _Noreturn void explain_failure(const Job *job, const char *nvcc) {
+  Words wanted = job->request->architectures, supported = supported_architectures(nvcc);
+  Text list = {0};
+  for (size_t i = 0; i < supported.count; i++)
+    text_add(&list, format(" sm_%s", supported.items[i]));
+  for (size_t i = 0; i < wanted.count; i++)
+    if (supported.count && !includes(supported, architecture_number(wanted.items[i])))
+      fail("%s does not know sm_%s; use another toolkit, or one of:%s", nvcc, wanted.items[i],
+           list.data);
+  fail("%s could not compile the device code of %s; --kpar-emit=cuda prints it, and "
+       "--kpar-nvcc-flag=FLAG passes nvcc an option",
+       nvcc, job->source.word);
+}
+
 Text compile_device_code(const Job *job, Text source) {
   const Request *request = job->request;
   const char *nvcc = find_nvcc();
@@ -83,7 +128,7 @@ Text compile_device_code(const Job *job, Text source) {
 
   Words command = {0};
   WORDS_ADD(&command, nvcc, "-fatbin", "-std=c++17", "-w", "-Wno-deprecated-gpu-targets",
-            format("-I%s/libexec/kpar/include", request->root));
+            format("-I%s", headers_for_nvcc(request)));
   if (starts_with(source.data, "// kpar: relocatable")) words_push(&command, "-rdc=true");
   if (request->architectures.count)
     add_listed_architectures(&command, request->architectures);
@@ -95,24 +140,6 @@ Text compile_device_code(const Job *job, Text source) {
   WORDS_ADD(&command, "-o", output);
 
   Text image = {0};
-  if (run(command, (Plumbing){0}) != 0 || !read_file(output, &image))
-    fail("%s could not compile the device code of %s; --kpar-emit=cuda prints it", nvcc,
-         job->source.word);
+  if (run(command, (Plumbing){0}) != 0 || !read_file(output, &image)) explain_failure(job, nvcc);
   return image;
-}
-
-/* As a string, which compilers read many times faster than a list of numbers. */
-void append_image(Text *host_text, Text image) {
-  text_add(host_text, "\n# 1 \"<kpar>\" 3\n"
-                      "__extension__ static const char kpar_image_bytes[] "
-                      "__attribute__((__aligned__(16))) =\n\"");
-  for (size_t i = 0; i < image.size; i++) {
-    unsigned char byte = (unsigned char)image.data[i];
-    char octal[] = {'\\', (char)('0' + (byte >> 6)), (char)('0' + (byte >> 3 & 7)),
-                    (char)('0' + (byte & 7))};
-    text_append(host_text, octal, sizeof octal);
-    if (i % 256 == 255) text_add(host_text, "\"\n\"");
-  }
-  text_add(host_text, "\";\nstatic const struct kpar_image kpar_image = "
-                      "{kpar_image_bytes, sizeof kpar_image_bytes - 1};\n");
 }

@@ -1,4 +1,4 @@
-/* Compiles generated CUDA with nvcc, and turns the fat binary into C. */
+/* Compiles generated CUDA with nvcc. */
 #ifndef KPARCC_DEVICE_H
 #define KPARCC_DEVICE_H
 
@@ -6,8 +6,5 @@
 
 /* Returns the fat binary. A failure is fatal. */
 Text compile_device_code(const Job *job, Text source);
-
-/* Defines the `kpar_image` that the translator declared. */
-void append_image(Text *host_text, Text image);
 
 #endif

@@ -1,9 +1,8 @@
-/* Paths, whole files, and the files that must not outlive kparcc. */
+/* Paths and whole files. */
 #include "files.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,9 +25,16 @@ const char *without_suffix(const char *path) {
 
 const char *stem_of(const char *path) { return without_suffix(base_name(path)); }
 
+bool is_plain_path(const char *path) { return !strpbrk(path, ",$`\"'\\\n"); }
+
 bool is_regular_file(const char *path) {
   struct stat status;
   return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool is_pipe(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
 }
 
 static bool is_program(const char *path) {
@@ -46,6 +52,10 @@ const char *find_program(const char *name) {
   return NULL;
 }
 
+int open_regular_file(const char *path) {
+  return is_regular_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+}
+
 bool read_descriptor(int descriptor, Text *text) {
   char piece[1 << 16];
   ssize_t size = 0;
@@ -58,7 +68,7 @@ bool read_descriptor(int descriptor, Text *text) {
 
 bool read_file(const char *path, Text *text) {
   text->size = 0;
-  int descriptor = is_regular_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+  int descriptor = open_regular_file(path);
   if (descriptor < 0) return false;
   bool whole = read_descriptor(descriptor, text);
   close(descriptor);
@@ -78,45 +88,4 @@ void make_folders(const char *path) {
     if (mkdir(folder, 0777) != 0 && errno != EEXIST)
       fail("cannot make the folder %s: %s", folder, strerror(errno));
   }
-}
-
-static const char *temporary_root;
-static const char *unfinished;
-
-/* Like GCC, passes over a TMPDIR that is of no use. */
-static const char *make_temporary_root(void) {
-  const char *parents[] = {environment("TMPDIR"), "/tmp", "/var/tmp", "."};
-  for (size_t i = 0; i < COUNT(parents); i++) {
-    const char *made = parents[i] ? mkdtemp(format("%s/kpar-XXXXXX", parents[i])) : NULL;
-    if (made) return made;
-  }
-  fail("cannot make a temporary folder: %s; set TMPDIR", strerror(errno));
-}
-
-const char *temporary(const char *name) {
-  static unsigned count;
-  if (!temporary_root) temporary_root = make_temporary_root();
-  const char *folder = format("%s/%u", temporary_root, count++);
-  if (mkdir(folder, 0700) != 0) fail("cannot make the folder %s: %s", folder, strerror(errno));
-  return format("%s/%s", folder, name);
-}
-
-void set_unfinished(const char *path) { unfinished = path; }
-
-void remove_unfinished(void) {
-  struct stat status; /* of the name itself: /dev/stdout is a link, and may lead to a file */
-  if (unfinished && lstat(unfinished, &status) == 0 && S_ISREG(status.st_mode)) unlink(unfinished);
-  unfinished = NULL;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
-  (void)status, (void)type, (void)walk;
-  remove(path);
-  return 0;
-}
-
-void clean_up(void) {
-  remove_unfinished();
-  if (temporary_root) nftw(temporary_root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-  temporary_root = NULL;
 }

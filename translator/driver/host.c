@@ -3,6 +3,7 @@
 
 #include "files.h"
 #include "response.h"
+#include "temporary.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -35,29 +36,29 @@ int run_host(const Request *request, Words arguments, Plumbing plumbing) {
   return run(command, plumbing);
 }
 
-/* The folder holds links to kpar's headers alone. The installation's include/ may hold other
- * libraries' too, and naming /usr/include would reorder the compiler's own search. */
-void add_kpar_environment(Words *command, const Request *request) {
-  WORDS_ADD(command, "-D__KPAR__", "-isystem", format("%s/libexec/kpar/include", request->root));
+void add_kpar_definitions(Words *command, const Request *request) {
+  WORDS_ADD(command, "-D__KPAR__", "-isystem", request->headers);
   if (request->check) words_push(command, "-D__KPAR_CHECK__");
+}
+
+void add_openmp(Words *command, Arguments arguments) {
+  if (!switched_on(arguments, ROLE_OPENMP)) words_push(command, "-fopenmp");
 }
 
 const char *dependency_file(const Job *job) {
   Arguments arguments = job->request->arguments;
   if (!last_with(arguments, ROLE_DEPENDENCIES)) return NULL;
-  const Argument *file = last_with(arguments, ROLE_DEPENDENCY_FILE);
-  const Argument *output = last_with(arguments, ROLE_OUTPUT);
-  if (file) return file->value;
-  return format("%s.d", output ? without_suffix(output->value) : stem_of(job->source.word));
+  const char *output = last_value(arguments, ROLE_OUTPUT, base_name(job->source.word));
+  return last_value(arguments, ROLE_DEPENDENCY_FILE, format("%s.d", without_suffix(output)));
 }
 
 /* The compiler would derive both names from the -o of the step, which may be a temporary file. */
 static void name_dependencies(Words *command, const Job *job) {
   Arguments arguments = job->request->arguments;
-  const Argument *output = last_with(arguments, ROLE_OUTPUT);
+  const char *output =
+      last_value(arguments, ROLE_OUTPUT, format("%s.o", stem_of(job->source.word)));
   if (!last_with(arguments, ROLE_DEPENDENCY_FILE)) WORDS_ADD(command, "-MF", dependency_file(job));
-  if (!last_with(arguments, ROLE_DEPENDENCY_TARGET))
-    WORDS_ADD(command, "-MQ", output ? output->value : format("%s.o", stem_of(job->source.word)));
+  if (!last_with(arguments, ROLE_DEPENDENCY_TARGET)) WORDS_ADD(command, "-MQ", output);
 }
 
 Words source_command(const Job *job, unsigned step) {
@@ -65,7 +66,7 @@ Words source_command(const Job *job, unsigned step) {
   Words command = {0};
   add_options(&command, job->request->arguments, step);
   if (source->kind == INPUT_C || source->kind == INPUT_OTHER_WITH_MACROS) {
-    add_kpar_environment(&command, job->request);
+    add_kpar_definitions(&command, job->request);
     if (dependency_file(job)) name_dependencies(&command, job);
   }
   if (source->language) WORDS_ADD(&command, "-x", source->language);
@@ -88,8 +89,8 @@ static void place_side_files(Words *command, const Job *job) {
   Host host = ask_host(job->request);
   if (host.version < (host.clang ? 17 : 11)) return; /* no such -dumpdir */
   Arguments arguments = job->request->arguments;
-  const Argument *output = last_with(arguments, ROLE_OUTPUT);
-  const char *program = output && !equal(output->value, "a.out") ? output->value : "a";
+  const char *output = last_value(arguments, ROLE_OUTPUT, "a.out");
+  const char *program = equal(output, "a.out") ? "a" : output;
   size_t inputs = 0;
   for (size_t i = 0; i < arguments.count; i++) inputs += arguments.items[i].role == ROLE_INPUT;
   const char *name = base_name(program);
@@ -105,4 +106,10 @@ void add_output(Words *command, const Job *job) {
   if (job->output) WORDS_ADD(command, "-o", job->output);
   if (job->linked && last_with(job->request->arguments, ROLE_SIDE_FILES))
     place_side_files(command, job);
+}
+
+Words plain_command(const Job *job) {
+  Words command = source_command(job, TO_PLAIN);
+  add_output(&command, job);
+  return command;
 }

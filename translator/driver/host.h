@@ -27,13 +27,19 @@ Host identify_host(Text macros);
 int run_host(const Request *request, Words arguments, Plumbing plumbing);
 
 /* Adds __KPAR__ and the folder of kpar.h. */
-void add_kpar_environment(Words *command, const Request *request);
+void add_kpar_definitions(Words *command, const Request *request);
+
+/* Adds -fopenmp, unless the user has, perhaps with a choice of library. */
+void add_openmp(Words *command, Arguments arguments);
 
 /* The user's options for a step that reads the job's source, and that source. */
 Words source_command(const Job *job, unsigned step);
 
 /* Adds what makes the command stop at the job's output. */
 void add_output(Words *command, const Job *job);
+
+/* Compiles the job's source as it stands. */
+Words plain_command(const Job *job);
 
 /* Where the user's -MD or -MMD writes; null without them. */
 const char *dependency_file(const Job *job);

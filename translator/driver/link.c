@@ -3,9 +3,12 @@
  * --as-needed cannot decide this: the runtime defines malloc, so nearly every program needs it. */
 #include "link.h"
 
+#include "classify.h"
 #include "files.h"
 #include "host.h"
 #include "symbols.h"
+
+#include <string.h>
 
 typedef struct {
   Words files, libraries, folders;
@@ -69,9 +72,7 @@ static RuntimeUse use_by_inputs(Arguments arguments) {
   return use;
 }
 
-/* A -x stays only with the input that it is for, since an object may now stand where its source
- * did.
- */
+/* A -x stays only with the input that it is for: an object may now stand where its source did. */
 static void add_user_arguments(Words *command, Arguments arguments) {
   for (size_t i = 0; i < arguments.count; i++) {
     const Argument *argument = &arguments.items[i];
@@ -98,18 +99,44 @@ static int link_with_runtime(const Request *request, Arguments arguments, Text *
   add_user_arguments(&command, arguments);
   words_push(&command, format("-L%s", folder));
   if (!equal(folder, "/usr/lib")) WORDS_ADD(&command, "-Xlinker", "-rpath", "-Xlinker", folder);
-  if (!switched_on(arguments, ROLE_OPENMP)) words_push(&command, "-fopenmp");
+  add_openmp(&command, arguments);
   return run_host(request, command, (Plumbing){.diagnostics = diagnostics});
 }
 
 static int link_static(const Request *request, Arguments arguments) {
   Text diagnostics = {0};
   int status = link_plain(request, arguments, &diagnostics);
-  if (status && text_find(diagnostics, "kpar"))
-    fail("kpar's runtime is a shared library, so a program that uses it cannot be linked with %s",
+  if (status && (text_find(diagnostics, "kpar_") || text_find(diagnostics, "-lkpar")))
+    fail("kpar's runtime is a shared library, so a program that uses it cannot be linked with %s; "
+         "leave that out, and put -Wl,-Bstatic and -Wl,-Bdynamic round the libraries that must be "
+         "static",
          last_with(arguments, ROLE_STATIC)->word);
   show_diagnostics(diagnostics);
   return status;
+}
+
+/* A kernel that calls NAME of another file refers to NAME_needs_pragma_kpar_function. */
+static void explain_unmarked_functions(Text diagnostics) {
+  static const char mark[] = "_needs_pragma_kpar_function";
+  Text explained = {0};
+  for (const char *end = text_find(diagnostics, mark); end; end = strstr(end + 1, mark)) {
+    const char *start = end;
+    while (start > diagnostics.data && is_name_character(start[-1])) start--;
+    const char *name = format("'%.*s'", (int)(end - start), start);
+    if (text_find(explained, name)) continue;
+    text_add(&explained, name);
+    report("note",
+           "a GPU kernel calls %s, of another file; put '#pragma kpar function' before its "
+           "definition, and compile that file with --kpar-cuda",
+           name);
+  }
+}
+
+static void explain_failure(Text diagnostics) {
+  explain_unmarked_functions(diagnostics);
+  if (text_find(diagnostics, "-lomp"))
+    report("note", "host kernels need Clang's OpenMP library; install it (libomp-dev on Debian), "
+                   "or build with --kpar-cc=gcc");
 }
 
 int link_program(const Request *request, Arguments arguments) {
@@ -117,13 +144,13 @@ int link_program(const Request *request, Arguments arguments) {
   if (use == USE_NONE) return link_plain(request, arguments, NULL);
   if (last_with(arguments, ROLE_STATIC)) return link_static(request, arguments);
 
-  const Argument *option = last_with(arguments, ROLE_OUTPUT);
-  const char *output = option ? option->value : "a.out";
+  const char *output = last_value(arguments, ROLE_OUTPUT, "a.out");
   Text diagnostics = {0};
   int status = link_with_runtime(request, arguments, &diagnostics);
   /* The linker may have left out every member of an archive that calls the runtime. */
   if (!status && use == USE_POSSIBLE && is_regular_file(output) && !runtime_use(output))
     return link_plain(request, arguments, NULL);
   show_diagnostics(diagnostics);
+  if (status) explain_failure(diagnostics);
   return status;
 }

@@ -1,5 +1,4 @@
-/* Links, with kpar's runtime and OpenMP if the inputs call the runtime, and otherwise as cc does.
- */
+/* Links: with kpar's runtime and OpenMP if the inputs call the runtime, else as cc does. */
 #ifndef KPARCC_LINK_H
 #define KPARCC_LINK_H
 

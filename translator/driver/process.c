@@ -3,6 +3,7 @@
 
 #include "files.h"
 #include "response.h"
+#include "temporary.h"
 
 #include <errno.h>
 #include <fcntl.h>

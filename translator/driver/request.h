@@ -2,24 +2,30 @@
 #ifndef KPARCC_REQUEST_H
 #define KPARCC_REQUEST_H
 
-#include "classify.h"
+#include "arguments.h"
+
+/* The device headers need independent thread scheduling. */
+enum { OLDEST_ARCHITECTURE = 70 };
 
 typedef enum { EMIT_NOTHING, EMIT_HOST, EMIT_CUDA } Emit;
 
 typedef struct {
   const char *root; /* of the installation */
-  Words compiler;   /* the host compiler, after any launchers */
+  /* A folder of links to kpar's headers alone. The installation's include/ may hold other
+   * libraries' too, and naming /usr/include would reorder the compiler's own search. */
+  const char *headers;
+  Words compiler; /* the host compiler, after any launchers */
   Arguments arguments;
 
   bool cuda, explain, check, verbose, help, version;
+  const char *cc;      /* --kpar-cc or KPAR_CC, which a compiler among the arguments overrides */
   Words architectures; /* without "sm_"; none: any GPU */
   Words nvcc_flags;
   Emit emit;
   const char *keep;
 } Request;
 
-/* Reads the environment too. Leaves `root` null. */
+/* Reads the environment too. Leaves `root` and `headers` null. */
 Request read_request(Words words);
-void print_help(void);
 
 #endif

@@ -5,7 +5,6 @@
 
 #include <ar.h>
 #include <elf.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -106,7 +105,7 @@ static RuntimeUse use_by_file(Span file) {
 }
 
 RuntimeUse runtime_use(const char *path) {
-  int descriptor = is_regular_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+  int descriptor = open_regular_file(path);
   if (descriptor < 0) return USE_NONE;
   struct stat status;
   size_t size = fstat(descriptor, &status) == 0 ? (size_t)status.st_size : 0;

@@ -3,6 +3,8 @@
 
 #include "device.h"
 #include "files.h"
+#include "image.h"
+#include "temporary.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -85,7 +87,7 @@ static int compile_generated(const Job *job, Host host, const char *path) {
   /* A short loop that straddles two cache lines can take half as long again. */
   if (!host.clang) words_push(&command, "-falign-loops=64");
   add_options(&command, job->request->arguments, TO_GENERATED);
-  if (!switched_on(job->request->arguments, ROLE_OPENMP)) words_push(&command, "-fopenmp");
+  add_openmp(&command, job->request->arguments);
   add_warning_options(&command, host);
   words_push(&command, path);
   add_output(&command, job);
@@ -99,33 +101,53 @@ static int print(Text text) {
   return 0;
 }
 
-int translate(const Job *job, Preprocessed flat) {
-  const Request *request = job->request;
-  if (flat.status) return report_failure(job, flat.diagnostics);
-  if (text_find(flat.text, "\n#define __cplusplus "))
+static void check_host_compiler(const Job *job, Text flat, Host host) {
+  if (text_find(flat, "\n#define __cplusplus "))
     fail("%s has kpar directives, but is compiled as C++; use a C compiler", job->source.word);
+  if (!host.version || text_find(flat, "\n#define __NVCC__ "))
+    fail("%s has kpar directives, so the host compiler must be GCC or Clang; name one with "
+         "--kpar-cc, and ask for GPU code with --kpar-cuda",
+         job->source.word);
+}
+
+/* Shows the messages of the preprocessor and the translator. Returns an exit status. */
+static int run_translator(const Job *job, Preprocessed flat, Host host, const char *host_path,
+                          const char *device_path) {
+  Words command = translator_command(job->request, host);
+  WORDS_ADD(&command, format("--host-out=%s", host_path), format("--device-out=%s", device_path),
+            flat.path, "--");
+  add_options(&command, job->request->arguments, TO_TRANSLATOR);
+  Text diagnostics = warns_from_source(job, host) ? (Text){0} : flat.diagnostics;
+  if (run(command, (Plumbing){.diagnostics = &diagnostics}) != 0)
+    return report_failure(job, diagnostics);
+  show_diagnostics(diagnostics);
+  return warns_from_source(job, host) && check_source(job, "-Wno-unknown-pragmas", NULL);
+}
+
+static int emit(const Job *job, Text host_text, Text device_text) {
+  if (job->request->emit == EMIT_HOST) return print(host_text);
+  if (!device_text.size) report("note", "%s has no code for a GPU", job->source.word);
+  return print(device_text);
+}
+
+int translate(const Job *job, Preprocessed flat) {
+  if (flat.status) return report_failure(job, flat.diagnostics);
+  Host host = identify_host(flat.text);
+  check_host_compiler(job, flat.text, host);
   keep(job, ".flat.i", flat.text);
 
   /* Only for a name in .i does Clang record the first line marker's file, not the temporary one. */
   const char *host_path = temporary(format("%s.i", stem_of(job->source.word)));
   const char *device_path = temporary("device.cu");
-  Host host = identify_host(flat.text);
-  Words command = translator_command(request, host);
-  WORDS_ADD(&command, format("--host-out=%s", host_path), format("--device-out=%s", device_path),
-            flat.path, "--");
-  add_options(&command, request->arguments, TO_TRANSLATOR);
-  Text diagnostics = warns_from_source(job, host) ? (Text){0} : flat.diagnostics;
-  if (run(command, (Plumbing){.diagnostics = &diagnostics}) != 0)
-    return report_failure(job, diagnostics);
-  show_diagnostics(diagnostics);
-  if (warns_from_source(job, host) && check_source(job, "-Wno-unknown-pragmas", NULL)) return 1;
+  int status = run_translator(job, flat, host, host_path, device_path);
+  if (status) return status;
 
   Text host_text = {0}, device_text = {0};
   if (!read_file(host_path, &host_text)) fail("the translator wrote no %s", host_path);
   bool has_device_code = read_file(device_path, &device_text);
   keep(job, ".host.i", host_text);
   if (has_device_code) keep(job, ".cu", device_text);
-  if (request->emit) return print(request->emit == EMIT_HOST ? host_text : device_text);
+  if (job->request->emit) return emit(job, host_text, device_text);
 
   if (has_device_code && job->output) {
     Text image = compile_device_code(job, device_text);

@@ -17,7 +17,8 @@
 static const char argument_pieces[] =
     "-o|-x|c|none|c-header|-c|-S|-E|-MD|-MMD|-MF|-MT|-D|-I|-include|-l|-L|-Wl,|-Xlinker|-static|-r|"
     "--param|--sysroot|--output|-std|=|-|--|a.c|b.i|c.o|d.S|e.h|@|@a.c|,| |'|\"|\\|\n|\xff|kpar|"
-    "-fopenmp|-O|-g|-fsyntax-only|--coverage|--kpar-cuda|--kpar-emit=host|--kpar-";
+    "-fopenmp|-O|-g|-fsyntax-only|--coverage|--kpar-cuda|--kpar-emit=host|--kpar-|-kpar|sm_90|-"
+    "arch=";
 static const char source_pieces[] =
     "#|pragma|#pragma | |\t|\n|\r|kpar|kp|ar|\\|_Pragma|(|\"|##|x|?\?/|: |$$|#include";
 
