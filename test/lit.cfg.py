@@ -52,6 +52,17 @@ environment["OMP_WAIT_POLICY"] = "passive"  # tests run side by side, with more 
 environment["PYTHONPYCACHEPREFIX"] = str(build / "test" / "pycache")
 environment["KPAR_TEST_BUILD"] = str(build)
 
+# Open MPI is kept to shared memory and loopback, and allowed to run as root and on few cores.
+environment.update(
+    OMPI_MCA_pml="ob1",
+    OMPI_MCA_btl="self,vader",
+    OMPI_MCA_oob_tcp_if_include="lo",
+    OMPI_MCA_rmaps_base_oversubscribe="1",
+    OMPI_MCA_mpi_yield_when_idle="1",
+    OMPI_ALLOW_RUN_AS_ROOT="1",
+    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
+)
+
 toolkits = [environment["PATH"], os.environ.get("CUDA_HOME", "") + "/bin", "/usr/local/cuda/bin"]
 nvcc = shutil.which("nvcc", path=os.pathsep.join(toolkits))
 if nvcc:
@@ -62,12 +73,15 @@ if nvcc:
     if gpu:
         config.available_features.add("gpu")
         environment["KPAR_TEST_GPU"] = "1"
+else:
+    lit_config.note("there is no CUDA toolkit, so device code is compiled only for the stand-in GPU")
 if "bundle" in lit_config.params:
     if not nvcc:
         lit_config.fatal("the GPU bundle needs the CUDA toolkit")
     environment["KPAR_TEST_BUNDLE"] = lit_config.params["bundle"]
 
 for feature, program in {
+    "apt": "apt-get",
     "ccache": "ccache",
     "clang": "clang-19",
     "dpkg": "dpkg-shlibdeps",
@@ -84,6 +98,7 @@ for feature, program in {
 kparcc = build / "bin" / "kparcc"
 library = build / "lib"
 plain = ["-I", source / "include", "-L", library, f"-Wl,-rpath,{library}"]
+on_gpu = os.pathsep.join(filter(None, [str(standin), environment.get("LD_LIBRARY_PATH")]))
 config.substitutions += [
     ("%kparcc", command(kparcc)),
     ("%cc", command("cc", *plain)),
@@ -92,8 +107,9 @@ config.substitutions += [
     ("%ok", script("program.py") + " ok %t"),
     ("%gpu-case", script("program.py") + " gpu-case %t"),
     ("%refused", script("refused.py") + " %t"),
+    ("%manual", script("manual.py")),
     ("%gpu-kparcc", command("env", f"KPAR_NVCC={standin}/nvcc", kparcc, "--kpar-cuda=sm_90")),
-    ("%on-gpu", command("env", "KPAR_BACKEND=cuda", f"LD_LIBRARY_PATH={standin}")),
+    ("%on-gpu", command("env", "KPAR_BACKEND=cuda", f"LD_LIBRARY_PATH={on_gpu}")),
     ("%fresh", "rm -rf %t && mkdir -p %t && split-file --leading-lines %s %t && cd %t"),
     ("%python", command(sys.executable)),
     ("%{source}", command(source)),

@@ -40,6 +40,12 @@ def execute(
     return Outcome(done.returncode, done.stdout, done.stderr)
 
 
+def library_path(folder: Path) -> dict[str, str]:
+    """The addition to the environment that makes a program look there first for its libraries."""
+    folders = filter(None, [str(folder), os.environ.get("LD_LIBRARY_PATH")])
+    return {"LD_LIBRARY_PATH": os.pathsep.join(folders)}
+
+
 def first_difference(expected: str, actual: str) -> str:
     wanted, got = expected.split("\n"), actual.split("\n")
     same = 0

@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-FOLDERS = ("translator", "runtime", "include", "test", "docs")
+FOLDERS = ("translator", "runtime", "include", "test", "docs", "setup")
 C_FAMILY = (".c", ".h", ".cpp", ".hpp", ".cu", ".cuh")
 
 # A file that is wrong on purpose, or whose layout is what it tests, says so with its reason.
@@ -82,6 +82,10 @@ def tidy_commands(files: list[Path], build: Path) -> list[list[str]]:
     return commands
 
 
+def checks_test_programs(command: list[str]) -> bool:
+    return set(PROGRAM_FLAGS) <= set(command)
+
+
 def commands_for(files: list[Path], build: Path) -> list[list[str]]:
     python = [str(path) for path in files if path.suffix == ".py" or "python" in interpreter(path)]
     shell = [str(p) for p in files if p.suffix == ".sh" or interpreter(p) in ("sh", "bash")]
@@ -90,16 +94,17 @@ def commands_for(files: list[Path], build: Path) -> list[list[str]]:
     for folder in sorted({os.path.dirname(path) for path in python}):
         scripts = [path for path in python if os.path.dirname(path) == folder]
         commands += [["mypy", "--strict", f"--cache-dir={build / 'mypy'}", *scripts]]
-    return commands + ([["shellcheck", *shell]] if shell else [])
+    return commands + ([["shellcheck", "--external-sources", *shell]] if shell else [])
 
 
 def passes(command: list[str]) -> bool:
     done = subprocess.run(
         command, cwd=ROOT, capture_output=True, errors="replace", text=True, check=False
     )
+    failed = done.returncode != 0
     # A test program may need flags of its own to compile, so there only the checks' findings count.
-    lenient = PROGRAM_FLAGS[0] in command and done.returncode == 1
-    failed = "-warnings-as-errors]" in done.stdout if lenient else done.returncode != 0
+    if done.returncode == 1 and checks_test_programs(command):
+        failed = "-warnings-as-errors]" in done.stdout
     if failed:
         print(f"lint: {command[0]} failed\n{done.stdout}{done.stderr}", end="", flush=True)
     return not failed

@@ -12,13 +12,11 @@ import sys
 import zlib
 from pathlib import Path
 
-from case import Case, execute
+from build import BUILD, KPARCC, STANDIN, WITH_STANDIN_NVCC
+from case import Case, execute, library_path
 
-BUILD = Path(os.environ["KPAR_TEST_BUILD"])
 ARCHITECTURE = os.environ.get("KPAR_TEST_ARCH")  # unset without a CUDA toolkit
 BUNDLE = os.environ.get("KPAR_TEST_BUNDLE")
-STANDIN = BUILD / "test" / "standin"
-KPARCC = str(BUILD / "bin" / "kparcc")
 PLAIN = ["cc", f"-I{BUILD}/include", f"-L{BUILD}/lib", "-Wno-unknown-pragmas"]
 
 OPTIONS = (
@@ -61,9 +59,9 @@ class Program:
                 self.options[name].append(value)
             else:
                 self.words.append(word)
-        self.name = f"{Path(temporary).stem}-{zlib.crc32(ascii(words).encode()):08x}"
-        self.name = f"{Path(temporary).parents[1].name}-{self.name}"
-        self.folder = Path(BUNDLE or Path(temporary).parent) / self.name
+        test = Path(temporary)  # AREA/Output/NAME.tmp
+        name = f"{test.parents[1].name}-{test.stem}-{zlib.crc32(ascii(words).encode()):08x}"
+        self.folder = Path(BUNDLE or test.parent) / name
         shutil.rmtree(self.folder, ignore_errors=True)
         self.folder.mkdir(parents=True)
         for source in self.options["--library"]:
@@ -129,10 +127,10 @@ def check(mode: str, program: Program, case: Case) -> bool:
     if mode != "gpu-case":
         host = program.build("host", [], {})
         passed += [program.passes(case, host, environment) for environment in HOST_RUNS]
-    standin = program.build("standin", ["--kpar-cuda=sm_90"], {"KPAR_NVCC": f"{STANDIN}/nvcc"})
+    standin = program.build("standin", ["--kpar-cuda=sm_90"], WITH_STANDIN_NVCC)
     on_gpu = {"KPAR_BACKEND": "cuda"}
     if not program.options["--no-standin"]:
-        passed.append(program.passes(case, standin, {**on_gpu, "LD_LIBRARY_PATH": str(STANDIN)}))
+        passed.append(program.passes(case, standin, {**on_gpu, **library_path(STANDIN)}))
     if ARCHITECTURE:
         device = program.build("device", [f"--kpar-cuda={ARCHITECTURE}"], {})
         if "KPAR_TEST_GPU" in os.environ:

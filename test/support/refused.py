@@ -8,12 +8,12 @@ one two lines below. `// note: TEXT` expects a note, but notes that no comment n
 
 from __future__ import annotations
 
-import os
 import re
 import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from build import KPARCC, WITH_STANDIN_NVCC
 from case import execute
 
 COMMENT = re.compile(r"// (error|note)(?:@([+-]\d+))?: (.*?)(?= +// (?:error|note)[@:]|\s*$)")
@@ -44,9 +44,7 @@ def expected_in(source: str) -> list[Message]:
 
 def main() -> int:
     temporary, source, *flags = sys.argv[1:]
-    build = Path(os.environ["KPAR_TEST_BUILD"])
-    command = [str(build / "bin" / "kparcc"), "-c", source, *flags, "-o", temporary + ".o"]
-    outcome = execute(command, {"KPAR_NVCC": str(build / "test" / "standin" / "nvcc")})
+    outcome = execute([KPARCC, "-c", source, *flags, "-o", temporary + ".o"], WITH_STANDIN_NVCC)
     expected = expected_in(source)
     actual = [
         Message(file, int(line or 0), kind, text)

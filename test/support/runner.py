@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from case import Case
+from case import Case, library_path
 
 ROOT = Path(__file__).resolve().parent
 TOOLS = ("memcheck", "racecheck", "synccheck")
@@ -60,8 +60,7 @@ def run_one(folder: Path, tool: str, timeout: float) -> Result:
         options = ["--report-api-errors", "no", "--require-cuda-init", "no"]
         options += ["--log-file", log.name, "--error-exitcode", str(SANITIZER_STATUS)]
         command = [find_sanitizer(), "--tool", tool, *options, *command]
-    search = [str(ROOT), *filter(None, [os.environ.get("LD_LIBRARY_PATH")])]
-    environment = {"KPAR_BACKEND": "cuda", "LD_LIBRARY_PATH": os.pathsep.join(search)}
+    environment = {"KPAR_BACKEND": "cuda", **library_path(ROOT)}
     faults = case.faults(case.run(command, environment, folder, timeout))
     report = log.read_text(errors="replace") if tool and log.exists() else ""
     if re.search(r"SUMMARY: [1-9]", report):  # warnings too, which leave the status alone

@@ -16,14 +16,18 @@ from lint import lint
 
 
 def run_lit(build: Path) -> list[str]:
-    """Returns lit's result code for each test."""
+    """Returns lit's result code for each test, and says why any was skipped."""
     report = build / "test" / "results.json"
     report.unlink(missing_ok=True)
-    command = [sys.executable, str(build / "lit"), "-sv", "--show-unsupported", "-o", str(report)]
+    command = [sys.executable, str(build / "lit"), "-sv", "-o", str(report)]
     subprocess.run([*command, str(build / "test")], check=False)
     if not report.exists():
         return ["FAIL"]
-    return [test["code"] for test in json.loads(report.read_text())["tests"]]
+    tests = json.loads(report.read_text())["tests"]
+    for test in tests:
+        if test["code"] == "UNSUPPORTED":
+            print(f"skipped {test['name'].split(' :: ')[-1]}: {test['output']}")
+    return [test["code"] for test in tests]
 
 
 def main() -> int:
