@@ -1,10 +1,10 @@
 # The test suite: `check` runs it, and `gpu-bundle` packs its programs for a machine with a GPU.
 
-set(KPAR_LLVM_HINTS ${LLVM_ROOT} /usr/lib/llvm-19)
+execute_process(COMMAND ${KPAR_LLVM_CONFIG} --prefix
+                OUTPUT_VARIABLE llvm_prefix OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(Python3 3.9 COMPONENTS Interpreter)
-find_program(KPAR_LIT NAMES lit.py lit llvm-lit HINTS ${KPAR_LLVM_HINTS}
-             PATH_SUFFIXES build/utils/lit bin)
-find_program(KPAR_FILECHECK FileCheck HINTS ${KPAR_LLVM_HINTS} PATH_SUFFIXES bin)
+find_program(KPAR_LIT NAMES lit.py lit llvm-lit HINTS ${llvm_prefix} PATH_SUFFIXES build/utils/lit bin)
+find_program(KPAR_FILECHECK FileCheck HINTS ${llvm_prefix} PATH_SUFFIXES bin)
 if(NOT Python3_FOUND OR NOT KPAR_LIT OR NOT KPAR_FILECHECK)
   message(STATUS "kpar: no tests, since they need Python 3, lit and FileCheck (llvm-19-tools)")
   return()
@@ -33,9 +33,5 @@ add_custom_target(gpu-bundle
   COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/support/bundle.py
           --lit ${KPAR_LIT} --build ${PROJECT_BINARY_DIR} --arch ${KPAR_BUNDLE_ARCH}
   USES_TERMINAL VERBATIM)
-foreach(target IN LISTS test_targets)
-  if(TARGET ${target})
-    add_dependencies(check ${target})
-    add_dependencies(gpu-bundle ${target})
-  endif()
-endforeach()
+add_dependencies(check ${test_targets})
+add_dependencies(gpu-bundle ${test_targets})

@@ -38,5 +38,7 @@ target_precompile_headers(kpar-translate PRIVATE frontend/libraries.h)
 target_compile_options(kpar-translate PRIVATE -fno-exceptions $<$<NOT:$<BOOL:${llvm_rtti}>>:-fno-rtti>
                                               $<$<NOT:$<CONFIG:Debug>>:-O1>)
 set_target_properties(kpar-translate PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/kpar INSTALL_RPATH_USE_LINK_PATH ON)
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/kpar INSTALL_RPATH ${llvm_libraries})
+# An RPATH, unlike a RUNPATH, also serves what LLVM needs, which may lie beside a private LLVM.
+target_link_options(kpar-translate PRIVATE LINKER:--disable-new-dtags)
 install(TARGETS kpar-translate DESTINATION libexec/kpar)

@@ -1,1 +1,0 @@
-target_sources(kpar PRIVATE strided.c view.c)
