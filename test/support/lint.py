@@ -67,9 +67,8 @@ def tidy_commands(files: list[Path], build: Path) -> list[list[str]]:
     cxx = [path for path in files if path in built and path.suffix == ".cpp"]
     c = [path for path in files if path in built and path.suffix == ".c"]
     commands = []
-    # Clang's headers take ten seconds a unit, so the C++ files of a folder are checked as one.
-    for folder in sorted({path.parent for path in cxx}):
-        *others, last = (path for path in cxx if path.parent == folder)
+    if cxx:  # Clang's headers take ten seconds a unit, so the front end is checked as one.
+        *others, last = cxx
         included = [f"--extra-arg=-include{path}" for path in others]
         commands.append([*listed, f"--checks={CXX_CHECKS}", *included, str(last)])
     budget = [f"--extra-arg={word}" for word in ANALYZER_BUDGET]
