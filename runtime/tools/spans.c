@@ -18,6 +18,7 @@
 enum { PATIENCE_SECONDS = 10 };
 
 static KPAR_LIST(struct kpar_span *) spans; /* the open ones, oldest first */
+static struct kpar_span *spare;             /* saves a launch its allocation */
 static struct kpar_span *library_kernel;    /* the one that the library is hearing of */
 static unsigned library_pops_owed;          /* until that kernel ends */
 
@@ -109,11 +110,12 @@ static bool tell_begin(struct kpar_span *span, int role) {
   return tell_kernel(span, role);
 }
 
-static void open_span(struct kpar_span model) {
-  struct kpar_span *span = kpar_zeroed(sizeof *span);
-  *span = model;
-  span->thread = pthread_self();
+static void open_span(const struct kpar_span *model) {
   kpar_tools_lock();
+  struct kpar_span *span = spare ? spare : kpar_zeroed(sizeof *span);
+  spare = NULL;
+  *span = *model;
+  span->thread = pthread_self();
   bool library_free =
       span->kind == KPAR_SPAN_COPY || span->kind == KPAR_SPAN_FENCE || await_library();
   KPAR_APPEND(spans) = span;
@@ -158,7 +160,8 @@ static void close_span(size_t position) {
     for (; library_pops_owed; library_pops_owed--) tell_pop(&kpar_clients[KPAR_LIBRARY]);
     kpar_tools_wake();
   }
-  free(span);
+  free(spare);
+  spare = span;
 }
 
 /* There is none if the first client arrived after the begin, or after an extra pop. */
@@ -177,11 +180,11 @@ void kpar_spans_close(void) {
 /* The hooks. */
 
 void kpar_tools_begin_kernel(const struct kpar_launch *launch) {
-  open_span((struct kpar_span){.kind = KPAR_SPAN_KERNEL,
-                               .name = launch->name,
-                               .device = kpar_device_id(launch->on_host),
-                               .launch = launch,
-                               .pattern = launch->kernel->pattern});
+  open_span(&(struct kpar_span){.kind = KPAR_SPAN_KERNEL,
+                                .name = launch->name,
+                                .device = kpar_device_id(launch->on_host),
+                                .launch = launch,
+                                .pattern = launch->kernel->pattern});
 }
 
 void kpar_tools_end_kernel(const struct kpar_launch *launch) {
@@ -205,7 +208,7 @@ void kpar_tools_end_device_work(void) {
 void kpar_tools_begin_fence(const char *name) {
   /* Kokkos leaves out the device and the instance for a fence that waits for everything. */
   uint32_t device = kpar_device_id(false) & 0xff000000;
-  open_span((struct kpar_span){.kind = KPAR_SPAN_FENCE, .name = name, .device = device});
+  open_span(&(struct kpar_span){.kind = KPAR_SPAN_FENCE, .name = name, .device = device});
 }
 
 void kpar_tools_end_fence(void) { close_innermost(KPAR_SPAN_FENCE); }
@@ -214,14 +217,14 @@ void kpar_tools_begin_copy(struct kpar_side to, struct kpar_side from, size_t by
                            enum kpar_copy_cause cause) {
   to.label = kpar_or_empty(to.label);
   from.label = kpar_or_empty(from.label);
-  open_span((struct kpar_span){.kind = KPAR_SPAN_COPY, .copy = {to, from, bytes, cause}});
+  open_span(&(struct kpar_span){.kind = KPAR_SPAN_COPY, .copy = {to, from, bytes, cause}});
 }
 
 void kpar_tools_end_copy(void) { close_innermost(KPAR_SPAN_COPY); }
 
 void kpar_push_region(const char *name) {
   if (kpar_tools_wanted("kpar_push_region"))
-    open_span((struct kpar_span){.kind = KPAR_SPAN_REGION, .name = kpar_or_empty(name)});
+    open_span(&(struct kpar_span){.kind = KPAR_SPAN_REGION, .name = kpar_or_empty(name)});
 }
 
 void kpar_pop_region(void) {
