@@ -19,6 +19,8 @@
 // FLAG: 3 arguments left a b
 
 // RUN: env KPAR_TOOLS_LIBS=%t.so KOKKOS_TOOLS_ARGS='p q' %t | FileCheck %s --check-prefix=VARIABLE
+// RUN: env KPAR_TOOLS_LIBS=%t.so KPAR_TOOLS_ARGS='p q' KOKKOS_TOOLS_ARGS=r %t | FileCheck %s --check-prefix=VARIABLE
+// RUN: %t --kpar-tools-libs=%t.so --kpar-tools-args='p q' | FileCheck %s --check-prefix=VARIABLE
 // VARIABLE: argument 0 [p]
 // VARIABLE-NEXT: argument 1 [q]
 
