@@ -29,6 +29,8 @@ struct allocation {
   char label[];
 };
 
+atomic_ulong kpar_allocations_freed;
+
 static struct kpar_range *allocations;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -109,6 +111,7 @@ void kpar_free(void *p) {
     kpar_residence_end(at, NULL, 0);
     free(p);
   } else {
+    kpar_allocations_freed++;
     kpar_backend->release(allocation->space, p, at.end - at.start + PADDING);
   }
   free(allocation);

@@ -4,6 +4,11 @@
 
 #include "memory/object.h"
 
+#include <stdatomic.h>
+
+/* How many blocks of device or pinned memory have been freed. */
+extern atomic_ulong kpar_allocations_freed;
+
 bool kpar_allocation_at(uintptr_t address, struct kpar_object *object);
 
 /* Holds and releases their lock, round a fork. */

@@ -84,3 +84,9 @@ void kpar_arguments_read(struct kpar_launch *launch) {
     KPAR_EACH (root, kpar_frame.roots)
       if (root->path) refuse_writes_to(root);
 }
+
+void kpar_values_translate(const struct kpar_cells *cells) {
+  KPAR_EACH (cell, cells->list)
+    if (cell->device != cell->host)
+      memcpy(kpar_frame.values.items + cell->address, &cell->device, sizeof cell->device);
+}

@@ -7,8 +7,6 @@
 #include "memory/patches.h"
 #include "memory/stages.h"
 
-#include <string.h>
-
 struct kpar_frame kpar_frame;
 
 void kpar_frame_survey(struct kpar_launch *launch) {
@@ -74,9 +72,7 @@ static void merge_cells(struct kpar_cells *cells) {
 
 static void translate_cells(void) {
   translate(&kpar_frame.value_cells);
-  KPAR_EACH (cell, kpar_frame.value_cells.list)
-    if (cell->device != cell->host)
-      memcpy(kpar_frame.values.items + cell->address, &cell->device, sizeof cell->device);
+  kpar_values_translate(&kpar_frame.value_cells);
   translate(&kpar_frame.sent_cells);
   merge_cells(&kpar_frame.sent_cells);
   translate(&kpar_frame.resident_cells);
@@ -113,10 +109,7 @@ static bool uses_are_distinct(void) {
   return true;
 }
 
-void kpar_frame_send(struct kpar_launch *launch) {
-  kpar_frame.on_host = false;
-  kpar_heap_hold();
-  kpar_arguments_read(launch);
+static void walk_and_send(const struct kpar_kernel *kernel) {
   unsigned long epoch = kpar_residence_epoch;
   kpar_walk(true);
   kpar_spans_find();
@@ -129,12 +122,24 @@ void kpar_frame_send(struct kpar_launch *launch) {
   translate_cells();
   if (kpar_patches_apply() && !kpar_frame.stores) kpar_walk_record_memos();
   kpar_ship_out();
+  kpar_frame.distinct = kernel->distinct_symbol && !kpar_frame.opaque && uses_are_distinct();
+}
+
+void kpar_frame_send(struct kpar_launch *launch) {
+  kpar_frame.on_host = false;
+  kpar_heap_hold();
+  kpar_arguments_read(launch);
+  unsigned long era = kpar_replay_era();
+  kpar_frame.replayed = kpar_replay(launch->kernel, era);
+  if (!kpar_frame.replayed) {
+    walk_and_send(launch->kernel);
+    kpar_replay_record(launch->kernel, era);
+  }
   kpar_heap_resume();
-  kpar_frame.distinct =
-      launch->kernel->distinct_symbol && !kpar_frame.opaque && uses_are_distinct();
 }
 
 bool kpar_frame_fetch(void) {
+  if (kpar_frame.replayed) return false;
   bool waited = kpar_ship_back();
   if (kpar_frame.stores) kpar_patches_collect();
   kpar_spans_release();

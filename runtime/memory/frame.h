@@ -68,6 +68,7 @@ struct kpar_frame {
   struct kpar_stray strays[KPAR_MAX_STRAYS];
   unsigned stray_count;
   bool on_host;
+  bool replayed; /* an earlier launch stood for the whole walk, so the lists are stale */
   bool recalled; /* a memo stood for part of the walk */
   bool stores;   /* some cell is stored */
   bool opaque;   /* the kernel may reach memory that the frame does not list */

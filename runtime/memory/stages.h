@@ -7,6 +7,15 @@
 /* arguments.c: lists the roots and reads their values. */
 void kpar_arguments_read(struct kpar_launch *launch);
 
+/* Puts the device's pointers in place of the host's among those values. */
+void kpar_values_translate(const struct kpar_cells *cells);
+
+/* replays.c: if the kernel was launched with these pointers before, in the same era, and nothing
+ * had to travel, the later stages are skipped. An era ends when any memory moves or goes. */
+unsigned long kpar_replay_era(void);
+bool kpar_replay(const struct kpar_kernel *kernel, unsigned long era);
+void kpar_replay_record(const struct kpar_kernel *kernel, unsigned long era);
+
 /* walk.c: follows pointers from the roots, and lists touches and cells. */
 void kpar_walk(bool with_memos);
 
