@@ -7,8 +7,8 @@
 #include <time.h>
 
 enum {
-  FEWEST_ROUNDS = 3,
-  MOST_ROUNDS = 21,
+  FEWEST_ROUNDS = 7,
+  MOST_ROUNDS = 101,
   ROW_MICROSECONDS = 400000, /* no further round begins after this */
   SAMPLE_MICROSECONDS = 500, /* a shorter kernel is called several times for one sample */
   LAUNCHES = 200             /* few enough to fit in the GPU's queue */

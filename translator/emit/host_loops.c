@@ -120,32 +120,50 @@ static void innermost(struct host *host, const struct parallel *parallel, const 
   host_add(host, "}");
 }
 
-/* Divides once to find the first row, and then counts rows like an odometer. */
+static const char *position_in(const struct loop *loop) { return format("kpar_l%u_at", loop->id); }
+
+static void declare_index(struct host *host, const struct loop *loop) {
+  host_add(host, "%s %s = %s;", type_of(loop), loop->index,
+           index_at(loop, type_of(loop), position_in(loop)));
+}
+
+/* The nest's position in iteration number `begin`. */
+static void find_position(struct host *host, const struct parallel *parallel, const char *begin) {
+  const struct loop *first = parallel->loops.items, *last = first + parallel->loops.count - 1;
+  host_add(host, "unsigned long kpar_rest = %s;", begin);
+  for (const struct loop *loop = last; loop > first; loop--)
+    host_add(host, "unsigned long %s = kpar_rest %% kpar_l%u_count; kpar_rest /= kpar_l%u_count;",
+             position_in(loop), loop->id, loop->id);
+  host_add(host, "unsigned long %s = kpar_rest;", position_in(first));
+}
+
+/* Takes part of a row, or whole rows up to the end of their plane, and then counts on like an
+ * odometer. Rows of one length get a loop of their own, so a short one's set-up is done once. */
 static void rows(struct host *host, const struct parallel *parallel, const char *begin,
                  const char *end) {
   const struct loop *first = parallel->loops.items, *last = first + parallel->loops.count - 1;
-  unsigned id = parallel->id;
-  host_add(host, "{ unsigned long kpar_left%u = (%s) - (%s), kpar_rest%u = %s;", id, end, begin, id,
-           begin);
-  for (const struct loop *loop = last; loop > first; loop--)
-    host_add(
-        host,
-        "unsigned long kpar_l%u_at = kpar_rest%u %% kpar_l%u_count; kpar_rest%u /= kpar_l%u_count;",
-        loop->id, id, loop->id, id, loop->id);
-  host_add(host, "unsigned long kpar_l%u_at = kpar_rest%u;\nwhile (kpar_left%u) {", first->id, id,
-           id);
-  const char *at = format("kpar_l%u_at", last->id);
-  host_add(host, "unsigned long kpar_run%u = kpar_l%u_count - %s;", id, last->id, at);
-  host_add(host, "if (kpar_run%u > kpar_left%u) kpar_run%u = kpar_left%u;", id, id, id, id);
-  for (const struct loop *loop = first; loop < last; loop++)
-    host_add(host, "%s %s = %s;", type_of(loop), loop->index,
-             index_at(loop, type_of(loop), format("kpar_l%u_at", loop->id)));
-  innermost(host, parallel, at, format("%s + kpar_run%u", at, id));
-  host_add(host, "kpar_left%u -= kpar_run%u; %s = 0;", id, id, at);
-  for (const struct loop *loop = last - 1; loop > first; loop--)
-    host_add(host, "if (++kpar_l%u_at < kpar_l%u_count) continue; kpar_l%u_at = 0;", loop->id,
-             loop->id, loop->id);
-  host_add(host, "kpar_l%u_at++;\n} }", first->id);
+  const struct loop *across = last - 1;
+  const char *column = position_in(last), *row = position_in(across);
+  host_add(host, "{ unsigned long kpar_left = (%s) - (%s);", end, begin);
+  find_position(host, parallel, begin);
+  host_add(host,
+           "while (kpar_left) {\n"
+           "unsigned long kpar_run = kpar_l%u_count - %s, kpar_rows = 1;\n"
+           "if (kpar_run >= kpar_left) kpar_run = kpar_left;\n"
+           "else if (!%s) kpar_rows = kpar_left / kpar_run;",
+           last->id, column, column);
+  host_add(host, "if (kpar_rows > kpar_l%u_count - %s) kpar_rows = kpar_l%u_count - %s;", across->id,
+           row, across->id, row);
+  host_add(host, "kpar_left -= kpar_rows * kpar_run;");
+  for (const struct loop *loop = first; loop < across; loop++) declare_index(host, loop);
+  host_add(host, "for (; kpar_rows; kpar_rows--, %s++) {", row);
+  declare_index(host, across);
+  innermost(host, parallel, column, format("%s + kpar_run", column));
+  host_add(host, "}\n%s = 0;", column);
+  for (const struct loop *loop = across; loop > first; loop--)
+    host_add(host, "if (%s < kpar_l%u_count) continue; %s = 0; %s++;", position_in(loop), loop->id,
+             position_in(loop), position_in(loop - 1));
+  host_add(host, "} }");
 }
 
 void host_iterations(struct host *host, const struct parallel *parallel, const char *begin,
@@ -164,13 +182,13 @@ void host_iterations(struct host *host, const struct parallel *parallel, const c
 /* Plain loops, so that constant bounds stay in the compiler's sight. */
 static void whole_nest(struct host *host, const struct parallel *parallel,
                        const struct loop *loop) {
-  const char *count = format("kpar_l%u_count", loop->id), *at = format("kpar_l%u_at", loop->id);
+  const char *count = format("kpar_l%u_count", loop->id), *at = position_in(loop);
   if (loop == &parallel->loops.items[parallel->loops.count - 1]) {
     innermost(host, parallel, "0", count);
     return;
   }
   host_add(host, "{ unsigned long %s; for (%s = 0; %s < %s; %s++) {", at, at, at, count, at);
-  host_add(host, "%s %s = %s;", type_of(loop), loop->index, index_at(loop, type_of(loop), at));
+  declare_index(host, loop);
   whole_nest(host, parallel, loop + 1);
   host_add(host, "} }");
 }

@@ -10,7 +10,9 @@ enum {
   LIGHT_THREADED = 2048, /* that are worth waking the threads */
   SCAN_CUTS = 16,        /* of a short scan that rounds */
   LIGHT_SCAN_THREADED = 8192,
-  SCAN_CHUNK = 32768 /* whose input is still in the cache for the second pass */
+  SCAN_CHUNK = 32768, /* whose input is still in the cache for the second pass */
+  FEW_BYTES = 32768, /* of array copies, which one thread joins sooner than all pass a barrier */
+  PADDING = 128      /* keeps threads off each other's cache lines */
 };
 
 static bool has_targets(const struct parallel *parallel, bool arrays) {
@@ -57,21 +59,20 @@ static void each_element(struct host *host, const struct target *target, const c
            target->name, statement);
 }
 
-static void declare_buffer(struct host *host, const struct target *target, const char *suffix) {
-  const char *name = target->name;
-  host_add(host, "struct kpar_buffer %s_%s_buffer = {0, 0};", name, suffix);
-  host_add(host,
-           "%s_type *const %s_%s = kpar_buffer_fit(&%s_%s_buffer, %s_count * sizeof(%s_type), "
-           "__alignof__(%s_type), %s);",
-           name, name, suffix, name, suffix, name, name, name, quoted(target->text));
-}
-
-/* A thread has one copy of each array target. */
+/* A thread has one copy of each array target. Small ones of a reduction lie in the caller's frame.
+ */
 static void declare_arrays(struct host *host, const struct parallel *parallel) {
   EACH(target, parallel->targets) {
     if (!target->is_array) continue;
     const char *name = target->name;
-    declare_buffer(host, target, "own");
+    const char *room = parallel->pattern == KPAR_PATTERN_SCAN
+                           ? ""
+                           : format("kpar_few ? %s_room[kpar_thread_number()] : ", name);
+    host_add(host, "struct kpar_buffer %s_own_buffer = {0, 0};", name);
+    host_add(host,
+             "%s_type *const %s_own = %skpar_buffer_fit(&%s_own_buffer, %s_count * sizeof(%s_type), "
+             "__alignof__(%s_type), %s);",
+             name, name, room, name, name, name, name, quoted(target->text));
     host_add(host, "const __auto_type %s = (__typeof__(%s_rows))%s_own - %s_first;", name, name,
              name, name);
   }
@@ -143,29 +144,54 @@ static void cut_for_threads(struct host *host, const struct kernel *kernel) {
                                        : "(kpar_trips - 1) / kpar_cuts + 1");
 }
 
-/* Threads share out the elements, and join each one's copies in order. */
-static void merge_arrays(struct host *host, const struct parallel *parallel) {
+static void declare_array_room(struct host *host, const struct parallel *parallel) {
+  host_add(host, "const unsigned long kpar_most = kpar_launch.threaded ? kpar_thread_limit() : 1;\n"
+                 "int kpar_used = 0; const int kpar_few = (0");
   EACH(target, parallel->targets) {
-    if (!target->is_array) continue;
-    const char *name = target->name;
-    host_add(host,
-             "%s_copies[kpar_thread_number()] = %s_own;\n#pragma omp barrier\n"
-             "{ const int kpar_threads = kpar_thread_count(); unsigned long kpar_e; int kpar_t;\n"
-             "#pragma omp for schedule(static)\n"
-             "for (kpar_e = 0; kpar_e < %s_count; kpar_e++)\n"
-             "  for (kpar_t = 0; kpar_t < kpar_threads; kpar_t++) %s; }",
-             name, name, name, join(target, "%s_where[kpar_e]", "%s_copies[kpar_t][kpar_e]"));
+    if (target->is_array) host_add(host, "  + %s_count * sizeof(%s_type)", target->name, target->name);
   }
+  host_add(host, "  ) <= %d / kpar_most;", FEW_BYTES);
+  EACH(target, parallel->targets) {
+    const char *name = target->name;
+    if (target->is_array)
+      host_add(host,
+               "%s_type *%s_copies[kpar_most],\n"
+               "  %s_room[kpar_most][kpar_few ? %s_count + %d / sizeof(%s_type) + 1 : 1];",
+               name, name, name, name, PADDING, name);
+  }
+}
+
+/* Threads share out the elements of large arrays, and join each one's copies in order. */
+static void merge_large_arrays(struct host *host, const struct parallel *parallel) {
+  host_add(host, "if (kpar_few) { if (!kpar_thread_number()) kpar_used = kpar_thread_count(); }\n"
+                 "else { const int kpar_threads = kpar_thread_count(); unsigned long kpar_e; int kpar_t;");
+  EACH(target, parallel->targets) {
+    const char *name = target->name;
+    if (target->is_array)
+      host_add(host,
+               "%s_copies[kpar_thread_number()] = %s_own;\n#pragma omp barrier\n"
+               "#pragma omp for schedule(static)\n"
+               "for (kpar_e = 0; kpar_e < %s_count; kpar_e++)\n"
+               "  for (kpar_t = 0; kpar_t < kpar_threads; kpar_t++) %s;",
+               name, name, name, join(target, "%s_where[kpar_e]", "%s_copies[kpar_t][kpar_e]"));
+  }
+  host_add(host, "}");
+}
+
+static void merge_small_arrays(struct host *host, const struct parallel *parallel) {
+  host_add(host, "{ int kpar_t; for (kpar_t = 0; kpar_t < kpar_used; kpar_t++) {");
+  EACH(target, parallel->targets) {
+    if (target->is_array)
+      each_element(host, target, join(target, "%s_where[kpar_e]", "%s_room[kpar_t][kpar_e]"));
+  }
+  host_add(host, "} }");
 }
 
 static void unordered(struct host *host, const struct kernel *kernel) {
   const struct parallel *parallel = kernel->parallel;
-  bool scalars = has_targets(parallel, false);
+  bool scalars = has_targets(parallel, false), arrays = has_targets(parallel, true);
   cut_for_threads(host, kernel);
-  EACH(target, parallel->targets) {
-    if (target->is_array)
-      host_add(host, "%s_type *%s_copies[kpar_thread_limit()];", target->name, target->name);
-  }
+  if (arrays) declare_array_room(host, parallel);
   if (scalars) {
     host_add(host, "struct kpar_buffer kpar_parts_buffer = {0, 0};\nstruct {");
     each_scalar(host, parallel, "  %s_type %s;");
@@ -182,8 +208,9 @@ static void unordered(struct host *host, const struct kernel *kernel) {
   chunk_iterations(host, parallel);
   each_scalar(host, parallel, "kpar_parts[kpar_chunk].%s = %s;");
   host_add(host, "}");
-  merge_arrays(host, parallel);
+  if (arrays) merge_large_arrays(host, parallel);
   close_threads(host, kernel);
+  if (arrays) merge_small_arrays(host, parallel);
   if (!scalars) return;
   each_scalar(host, parallel, "%s_type %s = *%s_where;");
   host_add(host,
@@ -230,11 +257,14 @@ static void declare_sums(struct host *host, const struct parallel *parallel) {
   copy_targets(host, parallel, in_start, in_target);
 }
 
-/* Publishes the chunk's sum, and puts the join of all earlier ones in its place. */
-static void take_prefix(struct host *host, const struct parallel *parallel) {
+static void publish_sum(struct host *host, const struct parallel *parallel) {
   copy_targets(host, parallel, in_slot, in_body);
-  host_add(host, "__atomic_store_n(&kpar_sums[kpar_chunk].kpar_ready, 1, 3);\n"
-                 "for (; kpar_joined < kpar_chunk; kpar_joined++) {\n"
+  host_add(host, "__atomic_store_n(&kpar_sums[kpar_chunk].kpar_ready, 1, 3);");
+}
+
+/* Starts the chunk from the join of all earlier ones. */
+static void take_prefix(struct host *host, const struct parallel *parallel) {
+  host_add(host, "for (; kpar_joined < kpar_chunk; kpar_joined++) {\n"
                  "  kpar_await_turn(&kpar_sums[kpar_joined].kpar_ready, 1);");
   join_scalars(host, parallel, in_prefix[0], "kpar_sums[kpar_joined].%s");
   EACH(target, parallel->targets) {
@@ -246,46 +276,70 @@ static void take_prefix(struct host *host, const struct parallel *parallel) {
   copy_targets(host, parallel, in_body, in_prefix);
 }
 
-/* Where nothing rounds, the chunks may suit the threads; one thread then needs only one pass. */
+/* The fewest iterations that are worth two passes on several threads. */
+static int shortest_cut_scan(const struct parallel *parallel) {
+  if (!parallel->light) return 2;
+  return rounds(parallel) && !parallel->vectorize ? SCAN_CUTS * LIGHT_THREADED : LIGHT_SCAN_THREADED;
+}
+
+/* Where nothing rounds, the chunks may suit the threads; one thread then needs only one pass.
+ * Otherwise a thread takes a batch of neighbours, so that few threads seldom wait for each other. */
 static void cut_for_scan(struct host *host, const struct parallel *parallel) {
-  host_add(host, "unsigned long kpar_cuts = kpar_trips < %d ? 1 : %s;",
-           !parallel->light   ? 2
-           : rounds(parallel) ? SCAN_CUTS * LIGHT_THREADED
-                              : LIGHT_SCAN_THREADED,
+  host_add(host, "const unsigned long kpar_most = kpar_launch.threaded ? kpar_thread_limit() : 1;");
+  host_add(host, "unsigned long kpar_cuts = kpar_trips < %d ? 1 : %s;", shortest_cut_scan(parallel),
            rounds(parallel) ? format("%d", parallel->light ? SCAN_CUTS : 4 * SCAN_CUTS)
-                            : "kpar_launch.threaded ? kpar_thread_limit() : 1");
+                            : "kpar_most");
   host_add(host, "if (kpar_cuts > 1) kpar_cuts *= (kpar_trips - 1) / kpar_cuts / %d + 1;",
            SCAN_CHUNK);
   declare_chunks(host, "(kpar_trips - 1) / kpar_cuts + 1");
+  host_add(host,
+           "unsigned long kpar_batch = (kpar_chunks - 1) / kpar_most + 1;\n"
+           "while (kpar_batch > 1 && kpar_batch * kpar_size > %d) kpar_batch /= 2;\n"
+           "const unsigned long kpar_batches = (kpar_chunks - 1) / kpar_batch + 1;",
+           SCAN_CHUNK);
 }
 
-/* A thread sums a chunk, waits for the sums of the chunks before, and runs it again for its final
- * statements. Memory is read once. */
+/* One pass over one chunk. Nothing comes after the last, so its sum is not needed. */
+static void scan_chunk(struct host *host, const struct parallel *parallel) {
+  host_add(host, "if (!kpar_final && kpar_chunk == kpar_chunks - 1) break;");
+  each_scalar(host, parallel, "%s_type %s = %s_start;");
+  host_add(host, "if (kpar_final) {");
+  take_prefix(host, parallel);
+  host_add(host, "} else {");
+  reset_arrays(host, parallel, "kpar_before.%s[kpar_e]");
+  host_add(host, "}");
+  chunk_iterations(host, parallel);
+  host_add(host, "if (!kpar_final) {");
+  publish_sum(host, parallel);
+  /* The total is the last inclusive value, to the bit. */
+  host_add(host, "} else if (kpar_chunk == kpar_chunks - 1) {");
+  copy_targets(host, parallel, in_target, in_body);
+  host_add(host, "}");
+}
+
+/* A thread sums its chunks, waits for the sums of the chunks before, and runs them again for their
+ * final statements. Memory is read once. */
 static void scan(struct host *host, const struct kernel *kernel) {
   const struct parallel *parallel = kernel->parallel;
   cut_for_scan(host, parallel);
   declare_sums(host, parallel);
-  open_threads(host, kernel, "kpar_chunks > 1");
-  host_add(host, "struct kpar_sum kpar_prefix = kpar_before; unsigned long kpar_joined = 0;\n"
+  open_threads(host, kernel, "kpar_batches > 1");
+  host_add(host, "struct kpar_sum kpar_prefix = kpar_before;\n"
+                 "unsigned long kpar_joined = 0, kpar_turn;\n"
                  "#pragma omp for schedule(static, 1) nowait\n"
-                 "for (kpar_chunk = 0; kpar_chunk < kpar_chunks; kpar_chunk++) {\n"
+                 "for (kpar_turn = 0; kpar_turn < kpar_batches; kpar_turn++) {\n"
+                 "const unsigned long kpar_stop = kpar_turn + 1 < kpar_batches ?\n"
+                 "  (kpar_turn + 1) * kpar_batch : kpar_chunks;\n"
                  "int kpar_final;");
-  each_scalar(host, parallel, "%s_type %s = %s_start;");
-  reset_arrays(host, parallel, "kpar_before.%s[kpar_e]");
   /* Unrolling takes the test for the pass out of the body. It would spoil a vector loop, which has
    * its own copy anyway. */
   if (!parallel->vectorize)
     host_add(host, "#pragma %s",
              host->unit->clang_host ? "clang loop unroll(full)" : "GCC unroll 2");
-  host_add(host, "for (kpar_final = 0; kpar_final < 2; kpar_final++) {");
-  host_add(host, "if (!kpar_final && kpar_chunk == kpar_chunks - 1) continue;\nif (kpar_final) {");
-  take_prefix(host, parallel);
-  host_add(host, "}");
-  chunk_iterations(host, parallel);
-  /* The total is the last inclusive value, to the bit. */
-  host_add(host, "}\nif (kpar_chunk == kpar_chunks - 1) {");
-  copy_targets(host, parallel, in_target, in_body);
-  host_add(host, "}\n}");
+  host_add(host, "for (kpar_final = 0; kpar_final < 2; kpar_final++)\n"
+                 "for (kpar_chunk = kpar_turn * kpar_batch; kpar_chunk < kpar_stop; kpar_chunk++) {");
+  scan_chunk(host, parallel);
+  host_add(host, "} }");
   close_threads(host, kernel);
   host_add(host, "kpar_buffer_release(&kpar_sums_buffer);");
 }
