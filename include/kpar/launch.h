@@ -191,8 +191,9 @@ struct kpar_scratch {
 
 /* One run of a kernel:
  *
- *   if (kpar_begin(&launch, &kernel, label, trips)) { fill the second group; kpar_submit(&launch);
- * } if (launch.on_host) { the loop, on one thread unless launch.threaded } kpar_end(&launch);
+ *   if (kpar_begin(&launch, &kernel, label, trips)) { fill the second group; kpar_submit(...); }
+ *   if (launch.on_host) { the loop, on one thread unless launch.threaded }
+ *   kpar_end(&launch);
  */
 struct kpar_launch {
   struct kpar_kernel *kernel;
@@ -244,8 +245,8 @@ void *kpar_buffer_fit(struct kpar_buffer *buffer, unsigned long bytes, unsigned 
                       const char *text);
 void kpar_buffer_release(struct kpar_buffer *buffer);
 
-/* Returns once *turn is `mine`, with acquire ordering. */
-void kpar_await_turn(const unsigned long *turn, unsigned long mine);
+/* Returns once *flag is not 0, with acquire ordering. */
+void kpar_await(const unsigned long *flag);
 
 /* Data directives. */
 

@@ -1,4 +1,4 @@
-/* What the threads of a host kernel need: scratch memory, and taking turns. */
+/* What the threads of a host kernel need: scratch memory, and waiting for each other. */
 #include "error.h"
 #include "support/list.h"
 #include "support/ranges.h"
@@ -96,10 +96,10 @@ void *kpar_buffer_fit(struct kpar_buffer *buffer, unsigned long bytes, unsigned 
   return buffer->data;
 }
 
-/* Spins briefly, then yields: the thread whose turn it is may be waiting for this core. */
-void kpar_await_turn(const unsigned long *turn, unsigned long mine) {
+/* Spins briefly, then yields: the thread that is to set the flag may be waiting for this core. */
+void kpar_await(const unsigned long *flag) {
   enum { SPINS = 256 };
-  for (unsigned spins = 0; __atomic_load_n(turn, __ATOMIC_ACQUIRE) != mine; spins++) {
+  for (unsigned spins = 0; !__atomic_load_n(flag, __ATOMIC_ACQUIRE); spins++) {
     if (spins >= SPINS) sched_yield();
     kpar_relax();
   }

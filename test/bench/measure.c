@@ -35,7 +35,9 @@ static void run_and_wait(const struct runner *runner, struct job *job) {
   wait_for(runner);
 }
 
+/* The first call is not timed: it meets the caches as another side left them. */
 static double time_to_finish(const struct runner *runner, struct job *job) {
+  run_and_wait(runner, job);
   double start = now(), spent = 0;
   int calls = 0;
   for (; spent < SAMPLE_MICROSECONDS; spent = now() - start, calls++) run_and_wait(runner, job);

@@ -41,9 +41,12 @@ static void copy_plain(struct host *host, struct range range) {
   for (const struct line *line = source_line(source, range.begin); range.begin < range.end;
        line++) {
     size_t end = line->range.end < range.end ? line->range.end : range.end;
-    if (!line->dropped && !(host->repeating && line->kind == LINE_MARKER))
+    bool restated = line->kind == LINE_MARKER && (host->repeating || (line->nests && host->depth));
+    if (restated)
+      mark(host, line + 1, line[1].system || host->repeating);
+    else if (!line->dropped)
       text_append(&host->out, source->text + range.begin, end - range.begin);
-    if (end < range.end) text_add(&host->out, "\n");
+    if (end < range.end && !restated) text_add(&host->out, "\n");
     range.begin = end + 1;
   }
 }
@@ -159,10 +162,23 @@ static void data(struct host *host, const struct site *site) {
   host_add(host, "}");
 }
 
+/* A site's text is copied in pieces, twice or not at all, so the compiler hears of the files that
+ * it enters and leaves afterwards. */
+static void replay_includes(struct host *host, struct range range) {
+  const struct source *source = &host->unit->source;
+  const struct line *last = source_line(source, range.end);
+  for (const struct line *line = source_line(source, range.begin); line < last; line++) {
+    if (!line->nests) continue;
+    mark(host, line, line->system);
+    copy_plain(host, line->range);
+  }
+}
+
 static void statement_site(struct host *host, const struct site *site) {
   const struct line *outer = host->anchor;
   host->anchor = source_line(&host->unit->source, site->range.begin);
   host->open[site_number(host, site)] = true;
+  host->depth++;
   switch (site->kind) {
   case SITE_KERNEL: host_kernel(host, site); break;
   case SITE_INNER_LOOP: host_inner_loop(host, site); break;
@@ -178,6 +194,7 @@ static void statement_site(struct host *host, const struct site *site) {
   }
   host->open[site_number(host, site)] = false;
   host->anchor = outer;
+  if (!--host->depth) replay_includes(host, site->range);
 }
 
 static void copy_from_here(struct host *host, struct range range) {

@@ -10,6 +10,7 @@ struct host {
   const struct line *anchor;   /* generated lines count as this one */
   const struct kernel *kernel; /* being emitted */
   bool repeating;              /* a second copy of the user's text, which must not warn again */
+  unsigned depth;              /* of the sites being emitted */
   bool *open;                  /* for each site: being emitted */
 };
 
@@ -29,6 +30,9 @@ const char *host_expression(struct host *host, struct range range);
 void host_trip_counts(struct host *host, const struct parallel *parallel);
 void host_final_indices(struct host *host, const struct parallel *parallel);
 
+/* Repeats, inside a parallel region, what the compiler would lose sight of there. */
+void host_known_starts(struct host *host, const struct parallel *parallel);
+
 /* Runs the iterations numbered from `begin` up to `end`, which are expressions. */
 void host_iterations(struct host *host, const struct parallel *parallel, const char *begin,
                      const char *end);
@@ -38,8 +42,9 @@ void host_hints(struct host *host, const struct site *site);
 /* host_kernel.c */
 void host_kernel(struct host *host, const struct site *site);
 
-/* host_threads.c: spreads a kernel's iterations over OpenMP threads. */
-void host_threads(struct host *host, const struct kernel *kernel);
+/* host_unordered.c, host_scan.c: a kernel's iterations on OpenMP threads. */
+void host_unordered(struct host *host, const struct kernel *kernel);
+void host_scan(struct host *host, const struct kernel *kernel);
 
 /* host_tables.c */
 void host_prelude(struct host *host);

@@ -118,6 +118,18 @@ static void submit(struct host *host, const struct kernel *kernel) {
   host_add(host, "  kpar_submit(&kpar_launch);\n}");
 }
 
+static void run_on_host(struct host *host, const struct kernel *kernel) {
+  EACH(target, kernel->parallel->targets) {
+    if (!target->is_array && is_idempotent(target->op))
+      host_add(host, "const %s_type %s_start = *%s_where;", target->name, target->name,
+               target->name);
+  }
+  if (kernel->parallel->pattern == KPAR_PATTERN_SCAN)
+    host_scan(host, kernel);
+  else
+    host_unordered(host, kernel);
+}
+
 static void positive_clause(struct host *host, const char *name, const char *value, int absent) {
   host_add(host, "const long kpar_%s = %s;", name, value ? value : format("%d", absent));
   if (value)
@@ -146,7 +158,7 @@ void host_kernel(struct host *host, const struct site *site) {
   host_add(host, "const unsigned long kpar_trips = %s;", total_trips(parallel));
   submit(host, kernel);
   host_add(host, "if (kpar_launch.on_host && kpar_trips) {");
-  host_threads(host, kernel);
+  run_on_host(host, kernel);
   host_add(host, "}\nkpar_end(&kpar_launch);");
   host_final_indices(host, parallel);
   host_add(host, "}");

@@ -2,6 +2,7 @@
 #include "host.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const char *type_of(const struct loop *loop) { return format("kpar_l%u_type", loop->id); }
 
@@ -27,6 +28,14 @@ void host_trip_counts(struct host *host, const struct parallel *parallel) {
     };
     host_add(host, "%s",
              trip_count(loop, &text, loop == parallel->loops.items ? NULL : loop - 1, failure));
+  }
+}
+
+void host_known_starts(struct host *host, const struct parallel *parallel) {
+  EACH(loop, parallel->loops) {
+    const char *first = source_code(&host->unit->source, loop->first);
+    if (!first[strspn(first, "0123456789 ")])
+      host_add(host, "%s kpar_l%u_first = %s;", type_of(loop), loop->id, first);
   }
 }
 

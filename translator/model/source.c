@@ -79,13 +79,14 @@ static const char *read_file_name(const char **at) {
 }
 
 /* marker = "#" ["line"] number [file {flag}] */
-static void read_marker(const char *at, struct line *next) {
+static void read_marker(const char *at, struct line *marker, struct line *next) {
   char *end;
   next->number = (unsigned)strtoul(at, &end, 10);
   at = skip_blanks(end);
   if (*at != '"') return;
   next->file = read_file_name(&at);
   next->system = memchr(at, '3', strcspn(at, "\n")) != NULL;
+  marker->nests = strcspn(at, "12\n") < strcspn(at, "\n");
 }
 
 static enum line_kind pragma_kind(const char *words) {
@@ -106,7 +107,7 @@ static void classify(const char *text, struct line *line, struct line *next) {
   if ((rest = after_words(at, "line")) != NULL) at = rest;
   if (isdigit((unsigned char)*at)) {
     line->kind = LINE_MARKER;
-    read_marker(at, next);
+    read_marker(at, line, next);
   } else if (after_words(at, "define") || after_words(at, "undef")) {
     line->kind = LINE_MACRO;
   } else if ((rest = after_words(at, "pragma")) != NULL) {

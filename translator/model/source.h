@@ -30,6 +30,7 @@ struct line {
   const char *file;
   unsigned number;
   bool system;
+  bool nests;        /* a marker that enters or leaves an included file */
   bool dropped;      /* left out of the host output */
   const char *words; /* of a pragma, after the word `pragma` */
   size_t next_code;  /* of a pragma: where the code that it stands before begins */

@@ -1,0 +1,1 @@
+#pragma kpar parallel_for

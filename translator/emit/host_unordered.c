@@ -1,0 +1,138 @@
+/* Loops and reductions on OpenMP threads.
+ *
+ * Iterations are cut into chunks. Where scalars are joined, the cuts depend on the trip count alone
+ * and chunks are joined in order, so neither the thread count nor the schedule changes a bit. */
+#include "host_threads.h"
+
+enum {
+  MOST_CHUNKS = 1024,
+  LIGHT_CHUNK = 512, /* iterations of a light body that are worth a partial result */
+  FEW_BYTES = 32768, /* of array copies, which one thread joins sooner than all pass a barrier */
+  PADDING = 128      /* keeps threads off each other's cache lines */
+};
+
+static bool has_targets(const struct parallel *parallel, bool arrays) {
+  EACH(target, parallel->targets) {
+    if (target->is_array == arrays) return true;
+  }
+  return false;
+}
+
+/* A light body gets whole vectors and cache lines. */
+static const char *chunk_size(const struct parallel *parallel, const char *cuts) {
+  return format(parallel->light ? "((kpar_trips - 1) / %s | 15) + 1" : "(kpar_trips - 1) / %s + 1",
+                cuts);
+}
+
+/* Scalar targets: a partial result for each chunk. */
+
+static void declare_parts(struct host *host, const struct parallel *parallel) {
+  /* A power of two, so that the usual thread counts get equal shares. */
+  host_add(host,
+           "unsigned long kpar_cuts = 1;\n"
+           "while (kpar_cuts < %d && kpar_cuts * %d < kpar_trips) kpar_cuts *= 2;",
+           MOST_CHUNKS, parallel->light ? 2 * LIGHT_CHUNK : 1);
+  declare_chunks(host, chunk_size(parallel, "kpar_cuts"));
+  host_add(host, "struct kpar_buffer kpar_parts_buffer = {0, 0};\nstruct {");
+  each_scalar(host, parallel, "  %s_type %s;");
+  host_add(host, "} *const kpar_parts = kpar_buffer_fit(&kpar_parts_buffer,\n"
+                 "  kpar_chunks * sizeof *kpar_parts, __alignof__(*kpar_parts), \"partial results\");");
+}
+
+static void join_parts(struct host *host, const struct parallel *parallel) {
+  each_scalar(host, parallel, "%s_type %s = *%s_where;");
+  host_add(host,
+           "unsigned long kpar_part;\nfor (kpar_part = 0; kpar_part < kpar_chunks; kpar_part++) {");
+  join_scalars(host, parallel, "%s", "kpar_parts[kpar_part].%s");
+  host_add(host, "}");
+  each_scalar(host, parallel, "*%s_where = %s;");
+  host_add(host, "kpar_buffer_release(&kpar_parts_buffer);");
+}
+
+/* Array targets: a copy for each thread. If those take few bytes, they lie in the caller's frame. */
+
+static void declare_array_room(struct host *host, const struct parallel *parallel) {
+  declare_thread_limit(host);
+  host_add(host, "int kpar_used = 0; const int kpar_few = %d / kpar_most >= 0", FEW_BYTES);
+  EACH(target, parallel->targets) {
+    const char *name = target->name;
+    if (target->is_array) host_add(host, "  + %s_count * sizeof(%s_type)", name, name);
+  }
+  host_add(host, ";");
+  EACH(target, parallel->targets) {
+    const char *name = target->name;
+    if (target->is_array)
+      host_add(host,
+               "%s_type *%s_copies[kpar_most],\n"
+               "  %s_room[kpar_most][kpar_few ? %s_count + %d / sizeof(%s_type) + 1 : 1];",
+               name, name, name, name, PADDING, name);
+  }
+}
+
+/* Threads share out the elements, and join each one's copies in order. */
+static void join_large_copies(struct host *host, const struct parallel *parallel) {
+  host_add(host, "const int kpar_threads = kpar_thread_count();\n"
+                 "if (kpar_few) { if (!kpar_thread_number()) kpar_used = kpar_threads; }\n"
+                 "else { unsigned long kpar_e; int kpar_t;");
+  EACH(target, parallel->targets) {
+    const char *name = target->name;
+    if (target->is_array)
+      host_add(host,
+               "%s_copies[kpar_thread_number()] = %s_own;\n#pragma omp barrier\n"
+               "#pragma omp for schedule(static)\n"
+               "for (kpar_e = 0; kpar_e < %s_count; kpar_e++)\n"
+               "  for (kpar_t = 0; kpar_t < kpar_threads; kpar_t++) %s;",
+               name, name, name, join(target, "%s_where[kpar_e]", "%s_copies[kpar_t][kpar_e]"));
+  }
+  host_add(host, "}");
+}
+
+static void join_small_copies(struct host *host, const struct parallel *parallel) {
+  host_add(host, "{ int kpar_t; for (kpar_t = 0; kpar_t < kpar_used; kpar_t++) {");
+  join_arrays(host, parallel, "%s_where[kpar_e]", "%s_room[kpar_t][kpar_e]");
+  host_add(host, "} }");
+}
+
+/* The loop. */
+
+/* Each thread works out its own, since all that it must be told costs a cache miss. */
+static void one_chunk_each(struct host *host, const struct parallel *parallel) {
+  host_add(host, "const unsigned long kpar_chunk = kpar_thread_number(), kpar_size = %s;",
+           chunk_size(parallel, "kpar_thread_count()"));
+  host_add(host, "if (kpar_chunk * kpar_size < kpar_trips) {");
+  chunk_iterations(host, parallel);
+  host_add(host, "}");
+}
+
+static void share_chunks(struct host *host, const struct kernel *kernel) {
+  host_add(host, "unsigned long kpar_chunk;\n#pragma omp for schedule(%s) nowait",
+           kernel->dynamic ? "dynamic" : "static");
+  host_add(host, "for (kpar_chunk = 0; kpar_chunk < kpar_chunks; kpar_chunk++) {");
+  each_scalar(host, kernel->parallel, "%s_type %s = %s_start;");
+  chunk_iterations(host, kernel->parallel);
+  each_scalar(host, kernel->parallel, "kpar_parts[kpar_chunk].%s = %s;");
+  host_add(host, "}");
+}
+
+void host_unordered(struct host *host, const struct kernel *kernel) {
+  const struct parallel *parallel = kernel->parallel;
+  bool scalars = has_targets(parallel, false), arrays = has_targets(parallel, true);
+  if (scalars)
+    declare_parts(host, parallel);
+  else if (kernel->dynamic)
+    declare_chunks(host, "kpar_chunk_size");
+  if (arrays) declare_array_room(host, parallel);
+
+  open_threads(host, kernel, format("kpar_trips >= %d", parallel->light ? LIGHT_THREADED : 2),
+               "kpar_few ? %s_room[kpar_thread_number()] :");
+  reset_arrays(host, parallel, "%s_where[kpar_e]");
+  if (scalars || kernel->dynamic)
+    share_chunks(host, kernel);
+  else
+    one_chunk_each(host, parallel);
+  if (arrays) join_large_copies(host, parallel);
+  close_threads(host, kernel);
+
+  if (arrays) join_small_copies(host, parallel);
+  if (scalars) join_parts(host, parallel);
+}
