@@ -17,7 +17,7 @@ enum {
 #define KPAR_SCAN_ITEMS(bytes, light)                                                              \
   ((bytes) > 64 ? 1 : !(light) || (bytes) > 32 ? 4 : (bytes) > 16 ? 8 : (bytes) > 8 ? 16 : 32)
 #define KPAR_SCAN_BLOCKS 4   /* on a multiprocessor, which leaves a thread registers for its tile */
-#define KPAR_SCAN_PAUSE 1000 /* nanoseconds before a tile first looks back */
+#define KPAR_SCAN_PAUSE 2200 /* nanoseconds before a tile first looks back */
 
 /* Shared memory begins with the exchange area: a slot for each warp. A scan's cells follow, with a
  * spare one for each thread against bank conflicts, and then one look-back cell for each thread. */
