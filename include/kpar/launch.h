@@ -109,8 +109,9 @@ struct kpar_module {
   void *state; /* the runtime's */
 };
 
-/* Called by a constructor and a destructor of each translated file. */
-void kpar_module_register(struct kpar_module *module);
+/* Called by a constructor and a destructor of each translated file. The first one's symbol is the
+ * remedy that a linker prints when the runtime is missing. */
+void kpar_module_register(struct kpar_module *module) __asm__("kpar_needs_kparcc_to_link");
 void kpar_module_unregister(struct kpar_module *module);
 
 enum {
@@ -253,9 +254,11 @@ void kpar_await(const unsigned long *flag);
 enum kpar_motion { KPAR_CREATE = 0, KPAR_TO_DEVICE = 1, KPAR_TO_HOST = 2 }; /* copy is both */
 
 enum kpar_item_form {
-  KPAR_ITEM_ARRAY,   /* a whole named array */
-  KPAR_ITEM_SECTION, /* `bytes` is negative if the count was */
-  KPAR_ITEM_POINTER  /* the whole block that it points into; `bytes` is unused */
+  KPAR_ITEM_VARIABLE, /* a whole named array */
+  KPAR_ITEM_ARRAY,    /* a member or a row of something larger */
+  KPAR_ITEM_SECTION,  /* `bytes` is negative if the count was */
+  KPAR_ITEM_POINTER,  /* the whole block that it points into; `bytes` is unused from here on */
+  KPAR_ITEM_TAIL      /* a flexible array member: the rest of its block */
 };
 
 struct kpar_item {

@@ -83,8 +83,12 @@ static void say_strays(const struct suspect *suspect) {
   }
 }
 
+static const char ADDRESS_ADVICE[] =
+    "look for a subscript out of range (-fsanitize=address with KPAR_BACKEND=serial finds it), or a "
+    "pointer more than one element outside its array";
+
 /* Returns false if there is no suspect. */
-static bool say_fault(const char *cause) {
+static bool say_fault(const char *cause, bool bad_address) {
   const struct suspect *open[MAX_SUSPECTS];
   int count = 0;
   for (int i = 0; i < MAX_SUSPECTS; i++)
@@ -93,6 +97,7 @@ static bool say_fault(const char *cause) {
     say_kernel(open[0]->kernel);
     say(": %s", cause);
     say_strays(open[0]);
+    if (!open[0]->stray_count && bad_address) say("; %s", ADDRESS_ADVICE);
   } else if (count) {
     say("%s in one of these kernels%s; KPAR_CHECK=1 tells which:", cause,
         forgotten > cleared ? ", or an earlier one" : "");
@@ -106,7 +111,7 @@ static bool say_fault(const char *cause) {
 }
 
 /* The context is lost, and every thread will find out: the first one speaks for all. */
-static void report_fault(const char *cause) {
+static void report_fault(cu_result fault) {
   static atomic_flag claimed = ATOMIC_FLAG_INIT;
   static _Thread_local bool speaking;
   if (speaking) return;
@@ -122,7 +127,9 @@ static void report_fault(const char *cause) {
     say_kernel(kernel);
     say(": %s", problem);
   } else {
-    told = say_fault(problem ? problem : cause);
+    char cause[256];
+    told = say_fault(problem ? problem : kpar_driver_explain(fault, cause, sizeof cause),
+                     !problem && fault == CU_ILLEGAL_ADDRESS);
   }
   pthread_mutex_unlock(&lock);
   if (told) kpar_fail("%s", message);
@@ -132,6 +139,6 @@ void kpar_gpu_fail(cu_result result, const char *doing) {
   char cause[256];
   cu_result state = kpar_cu.stream_query(kpar_gpu.stream);
   if (state != CU_OK && state != CU_NOT_READY)
-    report_fault(kpar_driver_explain(state, cause, sizeof cause));
+    report_fault(state);
   kpar_task_fail("%s failed: %s", doing, kpar_driver_explain(result, cause, sizeof cause));
 }

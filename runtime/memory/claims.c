@@ -6,8 +6,6 @@
 #include "memory/objects.h"
 #include "support/bytes.h"
 
-#include <string.h>
-
 /* Beside a heap block there is nothing else that a pointer could be meant for. */
 static bool find_block(uintptr_t pointer, struct kpar_object *object) {
   if (!kpar_plausible(pointer)) return false;
@@ -21,7 +19,8 @@ static bool bind_pointer(const struct kpar_item *item, struct kpar_claim *claim,
   uintptr_t pointer = (uintptr_t)item->address;
   bool found = find_block(pointer, &claim->object);
   claim->at = claim->object.at;
-  if (found || !entering) return found;
+  if (item->form == KPAR_ITEM_TAIL) claim->at.start = kpar_max(claim->at.start, pointer);
+  if (found || !entering) return found && claim->at.start < claim->at.end;
   if (kpar_unknown_object(pointer, &claim->object) && !kpar_ordinary(claim->object.kind))
     return false;
   /* Left as ordinary memory it gives the right results, slowly. */
@@ -35,11 +34,6 @@ static bool bind_pointer(const struct kpar_item *item, struct kpar_claim *claim,
   return false;
 }
 
-/* Not an array that is a member or a row of something larger. */
-static bool is_variable(const struct kpar_item *item) {
-  return item->form == KPAR_ITEM_ARRAY && !strpbrk(item->text, ".>[*");
-}
-
 /* What overruns its object is left out, as no valid kernel uses it. */
 static bool bind_bytes(const struct kpar_item *item, struct kpar_claim *claim, bool entering) {
   uintptr_t start = (uintptr_t)item->address;
@@ -47,7 +41,7 @@ static bool bind_bytes(const struct kpar_item *item, struct kpar_claim *claim, b
   struct kpar_object *object = &claim->object;
   if (!kpar_known_object(start, object) &&
       !(kpar_known_object(at.end - 1, object) && object->kind == KPAR_OBJECT_BLOCK)) {
-    if (is_variable(item)) {
+    if (item->form == KPAR_ITEM_VARIABLE) {
       *object = (struct kpar_object){at, KPAR_OBJECT_VARIABLE};
     } else if (!entering) {
       *object = (struct kpar_object){at, KPAR_OBJECT_SECTION};
@@ -96,7 +90,7 @@ struct kpar_claims kpar_claims_of(unsigned count, const struct kpar_item *items,
   unsigned batch = 0;
   for (const struct kpar_item *item = items; item < items + count; item++) {
     struct kpar_claim claim = {.motion = item->motion, .text = item->text, .batch = batch++};
-    bool pointer = item->form == KPAR_ITEM_POINTER;
+    bool pointer = item->form == KPAR_ITEM_POINTER || item->form == KPAR_ITEM_TAIL;
     if (!item->address || (!pointer && !item->bytes)) continue;
     if (!(pointer ? bind_pointer : bind_bytes)(item, &claim, entering)) continue;
     if (!kpar_ordinary(claim.object.kind)) continue;

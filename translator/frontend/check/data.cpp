@@ -9,6 +9,14 @@ static unsigned motion_of(clause_kind kind) {
   return kind == CLAUSE_COPYOUT || kind == CLAUSE_HOST ? KPAR_TO_HOST : KPAR_CREATE;
 }
 
+static kpar_item_form form_of(const Expr *whole) {
+  QualType type = whole->getType();
+  if (type->isIncompleteArrayType())
+    return isa<MemberExpr>(whole) ? KPAR_ITEM_TAIL : KPAR_ITEM_POINTER;
+  if (!type->isArrayType()) return KPAR_ITEM_POINTER;
+  return isa<DeclRefExpr>(whole) ? KPAR_ITEM_VARIABLE : KPAR_ITEM_ARRAY;
+}
+
 static void add_item(File &file, const Directive &directive, const struct clause &clause,
                      const struct item &item, struct site &site) {
   const Expr *base = bare(directive.expression(item.base));
@@ -23,12 +31,8 @@ static void add_item(File &file, const Directive &directive, const struct clause
                                 " have no size; cast it, or name the whole block");
   struct data_item &entry = *APPEND(site.items);
   entry = {keep(directive.text(item.base)),  keep(directive.text(item.first)),
-           keep(directive.text(item.count)), KPAR_ITEM_POINTER,
+           keep(directive.text(item.count)), item.section ? KPAR_ITEM_SECTION : form_of(base),
            motion_of(clause.kind),           0};
-  if (item.section)
-    entry.form = KPAR_ITEM_SECTION;
-  else if (type->isArrayType() && !type->isIncompleteArrayType())
-    entry.form = KPAR_ITEM_ARRAY;
   for (element = file.ast.getBaseElementType(element);
        element->isPointerType() && !element->isFunctionPointerType();
        element = file.ast.getBaseElementType(element->getPointeeType()))
