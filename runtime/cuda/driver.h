@@ -24,8 +24,8 @@ typedef struct cu_link *cu_link;
   X(CU_NO_BINARY, CUDA_ERROR_NO_BINARY_FOR_GPU, 209)                                               \
   X(CU_PTX_TOO_NEW, CUDA_ERROR_UNSUPPORTED_PTX_VERSION, 222)                                       \
   X(CU_NOT_FOUND, CUDA_ERROR_NOT_FOUND, 500)                                                       \
-  X(CU_NOT_READY, CUDA_ERROR_NOT_READY, 600) \
-  X(CU_ILLEGAL_ADDRESS, CUDA_ERROR_ILLEGAL_ADDRESS, 700)                                                       \
+  X(CU_NOT_READY, CUDA_ERROR_NOT_READY, 600)                                                       \
+  X(CU_ILLEGAL_ADDRESS, CUDA_ERROR_ILLEGAL_ADDRESS, 700)                                           \
   X(CU_MULTIPROCESSORS, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                              \
   X(CU_THREADS_PER_SM, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 39)                     \
   X(CU_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                    \

@@ -83,9 +83,9 @@ static void say_strays(const struct suspect *suspect) {
   }
 }
 
-static const char ADDRESS_ADVICE[] =
-    "look for a subscript out of range (-fsanitize=address with KPAR_BACKEND=serial finds it), or a "
-    "pointer more than one element outside its array";
+static const char ADDRESS_ADVICE[] = "look for a subscript out of range (-fsanitize=address with "
+                                     "KPAR_BACKEND=serial finds it), or a "
+                                     "pointer more than one element outside its array";
 
 /* Returns false if there is no suspect. */
 static bool say_fault(const char *cause, bool bad_address) {
@@ -138,7 +138,6 @@ static void report_fault(cu_result fault) {
 void kpar_gpu_fail(cu_result result, const char *doing) {
   char cause[256];
   cu_result state = kpar_cu.stream_query(kpar_gpu.stream);
-  if (state != CU_OK && state != CU_NOT_READY)
-    report_fault(state);
+  if (state != CU_OK && state != CU_NOT_READY) report_fault(state);
   kpar_task_fail("%s failed: %s", doing, kpar_driver_explain(result, cause, sizeof cause));
 }

@@ -15,11 +15,11 @@ int main(void) {
   for (int i = 0; i < N; i++)
 #include "Inputs/statement.inc"
 #pragma kpar parallel_scan(+ : sum)
-  for (int i = 0; i < N; i++) {
-    sum += i;
+    for (int i = 0; i < N; i++) {
+      sum += i;
 #pragma kpar final
 #include "Inputs/statement.inc"
-  }
+    }
 #pragma kpar data copy(a)
 #pragma kpar team
 #pragma kpar parallel_for

@@ -10,7 +10,7 @@ struct vector {
 
 static long grow(int room) {
   struct vector *s = calloc(1, sizeof *s + room * sizeof *s->v);
-#pragma kpar data copy(s -> v)
+#pragma kpar data copy(s->v)
   for (int t = 0; t < 5; t++) {
     s->n += room / 5;
 #pragma kpar parallel_for

@@ -17,6 +17,11 @@ static void fill(int *p, int n) {
   for (int i = 0; i < n; i++) p[i] = i;
 }
 
+static void leap(int *p, long distance) {
+#pragma kpar parallel_for name("leap")
+  for (int i = 0; i < 2; i++) p[i * distance] = i;
+}
+
 static int sum(const int *p, int n) {
   int total = 0;
 #pragma kpar parallel_reduce(+ : total) name("sum")
@@ -55,6 +60,10 @@ int main(int argc, char **argv) {
   // NULL: handler: {{.*}}kernel sum: an illegal memory access {{.*}}; 'p' is null
   // NULL: kpar: error: {{.*}}kernel sum:
   if (!strcmp(which, "null")) kpar_set_error_handler(handler), sum(NULL, 10);
+
+  // RUN: not %on-gpu %t leap 2>&1 | FileCheck %s --check-prefix=LEAP
+  // LEAP: kernel leap: an illegal memory access {{.*}}; look for a subscript out of range
+  if (!strcmp(which, "leap")) leap(a, 1L << 43);
 
   // A fault that nothing waits for still fails the program.
   // RUN: not %on-gpu %t unwatched 2>&1 | FileCheck %s --check-prefix=STRAY

@@ -19,7 +19,9 @@ static long macro_value(Text macros, const char *name) {
 
 Host identify_host(Text macros) {
   long clang = macro_value(macros, "__clang_major__");
-  return (Host){clang != 0, clang ? clang : macro_value(macros, "__GNUC__")};
+  return (Host){.clang = clang != 0,
+                .version = clang ? clang : macro_value(macros, "__GNUC__"),
+                .avx2 = macro_value(macros, "__AVX2__") && !macro_value(macros, "__AVX512F__")};
 }
 
 int run_host(const Request *request, Words arguments, Plumbing plumbing) {

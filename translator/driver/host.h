@@ -8,6 +8,7 @@
 typedef struct {
   bool clang;
   long version; /* the major one */
+  bool avx2;    /* and nothing wider */
 } Host;
 
 /* One source on its way to one output. */

@@ -80,12 +80,20 @@ static void add_warning_options(Words *command, Host host) {
     WORDS_ADD(command, "-Wno-implicit-fallthrough", "-Wno-tautological-compare");
 }
 
+/* They come first, so that the user's own override them. */
+static void add_speed_options(Words *command, Host host) {
+  if (host.clang) return;
+  /* Inner loops over views get a version for unit stride. */
+  if (host.version >= 9) words_push(command, "-fversion-loops-for-strides");
+  /* A short loop that straddles two cache lines can take half as long again. */
+  words_push(command, "-falign-loops=64");
+  /* A tile's rows become inline copies, which would move 16 bytes at a time. */
+  if (host.version >= 12 && host.avx2) WORDS_ADD(command, "-mmove-max=256", "-mstore-max=256");
+}
+
 static int compile_generated(const Job *job, Host host, const char *path) {
   Words command = {0};
-  /* Inner loops over views get a version for unit stride. */
-  if (!host.clang && host.version >= 9) words_push(&command, "-fversion-loops-for-strides");
-  /* A short loop that straddles two cache lines can take half as long again. */
-  if (!host.clang) words_push(&command, "-falign-loops=64");
+  add_speed_options(&command, host);
   add_options(&command, job->request->arguments, TO_GENERATED);
   add_openmp(&command, job->request->arguments);
   add_warning_options(&command, host);

@@ -131,14 +131,15 @@ static void atomic(struct host *host, const struct atomic *atomic) {
 static const char *data_item(const struct data_item *item) {
   static const char *const forms[] = {"VARIABLE", "ARRAY", "SECTION", "POINTER", "TAIL"};
   const char *extent = format("(%s), 0", item->text), *text = item->text;
-  if (item->form == KPAR_ITEM_VARIABLE || item->form == KPAR_ITEM_ARRAY) extent = format("(%s), (long)sizeof(%s)", text, text);
+  if (item->form == KPAR_ITEM_VARIABLE || item->form == KPAR_ITEM_ARRAY)
+    extent = format("(%s), (long)sizeof(%s)", text, text);
   if (item->form == KPAR_ITEM_SECTION) {
     extent = format("(%s) + (%s), (long)(%s) * (long)sizeof *(%s)", text, item->first, item->count,
                     text);
     text = format("%s[%s:%s]", text, item->first, item->count);
   }
-  return format("{%s, %s, KPAR_ITEM_%s, %u, %u}", quoted(text), extent, forms[item->form], item->motion,
-                item->depth);
+  return format("{%s, %s, KPAR_ITEM_%s, %u, %u}", quoted(text), extent, forms[item->form],
+                item->motion, item->depth);
 }
 
 static void data(struct host *host, const struct site *site) {

@@ -161,8 +161,8 @@ static void rows(struct host *host, const struct parallel *parallel, const char 
            "if (kpar_run >= kpar_left) kpar_run = kpar_left;\n"
            "else if (!%s) kpar_rows = kpar_left / kpar_run;",
            last->id, column, column);
-  host_add(host, "if (kpar_rows > kpar_l%u_count - %s) kpar_rows = kpar_l%u_count - %s;", across->id,
-           row, across->id, row);
+  host_add(host, "if (kpar_rows > kpar_l%u_count - %s) kpar_rows = kpar_l%u_count - %s;",
+           across->id, row, across->id, row);
   host_add(host, "kpar_left -= kpar_rows * kpar_run;");
   for (const struct loop *loop = first; loop < across; loop++) declare_index(host, loop);
   host_add(host, "for (; kpar_rows; kpar_rows--, %s++) {", row);

@@ -137,8 +137,9 @@ void host_scan(struct host *host, const struct kernel *kernel) {
   if (!parallel->vectorize)
     host_add(host, "#pragma %s",
              host->unit->clang_host ? "clang loop unroll(full)" : "GCC unroll 2");
-  host_add(host, "for (kpar_final = 0; kpar_final < 2; kpar_final++)\n"
-                 "for (kpar_chunk = kpar_turn * kpar_batch; kpar_chunk < kpar_stop; kpar_chunk++) {");
+  host_add(host,
+           "for (kpar_final = 0; kpar_final < 2; kpar_final++)\n"
+           "for (kpar_chunk = kpar_turn * kpar_batch; kpar_chunk < kpar_stop; kpar_chunk++) {");
   scan_chunk(host, parallel);
   host_add(host, "} }");
   close_threads(host, kernel);

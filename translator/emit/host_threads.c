@@ -59,9 +59,10 @@ static void declare_copy(struct host *host, const struct target *target, const c
   const char *name = target->name;
   host_add(host, "struct kpar_buffer %s_own_buffer = {0, 0};", name);
   host_add(host, "%s_type *const %s_own = %s", name, name, named(room, target));
-  host_add(host,
-           "  kpar_buffer_fit(&%s_own_buffer, %s_count * sizeof(%s_type), __alignof__(%s_type), %s);",
-           name, name, name, name, quoted(target->text));
+  host_add(
+      host,
+      "  kpar_buffer_fit(&%s_own_buffer, %s_count * sizeof(%s_type), __alignof__(%s_type), %s);",
+      name, name, name, name, quoted(target->text));
   host_add(host, "const __auto_type %s = (__typeof__(%s_rows))%s_own - %s_first;", name, name, name,
            name);
 }

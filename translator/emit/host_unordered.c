@@ -8,7 +8,7 @@ enum {
   MOST_CHUNKS = 1024,
   LIGHT_CHUNK = 512, /* iterations of a light body that are worth a partial result */
   FEW_BYTES = 32768, /* of array copies, which one thread joins sooner than all pass a barrier */
-  PADDING = 128      /* keeps threads off each other's cache lines */
+  PADDING = 1024     /* keeps threads off each other's cache lines */
 };
 
 static bool has_targets(const struct parallel *parallel, bool arrays) {
@@ -35,8 +35,9 @@ static void declare_parts(struct host *host, const struct parallel *parallel) {
   declare_chunks(host, chunk_size(parallel, "kpar_cuts"));
   host_add(host, "struct kpar_buffer kpar_parts_buffer = {0, 0};\nstruct {");
   each_scalar(host, parallel, "  %s_type %s;");
-  host_add(host, "} *const kpar_parts = kpar_buffer_fit(&kpar_parts_buffer,\n"
-                 "  kpar_chunks * sizeof *kpar_parts, __alignof__(*kpar_parts), \"partial results\");");
+  host_add(host,
+           "} *const kpar_parts = kpar_buffer_fit(&kpar_parts_buffer,\n"
+           "  kpar_chunks * sizeof *kpar_parts, __alignof__(*kpar_parts), \"partial results\");");
 }
 
 static void join_parts(struct host *host, const struct parallel *parallel) {
@@ -49,7 +50,8 @@ static void join_parts(struct host *host, const struct parallel *parallel) {
   host_add(host, "kpar_buffer_release(&kpar_parts_buffer);");
 }
 
-/* Array targets: a copy for each thread. If those take few bytes, they lie in the caller's frame. */
+/* Array targets: a copy for each thread. If those take few bytes, they lie in the caller's frame.
+ */
 
 static void declare_array_room(struct host *host, const struct parallel *parallel) {
   declare_thread_limit(host);
