@@ -31,7 +31,8 @@ function(kpar_enable target)
   elseif(keyword STREQUAL "CUDA")
     list(APPEND launcher --kpar-cuda)
   elseif(ARGC GREATER 1)
-    message(FATAL_ERROR "kpar_enable(${target} ${ARGN}): expected CUDA after the target")
+    message(FATAL_ERROR "kpar_enable(${target} ${ARGN}): write kpar_enable(${target}), "
+                        "kpar_enable(${target} CUDA) or kpar_enable(${target} CUDA sm_90 ...)")
   endif()
 
   # A launcher that is already set, such as ccache, goes between kparcc and the compiler.

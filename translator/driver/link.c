@@ -137,6 +137,9 @@ static void explain_failure(Text diagnostics) {
   if (text_find(diagnostics, "-lomp"))
     report("note", "host kernels need Clang's OpenMP library; install it (libomp-dev on Debian), "
                    "or build with --kpar-cc=gcc");
+  if (text_find(diagnostics, "__kmpc_"))
+    report("note", "an input was compiled by Clang, and calls its OpenMP library; link with "
+                   "--kpar-cc=clang too");
 }
 
 int link_program(const Request *request, Arguments arguments) {
