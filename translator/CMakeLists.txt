@@ -37,8 +37,10 @@ target_precompile_headers(kpar-translate PRIVATE frontend/libraries.h)
 # Nearly all of its time goes to Clang's libraries, so more optimisation would only slow the build.
 target_compile_options(kpar-translate PRIVATE -fno-exceptions $<$<NOT:$<BOOL:${llvm_rtti}>>:-fno-rtti>
                                               $<$<NOT:$<CONFIG:Debug>>:-O1>)
+# CMake would pad a build path of its own with an empty entry, which means the working folder.
 set_target_properties(kpar-translate PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/kpar INSTALL_RPATH ${llvm_libraries})
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/kpar
+  INSTALL_RPATH ${llvm_libraries} BUILD_WITH_INSTALL_RPATH ON)
 # An RPATH, unlike a RUNPATH, also serves what LLVM needs, which may lie beside a private LLVM.
 target_link_options(kpar-translate PRIVATE LINKER:--disable-new-dtags)
 install(TARGETS kpar-translate DESTINATION libexec/kpar)
