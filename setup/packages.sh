@@ -93,6 +93,8 @@ export PATH=$usr/bin:\$PATH
 export LD_LIBRARY_PATH=$usr/lib/llvm-19/lib\${LD_LIBRARY_PATH:+:\$LD_LIBRARY_PATH}
 export PYTHONPATH=$usr/lib/python3/dist-packages\${PYTHONPATH:+:\$PYTHONPATH}
 END
+  # So that the machine's cc compiles C++ too.
+  [[ ! -e $tree/usr/bin/g++ ]] || echo "export GCC_EXEC_PREFIX=$usr/lib/gcc/" >>"$private/env"
 }
 
 use_unpacked() {

@@ -51,6 +51,8 @@ environment["LC_ALL"] = "C"
 environment["OMP_WAIT_POLICY"] = "passive"  # tests run side by side, with more threads than cores
 environment["PYTHONPYCACHEPREFIX"] = str(build / "test" / "pycache")
 environment["KPAR_TEST_BUILD"] = str(build)
+if "GCC_EXEC_PREFIX" in os.environ:  # where bootstrap has unpacked g++
+    environment["GCC_EXEC_PREFIX"] = os.environ["GCC_EXEC_PREFIX"]
 
 # Open MPI is kept to shared memory and loopback, and allowed to run as root and on few cores.
 environment.update(

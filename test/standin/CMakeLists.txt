@@ -29,4 +29,6 @@ add_dependencies(standin standin-device)
 # Not a version manager's wrapper, which is slow and needs its environment.
 execute_process(COMMAND ${Python3_EXECUTABLE} -c "import sys; print(sys.executable)"
                 OUTPUT_VARIABLE python OUTPUT_STRIP_TRAILING_WHITESPACE)
+# Tests replace this variable, which a Python outside the system's folders may need.
+set(library_path "$ENV{LD_LIBRARY_PATH}")
 configure_file(compiler/nvcc.in nvcc @ONLY)
