@@ -11,11 +11,15 @@
  * for different parts. */
 typedef void kpar_chunk_handler(void *context, size_t offset, char *buffer, size_t bytes);
 
+/* The values are those of the Kokkos Tools interface. */
+enum kpar_backend_kind { KPAR_BACKEND_SERIAL, KPAR_BACKEND_OPENMP, KPAR_BACKEND_CUDA };
+
 /* Work on the device happens in the order of the calls. Every function is thread-safe, and a
  * failure is fatal. On the host backends, device memory is host memory. */
 struct kpar_backend {
   const char *name;
   enum kpar_backend_kind kind;
+  const char *(*hardware)(void); /* its model */
 
   /* KPAR_DEVICE or KPAR_PINNED memory, aligned to 256; null when there is none left. */
   void *(*allocate)(int space, size_t bytes);
@@ -31,6 +35,9 @@ struct kpar_backend {
   void (*fence)(void);
 
   /* The rest is null on the host backends. */
+  const char *device_space, *pinned_space; /* as the tools know them */
+  bool (*open)(char *why, size_t size);    /* or says why not */
+  unsigned (*ordinal)(void);               /* of the open device */
   void (*copy_rows)(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t bytes,
                     size_t rows);
   /* Finds memory that the program got from the device's own interface. */
@@ -39,6 +46,11 @@ struct kpar_backend {
   void (*launch)(struct kpar_launch *launch);
   void (*unload)(struct kpar_module *module);
   void *(*stream)(void);
+  /* See kpar_mark_record and its relatives. */
+  struct kpar_mark *(*record_mark)(void);
+  bool (*mark_reached)(struct kpar_mark *mark);
+  double (*mark_seconds)(struct kpar_mark *from, struct kpar_mark *to);
+  void (*recycle_mark)(struct kpar_mark *mark);
   /* The device is not to be used again; releasing its memory does nothing from now on. */
   void (*close)(const char *why);
 };
@@ -49,16 +61,10 @@ extern const struct kpar_backend *kpar_backend;
 /* By KPAR_BACKEND, or by what the program and the machine have. */
 const struct kpar_backend *kpar_choose_backend(void);
 
+/* Whether that choice may yet be a GPU. */
+bool kpar_gpu_possible(void);
+
 extern const struct kpar_backend kpar_serial_backend, kpar_openmp_backend, kpar_cuda_backend;
-
-/* Opens the GPU, or says in `why` that there is none. */
-bool kpar_cuda_open(char *why, size_t size);
-
-/* Of the open GPU. */
-unsigned kpar_cuda_ordinal(void);
-const char *kpar_cuda_name(void);
-
-const char *kpar_cpu_name(void);
 
 /* Fails if the program has replaced a function by which OpenMP's threads share out a loop. */
 void kpar_check_openmp(void);

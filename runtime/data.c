@@ -132,7 +132,7 @@ void *kpar_device_pointer(const void *p) {
   }
   if (resident) {
     uintptr_t start = resident->range.at.start;
-    if (kpar_backend->launch) make_room_for_neighbours(start);
+    if (kpar_on_gpu()) make_room_for_neighbours(start);
     struct kpar_mirror *mirror = kpar_mirror_at(start);
     if (!mirror->exported) kpar_backend->fence(); /* it may have moved */
     mirror->exported = true;

@@ -51,12 +51,12 @@ __attribute__((noinline)) static int begin_fully(struct kpar_launch *launch) {
   if (worker_depth) return 0;
   if (kpar_phase != KPAR_RUNNING) start_for(launch);
   bool by_choice = kernel->flags & KPAR_KERNEL_ON_HOST;
-  launch->on_host = !kpar_backend->launch || by_choice || !kernel->symbol ||
+  launch->on_host = !kpar_on_gpu() || by_choice || !kernel->symbol ||
                     !kernel->reach.module->image || kpar_phase == KPAR_EXITING;
   launch->threaded = launch->on_host && worth_threads(launch);
   kpar_hook_begin_kernel(launch);
   if (!kpar_separate_memory || !launch->trips) return 0;
-  return kpar_backend->launch || (!by_choice && kpar_any_resident);
+  return kpar_on_gpu() || (!by_choice && kpar_any_resident);
 }
 
 int kpar_begin(struct kpar_launch *launch, struct kpar_kernel *kernel, const char *label,
@@ -79,7 +79,7 @@ void kpar_submit(struct kpar_launch *launch) {
     kpar_memory_lock((struct kpar_task){.launch = launch});
     kpar_backend->launch(launch);
     kpar_memory_unlock();
-  } else if (kpar_backend->launch) {
+  } else if (kpar_on_gpu()) {
     kpar_host_kernel_vet(launch);
   } else {
     launch->state[SWAP] = (uintptr_t)kpar_shadows_swap(launch);

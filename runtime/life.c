@@ -14,7 +14,6 @@
 #include <kpar.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 _Atomic enum kpar_phase kpar_phase;
 bool kpar_checking;
@@ -26,9 +25,7 @@ static atomic_bool has_device_code, exiting;
 
 /* Blocks must be learned before the runtime starts, so this errs on the side of learning them. */
 static void track_heap_if_needed(void) {
-  const char *backend = kpar_setting("KPAR_BACKEND");
-  if (kpar_setting_check() || (backend ? !strcmp(backend, "cuda") : has_device_code))
-    kpar_heap_track(true);
+  if (kpar_setting_check() || kpar_gpu_possible()) kpar_heap_track(true);
 }
 
 void kpar_expect_device_code(void) {
@@ -95,7 +92,7 @@ static void start(int *argc, char **argv) {
   kpar_checking = kpar_setting_check();
   kpar_backend = kpar_choose_backend();
   if (kpar_backend != &kpar_serial_backend) kpar_check_openmp();
-  kpar_separate_memory = kpar_checking || kpar_backend->launch;
+  kpar_separate_memory = kpar_checking || kpar_on_gpu();
   kpar_heap_track(kpar_separate_memory);
   pthread_atfork(before_fork, after_fork, in_child);
   kpar_tools_start(argc, argv);

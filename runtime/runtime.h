@@ -13,11 +13,8 @@ void kpar_start(const char *caller);
 /* Whether kpar_finalize has completed. */
 bool kpar_finalized(void);
 
-/* The values are those of the Kokkos Tools interface. */
-enum kpar_backend_kind { KPAR_BACKEND_SERIAL, KPAR_BACKEND_OPENMP, KPAR_BACKEND_CUDA };
-
 /* The rest needs a runtime whose backend is chosen, which it is before the tools start. */
-enum kpar_backend_kind kpar_backend_kind(void);
+bool kpar_on_gpu(void);
 
 /* The Kokkos device id of the backend; with `on_host`, of the one that runs host kernels. */
 uint32_t kpar_device_id(bool on_host);
@@ -36,7 +33,7 @@ struct kpar_place {
 };
 struct kpar_place kpar_place_of(const void *p);
 
-/* "Host", "Cuda" or "CudaHostPinned". */
+/* "Host", or the backend's own, such as "Cuda". */
 const char *kpar_space_name(int space);
 
 /* Between any two memories, after all kernels so far; complete on return. The second form copies

@@ -18,14 +18,14 @@ static atomic_bool lost;
 static _Thread_local bool lost_here;
 
 atomic_ulong kpar_gpu_launches;
-static _Thread_local unsigned long
-    finished;                       /* the launch, if this thread has queued nothing since */
+/* A launch that this thread saw finish, if it has queued nothing since. */
+static _Thread_local unsigned long finished;
 static atomic_bool stream_is_known; /* to the program, which may queue work of its own */
 
 void kpar_gpu_saw_finish(unsigned long launch) { finished = launch; }
 
-unsigned kpar_cuda_ordinal(void) { return kpar_gpu.ordinal; }
-const char *kpar_cuda_name(void) { return kpar_gpu.name; }
+static unsigned ordinal(void) { return kpar_gpu.ordinal; }
+static const char *hardware(void) { return kpar_gpu.name; }
 
 bool kpar_gpu_is_open(void) { return !closed; }
 
@@ -41,7 +41,7 @@ static void yield_to_fault(void) {
   while (lost && !lost_here) pause();
 }
 
-/* Every time, since the program may have made another context current.  */
+/* Every time, since the program may have made another context current. */
 void kpar_gpu_enter(void) {
   const char *why = closed;
   finished = 0;
@@ -75,10 +75,10 @@ static cu_result describe(cu_device device) {
 
 static unsigned choose_ordinal(int count) {
   int rank = kpar_mpi_local_rank();
-  long ordinal = kpar_setting_number("KPAR_DEVICE", rank < 0 ? 0 : rank % count);
-  if (ordinal >= count)
-    kpar_fail("KPAR_DEVICE is %ld, but the GPUs are numbered from 0 to %d", ordinal, count - 1);
-  return (unsigned)ordinal;
+  long chosen = kpar_setting_number("KPAR_DEVICE", rank < 0 ? 0 : rank % count);
+  if (chosen >= count)
+    kpar_fail("KPAR_DEVICE is %ld, but the GPUs are numbered from 0 to %d", chosen, count - 1);
+  return (unsigned)chosen;
 }
 
 /* The stream is a blocking one, so that the program's own work on CUDA's default stream is ordered
@@ -93,7 +93,7 @@ static cu_result open_device(void) {
   return result;
 }
 
-bool kpar_cuda_open(char *why, size_t size) {
+static bool open_gpu(char *why, size_t size) {
   if (!kpar_driver_load(why, size)) return false;
   int count = 0;
   if (kpar_cu.device_count(&count) || count < 1) {
@@ -176,6 +176,7 @@ static void *stream(void) {
 const struct kpar_backend kpar_cuda_backend = {
     .name = "cuda",
     .kind = KPAR_BACKEND_CUDA,
+    .hardware = hardware,
     .allocate = kpar_gpu_allocate,
     .release = kpar_gpu_release,
     .fill = fill,
@@ -183,10 +184,18 @@ const struct kpar_backend kpar_cuda_backend = {
     .send = kpar_gpu_send,
     .fetch = kpar_gpu_fetch,
     .fence = kpar_gpu_wait,
+    .device_space = "Cuda",
+    .pinned_space = "CudaHostPinned",
+    .open = open_gpu,
+    .ordinal = ordinal,
     .copy_rows = copy_rows,
     .locate = locate,
     .launch = kpar_gpu_launch,
     .unload = kpar_programs_unload,
     .stream = stream,
+    .record_mark = kpar_gpu_record_mark,
+    .mark_reached = kpar_gpu_mark_reached,
+    .mark_seconds = kpar_gpu_mark_seconds,
+    .recycle_mark = kpar_gpu_recycle_mark,
     .close = close_gpu,
 };

@@ -63,6 +63,12 @@ void *kpar_gpu_pinned(size_t bytes);
 void kpar_gpu_send(void *device, size_t bytes, kpar_chunk_handler *produce, void *context);
 void kpar_gpu_fetch(const void *device, size_t bytes, kpar_chunk_handler *consume, void *context);
 
+/* marks.c */
+struct kpar_mark *kpar_gpu_record_mark(void);
+bool kpar_gpu_mark_reached(struct kpar_mark *mark);
+double kpar_gpu_mark_seconds(struct kpar_mark *from, struct kpar_mark *to);
+void kpar_gpu_recycle_mark(struct kpar_mark *mark);
+
 /* launch.c */
 void kpar_gpu_launch(struct kpar_launch *launch);
 

@@ -13,8 +13,8 @@ struct kpar_mark {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct kpar_mark *spare;
 
-struct kpar_mark *kpar_mark_record(void) {
-  if (kpar_backend != &kpar_cuda_backend || !kpar_gpu_is_open()) return NULL;
+struct kpar_mark *kpar_gpu_record_mark(void) {
+  if (!kpar_gpu_is_open()) return NULL;
   kpar_gpu_enter();
   pthread_mutex_lock(&lock);
   struct kpar_mark *mark = spare;
@@ -28,7 +28,7 @@ struct kpar_mark *kpar_mark_record(void) {
   return mark;
 }
 
-bool kpar_mark_reached(struct kpar_mark *mark) {
+bool kpar_gpu_mark_reached(struct kpar_mark *mark) {
   if (!kpar_gpu_is_open()) return true;
   kpar_gpu_enter();
   cu_result result = kpar_cu.event_query(mark->event);
@@ -36,7 +36,7 @@ bool kpar_mark_reached(struct kpar_mark *mark) {
   return result == CU_OK;
 }
 
-double kpar_mark_seconds(struct kpar_mark *from, struct kpar_mark *to) {
+double kpar_gpu_mark_seconds(struct kpar_mark *from, struct kpar_mark *to) {
   if (!kpar_gpu_is_open()) return 0;
   kpar_gpu_enter();
   float milliseconds = 0;
@@ -47,8 +47,7 @@ double kpar_mark_seconds(struct kpar_mark *from, struct kpar_mark *to) {
   return milliseconds / 1e3;
 }
 
-void kpar_mark_recycle(struct kpar_mark *mark) {
-  if (!mark) return;
+void kpar_gpu_recycle_mark(struct kpar_mark *mark) {
   pthread_mutex_lock(&lock);
   mark->next = spare;
   spare = mark;

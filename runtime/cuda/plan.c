@@ -1,12 +1,11 @@
 /* Chooses the shape of a launch. The device side of each shape is in <kpar/device/loops.cuh>. */
-#include "plan.h"
+#include "cuda/plan.h"
 
-#include "../tools/launch_tuning.h"
-#include "plan_scratch.h"
+#include "cuda/plan_scratch.h"
+#include "tools/launch_tuning.h"
 
 enum {
   USUAL_BLOCK = 256,
-
   MOST_BLOCKS = 0x7fffffff,
   MOST_RESIDENT_BLOCKS = 32,
   SMALL_TEAM_WAVES = 16,
@@ -175,6 +174,22 @@ static void shape_team(struct kpar_launch *launch, const struct kpar_limits *lim
   plan->threads = (unsigned)larger(teams, 1) << grid->team_shift;
 }
 
+/* Blocks that own something stay, and take tile after tile. `global` is the scratch of each. */
+static count block_count(const struct kpar_kernel *kernel, const struct kpar_limits *limits,
+                         const struct kpar_plan *plan, count global) {
+  bool team = kernel->flags & KPAR_KERNEL_TEAM, reduces = kernel->pattern == KPAR_PATTERN_REDUCE;
+  count per_block = team ? larger(plan->threads >> plan->grid.team_shift, 1) : 1;
+  count blocks = smaller(pieces(plan->grid.tiles, per_block), MOST_BLOCKS);
+  if (reduces || global) blocks = smaller(blocks, resident_blocks(limits, plan));
+  /* An iteration with a loop walks data of its own, and the cache cannot hold that for every
+   * thread. */
+  if (reduces && !team && !(kernel->flags & KPAR_KERNEL_LIGHT))
+    blocks = smaller(blocks, larger(capacity(limits) / 2 / plan->threads, 1));
+  /* Small teams take several turns each, to spread the cost of starting a block. */
+  if (per_block > 1) blocks = smaller(blocks, SMALL_TEAM_WAVES * resident_blocks(limits, plan));
+  return global ? smaller(blocks, kpar_affordable_blocks(global, limits)) : blocks;
+}
+
 void kpar_plan_launch(struct kpar_launch *launch, const struct kpar_limits *limits,
                       struct kpar_plan *plan) {
   const struct kpar_kernel *kernel = launch->kernel;
@@ -184,29 +199,16 @@ void kpar_plan_launch(struct kpar_launch *launch, const struct kpar_limits *limi
     plan_scan(launch, limits, plan);
     return;
   }
-  bool team = kernel->flags & KPAR_KERNEL_TEAM, reduces = kernel->pattern == KPAR_PATTERN_REDUCE;
-  if (team)
+  if (kernel->flags & KPAR_KERNEL_TEAM)
     shape_team(launch, limits, plan);
   else
     shape_flat(launch, limits, plan);
 
-  count slot = reduces ? larger(kernel->partial_bytes, 1) : 0;
+  count slot = kernel->pattern == KPAR_PATTERN_REDUCE ? larger(kernel->partial_bytes, 1) : 0;
   if (plan->grid.team_threads > KPAR_WARP) slot = larger(slot, kernel->exchange_bytes);
   plan->shared_bytes = KPAR_EXCHANGE_BYTES(slot);
   count global = kpar_place_shared(launch, limits, plan);
-
-  count per_block = team ? larger(plan->threads >> plan->grid.team_shift, 1) : 1;
-  count blocks = smaller(pieces(plan->grid.tiles, per_block), MOST_BLOCKS);
-  /* Blocks that own something stay and take tile after tile. */
-  if (reduces || global) blocks = smaller(blocks, resident_blocks(limits, plan));
-  /* An iteration with a loop walks data of its own, and the cache cannot hold that for every
-   * thread. */
-  if (reduces && !team && !(kernel->flags & KPAR_KERNEL_LIGHT))
-    blocks = smaller(blocks, larger(capacity(limits) / 2 / plan->threads, 1));
-  /* Small teams take several turns each, to spread the cost of starting a block. */
-  if (per_block > 1) blocks = smaller(blocks, SMALL_TEAM_WAVES * resident_blocks(limits, plan));
-  if (global) blocks = smaller(blocks, kpar_affordable_blocks(global, limits));
-  plan->blocks = (unsigned)blocks;
-  if (blocks > 1) plan->workspace_bytes = blocks * kernel->partial_bytes;
+  plan->blocks = (unsigned)block_count(kernel, limits, plan, global);
+  if (plan->blocks > 1) plan->workspace_bytes = plan->blocks * kernel->partial_bytes;
   kpar_place_global(launch, plan);
 }

@@ -1,7 +1,7 @@
 /* Lays out a launch's scratch. The device finds it again in <kpar/device/scratch.cuh>. */
-#include "plan_scratch.h"
+#include "cuda/plan_scratch.h"
 
-#include "../error.h"
+#include "error.h"
 
 static const size_t usual_workspace = 48UL << 20;
 static const size_t large_workspace = 1UL << 30; /* rather than leave multiprocessors idle */

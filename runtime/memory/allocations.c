@@ -78,7 +78,7 @@ void *kpar_alloc(int space, const char *label, size_t bytes) {
   space &= ~KPAR_UNINITIALIZED;
   if (space != KPAR_HOST && space != KPAR_DEVICE && space != KPAR_PINNED)
     kpar_fail("kpar_alloc of '%s': %d is not KPAR_HOST, KPAR_DEVICE or KPAR_PINNED", label, space);
-  if (!kpar_backend->launch) space = KPAR_HOST;
+  if (!kpar_on_gpu()) space = KPAR_HOST;
   size_t extent = kpar_max(bytes, 1), label_bytes = strlen(label) + 1;
   void *memory = bytes > PTRDIFF_MAX / 2 ? NULL : obtain(space, extent, zeroed);
   if (!memory) return NULL;
@@ -143,9 +143,4 @@ struct kpar_place kpar_place_of(const void *p) {
   if (!place.base && kpar_backend->locate && kpar_backend->locate((uintptr_t)p, &object))
     place.space = object.kind == KPAR_OBJECT_DEVICE ? KPAR_DEVICE : KPAR_PINNED;
   return place;
-}
-
-const char *kpar_space_name(int space) {
-  if (space == KPAR_HOST) return "Host";
-  return space == KPAR_DEVICE ? "Cuda" : "CudaHostPinned";
 }

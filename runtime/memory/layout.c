@@ -90,7 +90,6 @@ const struct kpar_layout *kpar_layout_of(const struct kpar_shape *shape, bool ar
     link = &(*link)->next;
   if (!*link) {
     *link = kpar_zeroed(sizeof **link);
-
     (*link)->array = array;
     build(&(*link)->layout, shape, array);
   }

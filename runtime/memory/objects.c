@@ -50,7 +50,6 @@ static void clip_by_residents(uintptr_t address, struct kpar_extent *gap) {
 }
 
 bool kpar_unknown_object(uintptr_t address, struct kpar_object *object) {
-
   object->kind = KPAR_OBJECT_GAP;
   if (!kpar_stack_at(address, &object->at) && !kpar_segment_at(address, &object->at)) {
     if (kpar_backend->locate && kpar_backend->locate(address, object)) return true;

@@ -84,8 +84,7 @@ static bool adjoins(const struct kpar_piece *piece) {
 }
 
 struct kpar_side kpar_device_side(const char *text, uintptr_t device) {
-  return (struct kpar_side){kpar_backend->launch ? KPAR_DEVICE : KPAR_HOST, text,
-                            kpar_pointer(device)};
+  return (struct kpar_side){kpar_on_gpu() ? KPAR_DEVICE : KPAR_HOST, text, kpar_pointer(device)};
 }
 
 static void announce(struct run all, enum kpar_copy_cause cause, bool sending) {

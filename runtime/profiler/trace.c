@@ -44,7 +44,7 @@ void kpar_trace_open(const char *path) {
   process = getpid();
   kpar_text_put(&pending, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n");
   name_track("process_name", process, program_invocation_short_name);
-  if (kpar_backend_kind() != KPAR_BACKEND_CUDA) return;
+  if (!kpar_on_gpu()) return;
   kpar_text_put(&pending, ",\n");
   name_track("thread_name", gpu_track(), kpar_hardware_name());
 }

@@ -77,8 +77,7 @@ void kpar_view_create(void *view, size_t element, int flags, const char *label, 
   int layout = flags & ~SPACE_BITS;
   if (layout != KPAR_LAYOUT_RIGHT && layout != KPAR_LAYOUT_LEFT && layout != KPAR_LAYOUT_AUTO)
     kpar_fail("view \"%s\": the flags %#x do not name one layout", label_of(&shape), flags);
-  bool on_gpu = (flags & SPACE_BITS & ~KPAR_UNINITIALIZED) == KPAR_DEVICE &&
-                kpar_backend_kind() == KPAR_BACKEND_CUDA;
+  bool on_gpu = (flags & SPACE_BITS & ~KPAR_UNINITIALIZED) == KPAR_DEVICE && kpar_on_gpu();
   lay_out(&shape, layout == KPAR_LAYOUT_LEFT || (layout == KPAR_LAYOUT_AUTO && on_gpu), element);
   allocate(view, flags & SPACE_BITS, shape, element);
 }

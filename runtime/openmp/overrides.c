@@ -1,0 +1,25 @@
+/* Notices a program that replaces OpenMP's own functions. */
+#include "backend.h"
+#include "error.h"
+
+#include <dlfcn.h>
+
+static const void *home_of(const char *symbol) {
+  Dl_info info;
+  const void *address = dlsym(RTLD_DEFAULT, symbol);
+  return address && dladdr(address, &info) ? info.dli_fbase : NULL;
+}
+
+/* Codes that build without OpenMP often define these. Each thread would then run every iteration.
+ */
+void kpar_check_openmp(void) {
+  static const char *const needed[] = {"omp_get_thread_num", "omp_get_num_threads",
+                                       "omp_get_max_threads"};
+  const void *openmp = home_of("GOMP_parallel");
+  for (size_t i = 0; openmp && i < sizeof needed / sizeof *needed; i++)
+    if (home_of(needed[i]) != openmp)
+      kpar_fail(
+          "the program defines its own %s, in place of the one that OpenMP's loops need; make "
+          "that definition static, or rename it",
+          needed[i]);
+}
