@@ -14,6 +14,9 @@ int main(void) {
   for (int i = 0; i < N; i++) {
     trace(i);
     if (DEBUG && i) free(malloc(1));
+    if (i % 9 == 0 && DEBUG) __asm__("nop");
+    while (DEBUG) getchar();
+    for (sum += 2; DEBUG; getchar()) rewind(stdin);
     (void)(DEBUG && getchar());
     DEBUG ? rewind(stdin) : (void)0;
     if (!DEBUG)

@@ -13,6 +13,10 @@ void carried(int *a, int (*b)[50], struct state *s, int n) {
 #pragma kpar parallel_for
   for (int i = 1; i < n; i++)
     for (int j = 0; j < 50; j++) b[i][j] += b[i - 1][j]; // error: of another iteration
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) { a[i] += i; a[i + 1] -= i; } // error: put '#pragma kpar atomic' before each update
+#pragma kpar parallel_for
+  for (int i = 0; i < a[0]; i++) a[i] = 1; // error: the body changes 'a[0]'
 #pragma kpar parallel_for collapse(2)
   for (int i = 1; i < s->n; i++)
     for (int j = 1; j < s->n; j++) {

@@ -32,6 +32,23 @@ void uses(int *a, double *x, int n) {
   for (int i = 0; i < n; i++) add_to_total(i);
 }
 
+double fmin(double, double), fmax(double, double);
+static double half(double a, double b) { return a < b ? a / 2 : b; }
+
+void near_misses(double *x, int n) {
+  double m = 0;
+  int found = 0;
+  _Bool odd = 0;
+#pragma kpar parallel_reduce(min: m) reduce(||: found) reduce(^: odd)
+  for (int i = 0; i < n; i++) {
+    m = fmin(fmax(m, 0), x[i]); // error: may only update it
+    m = fmin(m, 1) < x[i] ? m : x[i]; // error: may only update it
+    m = half(m, x[i]); // error: may only update it
+    found = 0; // error: may only update it
+    odd ^= i & 3; // error: write '!!' before the operand
+  }
+}
+
 void members(struct state *s, struct state *all, int n) {
 #pragma kpar parallel_reduce(+: s->energy)
   for (int i = 0; i < n; i++) s->energy += peek(s);

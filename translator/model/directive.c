@@ -1,6 +1,8 @@
 /* Parses the tokens of one `#pragma kpar` line. The first error ends the directive. */
 #include "directive.h"
 
+#include "advice.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -86,51 +88,6 @@ const struct clause *find_clause(const struct directive *directive, enum clause_
     if (clause->kind == kind) return clause;
   }
   return NULL;
-}
-
-/* Suggestions. */
-
-enum { LONGEST_WORD = 32 };
-
-static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
-
-static size_t edit_distance(const char *typed, const char *known) {
-  size_t row[LONGEST_WORD + 1], length = strlen(known);
-  for (size_t j = 0; j <= length; j++) row[j] = j;
-  for (size_t i = 0; typed[i]; i++) {
-    size_t diagonal = row[0]++;
-    for (size_t j = 1; j <= length; j++) {
-      size_t replace = diagonal + (tolower((unsigned char)typed[i]) != known[j - 1]);
-      diagonal = row[j];
-      row[j] = smaller(replace, smaller(row[j], row[j - 1]) + 1);
-    }
-  }
-  return row[length];
-}
-
-struct suggestion {
-  const char *typed, *nearest;
-  size_t distance;
-  struct text all;
-};
-
-static void consider(struct suggestion *suggestion, const char *known) {
-  const char *typed = suggestion->typed;
-  /* OpenMP habits (`parallel for`, `reduction`) share a beginning with the right word. */
-  bool same_start = strlen(typed) >= 5 && strncmp(typed, known, 5) == 0;
-  size_t distance = edit_distance(typed, known);
-  if ((same_start || distance <= (strlen(known) + 2) / 3) &&
-      (!suggestion->nearest || distance < suggestion->distance)) {
-    suggestion->nearest = known;
-    suggestion->distance = distance;
-  }
-  text_add(&suggestion->all, "%s%s", suggestion->all.length ? ", " : "", known);
-}
-
-static const char *remedy(const struct suggestion *suggestion) {
-  if (suggestion->nearest) return format("did you mean '%s'?", suggestion->nearest);
-  return suggestion->all.length ? format("expected one of: %s", suggestion->all.data)
-                                : "it takes no clauses";
 }
 
 /* Tokens. */
@@ -268,7 +225,8 @@ static bool reduction(struct parser *p, struct clause *clause) {
 /* schedule = "static" | "dynamic" ["," expression] */
 static bool schedule(struct parser *p, struct clause *clause) {
   clause->word = peek(p);
-  if (accept(p, "static")) return true;
+  if (accept(p, "static"))
+    return !is(p, ",") || fail(p, "'static' takes no chunk size; remove it, or use 'dynamic'");
   if (!accept(p, "dynamic")) return expected(p, "'static' or 'dynamic'");
   return !accept(p, ",") || expression(p, &clause->value);
 }
@@ -286,6 +244,8 @@ static bool argument(struct parser *p, enum clause_kind kind, enum argument form
   clause->kind = kind;
   clause->token = p->at - 1;
   if (form == NO_ARGUMENT || (form == OPTIONAL_EXPRESSION && p->at == p->count)) return true;
+  if (form == REDUCTION && !is(p, "("))
+    return expected(p, format("'(', as in %s(+: sum)", p->tokens[clause->token]));
   if (!expect(p, "(")) return false;
   switch (form) {
   case WORD: return word(p, clause) && expect(p, ")");
@@ -294,6 +254,19 @@ static bool argument(struct parser *p, enum clause_kind kind, enum argument form
   case SCHEDULE: return schedule(p, clause) && expect(p, ")");
   default: return expression(p, &clause->value) && expect(p, ")");
   }
+}
+
+/* A line that was OpenMP's has several, and should not take a compilation for each. */
+static const char *later_foreign_clauses(const struct parser *p) {
+  struct text words = {0};
+  size_t depth = 0;
+  for (size_t at = p->at + 1; at < p->count; at++) {
+    const char *token = p->tokens[at];
+    depth += is_one_of(token, "(") - (depth && is_one_of(token, ")"));
+    if (!depth && (foreign_clause(token) || strcmp(token, "reduction") == 0))
+      text_add(&words, "%s'%s'", words.length ? ", " : "", token);
+  }
+  return words.length ? format(" (also not kpar's: %s)", words.data) : "";
 }
 
 static bool clause(struct parser *p, const struct directive_form *form) {
@@ -316,10 +289,15 @@ static bool clause(struct parser *p, const struct directive_form *form) {
   }
   if (p->at == p->count)
     return fail(p, format("'%s' needs a clause; %s", form->name, remedy(&suggestion)));
+  if (is(p, "(") && (form->clauses & BIT(CLAUSE_NAME)))
+    return fail(
+        p, format("'%s' takes no argument here; a label is written name(\"...\")", form->name));
   if (exists) suggestion.nearest = NULL;
+  const char *advice = exists && !is_parallel(form->kind) ? NULL : foreign_clause(peek(p));
   return fail(
-      p, format(exists ? "'%s' is not a clause of '%s'; %s" : "unknown clause '%s' on '%s'; %s",
-                peek(p), form->name, remedy(&suggestion)));
+      p,
+      format(exists ? "'%s' is not a clause of '%s'; %s%s" : "unknown clause '%s' on '%s'; %s%s",
+             peek(p), form->name, advice ? advice : remedy(&suggestion), later_foreign_clauses(p)));
 }
 
 static const struct directive_form *directive_name(struct parser *p) {
@@ -328,9 +306,10 @@ static const struct directive_form *directive_name(struct parser *p) {
     if (accept(p, directive_forms[i].name)) return &directive_forms[i];
     consider(&suggestion, directive_forms[i].name);
   }
-  if (is(p, "for")) suggestion.nearest = "parallel_for";
-  fail(p, p->count ? format("unknown directive '%s'; %s", peek(p), remedy(&suggestion))
-                   : format("the directive has no name; %s", remedy(&suggestion)));
+  const char *advice = foreign_directive(peek(p));
+  fail(p, p->count
+              ? format("unknown directive '%s'; %s", peek(p), advice ? advice : remedy(&suggestion))
+              : format("the directive has no name; %s", remedy(&suggestion)));
   return NULL;
 }
 

@@ -10,8 +10,7 @@ static bool is_literal(const File &file, const Expr *value) {
     return !value->getType()->isUnionType() &&
            llvm::all_of(list->inits(),
                         [&](const Expr *element) { return is_literal(file, element); });
-  if (isa<ImplicitValueInitExpr>(value)) return true;
-  if (const auto *text = dyn_cast<StringLiteral>(bare(value))) return text->getCharByteWidth() == 1;
+  if (isa<ImplicitValueInitExpr, StringLiteral>(bare(value))) return true;
   if (value->getType()->isPointerType())
     return value->IgnoreParenCasts()->isNullPointerConstant(file.ast,
                                                             Expr::NPC_NeverValueDependent);

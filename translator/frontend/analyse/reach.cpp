@@ -67,6 +67,15 @@ ArrayRef<Effect> Reach::effects(const Stmt *node) const {
   return found == by_node.end() ? ArrayRef<Effect>() : ArrayRef<Effect>(found->second);
 }
 
+const VarDecl *Reach::kept_literal(const Expr *lvalue) const {
+  const VarDecl *literal = literals.lookup(lvalue);
+  auto keeps_it = [&](const Cell &cell) {
+    return !cell.merged && (cell.outside || !cell.owners.empty()) && cell.target &&
+           Cells::find(cell.target)->owners.contains(literal);
+  };
+  return literal && llvm::any_of(cells.all, keeps_it) ? literal : nullptr;
+}
+
 void Reach::record(const Stmt *node, Effect effect) {
   if (frame->function)
     frame->effects.push_back(effect);

@@ -35,6 +35,10 @@ public:
   ArrayRef<Effect> effects(const Stmt *node) const;
   Cell *cell_at(const Expr *lvalue) const { return Cells::find(locations.lookup(lvalue)); }
 
+  // A compound literal in the kernel's body counts as a variable. Gives that, if a pointer to it
+  // outlasts the expression; else null.
+  const VarDecl *kept_literal(const Expr *lvalue) const;
+
   Cells cells;
   bool synchronises = false; // by atomic or volatile accesses
 
@@ -62,6 +66,7 @@ private:
 
   // reach_expressions.cpp
   Cell *location(const Expr *lvalue);
+  Cell *compound_literal(const CompoundLiteralExpr *made);
   Cell *find_location(const Expr *lvalue);
   Cell *pointee(const Expr *pointer, unsigned moved); // flags
   Cell *value(const Expr *expression);
@@ -89,6 +94,7 @@ private:
   llvm::DenseMap<const Expr *, Cell *> locations, partials;
   llvm::DenseMap<const Stmt *, SmallVector<Effect, 2>> by_node;
   vector<std::pair<const VarDecl *, Cell *>> owned;
+  llvm::DenseMap<const Expr *, const VarDecl *> literals;
   vector<Cell *> made_integers, results_from_outside;
   Cell *from_integers = nullptr;
   bool has_summaries = true; // of other files' functions

@@ -33,6 +33,19 @@ Cell *Reach::location(const Expr *lvalue) {
   return cell;
 }
 
+Cell *Reach::compound_literal(const CompoundLiteralExpr *made) {
+  Cell *cell = cells.fresh();
+  if (!frame->function) {
+    auto *function = const_cast<FunctionDecl *>(captures.kernel->function);
+    SourceLocation at = made->getBeginLoc();
+    literals[made] = VarDecl::Create(file.ast, function, at, at, &file.ast.Idents.get("literal"),
+                                     made->getType(), nullptr, SC_None);
+    owned.emplace_back(literals[made], cell);
+  }
+  initialise(cell, made->getType(), made->getInitializer());
+  return cell;
+}
+
 Cell *Reach::find_location(const Expr *lvalue) {
   if (Cell *partial = partials.lookup(lvalue)) return partial;
   if (Root *root = frame->function ? nullptr : captures.path(lvalue)) return root_cell(*root);
@@ -58,11 +71,9 @@ Cell *Reach::find_location(const Expr *lvalue) {
     cells.mark(whole, unary->getSubExpr()->getType(), 0);
     return whole;
   }
+  if (const auto *made = dyn_cast<CompoundLiteralExpr>(lvalue)) return compound_literal(made);
   Cell *cell = cells.fresh();
-  if (const auto *made = dyn_cast<CompoundLiteralExpr>(lvalue))
-    initialise(cell, made->getType(), made->getInitializer());
-  else
-    any_operand(lvalue);
+  any_operand(lvalue);
   return cell;
 }
 

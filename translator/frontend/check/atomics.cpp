@@ -13,9 +13,9 @@ static string atomic_problem(const File &file, const AtomicUpdate &atomic) {
   if (update.object->refersToBitField())
     return object +
            " is a bit-field, which has no address to update atomically; make it a whole member";
-  if (update.operands.size() > 1 && update.op != REDUCE_MIN && update.op != REDUCE_MAX)
+  if (update.distinct_operands() > 1)
     return "'atomic' takes one operand; put parentheses round the rest, or use the form 'x op= e'";
-  bool repeated = update.operands.size() > 1 || update.op == REDUCE_ALL || update.op == REDUCE_ANY;
+  bool repeated = !update.compared.empty() || update.op == REDUCE_ALL || update.op == REDUCE_ANY;
   if ((update.mentions.size() > 1 && !is_pure(file, update.object)) ||
       (repeated && !is_pure(file, update.operands[0])))
     return "an atomic update evaluates each part once, so these must have no side effects; compute "

@@ -66,27 +66,43 @@ llvm::SetVector<const FunctionDecl *> find_exported(const File &file) {
   return exported;
 }
 
+// Clang's own error there is only that it expected an expression.
+bool stands_before_declaration(const File &file, const Directive &directive) {
+  size_t next = file.line(directive)->next_code;
+  return governs_statement(directive.kind()) && llvm::isAlpha(file.unit.source.text[next]) &&
+         llvm::any_of(file.parse_errors, [&](const Report::Message &error) {
+           return error[0].offset == next &&
+                  (error[0].text == "expected expression" ||
+                   StringRef(error[0].text).starts_with("unexpected type name"));
+         });
+}
+
+void report_declaration(const File &file, const Directive &directive) {
+  file.error(directive, directive.name() + " must stand before a statement, not a declaration; " +
+                            (directive.kind() == DIRECTIVE_DATA
+                                 ? "put braces round what it governs, or use 'enter data'"
+                                 : "declare the variable before the directive"));
+}
+
 void report_unattached(const File &file, const Directive &directive, bool in_function) {
   if (in_function && file.report_parse_errors(directive.line)) return;
-  size_t next = file.line(directive)->next_code;
-  if (in_function && !StringRef(file.unit.source.text + next).starts_with("}") &&
-      file.report_parse_errors({directive.line.begin, file.line(next)->range.end}) &&
-      directive.kind() != DIRECTIVE_DATA)
-    file.error(directive, directive.name() + " must stand before a statement, not a declaration");
-  else
-    file.error(directive,
-               directive.name() + (governs_statement(directive.kind())
-                                       ? " must stand before a statement in a function"
-                                       : " must stand among the statements of a function"));
+  file.error(directive,
+             directive.name() + (governs_statement(directive.kind())
+                                     ? " must stand before a statement in a function"
+                                     : " must stand among the statements of a function"));
 }
 
 } // namespace
 
 Attached attach_directives(File &file) {
   DirectivesByLine by_line;
-  for (Directive &directive : file.directives)
-    if (!directive.syntax.error && directive.kind() != DIRECTIVE_FUNCTION)
+  for (Directive &directive : file.directives) {
+    if (directive.syntax.error || directive.kind() == DIRECTIVE_FUNCTION) continue;
+    if (!directive.borrowed && stands_before_declaration(file, directive))
+      report_declaration(file, directive);
+    else
       by_line[directive.line.begin] = &directive;
+  }
   Attached attached = {{}, find_exported(file)};
   llvm::DenseSet<const Directive *> in_functions;
   for (const FunctionDecl *function : file.definitions()) {

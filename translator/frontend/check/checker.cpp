@@ -101,10 +101,12 @@ private:
     if (!read_targets(file, nest) || repeats) return true;
     const Liveness &liveness =
         checked.liveness.try_emplace(nest.function, file, nest.function).first->second;
-    check_reads_after(file, nest, liveness);
+    check_private_values(file, nest, liveness);
     check_sharing(file, nest, liveness);
     check_replaced_clauses(file, nest);
+    check_other_names(file, nest);
     check_dependences(file, nest);
+    if (file.report.errors() == errors) check_shared_space(file, nest);
     return true;
   }
 

@@ -43,4 +43,18 @@ void check_clause_levels(const File &file, const Nest &nest) {
                                       "wait unless it must, so remove it");
 }
 
+// A clause is no code of the file, so its loads cannot be sites, as those of a loop's header are.
+string text_at_launch(const File &file, const Directive &directive, expression_id id,
+                      bool is_place) {
+  vector<const Expr *> loads = memory_loads(file, directive.expression(id));
+  llvm::erase_if(loads, [&](const Expr *load) {
+    return !load->getType()->isIntegerType() ||
+           (is_place && load == bare(directive.expression(id)));
+  });
+  return directive.text(id, loads, [](const string &load) {
+    return "__extension__({ *(__typeof__(&(" + load + ")))kpar_readable(&(" + load + "), sizeof(" +
+           load + ")); })";
+  });
+}
+
 } // namespace kpar

@@ -138,7 +138,7 @@ private:
   std::optional<Access> describe(const Use &use) {
     const Place &place = use.place;
     if (!place.root || use.kind == Use::Address || use.atomic || use.is_hidden() ||
-        nest.target_of(use))
+        nest.target_of(use) || (place.storage() && is_per_thread(file, place.root)))
       return std::nullopt;
     bool walks = nest.is_index(place.root) && !place.steps.empty();
     if (!walks &&
@@ -196,10 +196,9 @@ private:
     if (accumulates)
       file.error(use.lvalue, every + " updates the same " + place + sum);
     else if (temporary)
-      file.error(use.lvalue,
-                 every + " overwrites the same " + place +
-                     "; if it is working space, declare it in the body or add private(" +
-                     use.place.root->getName().str() + (use.place.storage() ? ")" : "[0:COUNT])"));
+      file.error(use.lvalue, every + " overwrites the same " + place + "; " +
+                                 working_space_remedy(use.place.root, use.place.pointers(),
+                                                      !use.setting.loops.empty()));
     else
       file.error(use.lvalue,
                  every + " overwrites the same " + place +
@@ -222,6 +221,13 @@ private:
     return std::abs(steps);
   }
 
+  static const char *remedy(const Use &write, const Use &other) {
+    if (write.kind == Use::Update && other.kind == Use::Update)
+      return "both may update it at once; put '#pragma kpar atomic' before each update";
+    return "their order matters; write to a second array, or use parallel_scan for a running "
+           "result";
+  }
+
   bool check_distances(const Access &write, const vector<Access> &group) const {
     const long assumed_trips = 5; // of a loop that is worth a directive
     if (!always_runs(*write.use)) return false;
@@ -232,9 +238,8 @@ private:
           continue;
         file.error(write.use->lvalue,
                    quote(file.code(write.use->lvalue)) + " is " +
-                       quote(file.code(other.use->lvalue)) +
-                       " of another iteration, so their order matters; write to a second array, or "
-                       "use parallel_scan for a running result",
+                       quote(file.code(other.use->lvalue)) + " of another iteration, so " +
+                       remedy(*write.use, *other.use),
                    {{other.use->lvalue, other.use->writes() ? "also written here" : "read here"}});
         return true;
       }

@@ -42,6 +42,12 @@ static bool sets(const Stmt *statement, const VarDecl *variable) {
          named_variable(assignment->getLHS()) == variable;
 }
 
+// A read after such a loop is that loop's own error.
+static bool hides(const Directive &directive, const VarDecl *variable) {
+  return llvm::any_of(named_privates(directive),
+                      [&](const Private &own) { return own.variable == variable && !own.count; });
+}
+
 const Expr *Liveness::first_read(const CFGBlock *start, const CFGBlock *stop,
                                  const VarDecl *variable, bool count_addresses) const {
   llvm::SetVector<const CFGBlock *> reached;
@@ -64,10 +70,10 @@ const Expr *Liveness::first_read(const CFGBlock *start, const CFGBlock *stop,
       overwritten |=
           sets(element->getStmt(), variable) || outputs.count({element->getStmt(), variable});
     }
-    if (overwritten) continue;
+    const Directive *directive = file.directive(block->getTerminatorStmt());
+    if (overwritten || (directive && hides(*directive, variable))) continue;
     // A carrier's empty branch is never taken.
-    for (const CFGBlock *next :
-         llvm::drop_begin(block->succs(), file.directive(block->getTerminatorStmt()) ? 1 : 0))
+    for (const CFGBlock *next : llvm::drop_begin(block->succs(), directive ? 1 : 0))
       if (next) reached.insert(next);
   }
   dead.insert(reached.begin(), reached.end());
@@ -88,6 +94,43 @@ const Expr *Liveness::read_after(const Nest &nest, const VarDecl *variable,
                                  bool count_addresses) const {
   if (nest.headers.empty()) return nullptr;
   return first_read(successor(nest.headers[0], 1), nullptr, variable, count_addresses);
+}
+
+// Without running the nest again.
+llvm::SetVector<const CFGBlock *> Liveness::reachable(llvm::SetVector<const CFGBlock *> from,
+                                                      const Nest &nest) const {
+  for (size_t i = 0; i < from.size(); i++)
+    if (from[i]->getTerminatorStmt() != nest.directive.carrier)
+      for (const CFGBlock *next : from[i]->succs())
+        if (next) from.insert(next);
+  return from;
+}
+
+static const Stmt *first_among(const CFGBlock *block, ArrayRef<const Stmt *> wanted) {
+  for (const CFGElement &element : *block)
+    if (auto node = element.getAs<CFGStmt>(); node && llvm::is_contained(wanted, node->getStmt()))
+      return node->getStmt();
+  return nullptr;
+}
+
+const Expr *Liveness::unwritten_read(const Nest &nest, ArrayRef<const Stmt *> reads,
+                                     ArrayRef<const Stmt *> writes) const {
+  llvm::SetVector<const CFGBlock *> after, written;
+  if (const CFGBlock *exit = nest.headers.empty() ? nullptr : successor(nest.headers[0], 1))
+    after.insert(exit);
+  after = reachable(after, nest);
+  for (const CFGBlock *block : after)
+    if (first_among(block, writes) && block->getTerminatorStmt() != nest.directive.carrier)
+      for (const CFGBlock *next : block->succs())
+        if (next) written.insert(next);
+  written = reachable(written, nest);
+  vector<const Stmt *> both = reads;
+  llvm::append_range(both, writes);
+  for (const CFGBlock *block : after)
+    if (const Stmt *first = written.count(block) ? nullptr : first_among(block, both);
+        llvm::is_contained(reads, first))
+      return cast<Expr>(first);
+  return nullptr;
 }
 
 const Expr *Liveness::read_on_entry(const VarDecl *variable) const {

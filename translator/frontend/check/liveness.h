@@ -16,6 +16,10 @@ public:
   const Expr *read_after(const Nest &nest, const VarDecl *variable, bool count_addresses) const;
   const Expr *read_on_entry(const VarDecl *variable) const;
 
+  // Of `reads`, one that can follow the loop, and that can follow none of `writes` after the loop.
+  const Expr *unwritten_read(const Nest &nest, ArrayRef<const Stmt *> reads,
+                             ArrayRef<const Stmt *> writes) const;
+
   // Where the address of the variable is taken, outside the range.
   const Expr *escape(const VarDecl *variable, struct range except = {}) const;
 
@@ -26,6 +30,8 @@ private:
   void add(ArrayRef<Use> uses);
   const Expr *first_read(const CFGBlock *start, const CFGBlock *stop, const VarDecl *variable,
                          bool count_addresses) const;
+  llvm::SetVector<const CFGBlock *> reachable(llvm::SetVector<const CFGBlock *> from,
+                                              const Nest &nest) const;
   const CFGBlock *successor(const Header &header, unsigned number) const;
 
   File &file;

@@ -77,8 +77,8 @@ private:
     model.bits = static_cast<unsigned>(file.size_of(type) * 8);
     if (model.pointer || (is_countable(type) && !type->isBooleanType())) return true;
     return refuse(init, "the index " + quote(index()) + " has type " + quote(type) +
-                            "; count with an integer of at most 64 bits or a pointer, and compute "
-                            "the value from it");
+                            "; count with an integer of at most 64 bits or a pointer to a complete "
+                            "type, and compute the value from it");
   }
 
   bool condition() {
@@ -177,12 +177,24 @@ long collapsed_loops(const File &file, const Directive &directive) {
   return 0;
 }
 
+// Whether the first iteration stores to the element that is read, as `a[i] = e` does to `a[0]`.
+bool meets_at_start(const File &file, const Header &header, const Place &store, const Place &read) {
+  auto meet = [&](const Place::Step &a, const Place::Step &b) {
+    const Expr *subscript = named_variable(a.index) == header.index ? header.first : a.index;
+    return a.field == b.field && spelling_key(file, subscript) == spelling_key(file, b.index);
+  };
+  return std::equal(store.steps.begin(), store.steps.end(), read.steps.begin(), read.steps.end(),
+                    meet);
+}
+
 // Whether the body may store to the lvalue that a bound reads.
 const Use *changing_use(const File &file, const Nest &nest, const Use &read) {
   string key = spelling_key(file, read.lvalue);
   for (const Use &use : nest.uses)
     if (use.writes() && use.place.root == read.place.root && !use.is_hidden() &&
-        StringRef(key).starts_with(spelling_key(file, use.lvalue)))
+        (StringRef(key).starts_with(spelling_key(file, use.lvalue)) ||
+         (use.place.root && !use.setting.conditional &&
+          meets_at_start(file, nest.headers[0], use.place, read.place))))
       return &use;
   return nullptr;
 }

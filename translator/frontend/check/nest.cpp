@@ -23,8 +23,7 @@ vector<Private> named_privates(const Directive &directive) {
     if (!own.variable || !item->section || own.variable->getType()->isArrayType()) continue;
     own.first = directive.expression(item->first);
     own.count = directive.expression(item->count);
-    own.first_text = directive.text(item->first);
-    own.count_text = directive.text(item->count);
+    own.item = *item;
   }
   return privates;
 }
@@ -48,6 +47,13 @@ const Target *Nest::target_of(const Use &use) const {
   for (const Target &target : targets)
     if (target.holds(use.place)) return &target;
   return nullptr;
+}
+
+bool Nest::is_subscripted(const Use &use) const {
+  size_t depth = use.place.steps.size();
+  return use.kind == Use::Read && llvm::any_of(uses, [&](const Use &other) {
+           return other.place.steps.size() > depth && other.place.after(depth) == use.lvalue;
+         });
 }
 
 void Nest::each(llvm::function_ref<void(const Nest &)> visit) const {

@@ -21,6 +21,7 @@ struct Header {
 };
 
 struct Target {
+  struct item item = {};
   const Expr *lvalue = nullptr;
   const Expr *first = nullptr, *count = nullptr; // of a section
   const Expr *function = nullptr, *identity = nullptr;
@@ -39,7 +40,8 @@ struct Private {
   const VarDecl *variable;
   const Expr *named = nullptr;                   // in a clause; null if it is private by itself
   const Expr *first = nullptr, *count = nullptr; // of a section
-  string first_text = {}, count_text = {};
+  struct item item = {};
+  string first_text = {}, count_text = {}; // for the host; set in a nest's own
 };
 
 // Those that a directive names. The variable is null if an item is none.
@@ -75,6 +77,9 @@ struct Nest {
 
   // The target that the use is of, or of an element of.
   const Target *target_of(const Use &use) const;
+
+  // Whether the use reads a pointer only to follow it there and then.
+  bool is_subscripted(const Use &use) const;
 
   // Visits it, and then those inside it.
   void each(llvm::function_ref<void(const Nest &)> visit) const;

@@ -97,19 +97,46 @@ static bool changes_shared(const File &file, const Nest &nest, StringRef name, b
   });
 }
 
+static void check_repeated(const File &file, const Nest &nest, const struct line *line) {
+  for (StringRef word : {"private", "reduction"})
+    for (StringRef name : listed_names(line->words, word))
+      if (changes_shared(file, nest, name, word == "private"))
+        file.error(nest.directive,
+                   "this directive replaces one that names " + quote(name) + " in a " + word.str() +
+                       " clause; name it here too, in " +
+                       quote(word == "private" ? "private" : "reduce"),
+                   {{line->range.begin, "the other directive is here"}});
+}
+
+// Each thread of an `omp parallel` region has the variables that the region declares.
+static void check_region(const File &file, const Nest &nest, const Stmt *region,
+                         const struct line *line) {
+  check_repeated(file, nest, line);
+  llvm::SetVector<const VarDecl *> declared;
+  for (const Use &use : nest.uses)
+    if (const VarDecl *variable = use.place.storage();
+        variable && variable->hasLocalStorage() && file.within(variable, file.range(region)))
+      declared.insert(variable);
+  for (const VarDecl *variable : declared)
+    if (changes_shared(file, nest, variable->getName(), true))
+      file.error(nest.directive,
+                 "under OpenMP each thread has its own " + quote(variable) +
+                     ", but these iterations would share it; name it in 'private' or 'reduce'",
+                 {{line->range.begin, "the OpenMP directive is here"}});
+}
+
 // A scalar that needs a clause is found anyway, but an array would be shared without a word.
 void check_replaced_clauses(const File &file, const Nest &nest) {
+  bool in_region = false;
   for (const struct line *line : pragmas_before(file.unit.source, nest.range.begin)) {
-    if (line->kind != LINE_OPENMP) continue;
-    for (StringRef word : {"private", "reduction"})
-      for (StringRef name : listed_names(line->words, word))
-        if (changes_shared(file, nest, name, word == "private"))
-          file.error(nest.directive,
-                     "this directive replaces one that names " + quote(name) + " in a " +
-                         word.str() + " clause; name it here too, in " +
-                         quote(word == "private" ? "private" : "reduce"),
-                     {{line->range.begin, "the OpenMP directive is here"}});
+    if (line->kind == LINE_OPENMP || after_words(line->words, "acc"))
+      check_repeated(file, nest, line);
+    in_region |= begins_with(line, {"omp for"});
   }
+  const ParentMap &parents = file.parents(nest.function);
+  for (const Stmt *node = nest.directive.carrier; in_region && (node = parents.getParent(node));)
+    for (const struct line *line : pragmas_before(file.unit.source, file.offset(node)))
+      if (begins_with(line, {"omp parallel"})) check_region(file, nest, node, line);
 }
 
 void check_openmp_within(File &file, struct range range, bool in_function, bool on_host) {

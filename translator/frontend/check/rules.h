@@ -14,6 +14,9 @@ Attached attach_directives(File &file);
 
 // clauses.cpp
 void check_clause_values(const File &file, const Directive &directive);
+// A part of an item, as the host evaluates it before a launch.
+string text_at_launch(const File &file, const Directive &directive, expression_id id,
+                      bool is_place = false);
 void check_clause_levels(const File &file, const Nest &nest);
 
 // loops.cpp
@@ -29,17 +32,27 @@ bool has_crossing_jump(const File &file, const Stmt *statement);
 
 // privates.cpp
 void read_privates(const File &file, Nest &nest);
-void check_reads_after(const File &file, const Nest &nest, const Liveness &liveness);
+void check_private_values(const File &file, const Nest &nest, const Liveness &liveness);
+
+// What to do about shared memory that lies so many pointers away from a variable.
+string working_space_remedy(const VarDecl *variable, size_t pointers, bool has_inner_loop);
 
 // targets.cpp
 bool read_targets(File &file, Nest &nest); // false if a clause is wrong
 
+// other_names.cpp
+void check_other_names(const File &file, const Nest &nest);
+
 // sharing.cpp
 void check_sharing(File &file, Nest &nest, const Liveness &liveness);
+bool is_per_thread(const File &file, const VarDecl *variable); // or meant to be, by `threadprivate`
 void check_exported(File &file, const FunctionDecl *function);
 
 // dependences.cpp
 void check_dependences(const File &file, const Nest &nest);
+
+// shared_space.cpp
+void check_shared_space(const File &file, const Nest &nest);
 
 // atomics.cpp, data.cpp and scratch.cpp check a directive, and record it for the later passes.
 void add_atomic(File &file, const Directive &directive);

@@ -61,8 +61,9 @@ private:
     if (!file.options.openmp && is_thread_private(file, use.place.root) && use.kind != Use::Read)
       file.error(use.lvalue,
                  quote(use.place.root) +
-                     " is threadprivate only with -fopenmp, so iterations would share it; make it "
-                     "a local variable, or add on(host) and -fopenmp",
+                     " is threadprivate only with -fopenmp, so iterations would share it; " +
+                     (function ? "" : "add private(" + use.place.root->getName().str() + "), ") +
+                     "make it a local variable, or add on(host) and -fopenmp",
                  nest.callees->chain(function));
     if (nest.on_host() || !is_thread_local(file, use.place.root)) return;
     file.error(use.lvalue,
@@ -123,6 +124,11 @@ private:
     if (!obstacle) return nest.privates.push_back({variable});
     if (worst == Fate::Unknown) return share(variable);
     string name = variable->getName().str();
+    if (culprit->setting.atomic && !culprit->atomic && culprit->kind == Use::Update)
+      return file.error(culprit->lvalue,
+                        "'atomic' covers the statement's own update, not this one of " +
+                            quote(name) + "; put 'v = " + file.code(culprit->by) +
+                            ";' under the directive, and use v afterwards");
     file.error(culprit->lvalue,
                "iterations that run at once would all write " + quote(name) +
                    "; add reduce(op: " + name + ") to combine their values, private(" + name +
@@ -156,6 +162,10 @@ private:
 };
 
 } // namespace
+
+bool is_per_thread(const File &file, const VarDecl *variable) {
+  return is_thread_local(file, variable) || is_thread_private(file, variable);
+}
 
 // Its callers cannot see what it does to its file's variables.
 void check_exported(File &file, const FunctionDecl *function) {

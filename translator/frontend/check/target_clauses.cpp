@@ -16,6 +16,8 @@ string type_problem(const File &file, const Target &target) {
   if (target.model.is_array && has_location(op))
     return "is an array, but minloc and maxloc take scalars";
   if (op == REDUCE_CUSTOM || target.model.is_location) return "";
+  if (type->isPointerType() && target.model.is_array)
+    return "holds pointers; keep the elements in one array, and name that";
   if (type->isPointerType())
     return "is a pointer; name a section, as in " + string(target.model.lvalue) +
            "[0:COUNT], or count with an integer";
@@ -71,6 +73,7 @@ bool read_extent(const File &file, Target &target) {
 
 bool read_target(File &file, const Directive &directive, const struct clause &clause,
                  const struct item &item, Target &target) {
+  target.item = item;
   target.lvalue = bare(directive.expression(item.base));
   target.first = directive.expression(item.first);
   target.count = directive.expression(item.count);

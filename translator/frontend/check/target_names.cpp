@@ -1,4 +1,5 @@
 // A target is one fixed place, which the loop reaches under one name.
+#include "intervals.h"
 #include "targets.h"
 
 namespace kpar {
@@ -44,6 +45,22 @@ void check_callees(const File &file, const Nest &nest, const Target &target) {
     });
 }
 
+// An element that surely lies outside a section is ordinary memory.
+bool leads_past_section(const File &file, const Nest &nest, const Target &target,
+                        const Expr *base) {
+  if (!target.count) return false;
+  const auto *element = dyn_cast_or_null<ArraySubscriptExpr>(
+      file.parents(nest.function).getParentIgnoreParenImpCasts(const_cast<Expr *>(base)));
+  // An address may lead back into it.
+  auto accesses = [&](const Use &use) {
+    return use.kind != Use::Address &&
+           llvm::any_of(use.place.steps, [&](auto &step) { return step.lvalue == element; });
+  };
+  return element &&
+         is_in_section(file, nest, element->getIdx(), target.first, target.count) == false &&
+         llvm::any_of(nest.uses, accesses);
+}
+
 // The way to the target must stay put.
 void check_fixed(const File &file, const Nest &nest, const Target &target) {
   for (const Use &part : uses_in(file, target.lvalue)) {
@@ -74,6 +91,42 @@ void check_holders(const File &file, const Nest &nest, const Target &target) {
                                  "; name only the members that the body needs");
 }
 
+// How many values the subscripts of `other` can have where those of `own` are constant, if the two
+// may meet at all.
+std::optional<__int128> choices_to_meet(const File &file, const Nest &nest, const Place &own,
+                                        const Place &other) {
+  __int128 most = 0;
+  for (auto [a, b] : llvm::zip(own.steps, other.steps)) {
+    if (spelling_key(file, a.index) == spelling_key(file, b.index)) continue;
+    Interval wanted = interval_of(file, nest, a.index), values = interval_of(file, nest, b.index);
+    if (wanted.low != wanted.high || !values.holds(wanted)) return std::nullopt;
+    most = std::max(most, values.high - values.low + 1);
+  }
+  return most;
+}
+
+// `e[k]` is not the target `e[0]`, even where k is 0.
+void check_subscripts(const File &file, const Nest &nest, const Target &target) {
+  const int few = 1 << 16;
+  Place place = place_of(target.lvalue);
+  size_t depth = place.steps.size() + (target.count ? 1 : 0);
+  for (const Use &use : nest.uses) {
+    if (!use.writes() || use.is_hidden() || !place.root || nest.target_of(use) ||
+        use.place.steps.size() < depth || use.place.follows_pointer(depth) ||
+        !may_overlap(file, use.place, place))
+      continue;
+    std::optional<__int128> choices = choices_to_meet(file, nest, place, use.place);
+    if (choices.value_or(0) == 0) continue;
+    string element = quote(file.code(use.lvalue));
+    string rest = " be part of the target " + quote(target.model.text) +
+                  "; name the whole array as the target, or a section of it";
+    if (use.kind == Use::Update && *choices <= few && !use.setting.singled_out)
+      file.error(use.lvalue, element + " may" + rest);
+    else
+      file.warning(use.lvalue, "the result is wrong should " + element + rest);
+  }
+}
+
 // Whether one spelling key is the other, or leads on from it.
 bool overlap(const string &a, const string &b) {
   auto leads_to = [](const string &part, const string &whole) {
@@ -94,8 +147,8 @@ void check_named_once(const File &file, const Nest &nest, const Target &target) 
       file.error(target.lvalue, quote(target.model.text) + " overlaps the target " +
                                     quote(earlier.model.text) + "; name it once");
     // A kernel's own targets are compared when it starts.
-    else if (nest.outer &&
-             may_be_same_place(file, place_of(earlier.lvalue), place_of(target.lvalue)))
+    else if (Place a = place_of(earlier.lvalue), b = place_of(target.lvalue);
+             nest.outer && a.steps.size() == b.steps.size() && may_overlap(file, a, b))
       file.error(target.lvalue, quote(target.model.text) + " may be the same element as " +
                                     quote(earlier.model.text) +
                                     "; reduce into two variables, and add those afterwards");
@@ -112,7 +165,7 @@ void find_mentions(const File &file, const Nest &nest, Target &target) {
         !file.ast.hasSameUnqualifiedType(lvalue->getType(), target.lvalue->getType()) ||
         spelling_key(file, lvalue) != key)
       return true;
-    target.mentions.push_back(lvalue);
+    if (!leads_past_section(file, nest, target, lvalue)) target.mentions.push_back(lvalue);
     return false;
   });
 }
@@ -120,6 +173,7 @@ void find_mentions(const File &file, const Nest &nest, Target &target) {
 void check_one_place(const File &file, const Nest &nest, const Target &target) {
   check_fixed(file, nest, target);
   check_holders(file, nest, target);
+  check_subscripts(file, nest, target);
   check_named_once(file, nest, target);
   check_callees(file, nest, target);
 }

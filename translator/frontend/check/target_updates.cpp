@@ -1,4 +1,5 @@
 // The body holds only a partial result of a target, so it may only update it.
+#include "intervals.h"
 #include "targets.h"
 
 namespace kpar {
@@ -46,7 +47,14 @@ private:
   llvm::DenseSet<const Stmt *> refused;
   llvm::DenseSet<const VarDecl *> receivers;
 
+  // `found = 1` is `found = found || 1`, and `fine = 0` is `fine = fine && 0`.
+  bool sets_flag(const Update &update) const {
+    return (model.op == REDUCE_ANY || model.op == REDUCE_ALL) && update.is_store() &&
+           constant_integer(file, update.operands[0]) == long{model.op == REDUCE_ANY};
+  }
+
   bool has_right_operator(const Update &update) const {
+    if (sets_flag(update)) return true;
     if (!location) return update.op == model.op && !update.companion;
     return update.op == (model.op == REDUCE_MINLOC ? REDUCE_MIN : REDUCE_MAX) && update.companion &&
            llvm::is_contained(location->mentions, update.companion->getLHS()->IgnoreParens());
@@ -61,6 +69,11 @@ private:
              "make it floating, or cast the operand to an integer";
     if (model.op == REDUCE_MULTIPLY && !model.complex && type->isAnyComplexType())
       return quote(model.text) + " loses its imaginary part after each operand; make it complex";
+    if (model.op == REDUCE_XOR && target.element->isBooleanType() &&
+        !Interval{0, 1}.holds(interval_of(file, nest, operand)))
+      return "the _Bool " + quote(model.text) +
+             " is made 0 or 1 after each operand, which depends on their order; write '!!' before "
+             "the operand";
     if (location && type->isRealFloatingType() &&
         (!target.element->isRealFloatingType() ||
          file.size_of(type) > file.size_of(target.element)))
@@ -68,14 +81,32 @@ private:
              " rounds this value, so the winner would depend on the order; give it the type " +
              quote(type);
     bool skipped_at_times =
-        model.op == REDUCE_ALL || model.op == REDUCE_ANY || update.operands.size() == 2;
+        model.op == REDUCE_ALL || model.op == REDUCE_ANY || !update.compared.empty();
     if (!arithmetic && skipped_at_times && !is_pure(file, operand))
       return "how often this operand runs depends on " + quote(model.text) +
              ", so it must have no side effects; compute it into a variable first";
     return "";
   }
 
+  // After a value that wraps round, the serial loop goes on from what is left of it.
+  void check_fit(const Expr *compared) const {
+    QualType type = compared->getType();
+    bool seeks_least = model.op == REDUCE_MIN || model.op == REDUCE_MINLOC;
+    if (!type->isIntegerType() || !target.element->isIntegerType() ||
+        file.size_of(type) == file.size_of(target.element) ||
+        (target.element->isBooleanType() && !seeks_least))
+      return;
+    Interval values = interval_of(file, nest, compared), room = interval_of(file, target.element);
+    if (seeks_least ? values.low < room.low : values.high > room.high)
+      file.warning(compared, "the result is wrong if this value does not fit " + quote(model.text) +
+                                 "; give " + quote(model.text) + " the type " +
+                                 quote(bare(compared)->getType().getUnqualifiedType()) +
+                                 ", or cast the value to " + quote(target.element) +
+                                 " before the comparison");
+  }
+
   void check_update(const Update &update) {
+    for (const Expr *compared : update.compared) check_fit(compared);
     model.nan_rule = std::max(model.nan_rule, update.nan_rule);
     model.compares_unsigned |= update.compares_unsigned && target.element->isSignedIntegerType();
     for (const Expr *operand : update.operands)
@@ -102,24 +133,12 @@ private:
     target.updates.push_back(update);
   }
 
-  // Reading a section's pointer only to subscript it uses nothing.
-  bool is_way_to_element(const Use &use) const {
-    if (!target.count || use.kind != Use::Read || !llvm::is_contained(target.mentions, use.lvalue))
-      return false;
-    return llvm::any_of(nest.uses, [&](const Use &other) {
-      return other.lvalue != use.lvalue && llvm::is_contained(mentions_on(other.place), use.lvalue);
-    });
-  }
-
-  static SmallVector<const Expr *, 4> mentions_on(const Place &place) {
-    SmallVector<const Expr *, 4> lvalues = {place.start};
-    for (const Place::Step &step : place.steps) lvalues.push_back(step.lvalue);
-    return lvalues;
+  bool is_section_pointer(const Use &use) const {
+    return target.count && use.kind == Use::Read && llvm::is_contained(target.mentions, use.lvalue);
   }
 
   bool gives_address(const Use &use) const {
-    return use.kind == Use::Address || (target.count && use.kind == Use::Read &&
-                                        llvm::is_contained(target.mentions, use.lvalue));
+    return use.kind == Use::Address || is_section_pointer(use);
   }
 
   void check_final_use(const Use &use) {
@@ -169,7 +188,8 @@ private:
   }
 
   void check_use(const Use &use) {
-    if (explained.count(use.lvalue) || is_way_to_element(use)) return;
+    if (explained.count(use.lvalue) || (is_section_pointer(use) && nest.is_subscripted(use)))
+      return;
     if (nest.is_scan() && use.setting.in_final) return check_final_use(use);
     bool whole_array = use.lvalue->getType()->isArrayType() && isa<UnaryOperator>(use.by);
     if (gives_address(use) && !location && !whole_array &&

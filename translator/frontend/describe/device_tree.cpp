@@ -41,6 +41,7 @@ private:
 
   // An expression that has the same value in every thread, and needs no barrier.
   string decision(const Expr *condition, struct node *parent, QualType type) {
+    group.place_literals(condition, parent);
     if (group.is_plain(condition)) return printer.as(type, condition);
     string name = printer.fresh_name("decision");
     add_node(parent, NODE_STEP, printer.types.value_name(type) + " " + name + ";\n");
@@ -52,6 +53,7 @@ private:
   void declaration(const Decl *declared, struct node *parent) {
     const auto *variable = dyn_cast<VarDecl>(declared);
     if (variable && !variable->hasLocalStorage()) variable = nullptr;
+    if (variable) group.place_literals(variable->getInit(), parent);
     auto owner = variable ? group.home(variable) : std::nullopt;
     Declaration parts = printer.declare(declared, owner);
     struct node *declare = add_node(parent, NODE_STEP, parts.declare);
@@ -73,6 +75,7 @@ private:
   void serial_loop(const Stmt *loop, const Expr *condition, const Expr *next, const Stmt *inside,
                    struct node *parent) {
     bool tests_first = !isa<DoStmt>(loop);
+    for (const Expr *part : {condition, next}) group.place_literals(part, parent);
     if (tests_first && group.is_plain(condition) && group.is_plain(next)) {
       string header = in_order({"for (; ", condition ? printer.condition(condition) : "", "; ",
                                 next ? printer.effect(next) : "", ")"});
@@ -115,6 +118,11 @@ private:
            });
   }
 
+  void whole(const Stmt *node, struct node *parent) {
+    group.place_literals(node, parent);
+    group.add_step(parent, node, printer.statement(node));
+  }
+
   void directive(const Directive &inner, struct node *parent) {
     if (const Nest *loop = spread_nest(&inner))
       add_inner_loop(group, *loop, parent,
@@ -124,7 +132,7 @@ private:
     else if (is_hint(inner.kind()))
       expand(inner.statement(), parent);
     else if (inner.kind() != DIRECTIVE_SCRATCH)
-      group.add_step(parent, inner.carrier, printer.statement(inner.carrier));
+      whole(inner.carrier, parent);
   }
 
   void expand(const Stmt *node, struct node *parent) {
@@ -133,7 +141,7 @@ private:
     if (isa<Expr>(node) && has_crossing_jump(file, node))
       printer.refuse(node, "the threads of a team cannot jump out of an expression");
     if (!must_expand(node) || isa<Expr, AsmStmt>(node) || printer.names.merges.count(node)) {
-      group.add_step(parent, node, printer.statement(node));
+      whole(node, parent);
     } else if (const auto *declarations = dyn_cast<DeclStmt>(node)) {
       for (const Decl *declared : declarations->decls()) declaration(declared, parent);
     } else if (const auto *choice = dyn_cast<IfStmt>(node)) {

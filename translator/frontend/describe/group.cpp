@@ -45,8 +45,23 @@ std::optional<kpar_scratch_owner> Group::home(const VarDecl *variable, bool sect
     copies.insert(variable);
     return std::nullopt;
   }
+  return share(variable);
+}
+
+kpar_scratch_owner Group::share(const VarDecl *variable) {
   bits.insert({variable, memory_set{1} << std::min(bits.size() + 1, 63U)});
   return nest.outer ? KPAR_PER_THREAD : KPAR_PER_TEAM;
+}
+
+void Group::place_literals(const Stmt *code, struct node *parent) {
+  walk(file, code, [&](const Stmt *node) {
+    const auto *made = dyn_cast<CompoundLiteralExpr>(node);
+    const VarDecl *variable = made ? kernel.reach.kept_literal(made) : nullptr;
+    if (!variable || bits.count(variable)) return true;
+    add_node(parent, NODE_STEP, kernel.printer.declare(variable, share(variable)).declare);
+    kernel.printer.names.literals[made] = variable;
+    return true;
+  });
 }
 
 memory_set Group::bits_of(Cell *cell) const {
@@ -60,6 +75,8 @@ memory_set Group::bits_of(Cell *cell) const {
 bool Group::note_memory(const Stmt *code, struct node *step) const {
   bool happens = false;
   walk(file, code, [&](const Stmt *node) {
+    if (const VarDecl *literal = kernel.printer.names.literals.lookup(node))
+      step->effects.writes |= bits.lookup(literal);
     for (Effect effect : kernel.reach.effects(node)) {
       if (effect.kind == Effect::Read)
         step->effects.reads |= bits_of(effect.cell);
@@ -127,7 +144,7 @@ struct node *Group::add_step(struct node *parent, const Stmt *code, const string
   size_t bytes = note_effects(code, step) + llvm::alignTo(result_bytes, 16);
   if (!result.empty()) note_change(step, result);
   if (step->once) reserve_exchange(bytes);
-  check_literals(code, step);
+
   return step;
 }
 
@@ -142,17 +159,6 @@ void Group::add_initialiser(struct node *parent, const VarDecl *variable,
   step->once = true;
   step->effects.writes |= bits.lookup(variable);
   reserve_exchange(step->changes.count * most_copied_bytes);
-}
-
-// Each thread has its own copy of a compound literal, or only the first has one.
-void Group::check_literals(const Stmt *code, const struct node *step) const {
-  if (!step->changes.count && !(step->effects.writes & ~memory_set{OUTSIDE_MEMORY})) return;
-  for (const Use &use : uses_in(file, code))
-    if (use.kind == Use::Address && isa<CompoundLiteralExpr>(use.place.start) &&
-        !receiver_of(file, nest.function, use.by).expression)
-      kernel.printer.refuse(
-          use.lvalue,
-          "the threads of a team cannot share a compound literal (a named array would do)");
 }
 
 } // namespace kpar

@@ -22,6 +22,8 @@ public:
 
   // Says who shares the variable's memory; nobody if each thread holds a copy.
   std::optional<kpar_scratch_owner> home(const VarDecl *variable, bool section = false);
+  // Gives scratch to the compound literals in the code that other threads may get a pointer to.
+  void place_literals(const Stmt *code, struct node *parent);
   memory_set bits_of(Cell *cell) const;
 
   // Both add to the step what the code does. The first returns whether one thread alone may run it,
@@ -45,7 +47,7 @@ private:
   bool is_reached_by_address(const VarDecl *variable) const;
   const Target *partial_of(const Use &use) const;
   void reserve_exchange(size_t bytes) const;
-  void check_literals(const Stmt *code, const struct node *step) const;
+  kpar_scratch_owner share(const VarDecl *variable);
 
   const File &file;
   llvm::DenseSet<const VarDecl *> copies;

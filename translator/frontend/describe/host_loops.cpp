@@ -1,4 +1,5 @@
 // The loops of a kernel as the host runs them.
+#include "../check/rules.h"
 #include "kernel.h"
 
 namespace kpar {
@@ -38,21 +39,23 @@ void add_privates(File &file, const Nest &nest, struct parallel &model, struct k
   }
 }
 
-// What the header reads through pointers may lie where only the device can read it.
 void mark_loads(File &file, const Header &header) {
   for (const Expr *part : {header.first, header.bound, header.step})
-    for (const Use &use : part ? uses_in(file, part) : vector<Use>()) {
-      if (use.kind != Use::Read || use.place.storage() || use.lvalue->refersToBitField() ||
-          !is_scalar(use.lvalue->getType()))
-        continue;
-      file.add_site(SITE_LOAD, file.range_of(use.lvalue));
-    }
+    for (const Expr *load : memory_loads(file, part)) file.add_site(SITE_LOAD, file.range_of(load));
+}
+
+void read_at_launch(const File &file, const Directive &directive, const struct item &item,
+                    struct target &target) {
+  target.lvalue = keep(text_at_launch(file, directive, item.base, true));
+  target.first = keep(text_at_launch(file, directive, item.first));
+  if (item.section) target.count = keep(text_at_launch(file, directive, item.count));
 }
 
 void add_targets(File &file, const Nest &nest, struct parallel &model) {
   for (const Target &target : nest.targets) {
     struct target *entry = APPEND(model.targets);
     *entry = target.model;
+    if (!nest.outer) read_at_launch(file, nest.directive, target.item, *entry);
     if (nest.outer && !model.vectorize) continue;
     if (nest.outer) entry->lvalue = keep(file.replaced(file.range_of(target.mentions[0])));
     for (const Expr *mention : target.mentions)

@@ -68,9 +68,9 @@ private:
       if (token.isOneOf(tok::eod, tok::eof)) return tokens;
       depth += token.is(tok::l_paren) - token.is(tok::r_paren);
       tokens.push_back(token);
-      directive.words.push_back(
-          {preprocessor.getSpelling(token),
-           flat_offset(preprocessor.getSourceManager(), token.getLocation())});
+      directive.words.push_back({preprocessor.getSpelling(token),
+                                 flat_offset(preprocessor.getSourceManager(), token.getLocation()),
+                                 token.getLocation()});
     }
   }
 

@@ -31,25 +31,38 @@ const Expr *Directive::value(clause_kind kind) const {
   return clause ? expression(clause->value) : nullptr;
 }
 
-// Spaces only where two tokens might otherwise read as one, since messages quote this text.
-string Directive::text(expression_id id) const {
-  if (!id) return "0";
+// A space only where two tokens might otherwise read as one, since messages quote this text.
+static bool needs_space(StringRef before, StringRef after) {
   auto is_word = [](char c) {
     return llvm::isAlnum(c) || c == '_' || c == '"' || c == '\'' || c < 0;
   };
   auto is_operator = [](char c) { return StringRef("+-*/&|<>=!").contains(c); };
-  string text;
+  bool exponent = llvm::isDigit(before[0]) && is_operator(after[0]);
+  return exponent || (is_word(before.back()) && is_word(after[0])) ||
+         (is_operator(before.back()) && is_operator(after[0]));
+}
+
+string Directive::text(expression_id id, ArrayRef<const Expr *> parts,
+                       llvm::function_ref<string(const string &)> wrap) const {
+  if (!id) return "0";
+  vector<string> open = {""}; // the whole, and the parts that have begun
   struct span span = syntax.expressions.items[id - 1];
   for (size_t i = span.begin; i < span.end; i++) {
-    const string &word = words[i].text;
-    bool exponent = i > span.begin && llvm::isDigit(words[i - 1].text[0]) && is_operator(word[0]);
-    if (!text.empty() && (exponent || (is_word(text.back()) && is_word(word[0])) ||
-                          (is_operator(text.back()) && is_operator(word[0]))))
-      text += ' ';
-    text += word;
+    if (i > span.begin && needs_space(words[i - 1].text, words[i].text)) open.back() += ' ';
+    for (const Expr *part : parts)
+      if (part->getBeginLoc() == words[i].location) open.emplace_back();
+    open.back() += words[i].text;
+    for (const Expr *part : parts) {
+      if (part->getEndLoc() != words[i].location) continue;
+      string wrapped = wrap(open.back());
+      open.pop_back();
+      open.back() += wrapped;
+    }
   }
-  return text;
+  return open.back();
 }
+
+string Directive::text(expression_id id) const { return text(id, {}, nullptr); }
 
 string Directive::text(const struct item &item) const {
   return item.section ? text(item.base) + "[" + text(item.first) + ":" + text(item.count) + "]"

@@ -11,6 +11,7 @@ struct Directive {
   struct Word {
     string text;
     size_t offset;
+    SourceLocation location;
   };
   struct directive syntax = {};
   vector<Word> words; // after `kpar`, with the macros in clauses expanded
@@ -30,6 +31,9 @@ struct Directive {
   const Expr *expression(expression_id id) const { return id ? expressions[id - 1] : nullptr; }
   const Expr *value(clause_kind kind) const;
   string text(expression_id id) const;
+  // With each of some parts of it passed through `wrap`.
+  string text(expression_id id, ArrayRef<const Expr *> parts,
+              llvm::function_ref<string(const string &)> wrap) const;
   string text(const struct item &item) const;
   size_t at(const struct clause &clause) const { return words[clause.token].offset; }
 };

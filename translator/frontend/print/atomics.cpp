@@ -79,8 +79,7 @@ static const char *native_on_device(const AtomicUpdate &atomic, bool operand_has
   if ((update.op == REDUCE_MIN || update.op == REDUCE_MAX) && operand_has_same_type &&
       type->isIntegerType())
     return operator_name(*update.op);
-  if (!update.op && update.mentions.size() == 1 && !isa<CompoundAssignOperator>(update.statement))
-    return "exchange";
+  if (update.is_store()) return "exchange";
   return atomic.native();
 }
 

@@ -58,12 +58,15 @@ Printed Printer::constant(QualType type, const Expr *value) {
   const auto *list = dyn_cast<InitListExpr>(value);
   if (isa<ImplicitValueInitExpr>(value)) return "{}";
   if (const auto *text = dyn_cast<StringLiteral>(bare(value))) {
+    if (type->isPointerType() && text->getCharByteWidth() > 1)
+      return in_order({"(", types.value_name(type), ")", table(text->getType(), text, "text")});
     if (type->isPointerType())
       return "(" + types.value_name(type) + ")" +
              quoted_bytes(text->getBytes().data(), text->getByteLength());
     string element = types.value_name(file.ast.getBaseElementType(type));
-    for (char c : text->getBytes().take_front(file.size_of(type)))
-      elements.push_back("(" + element + ")" + to_string(c));
+    size_t width = text->getCharByteWidth();
+    for (size_t i = 0; i < std::min<size_t>(text->getLength(), file.size_of(type) / width); i++)
+      elements.push_back("(" + element + ")" + to_string(text->getCodeUnit(i)));
   } else if (!list) {
     return type->isPointerType() ? "nullptr" : folded(value).value_or("0");
   } else if (list->isStringLiteralInit() || (is_scalar(type) && list->getNumInits() == 1)) {
@@ -75,10 +78,24 @@ Printed Printer::constant(QualType type, const Expr *value) {
   return "{" + llvm::join(elements, ", ") + "}";
 }
 
+// The name of the device's copy of a constant, which is declared when it is first needed.
+Printed Printer::table(QualType type, const Expr *value, StringRef wanted) {
+  if (string known = device.tables.lookup(value); !known.empty()) return known;
+  string spelled = types.name(type), elements = constant(type, value);
+  string name = device_identifier(wanted) + "c" + to_string(device.tables.size());
+  device.declarations +=
+      "static __device__ " + spelled + " const " + name + " = " + elements + ";\n";
+  return device.tables[value] = name;
+}
+
+Printed Printer::table_lvalue(QualType type, const Expr *value, StringRef wanted) {
+  return in_order({"const_cast<", types.name(type), " &>(", table(type, value, wanted), ")"});
+}
+
 Printed Printer::string_literal(const Expr *node) {
   const auto *name = dyn_cast<PredefinedExpr>(node);
   const auto *text = name ? name->getFunctionName() : cast<StringLiteral>(node);
-  if (text->getCharByteWidth() > 1) return refuse(node, "kpar does not translate a wide string");
+  if (text->getCharByteWidth() > 1) return table_lvalue(node->getType(), text, "text");
   // In C, GCC's __PRETTY_FUNCTION__ is only the name.
   StringRef bytes = name && !file.unit.clang_host ? function->getName() : text->getBytes();
   return "(*(" + types.name(node->getType()) + " *)" + quoted_bytes(bytes.data(), bytes.size()) +

@@ -50,8 +50,9 @@ void Printer::stores(const string &object, QualType type, const Expr *value, vec
 
 Printed Printer::compound_literal(const CompoundLiteralExpr *literal) {
   QualType type = literal->getType();
-  string name = fresh_name("literal");
-  temporaries += types.name(type) + " " + name + ";\n";
+  const VarDecl *placed = names.literals.lookup(literal);
+  string name = placed ? names.variables[placed] : fresh_name("literal");
+  if (!placed) temporaries += types.name(type) + " " + name + ";\n";
   vector<string> steps = {"kpar::clear(" + name + ")"};
   stores(name, type, literal->getInitializer(), steps);
   return "(*(" + llvm::join(steps, ", ") + ", &" + name + "))";

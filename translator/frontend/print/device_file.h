@@ -14,7 +14,8 @@ struct DeviceFile {
   string suffix; // keeps symbols apart where files are linked
   string declarations, functions;
   llvm::DenseMap<const FunctionDecl *, unsigned> printed; // with their KPAR_MAY_FAIL and such
-  llvm::DenseMap<const Decl *, string> names;             // of functions, globals and constants
+  llvm::DenseMap<const Decl *, string> names;             // of functions and globals
+  llvm::DenseMap<const Expr *, string> tables;            // the names of constants, by their values
   llvm::DenseSet<const FunctionDecl *> exported;
   std::map<string, unsigned> kernel_names; // how often each name and symbol was given
 

@@ -122,6 +122,25 @@ Printed Printer::size(const UnaryExprOrTypeTraitExpr *operation) {
   return sizes.empty() ? bytes : "({\n" + sizes + bytes + ";\n})";
 }
 
+// Only one with a variable subscript gets here.
+Printed Printer::member_offset(const OffsetOfExpr *operation) {
+  QualType type = operation->getTypeSourceInfo()->getType();
+  size_t fixed = 0;
+  string text;
+  for (unsigned i = 0; i < operation->getNumComponents(); i++) {
+    const OffsetOfNode &step = operation->getComponent(i);
+    if (step.getKind() == OffsetOfNode::Field) {
+      fixed += file.ast.getFieldOffset(step.getField()) / 8;
+      type = step.getField()->getType();
+      continue;
+    }
+    type = row_type(file.ast, type);
+    text += "(unsigned long)" + tight(operation->getIndexExpr(step.getArrayExprIndex())) + " * " +
+            to_string(file.size_of(type)) + " + ";
+  }
+  return "(" + text + to_string(fixed) + "UL)";
+}
+
 Printed Printer::statement_expression(const StmtExpr *block) {
   string text = "({\n";
   const Stmt *last =
@@ -198,6 +217,7 @@ Printed Printer::by_kind(const Expr *node) {
   if (isa<StringLiteral, PredefinedExpr>(node)) return string_literal(node);
   if (auto value = folded(node)) return *value;
   if (const auto *operation = dyn_cast<UnaryExprOrTypeTraitExpr>(node)) return size(operation);
+  if (const auto *operation = dyn_cast<OffsetOfExpr>(node)) return member_offset(operation);
   return refuse(node, "kpar does not translate this expression for a GPU (" +
                           string(node->getStmtClassName()) + ")");
 }

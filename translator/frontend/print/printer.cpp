@@ -56,17 +56,6 @@ Printed Printer::pass(const string &text, const string &host) {
   return name_of(root);
 }
 
-Printed Printer::constant_variable(const VarDecl *variable) {
-  string type = types.name(variable->getType());
-  if (!device.names.count(variable)) {
-    string name = device_identifier(variable->getName()) + "c" + to_string(device.names.size());
-    device.declarations += "static __device__ " + type + " const " + name + " = " +
-                           constant(variable->getType(), variable->getAnyInitializer()) + ";\n";
-    device.names[variable] = name;
-  }
-  return "const_cast<" + type + " &>(" + device.names[variable] + ")";
-}
-
 Printed Printer::variable(const DeclRefExpr *name) {
   const VarDecl *named = named_variable(name);
   if (!named)
@@ -74,7 +63,8 @@ Printed Printer::variable(const DeclRefExpr *name) {
   if (string local = names.variables.lookup(named); !local.empty()) return local;
   if (named->getName() == "signgam")
     return refuse(name, "on a GPU lgamma does not set 'signgam' (lgamma_r would do)");
-  if (is_constant(file, named)) return constant_variable(named);
+  if (is_constant(file, named))
+    return table_lvalue(named->getType(), named->getAnyInitializer(), named->getName());
   Root *root = captures ? captures->variable(named, false) : nullptr;
   if (!root && !has_file_scope(named)) {
     if (file.options.cuda)

@@ -57,6 +57,7 @@ public:
   struct Names {
     llvm::DenseMap<const VarDecl *, string> variables;
     llvm::DenseMap<const Expr *, string> expressions;
+    llvm::DenseMap<const Stmt *, const VarDecl *> literals; // compound ones that have a place
     llvm::DenseMap<const Stmt *, std::pair<const Target *, const Update *>> merges;
   } names;
 
@@ -68,12 +69,13 @@ public:
 private:
   // printer.cpp
   Printed variable(const DeclRefExpr *name);
-  Printed constant_variable(const VarDecl *variable);
 
   // constants.cpp
   Printed number(QualType type, const APValue &value, Where where);
   std::optional<string> folded(const Expr *node);
   Printed constant(QualType type, const Expr *value);
+  Printed table(QualType type, const Expr *value, StringRef wanted);
+  Printed table_lvalue(QualType type, const Expr *value, StringRef wanted);
   Printed string_literal(const Expr *node);
 
   // expressions.cpp
@@ -85,6 +87,7 @@ private:
   Printed conversion(const CastExpr *cast);
   Printed choice(const AbstractConditionalOperator *operation);
   Printed size(const UnaryExprOrTypeTraitExpr *operation);
+  Printed member_offset(const OffsetOfExpr *operation);
   Printed statement_expression(const StmtExpr *block);
   Printed member(const MemberExpr *access);
   Printed element(const ArraySubscriptExpr *access);

@@ -48,6 +48,7 @@ Printed Printer::block(const Stmt *node) {
 
 Printed Printer::for_loop(const ForStmt *loop) {
   string start = loop->getInit() ? statement(loop->getInit()) : "";
+  if (never_loops(file, loop)) return "{\n" + start + "}\n";
   string test = loop->getCond() ? " " + condition(loop->getCond()) : "";
   string next = loop->getInc() ? " " + effect(loop->getInc()) : "";
   string text = loop_hints(loop) + "for (;" + test + ";" + next + ") " + block(loop->getBody());
@@ -100,7 +101,7 @@ Printed Printer::merge(const Target &target, const Update &update) {
 }
 
 Printed Printer::statement(const Stmt *node) {
-  if (isa<NullStmt>(node)) return "";
+  if (isa<NullStmt>(node) || (isa<WhileStmt>(node) && never_loops(file, node))) return "";
   if (isa<CompoundStmt>(node)) return block(node);
   if (const Directive *inner = file.directive(node)) return directive(*inner);
   if (const auto *marked = dyn_cast<AttributedStmt>(node)) return statement(marked->getSubStmt());

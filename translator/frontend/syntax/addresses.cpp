@@ -13,20 +13,13 @@ const Stmt *consumer_of(const ParentMap &parents, const Expr *&value) {
   return parent;
 }
 
-// Whether the function never gives the variable a new value, nor takes its address.
-bool keeps_its_value(const File &file, const FunctionDecl *function, const VarDecl *variable) {
-  return llvm::none_of(uses_of(file, function, variable), [](const Use *use) {
-    return use->place.storage() && use->kind != Use::Read;
-  });
-}
-
 // The local pointer that starts with this value and never gets another, if there is one.
 const VarDecl *lasting_holder(const File &file, const FunctionDecl *function, const Expr *value) {
   const auto *declarations = dyn_cast_or_null<DeclStmt>(consumer_of(file.parents(function), value));
   if (!declarations || !value->getType()->isPointerType()) return nullptr;
   for (const Decl *declaration : declarations->decls()) {
     const auto *holder = dyn_cast<VarDecl>(declaration);
-    if (holder && holder->getInit() == value && keeps_its_value(file, function, holder))
+    if (holder && holder->getInit() == value && lasting_value(file, function, holder))
       return holder;
   }
   return nullptr;

@@ -18,15 +18,37 @@ static const Expr *deciding_expression(const Stmt *statement) {
   return logic && logic->isLogicalOp() ? logic->getLHS() : nullptr;
 }
 
-std::optional<bool> constant_condition(const File &file, const Stmt *statement) {
-  const Expr *condition = deciding_expression(statement);
+static std::optional<bool> known_truth(const File &file, const Expr *condition) {
   Expr::EvalResult result;
   bool value = false;
-  if (!condition || file.directive(statement) || condition->containsErrors() ||
-      !condition->EvaluateAsRValue(result, file.ast) || result.HasSideEffects ||
-      !condition->EvaluateAsBooleanCondition(value, file.ast) || has_label(statement, true))
+  if (!condition || condition->containsErrors()) return std::nullopt;
+  if (condition->EvaluateAsRValue(result, file.ast) && !result.HasSideEffects &&
+      condition->EvaluateAsBooleanCondition(value, file.ast))
+    return value;
+  // The right side decides `i && DEBUG`.
+  const auto *logic = dyn_cast<BinaryOperator>(bare(condition));
+  if (!logic || !logic->isLogicalOp()) return std::nullopt;
+  bool decisive = logic->getOpcode() == BO_LOr;
+  if (known_truth(file, logic->getRHS()) != decisive || logic->getLHS()->HasSideEffects(file.ast))
     return std::nullopt;
-  return value;
+  return decisive;
+}
+
+std::optional<bool> constant_condition(const File &file, const Stmt *statement) {
+  if (file.directive(statement)) return std::nullopt;
+  std::optional<bool> value = known_truth(file, deciding_expression(statement));
+  return value && !has_label(statement, true) ? value : std::nullopt;
+}
+
+const Expr *loop_condition(const Stmt *loop) {
+  if (const auto *counted = dyn_cast<ForStmt>(loop)) return counted->getCond();
+  if (const auto *tested = dyn_cast<WhileStmt>(loop)) return tested->getCond();
+  return cast<DoStmt>(loop)->getCond();
+}
+
+bool never_loops(const File &file, const Stmt *statement) {
+  return isa<ForStmt, WhileStmt>(statement) &&
+         known_truth(file, loop_condition(statement)) == false && !has_label(statement, true);
 }
 
 std::optional<long> constant_integer(const File &file, const Expr *expression) {
@@ -83,9 +105,7 @@ bool is_discarded(const ParentMap &parents, const Stmt *statement) {
     return !isa_and_nonnull<StmtExpr>(outer) || statement != block->body_back() ||
            is_discarded(parents, outer);
   }
-  if (const auto *loop = dyn_cast<ForStmt>(parent)) return statement != loop->getCond();
-  if (const auto *loop = dyn_cast<WhileStmt>(parent)) return statement != loop->getCond();
-  if (const auto *loop = dyn_cast<DoStmt>(parent)) return statement != loop->getCond();
+  if (is_loop(parent)) return statement != loop_condition(parent);
   if (const auto *choice = dyn_cast<SwitchStmt>(parent)) return statement != choice->getCond();
   if (deciding_expression(parent))
     return statement != deciding_expression(parent) &&

@@ -56,16 +56,21 @@ bool Place::follows_pointer(size_t from) const {
              llvm::drop_begin(steps, from), [](const Step &step) { return step.through_pointer; });
 }
 
+size_t Place::pointers() const {
+  return llvm::count_if(steps, [](const Step &step) { return step.through_pointer; });
+}
+
 const VarDecl *Place::storage() const { return follows_pointer(0) ? nullptr : root; }
 
-bool may_be_same_place(const File &file, const Place &a, const Place &b) {
+bool may_overlap(const File &file, const Place &a, const Place &b) {
   auto may_agree = [&](const Place::Step &x, const Place::Step &y) {
     auto left = x.index ? constant_integer(file, x.index) : 0;
     auto right = y.index ? constant_integer(file, y.index) : 0;
     return x.field == y.field && (!left || !right || left == right);
   };
   return a.root == b.root &&
-         std::equal(a.steps.begin(), a.steps.end(), b.steps.begin(), b.steps.end(), may_agree);
+         std::equal(a.steps.begin(), a.steps.begin() + std::min(a.steps.size(), b.steps.size()),
+                    b.steps.begin(), may_agree);
 }
 
 static string address_key(const void *node) {

@@ -27,11 +27,12 @@ struct Place {
   const VarDecl *storage() const;
   // Whether any step, from the one with this number on, goes through a pointer.
   bool follows_pointer(size_t from) const;
+  size_t pointers() const; // that it follows
 };
 Place place_of(const Expr *lvalue);
 
-// Whether they take the same members from the same variable, and no constant subscripts differ.
-bool may_be_same_place(const File &file, const Place &a, const Place &b);
+// Whether both start at one variable, and no member or constant subscript parts their ways.
+bool may_overlap(const File &file, const Place &a, const Place &b);
 
 } // namespace kpar
 

@@ -24,6 +24,8 @@ const BinaryOperator *as_assignment(const Stmt *statement) {
   return binary && binary->getOpcode() == BO_Assign ? binary : nullptr;
 }
 
+bool is_extreme(const Update &update) { return update.op == REDUCE_MIN || update.op == REDUCE_MAX; }
+
 class Matcher {
 public:
   Matcher(const File &file, const Stmt *statement, const Expr *object)
@@ -38,9 +40,9 @@ public:
     value = without_own_cast(value);
     bool matched = false;
     if (const auto *binary = dyn_cast<BinaryOperator>(value)) matched = chain(binary);
-    if (const auto *call = dyn_cast<CallExpr>(value)) matched = extreme_call(call);
+    if (const auto *call = dyn_cast<CallExpr>(value)) matched = invocation(classify(file, call));
     if (const auto *choice = dyn_cast<ConditionalOperator>(value)) matched = selection(choice);
-    return matched ? update : store;
+    return matched && join_inner() ? update : store;
   }
 
   // if (comparison) x = value
@@ -51,10 +53,11 @@ public:
     update.companion = companion;
     // What follows the comparison runs only if that holds, so it must not matter how often.
     Update before = update;
-    if (comparison(update.guarded ? both->getRHS() : condition, value, true)) return update;
+    if (comparison(update.guarded ? both->getRHS() : condition, update.object, value, true))
+      return update;
     update = before;
     if (!update.guarded || both->getRHS()->HasSideEffects(file.ast) ||
-        !comparison(both->getLHS(), value, true))
+        !comparison(both->getLHS(), update.object, value, true))
       return std::nullopt;
     return update;
   }
@@ -63,6 +66,7 @@ private:
   const File &file;
   string key;
   Update update;
+  vector<Update> inner; // extremes that stand where the object would, as in fmin(fmin(x, a), b)
 
   // A cast to the object's own type only spells out what the assignment does.
   const Expr *without_own_cast(const Expr *value) const {
@@ -107,33 +111,96 @@ private:
     return left || take_mention(binary->getRHS());
   }
 
-  bool extreme_call(const CallExpr *expression) {
-    Call call = classify(file, expression);
+  bool take_extreme(const Expr *candidate) {
+    if (take_mention(candidate)) return true;
+    Update part = Matcher(file, update.statement, update.object).assignment(candidate);
+    if (!is_extreme(part) ||
+        !file.ast.hasSameUnqualifiedType(bare(candidate)->getType(), update.object->getType()))
+      return false;
+    inner.push_back(part);
+    return true;
+  }
+
+  bool join_inner() {
+    for (const Update &part : inner) {
+      if (part.op != update.op) return false;
+      llvm::append_range(update.mentions, llvm::drop_begin(part.mentions));
+      llvm::append_range(update.operands, part.operands);
+      llvm::append_range(update.compared, part.compared);
+      update.nan_rule = std::max(update.nan_rule, part.nan_rule);
+      update.compares_unsigned |= part.compares_unsigned;
+    }
+    return true;
+  }
+
+  // What a function such as `double least(double a, double b) { return a < b ? a : b; }` does to
+  // one of its parameters.
+  std::optional<Update> returned_extreme(const FunctionDecl *function, unsigned number) const {
+    const auto *exit = dyn_cast<ReturnStmt>(only_statement(function->getBody()));
+    auto is_own_type = [&](QualType type) {
+      return file.ast.hasSameUnqualifiedType(type, update.object->getType());
+    };
+    if (!exit || !exit->getRetValue() || function->getNumParams() != 2 ||
+        !is_own_type(function->getReturnType()) ||
+        !llvm::all_of(function->parameters(), [&](auto *p) { return is_own_type(p->getType()); }))
+      return std::nullopt;
+    const Expr *name = nullptr;
+    bool calls_visible = contains(file, exit, [&](const Stmt *node) {
+      if (variable_at(node) == function->getParamDecl(number)) name = cast<Expr>(node);
+      return isa<CallExpr>(node) && !classify(file, cast<CallExpr>(node)).library;
+    });
+    if (!name || calls_visible) return std::nullopt;
+    Update result = Matcher(file, exit, name).assignment(exit->getRetValue());
+    auto is_other = [&](const Expr *operand) {
+      return named_variable(operand) == function->getParamDecl(1 - number);
+    };
+    if (!is_extreme(result) || !llvm::all_of(result.operands, is_other)) return std::nullopt;
+    return result;
+  }
+
+  bool invocation(const Call &call) {
     StringRef name = call.library ? call.library->name : "";
     name.consume_back("f");
-    if ((name != "fmin" && name != "fmax") || call.arguments.size() != 2) return false;
+    if (name == "fma" && call.arguments.size() == 3 && update.object->getType()->isFloatingType()) {
+      update.op = REDUCE_ADD;
+      update.operands = {call.arguments[0], call.arguments[1]};
+      return take_mention(call.arguments[2]);
+    }
+    bool visible = call.kind == Call::Visible;
+    if ((!visible && name != "fmin" && name != "fmax") || call.arguments.size() != 2) return false;
+    bool first = take_extreme(call.arguments[0]);
+    if (!first && !take_extreme(call.arguments[1])) return false;
+    update.operands = {call.arguments[first]};
     update.op = name == "fmin" ? REDUCE_MIN : REDUCE_MAX;
     update.nan_rule = NAN_LOSES;
-    bool first = take_mention(call.arguments[0]);
-    update.operands = {call.arguments[first]};
-    return first || take_mention(call.arguments[1]);
+    if (!visible) return true;
+    std::optional<Update> returned = returned_extreme(call.function, !first);
+    if (!returned) return false;
+    update.op = returned->op;
+    update.nan_rule = returned->nan_rule;
+    return true;
   }
 
   // e > x ? e : x, and its mirror images
   bool selection(const ConditionalOperator *choice) {
-    if (take_mention(choice->getFalseExpr()))
-      return comparison(choice->getCond(), choice->getTrueExpr(), true);
-    return take_mention(choice->getTrueExpr()) &&
-           comparison(choice->getCond(), choice->getFalseExpr(), false);
+    bool when = take_extreme(choice->getFalseExpr());
+    if (!when && !take_extreme(choice->getTrueExpr())) return false;
+    const Expr *kept = when ? choice->getFalseExpr() : choice->getTrueExpr();
+    return comparison(choice->getCond(), kept,
+                      when ? choice->getTrueExpr() : choice->getFalseExpr(), when);
   }
 
-  // The object becomes `value` where the condition is `when`.
-  bool comparison(const Expr *condition, const Expr *value, bool when) {
+  // The object becomes `value` where the condition is `when`, and else `kept`.
+  bool comparison(const Expr *condition, const Expr *kept, const Expr *value, bool when) {
     const auto *test = dyn_cast<BinaryOperator>(bare(condition));
     if (!test || !test->isRelationalOp()) return false;
-    bool object_first = take_mention(test->getLHS());
-    if (!object_first && !take_mention(test->getRHS())) return false;
-    const Expr *compared = without_own_cast(object_first ? test->getRHS() : test->getLHS());
+    auto take_kept = [&](const Expr *side) {
+      return spelling_key(file, side) == spelling_key(file, kept) && take_extreme(side);
+    };
+    bool object_first = take_kept(test->getLHS());
+    if (!object_first && !take_kept(test->getRHS())) return false;
+    update.compared = {object_first ? test->getRHS() : test->getLHS()};
+    const Expr *compared = without_own_cast(update.compared[0]);
     value = without_own_cast(value);
     if (spelling_key(file, compared) != spelling_key(file, value)) return false;
     BinaryOperatorKind kind = test->getOpcode();

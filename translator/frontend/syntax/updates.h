@@ -10,15 +10,21 @@ struct Update {
   const Stmt *statement = nullptr;
   const Expr *object = nullptr;
   SmallVector<const Expr *, 2> mentions = {}; // of the object, itself included
-  SmallVector<const Expr *, 2> operands = {}; // a minimum or maximum may spell its one twice
+  SmallVector<const Expr *, 2> operands = {}; // a comparison spells its one twice
 
   std::optional<reduce_operator> op = {}; // none for a store, or an operator such as `/`
   bool subtracts = false;
   enum nan_rule nan_rule = NAN_KEEPS_OLD;
   bool compares_unsigned = false;
-  bool strict = true;                        // a tie keeps the old value
-  bool guarded = false;                      // `if (other && e < x)`
-  const BinaryOperator *companion = nullptr; // a second assignment under the comparison
+  SmallVector<const Expr *, 1> compared = {}; // operands, as comparisons convert them
+  bool strict = true;                         // a tie keeps the old value
+  bool guarded = false;                       // `if (other && e < x)`
+  const BinaryOperator *companion = nullptr;  // a second assignment under the comparison
+
+  bool is_store() const {
+    return !op && mentions.size() == 1 && !isa<CompoundAssignOperator>(statement);
+  }
+  size_t distinct_operands() const { return operands.size() - compared.size(); }
 };
 
 std::optional<Update> match_update(const File &file, const Stmt *statement);

@@ -19,7 +19,7 @@ public:
       note(expression, setting);
     if (const auto *loop = dyn_cast<ForStmt>(statement)) setting.loops.push_back(loop);
 
-    bool jumped_before = after_jump, branches = is_branch(statement);
+    bool jumped_before = after_jump, branches = is_branch(file, statement);
     Statements children = live_children(file, statement);
     for (const Stmt *child : children) {
       visit(child, setting);
@@ -36,13 +36,6 @@ private:
   const File &file;
   bool after_jump = false, after_far_jump = false;
   llvm::DenseSet<const Expr *> followed_at_once; // addresses that a subscript or arrow takes
-
-  bool is_branch(const Stmt *statement) const {
-    if (file.directive(statement) || constant_condition(file, statement)) return false;
-    const auto *logic = dyn_cast<BinaryOperator>(statement);
-    return logic ? logic->isLogicalOp()
-                 : isa<IfStmt, SwitchStmt, WhileStmt, AbstractConditionalOperator>(statement);
-  }
 
   bool tests_equality(const Stmt *condition) const {
     return contains(file, condition, [](const Stmt *node) {
@@ -164,6 +157,30 @@ bool is_pure(const File &file, const Expr *expression) {
                             file.range(function->getSourceRange())) &&
            !has_hidden_effects(file, function->getBody());
   });
+}
+
+bool keeps_its_value(const File &file, const FunctionDecl *function, const VarDecl *variable) {
+  return llvm::none_of(uses_of(file, function, variable), [](const Use *use) {
+    return use->place.storage() && use->kind != Use::Read;
+  });
+}
+
+const Expr *lasting_value(const File &file, const FunctionDecl *function, const VarDecl *variable) {
+  bool is_own = variable->hasLocalStorage() && !isa<ParmVarDecl>(variable) &&
+                !variable->getType().isVolatileQualified();
+  return is_own && keeps_its_value(file, function, variable) ? variable->getInit() : nullptr;
+}
+
+vector<const Expr *> memory_loads(const File &file, const Expr *expression) {
+  vector<const Expr *> loads;
+  for (const Use &use : expression ? uses_in(file, expression) : vector<Use>()) {
+    bool in_array =
+        llvm::any_of(use.place.steps, [](const Place::Step &step) { return !step.field; });
+    if (use.kind == Use::Read && (in_array || !use.place.root) && !use.lvalue->refersToBitField() &&
+        is_scalar(use.lvalue->getType()))
+      loads.push_back(use.lvalue);
+  }
+  return loads;
 }
 
 } // namespace kpar

@@ -37,6 +37,15 @@ ArrayRef<Use> uses_in_body(const File &file, const FunctionDecl *function);
 ArrayRef<const Use *> uses_of(const File &file, const FunctionDecl *function,
                               const VarDecl *variable);
 
+// Whether the function never gives the variable a new value, nor takes its address.
+bool keeps_its_value(const File &file, const FunctionDecl *function, const VarDecl *variable);
+// The initialiser of a local variable that keeps its value; null for any other.
+const Expr *lasting_value(const File &file, const FunctionDecl *function, const VarDecl *variable);
+
+// The scalars that it reads through pointers or subscripts, of which a device may hold the only
+// current copy. The expression may be null.
+vector<const Expr *> memory_loads(const File &file, const Expr *expression);
+
 // Whether evaluating it changes nothing outside the functions that it calls.
 bool is_pure(const File &file, const Expr *expression);
 

@@ -45,8 +45,9 @@ static Statements operands(const File &file, const Stmt *statement) {
   if (const auto *choice = dyn_cast<ChooseExpr>(statement)) return {choice->getChosenSubExpr()};
   if (const auto *choice = dyn_cast<BinaryConditionalOperator>(statement))
     return {choice->getCommon(), choice->getFalseExpr()};
-  if (const auto *loop = dyn_cast<ForStmt>(statement))
-    return {loop->getInit(), loop->getCond(), loop->getInc(), loop->getBody()};
+  const auto *loop = dyn_cast<ForStmt>(statement);
+  if (never_loops(file, statement)) return {loop ? loop->getInit() : nullptr};
+  if (loop) return {loop->getInit(), loop->getCond(), loop->getInc(), loop->getBody()};
   if (const auto *call = dyn_cast<CallExpr>(statement);
       call && call->isUnevaluatedBuiltinCall(file.ast))
     return {};
@@ -69,6 +70,13 @@ Statements live_children(const File &file, const Stmt *statement) {
   llvm::copy_if(operands(file, statement), std::back_inserter(children),
                 [](const Stmt *child) { return child; });
   return children;
+}
+
+bool is_branch(const File &file, const Stmt *statement) {
+  if (file.directive(statement) || constant_condition(file, statement)) return false;
+  const auto *logic = dyn_cast<BinaryOperator>(statement);
+  return logic ? logic->isLogicalOp()
+               : isa<IfStmt, SwitchStmt, WhileStmt, AbstractConditionalOperator>(statement);
 }
 
 void walk(const File &file, const Stmt *statement, llvm::function_ref<bool(const Stmt *)> visit) {

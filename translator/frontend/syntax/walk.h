@@ -12,6 +12,9 @@ using Statements = SmallVector<const Stmt *, 4>;
 // side of _Generic, and of a directive only its statement and the values in its clauses.
 Statements live_children(const File &file, const Stmt *statement);
 
+// Whether its first live child decides which of the others run.
+bool is_branch(const File &file, const Stmt *statement);
+
 // In preorder. A visitor that returns false skips what is below.
 void walk(const File &file, const Stmt *statement, llvm::function_ref<bool(const Stmt *)> visit);
 
