@@ -92,7 +92,6 @@ for feature, program in {
     "mpi": "mpicc",
     "ninja": "ninja",
     "pkg-config": "pkg-config",
-    "valgrind": "valgrind",
 }.items():
     if shutil.which(program):
         config.available_features.add(feature)
