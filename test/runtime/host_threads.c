@@ -1,7 +1,8 @@
 // Eight threads launch at once. Each owns a slice of one block, which is not a whole number of
 // words, so bringing back more than the bytes that changed would undo another's work.
 //
-// RUN: %ok %s -pthread --no-sanitizer='racecheck at times loses track of a launch, and hangs'
+// RUN: %ok %s -pthread \
+// RUN:   --no-racecheck='it loses track of launches while other threads wait, in plain CUDA too'
 //
 // The runtime itself, under the sanitizers. AddressSanitizer also takes over the allocator.
 // RUN: %gpu-kparcc -g -O1 -c %s -o %t.o

@@ -61,6 +61,7 @@ class Case(NamedTuple):
     stdout: str | None  # None: anything
     texts: list[str]  # each is somewhere in stdout or stderr
     no_sanitizer: str  # why compute-sanitizer must leave it out
+    no_racecheck: str  # or that one of its tools
 
     def save(self, folder: Path) -> None:
         (folder / "case.json").write_text(json.dumps(self._asdict()))

@@ -23,6 +23,7 @@ OPTIONS = (
     "--arg",
     "--env",
     "--library",
+    "--no-racecheck",
     "--no-sanitizer",
     "--no-standin",
     "--prints",
@@ -76,6 +77,7 @@ class Program:
             stdout=stdout,
             texts=self.options["--prints"],
             no_sanitizer=" ".join(self.options["--no-sanitizer"]),
+            no_racecheck=" ".join(self.options["--no-racecheck"]),
         )
 
     def build_plain(self) -> str:

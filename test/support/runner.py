@@ -51,8 +51,9 @@ def run_one(folder: Path, tool: str, timeout: float) -> Result:
     if not (folder / "case.json").exists():
         return Result("failed", ["did not build"])
     case = Case.load(folder)
-    if tool and case.no_sanitizer:
-        return Result("skipped", [case.no_sanitizer])
+    excuse = case.no_sanitizer or (case.no_racecheck if tool == "racecheck" else "")
+    if tool and excuse:
+        return Result("skipped", [excuse])
     command = [str(folder / "program")]
     log = folder / f"{tool}.log"
     if tool:
