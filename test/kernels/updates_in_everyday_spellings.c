@@ -46,12 +46,16 @@ static void beside_a_section(int *p) {
     p[2 + i % 4] += p[50] + p[1];
     p[60 + i] = i;
   }
+  int j = 3;
+  int earlier = j;
+#pragma kpar reduce(+ : p[2 : 40])
+  for (j = 60; j < N; j++) p[earlier] += p[j] + p[0];
 #pragma kpar team
   {
 #pragma kpar reduce(+ : p[0 : 2])
     for (int i = 0; i < N; i++) p[i % 2] += p[60 + i] + p[2];
   }
-  printf("%d %d %d %d\n", p[0], p[2], p[5], p[N]);
+  printf("%d %d %d %d\n", p[0], p[3], p[5], p[N]);
 }
 
 int main(void) {

@@ -85,7 +85,11 @@ void report_declaration(const File &file, const Directive &directive) {
 }
 
 void report_unattached(const File &file, const Directive &directive, bool in_function) {
-  if (in_function && file.report_parse_errors(directive.line)) return;
+  // Clang drops a statement whose first line it cannot read.
+  size_t next = file.line(directive)->next_code;
+  bool has_statement = governs_statement(directive.kind()) && file.unit.source.text[next] != '}';
+  size_t end = has_statement ? file.line(next)->range.end : directive.line.end;
+  if (in_function && file.report_parse_errors({directive.line.begin, end})) return;
   file.error(directive,
              directive.name() + (governs_statement(directive.kind())
                                      ? " must stand before a statement in a function"

@@ -69,10 +69,11 @@ private:
     return Interval{bound.low + (loop.relation == ABOVE), first.high};
   }
 
-  std::optional<Interval> of_variable(const VarDecl *variable) {
+  std::optional<Interval> of_variable(const VarDecl *variable, const Expr *name) {
     for (const Nest *loop = &nest; loop; loop = loop->outer)
       for (const Header &header : loop->headers)
-        if (header.index == variable) return of_index(header);
+        if (header.index == variable && file.within(name, file.range(header.statement->getBody())))
+          return of_index(header);
     bool is_own = variable->getDeclContext() == nest.function;
     const Expr *value = is_own ? lasting_value(file, nest.function, variable) : nullptr;
     return value ? std::optional(estimate(value)) : std::nullopt;
@@ -81,7 +82,7 @@ private:
   std::optional<Interval> unbounded(const Expr *value) {
     if (auto known = constant_integer(file, value)) return Interval{*known, *known};
     if (value->isKnownToHaveBooleanValue()) return Interval{0, 1};
-    if (const VarDecl *variable = variable_at(value)) return of_variable(variable);
+    if (const VarDecl *variable = variable_at(value)) return of_variable(variable, value);
     if (const auto *cast = dyn_cast<CastExpr>(value)) return estimate(cast->getSubExpr());
     if (const auto *choice = dyn_cast<ConditionalOperator>(value)) {
       Interval a = estimate(choice->getTrueExpr()), b = estimate(choice->getFalseExpr());

@@ -32,10 +32,11 @@ bool has_crossing_jump(const File &file, const Stmt *statement);
 
 // privates.cpp
 void read_privates(const File &file, Nest &nest);
-void check_private_values(const File &file, const Nest &nest, const Liveness &liveness);
-
 // What to do about shared memory that lies so many pointers away from a variable.
 string working_space_remedy(const VarDecl *variable, size_t pointers, bool has_inner_loop);
+
+// private_values.cpp
+void check_private_values(const File &file, const Nest &nest, const Liveness &liveness);
 
 // targets.cpp
 bool read_targets(File &file, Nest &nest); // false if a clause is wrong

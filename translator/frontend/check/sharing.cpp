@@ -123,17 +123,21 @@ private:
     std::optional<Note> obstacle = obstacle_to_privacy(variable);
     if (!obstacle) return nest.privates.push_back({variable});
     if (worst == Fate::Unknown) return share(variable);
-    string name = variable->getName().str();
-    if (culprit->setting.atomic && !culprit->atomic && culprit->kind == Use::Update)
-      return file.error(culprit->lvalue,
-                        "'atomic' covers the statement's own update, not this one of " +
-                            quote(name) + "; put 'v = " + file.code(culprit->by) +
-                            ";' under the directive, and use v afterwards");
-    file.error(culprit->lvalue,
-               "iterations that run at once would all write " + quote(name) +
-                   "; add reduce(op: " + name + ") to combine their values, private(" + name +
-                   ") if it is a temporary, or '#pragma kpar atomic' before the update",
-               {*obstacle});
+    refuse_write(*culprit, *obstacle);
+  }
+
+  void refuse_write(const Use &write, const Note &obstacle) const {
+    string name = write.place.root->getName().str();
+    if (write.setting.atomic && write.kind == Use::Update)
+      file.error(write.lvalue, "'atomic' covers the statement's own update, not this one of " +
+                                   quote(name) + "; put 'v = " + file.code(write.by) +
+                                   ";' under the directive, and use v afterwards");
+    else
+      file.error(write.lvalue,
+                 "iterations that run at once would all write " + quote(name) +
+                     "; add reduce(op: " + name + ") to combine their values, private(" + name +
+                     ") if it is a temporary, or '#pragma kpar atomic' before the update",
+                 {obstacle});
   }
 
   void check_callee_use(const Use &use, const FunctionDecl *function) {

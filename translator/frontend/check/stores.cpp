@@ -121,6 +121,10 @@ private:
     if (reached >= ByMany) changed |= scalars[variable].join(reached == ByFew ? varying : chosen);
   }
 
+  void lose_sight_of(const Expr *lvalue) {
+    if (const VarDecl *storage = place_of(lvalue).storage()) define(storage, varying, ByAll);
+  }
+
   void record(const Expr *where, const Value &address, const Value &value, Reached reached) {
     if (recording && !in_atomic && address.origin)
       search.stores.all.push_back({where, call, address, value, reached});
@@ -181,9 +185,9 @@ private:
       assign(binary->getLHS(), binary->getRHS(), binary->isCompoundAssignmentOp(), reached);
     if (unary && unary->isIncrementDecrementOp())
       assign(unary->getSubExpr(), nullptr, true, reached);
-    if (unary && unary->getOpcode() == UO_AddrOf)
-      if (const VarDecl *storage = place_of(unary->getSubExpr()).storage())
-        define(storage, varying, reached);
+    if (unary && unary->getOpcode() == UO_AddrOf) lose_sight_of(unary->getSubExpr());
+    if (const auto *assembly = dyn_cast<AsmStmt>(node))
+      for (const Expr *output : assembly->outputs()) lose_sight_of(output);
     if (const auto *declarations = dyn_cast<DeclStmt>(node))
       for (const Decl *declaration : declarations->decls())
         if (const auto *variable = dyn_cast<VarDecl>(declaration); variable && variable->hasInit())

@@ -12,29 +12,29 @@ bool is_own(const MemberExpr *member) {
   return storage && storage->hasLocalStorage();
 }
 
-// A called function would see the real variable, not the partial result.
+// Whether a called function can get at what holds the target.
+bool is_handed_over(const File &file, const Nest &nest, const Target &target, const Place &place) {
+  return place.root->hasGlobalStorage() || llvm::any_of(nest.uses, [&](const Use &use) {
+           return use.place.root == place.root && !target.holds(use.place) &&
+                  (use.kind == Use::Address || use.lvalue->getType()->isPointerType()) &&
+                  use.place.steps.size() < place.steps.size() &&
+                  receiver_of(file, nest.function, use.by).expression;
+         });
+}
+
+// A called function would see the real variable, not the partial result. It has names of its own
+// for a struct, so any member of the same name counts.
 void check_callees(const File &file, const Nest &nest, const Target &target) {
   Place place = place_of(target.lvalue);
-  if (!place.root) return;
-  const FieldDecl *field = nullptr;
-  for (const Place::Step &step : place.steps) field = step.field ? step.field : field;
-  bool handed_over =
-      place.root->hasGlobalStorage() || llvm::any_of(nest.uses, [&](const Use &use) {
-        return use.place.root == place.root && !target.holds(use.place) &&
-               (use.kind == Use::Address || use.lvalue->getType()->isPointerType()) &&
-               use.place.steps.size() < place.steps.size() &&
-               receiver_of(file, nest.function, use.by).expression;
-      });
-  bool whole = place.steps.empty() || place.steps.back().field;
-  if (!handed_over) return;
+  if (!place.root || !is_handed_over(file, nest, target, place)) return;
+  const FieldDecl *field = place.steps.empty() ? nullptr : place.steps.back().field;
   string key = spelling_key(file, target.lvalue);
   for (const FunctionDecl *function : nest.callees->functions())
     walk(file, function->getBody(), [&](const Stmt *node) {
       const auto *member = dyn_cast<MemberExpr>(node);
       const auto *lvalue = dyn_cast<Expr>(node);
-      bool names_it = field && whole
-                          ? member && member->getMemberDecl() == field && !is_own(member)
-                          : lvalue && lvalue->isLValue() && spelling_key(file, lvalue) == key;
+      bool names_it = field ? member && member->getMemberDecl() == field && !is_own(member)
+                            : lvalue && lvalue->isLValue() && spelling_key(file, lvalue) == key;
       if (names_it)
         file.error(node,
                    quote(function) + " names the target " + quote(target.model.text) +

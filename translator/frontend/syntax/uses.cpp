@@ -17,6 +17,8 @@ public:
       setting.enter(*directive);
     else if (const auto *expression = dyn_cast<Expr>(statement))
       note(expression, setting);
+    if (const auto *assembly = dyn_cast<AsmStmt>(statement))
+      for (const Expr *output : assembly->outputs()) add(Use::Address, output, output, setting);
     if (const auto *loop = dyn_cast<ForStmt>(statement)) setting.loops.push_back(loop);
 
     bool jumped_before = after_jump, branches = is_branch(file, statement);

@@ -1,0 +1,123 @@
+// A private variable starts without a value and loses its last one. Refuses reads that surely meet
+// either.
+#include "intervals.h"
+#include "rules.h"
+
+namespace kpar {
+
+static bool is_scalar(const Private &own) {
+  return !own.count && is_scalar(own.variable->getType());
+}
+
+static bool lies_in(const Use &use, const Private &own) {
+  return use.place.root == own.variable && !use.is_hidden() &&
+         !use.place.follows_pointer(own.count ? 1 : 0);
+}
+
+// Of half a complex number too, which counts as an update of the whole.
+static bool is_assignment(const Use &use) {
+  const auto *operation = dyn_cast<BinaryOperator>(use.by);
+  return operation && operation->getOpcode() == BO_Assign;
+}
+
+static bool is_section_pointer(const Use &use, const Private &own) {
+  return own.count && use.place.steps.empty();
+}
+
+// Whether the body may give a value to what the read reads, before this offset.
+static bool may_be_set(const File &file, const Nest &nest, const Private &own, const Use &read,
+                       size_t before) {
+  return llvm::any_of(nest.uses, [&](const Use &use) {
+    if (!lies_in(use, own) || file.range_of(use.by).end > before) return false;
+    if (is_section_pointer(use, own)) return !nest.is_subscripted(use);
+    // An address may lead to other parts, and so may a member of a union.
+    auto in_union = [](const Place::Step &step) {
+      return step.field && step.field->getParent()->isUnion();
+    };
+    return use.kind == Use::Address ||
+           (is_assignment(use) &&
+            (may_overlap(file, use.place, read.place) || llvm::any_of(use.place.steps, in_union)));
+  });
+}
+
+// A read in the body that every iteration reaches before any write.
+static const Expr *surely_unset_read(const File &file, const Nest &nest, const Private &own,
+                                     const Liveness &liveness) {
+  // A called function that names it has an error of its own.
+  if (own.variable->hasGlobalStorage() && !nest.callees->functions().empty()) return nullptr;
+  const Expr *first =
+      is_scalar(own) && !nest.headers.empty() ? liveness.read_in_body(nest, own.variable) : nullptr;
+  for (const Use &use : nest.uses) {
+    if (!lies_in(use, own) || is_section_pointer(use, own) || use.setting.conditional ||
+        use.kind == Use::Address || is_assignment(use) || (is_scalar(own) && use.lvalue != first))
+      continue;
+    if (!may_be_set(file, nest, own, use, first ? file.offset(first) : nest.range.end))
+      return use.lvalue;
+  }
+  return nullptr;
+}
+
+// Whether the body may change what the use reads.
+static bool is_changed_by_body(const File &file, const Nest &nest, const Private &own,
+                               const Use &read) {
+  if (own.count && !read.place.steps.empty() &&
+      is_in_section(file, nest, read.place.steps[0].index, own.first, own.count) == false)
+    return false;
+  return llvm::any_of(nest.uses, [&](const Use &use) {
+    return (use.kind != Use::Read || is_section_pointer(use, own)) &&
+           may_overlap(file, use.place, read.place);
+  });
+}
+
+// Code after the loop may fill an array again in many ways, so only a read that no write at all can
+// precede counts.
+static const Expr *stale_element(const File &file, const Nest &nest, const Private &own,
+                                 const Liveness &liveness) {
+  vector<const Stmt *> reads, writes;
+  for (const Use *use : uses_of(file, nest.function, own.variable)) {
+    if (!lies_in(*use, own)) continue;
+    bool is_pointer = is_section_pointer(*use, own) && use->kind == Use::Read;
+    bool passed = receiver_of(file, nest.function, use->by).expression;
+    if (use->kind == Use::Address && !passed) return nullptr;
+    if (is_pointer && !passed) continue;
+    Fate fate =
+        is_pointer ? fate_of(file, nest.function, use->by) : fate_of(file, nest.function, *use);
+    if (fate != Fate::Read)
+      writes.push_back(use->place.start);
+    else if (is_changed_by_body(file, nest, own, *use))
+      reads.push_back(use->place.start);
+  }
+  if (reads.empty()) return nullptr;
+  bool named_elsewhere = own.count || own.variable->hasGlobalStorage();
+  walk(file, nest.function->getBody(), [&](const Stmt *node) {
+    const auto *call = dyn_cast<CallExpr>(node);
+    const auto *declarations = dyn_cast<DeclStmt>(node);
+    if (call && named_elsewhere && classify(file, call).kind != Call::Print) writes.push_back(node);
+    if (declarations && llvm::is_contained(declarations->decls(), own.variable))
+      writes.push_back(own.variable->hasInit() ? own.variable->getInit() : node);
+    return true;
+  });
+  return liveness.unwritten_read(nest, reads, writes);
+}
+
+void check_private_values(const File &file, const Nest &nest, const Liveness &liveness) {
+  for (const Private &own : nest.privates) {
+    Note clause = {nest.directive, "made private here"};
+    if (const Expr *read = surely_unset_read(file, nest, own, liveness))
+      file.error(read,
+                 "each iteration's own " + quote(own.variable) +
+                     " starts without a value; set it first in the body, or " +
+                     (read->getType()->isPointerType() ? "declare what it points to there"
+                                                       : "keep a total with 'reduce'"),
+                 {clause});
+    if (const Expr *read = is_scalar(own) ? liveness.read_after(nest, own.variable, false)
+                                          : stale_element(file, nest, own, liveness))
+      file.error(read,
+                 quote(own.variable) +
+                     " is private in the loop, so its last value does not reach this line; "
+                     "compute it again here, or keep it with 'reduce'",
+                 {clause});
+  }
+}
+
+} // namespace kpar
