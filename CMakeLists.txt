@@ -18,5 +18,5 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYM
 
 add_subdirectory(runtime)
 add_subdirectory(translator)
-add_subdirectory(packaging)
+add_subdirectory(translator/package)
 add_subdirectory(test)

@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-FOLDERS = ("translator", "runtime", "include", "test", "docs", "setup")
+FOLDERS = ("translator", "runtime", "include", "test", "docs", ".bootstrap")
 C_FAMILY = (".c", ".h", ".cpp", ".hpp", ".cu", ".cuh")
 
 # A file that is wrong on purpose, or whose layout is what it tests, says so with its reason.
