@@ -54,20 +54,23 @@ static void join_parts(struct host *host, const struct parallel *parallel) {
  */
 
 static void declare_array_room(struct host *host, const struct parallel *parallel) {
+  struct text bytes = {0};
   declare_thread_limit(host);
-  host_add(host, "int kpar_used = 0; const int kpar_few = %d / kpar_most >= 0", FEW_BYTES);
   EACH(target, parallel->targets) {
     const char *name = target->name;
-    if (target->is_array) host_add(host, "  + %s_count * sizeof(%s_type)", name, name);
+    if (!target->is_array) continue;
+    host_add(host, "const unsigned long %s_stride = %s_count + %d / sizeof(%s_type) + 1;", name,
+             name, PADDING - 1, name);
+    text_add(&bytes, " + %s_stride * sizeof(%s_type)", name, name);
   }
-  host_add(host, ";");
+  host_add(host, "int kpar_used = 0; const int kpar_few = 0%s <= %d / kpar_most;", bytes.data,
+           FEW_BYTES);
   EACH(target, parallel->targets) {
     const char *name = target->name;
     if (target->is_array)
       host_add(host,
-               "%s_type *%s_copies[kpar_most],\n"
-               "  %s_room[kpar_most][kpar_few ? %s_count + %d / sizeof(%s_type) + 1 : 1];",
-               name, name, name, name, PADDING, name);
+               "%s_type *%s_copies[kpar_most], %s_room[kpar_few ? kpar_most * %s_stride : 1];",
+               name, name, name, name);
   }
 }
 
@@ -91,7 +94,7 @@ static void join_large_copies(struct host *host, const struct parallel *parallel
 
 static void join_small_copies(struct host *host, const struct parallel *parallel) {
   host_add(host, "{ int kpar_t; for (kpar_t = 0; kpar_t < kpar_used; kpar_t++) {");
-  join_arrays(host, parallel, "%s_where[kpar_e]", "%s_room[kpar_t][kpar_e]");
+  join_arrays(host, parallel, "%s_where[kpar_e]", "%s_room[kpar_t * %s_stride + kpar_e]");
   host_add(host, "} }");
 }
 
@@ -126,7 +129,7 @@ void host_unordered(struct host *host, const struct kernel *kernel) {
   if (arrays) declare_array_room(host, parallel);
 
   open_threads(host, kernel, format("kpar_trips >= %d", parallel->light ? LIGHT_THREADED : 2),
-               "kpar_few ? %s_room[kpar_thread_number()] :");
+               "kpar_few ? %s_room + kpar_thread_number() * %s_stride :");
   reset_arrays(host, parallel, "%s_where[kpar_e]");
   if (scalars || kernel->dynamic)
     share_chunks(host, kernel);
