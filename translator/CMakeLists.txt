@@ -33,6 +33,11 @@ file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS frontend/*.cpp)
 add_executable(kpar-translate ${frontend_sources})
 target_include_directories(kpar-translate SYSTEM PRIVATE ${KPAR_CLANG_INCLUDES})
 target_link_libraries(kpar-translate PRIVATE kpar-emit ${KPAR_CLANG_LIBRARY} ${KPAR_LLVM_LIBRARY} pthread)
+# Each file would compile the same templates of Clang's again. The lint takes its flags from main.cpp.
+if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+  set_target_properties(kpar-translate PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+  set_source_files_properties(frontend/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
 target_precompile_headers(kpar-translate PRIVATE frontend/libraries.h)
 # Nearly all of its time goes to Clang's libraries, so more optimisation would only slow the build.
 target_compile_options(kpar-translate PRIVATE -fno-exceptions $<$<NOT:$<BOOL:${llvm_rtti}>>:-fno-rtti>
