@@ -35,18 +35,28 @@ static void run_and_wait(const struct runner *runner, struct job *job) {
   wait_for(runner);
 }
 
+static struct job with_input(const struct problem *problem, int turn) {
+  struct job job = problem->job;
+  if (problem->inputs > 1) job.x = (int *)job.x + turn % problem->inputs * job.n;
+  return job;
+}
+
 /* The first call is not timed: it meets the caches as another side left them. */
-static double time_to_finish(const struct runner *runner, struct job *job) {
-  run_and_wait(runner, job);
+static double time_to_finish(const struct runner *runner, struct problem *problem) {
+  static int turn;
+  run_and_wait(runner, &problem->job);
   double start = now(), spent = 0;
   int calls = 0;
-  for (; spent < SAMPLE_MICROSECONDS; spent = now() - start, calls++) run_and_wait(runner, job);
+  for (; spent < SAMPLE_MICROSECONDS; spent = now() - start, calls++) {
+    struct job job = with_input(problem, turn++);
+    run_and_wait(runner, &job);
+  }
   return spent / calls;
 }
 
-static double time_to_launch(const struct runner *runner, struct job *job) {
+static double time_to_launch(const struct runner *runner, struct problem *problem) {
   double start = now();
-  for (int i = 0; i < LAUNCHES; i++) runner->entry->run(job);
+  for (int i = 0; i < LAUNCHES; i++) runner->entry->run(&problem->job);
   double spent = now() - start;
   wait_for(runner);
   return spent / LAUNCHES;
@@ -83,13 +93,14 @@ static void run_afresh(const struct runner *runner, struct problem *problem) {
 }
 
 /* The sides take turns, so that a drifting clock rate or a busy machine hits them alike. */
-static int take_samples(const struct row *row, struct runner *runners, int count, struct job *job) {
-  double (*sample)(const struct runner *, struct job *) =
+static int take_samples(const struct row *row, struct runner *runners, int count,
+                        struct problem *problem) {
+  double (*sample)(const struct runner *, struct problem *) =
       row->prepare == prepare_launch ? time_to_launch : time_to_finish;
   double end = now() + ROW_MICROSECONDS;
   int round = 0;
   for (; round < FEWEST_ROUNDS || (round < MOST_ROUNDS && now() < end); round++)
-    for (int i = 0; i < count; i++) runners[i].samples[round] = sample(&runners[i], job);
+    for (int i = 0; i < count; i++) runners[i].samples[round] = sample(&runners[i], problem);
   return round;
 }
 
@@ -122,7 +133,7 @@ int measure(const struct side *const *sides, const struct row *row, long size,
     run_afresh(&runners[i], &problem);
     wrong[i] = !output_is_wanted(&problem);
   }
-  int rounds = take_samples(row, runners, count, &problem.job), recorded = 0;
+  int rounds = take_samples(row, runners, count, &problem), recorded = 0;
   release(&problem);
   for (int i = 0; i < count; i++) {
     const char *peer = runners[i].entry->peer;

@@ -71,6 +71,13 @@ void prepare_dot(struct problem *p) { dense(p, p->job.n, p->job.n, 0, p->job.n);
 void prepare_scan(struct problem *p) { dense(p, p->job.n, 0, p->job.n, p->job.n); }
 void prepare_softmax(struct problem *p) { dense(p, p->job.n * COLUMNS, 0, p->job.n * COLUMNS, 0); }
 
+/* A processor would learn the branches of one small input by heart, or not, as the code lies. */
+void prepare_compact(struct problem *p) {
+  enum { TOO_MANY_TO_LEARN = 1 << 20 };
+  p->inputs = (TOO_MANY_TO_LEARN - 1) / p->job.n + 1;
+  dense(p, p->inputs * p->job.n, 0, p->job.n, p->job.n);
+}
+
 void prepare_stencil(struct problem *p) {
   long cells = p->job.n * p->job.n * p->job.n;
   dense(p, cells, 0, cells, 7);
