@@ -41,7 +41,7 @@ static void spread(struct cuda *cuda, const struct parallel *parallel, const cha
   text_add(&cuda->out, "%skpar::spread<%s, %zu, %s>(%s%s, {",
            by_thread && !parallel->grouped ? "if (kpar_lanes.rank == 0) " : "",
            parallel->short_count ? "unsigned" : "unsigned long", parallel->loops.count,
-           parallel->light && parallel->regular ? "KPAR_UNROLL" : "1", group,
+           parallel->brief && parallel->regular ? "KPAR_UNROLL" : "1", group,
            by_thread ? ".by_threads(kpar_g)" : "");
   EACH(loop, parallel->loops) { text_add(&cuda->out, "kpar_l%u_count, ", loop->id); }
   text_add(&cuda->out, "}, ");

@@ -90,16 +90,9 @@ static bool counts_in_32_bits(const struct loop *loop) {
   return (loop->step > 0) == (loop->relation == BELOW || loop->relation == AT_MOST);
 }
 
-static void counted_loop(struct host *host, const struct parallel *parallel, const char *header,
-                         bool in_lanes) {
-  if (in_lanes) simd_directive(host, parallel);
-  host_add(host, "%s", header);
-  body(host, parallel);
-  host_add(host, "}");
-}
-
-static void innermost(struct host *host, const struct parallel *parallel, const char *begin,
-                      const char *end) {
+/* The last loop of the nest, from iteration `begin` up to `end`. */
+static void counted_loop(struct host *host, const struct parallel *parallel, const char *begin,
+                         const char *end, bool in_lanes) {
   const struct loop *loop = &parallel->loops.items[parallel->loops.count - 1];
   const char *k = format("kpar_k%u", parallel->id), *index = index_at(loop, type_of(loop), k);
   const char *type = "unsigned long", *advance = "< %s_end; %s++";
@@ -112,21 +105,33 @@ static void innermost(struct host *host, const struct parallel *parallel, const 
                      labs(loop->step));
   }
   host_add(host, "{ %s %s; const %s %s_begin = %s, %s_end = %s;", type, k, type, k, begin, k, end);
-  const char *header = format("for (%s = %s_begin; %s %s) {\n%s %s = %s;", k, k, k,
-                              format(advance, k, k), type_of(loop), loop->index, index);
-  if (parallel->vectorize && parallel->pattern == KPAR_PATTERN_SCAN) {
-    /* Only the first pass is a plain sum. A body that vectorises has no label, so it can be copied.
-     */
-    host_add(host, "if (!kpar_final) { const int kpar_final = 0;");
-    host->repeating = true;
-    counted_loop(host, parallel, header, true);
-    host->repeating = false;
-    host_add(host, "} else");
-    counted_loop(host, parallel, header, false);
-  } else {
-    counted_loop(host, parallel, header, parallel->vectorize);
+  if (in_lanes) simd_directive(host, parallel);
+  host_add(host, "for (%s = %s_begin; %s %s) {\n%s %s = %s;", k, k, k, format(advance, k, k),
+           type_of(loop), loop->index, index);
+  body(host, parallel);
+  host_add(host, "} }");
+}
+
+/* A body that vectorises has no label and no static variable, so it can be copied. */
+static void second_copy(struct host *host, const struct parallel *parallel, const char *begin,
+                        const char *end, bool in_lanes) {
+  bool repeating = host->repeating;
+  host->repeating = true;
+  counted_loop(host, parallel, begin, end, in_lanes);
+  host->repeating = repeating;
+}
+
+static void innermost(struct host *host, const struct parallel *parallel, const char *begin,
+                      const char *end) {
+  if (!parallel->vectorize || parallel->pattern != KPAR_PATTERN_SCAN) {
+    counted_loop(host, parallel, begin, end, parallel->vectorize);
+    return;
   }
-  host_add(host, "}");
+  /* Only the first pass is a plain sum. */
+  host_add(host, "if (!kpar_final) { const int kpar_final = 0;");
+  second_copy(host, parallel, begin, end, true);
+  host_add(host, "} else");
+  counted_loop(host, parallel, begin, end, false);
 }
 
 static const char *position_in(const struct loop *loop) { return format("kpar_l%u_at", loop->id); }
@@ -188,12 +193,22 @@ void host_iterations(struct host *host, const struct parallel *parallel, const c
   }
 }
 
+/* GCC adds the iterations that fill no vector to a lane in memory, and then stalls on loading the
+ * lanes. That is much of a short reduction's time, so those iterations get a loop of their own. */
+static void inner_row(struct host *host, const struct parallel *parallel, const char *count) {
+  enum { LANES = 8 };
+  bool splits = parallel->targets.count && !host->unit->clang_host;
+  const char *whole = splits ? format("%s / %d * %d", count, LANES, LANES) : count;
+  counted_loop(host, parallel, "0", whole, true);
+  if (splits) second_copy(host, parallel, whole, count, false);
+}
+
 /* Plain loops, so that constant bounds stay in the compiler's sight. */
 static void whole_nest(struct host *host, const struct parallel *parallel,
                        const struct loop *loop) {
   const char *count = format("kpar_l%u_count", loop->id), *at = position_in(loop);
   if (loop == &parallel->loops.items[parallel->loops.count - 1]) {
-    innermost(host, parallel, "0", count);
+    inner_row(host, parallel, count);
     return;
   }
   host_add(host, "{ unsigned long %s; for (%s = 0; %s < %s; %s++) {", at, at, at, count, at);

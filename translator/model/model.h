@@ -154,6 +154,7 @@ struct parallel {
   LIST(struct private_variable) privates;
   struct range body;
   bool light;       /* no loop and no costly call */
+  bool brief;       /* light, or a short straight row of library calls: worth unrolling in a team */
   bool vectorize;   /* the host may run it in vector lanes */
   bool short_count; /* its trips fit 32 bits */
   bool regular;     /* its trips are known at launch. Unrolling ragged loops makes teams diverge. */

@@ -76,9 +76,11 @@ void describe_for_host(Kernel &kernel, const Nest &nest) {
                                          : KPAR_PATTERN_REDUCE;
   model.body = file.range(nest.body);
   model.nowait = nest.directive.find(CLAUSE_NOWAIT);
-  model.light = !nest.callees->costly && count_nodes(file, nest) <= most_light_nodes;
+  bool small = count_nodes(file, nest) <= most_light_nodes;
+  model.light = small && !nest.callees->costly;
   model.short_count = most_trips(nest) < 0x1p32;
   model.vectorize = can_vectorize(file, nest);
+  model.brief = model.light || (small && model.vectorize && nest.headers.size() == 1);
   if (model.vectorize) unroll_inner_loops(file, nest);
   kernel.model.has_nowait |= model.nowait;
   for (const Header &header : nest.headers) {
