@@ -319,7 +319,6 @@ struct directive directive_parse(const char *const *tokens, size_t count) {
   struct parser p = {tokens, count, 0, &directive};
   const struct directive_form *form = directive_name(&p);
   if (!form) return directive;
-  directive.known = true;
   directive.kind = form->kind;
   directive.name = form->name;
   bool fine = true;

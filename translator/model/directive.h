@@ -106,7 +106,6 @@ struct directive {
   LIST(struct span) expressions;
   const char *error; /* null if it parsed */
   size_t error_token;
-  bool known; /* `kind` holds, even if there is an error */
 };
 
 /* The tokens follow the word `kpar`. */

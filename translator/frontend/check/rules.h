@@ -14,7 +14,7 @@ Attached attach_directives(File &file);
 
 // clauses.cpp
 void check_clause_values(const File &file, const Directive &directive);
-// A part of an item, as the host evaluates it before a launch.
+// A part of an item, as the host evaluates it before a launch. A place is named, not read.
 string text_at_launch(const File &file, const Directive &directive, expression_id id,
                       bool is_place = false);
 void check_clause_levels(const File &file, const Nest &nest);

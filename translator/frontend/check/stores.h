@@ -49,9 +49,9 @@ struct Store {
 
 struct Stores {
   vector<Store> all; // to memory from outside, but not to its scalar variables, and not atomic
-  std::set<string> read_alike,
-      read_apart;        // the ways of loads from uniform and from other addresses
-  bool may_lock = false; // so that some may take turns
+  std::set<string> read_alike; // the ways of loads from uniform addresses
+  std::set<string> read_apart; // and from others
+  bool may_lock = false;       // so that some may take turns
 };
 
 Stores find_stores(const File &file, const Nest &nest);

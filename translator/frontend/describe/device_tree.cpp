@@ -1,5 +1,4 @@
-// Builds the device's statement tree. Only what holds an inner loop, a barrier or a jump is broken
-// up.
+// Builds the device's statement tree. Only code with an inner loop, a barrier or a jump is split.
 #include "../check/rules.h"
 #include "group.h"
 
