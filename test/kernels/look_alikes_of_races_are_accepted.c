@@ -27,7 +27,37 @@ static void take(int *counter) {
   tickets[mine] = mine;
 }
 
+static int traced(int x, int *history, int kept, int wanted) {
+  for (int k = 0; k < kept; k++) history[k] = x;
+  if (wanted == 2) history[0] = x;
+  return x;
+}
+static void put_reversed(int *out, int k) {
+  int r = 0;
+  for (int bit = 0; bit < 5; bit++)
+    if (k & 1 << bit) r |= 16 >> bit;
+  out[r] = k;
+}
+static void mark(int *out, int i) { out[0] = 1, out[i + 1] = i; }
+static int is_set(const int *p) { return p != NULL; }
+
+static void turned_off_or_filled_again(int *work) {
+  int step, marks[33], starts[33], reversed[32];
+#pragma kpar parallel_for private(step, work[0 : 2])
+  for (int i = 0; i < 32; i++) {
+    for (int k = 0; k < 4; k += step)
+      for (int m = 0; m < 2; m++) step = work[m] = m + 1;
+    b[i] += traced(work[1], flag, 0, 1);
+    put_reversed(reversed, i), mark(marks, i);
+    starts[0] = 0, starts[i + 1] = i;
+  }
+  if (!is_set(work)) return;
+  for (int *p = work; p < work + 2; p++) *p = 7;
+  printf("%d %d %d %d\n", work[1], reversed[3], marks[9], starts[0]);
+}
+
 int main(void) {
+  turned_off_or_filled_again((int[2]){0});
   int work[4], last[1] = {0}, t = 0;
   struct {
     int used, kept;

@@ -18,11 +18,11 @@ static void flags(double limit, int start) {
     if (x[i] > limit) found = 1, fine = 0, seen[i % 37] = 1;
     odd ^= i & 1;
   }
-  int any = start;
+  double any = start;
 #pragma kpar reduce(|| : any)
   for (int i = 0; i < N; i++)
     if (x[i] > limit) any = 1;
-  printf("%d %d %d %d %d %d\n", found, fine, seen[3], seen[39], odd, any);
+  printf("%d %d %d %d %d %g\n", found, fine, seen[3], seen[39], odd, any);
 }
 
 static void extremes(void) {

@@ -26,8 +26,8 @@ int after(int *a, int *heap, int n) {
     a[i] = work[1] + heap[2];
   }
   puts(text); // error: 'text' is private in the loop
-  a[0] = pair.low; // error: 'pair' is private in the loop
   a[1] = heap[3]; // error: 'heap' is private in the loop
+  a[0] = pair.low; // error: 'pair' is private in the loop
   return work[0]; // error: 'work' is private in the loop
 }
 

@@ -43,6 +43,7 @@ void near_misses(double *x, int n) {
   for (int i = 0; i < n; i++) {
     m = fmin(fmax(m, 0), x[i]); // error: may only update it
     m = fmin(m, 1) < x[i] ? m : x[i]; // error: may only update it
+    m = fmin(x[i] < m ? x[i] : m, 1); // error: may only update it
     m = half(m, x[i]); // error: may only update it
     found = 0; // error: may only update it
     odd ^= i & 3; // error: write '!!' before the operand
@@ -61,6 +62,8 @@ void targets(int *a, int n, struct state *s, double d) {
 #pragma kpar parallel_reduce(+: a) // error: name a section, as in a[0:COUNT]
   for (i = 0; i < n; i++) a[i % 3]++;
 #pragma kpar parallel_reduce(+: a[i]) // error: depends on the index
+  for (i = 0; i < n; i++) a[i]++;
+#pragma kpar parallel_reduce(+: n + 1) // error: is not an lvalue
   for (i = 0; i < n; i++) a[i]++;
 #pragma kpar parallel_reduce(^: d) // error: is not an integer
   for (i = 0; i < n; i++) d += 1;

@@ -3,6 +3,7 @@
 // Subscripts become polynomials over the parallel indices and over values that are the same in
 // every iteration. Two accesses that always run depend on each other if moving an index by some
 // steps turns one's subscripts into the other's.
+#include "intervals.h"
 #include "polynomials.h"
 #include "rules.h"
 
@@ -181,7 +182,9 @@ private:
     std::optional<Update> update = match_update(file, use.by);
     bool accumulates = use.kind == Use::Update || (update && update->mentions.size() > 1);
     if (!accumulates && is_invariant(cast<BinaryOperator>(use.by)->getRHS()) &&
-        llvm::count_if(group, [](const Access &other) { return other.use->writes(); }) == 1)
+        llvm::count_if(group, [&](const Access &other) {
+          return other.use->writes() && !are_apart(file, nest, use.place, other.use->place);
+        }) == 1)
       return false;
     string place = quote(file.code(use.lvalue)), every = "every value of " + quote(loop->index);
     const char *sum =

@@ -108,6 +108,14 @@ Interval interval_of(const File &file, const Nest &nest, const Expr *value) {
   return value ? Estimator(file, nest).estimate(value) : Interval{0, 0};
 }
 
+bool are_apart(const File &file, const Nest &nest, const Place &a, const Place &b) {
+  for (auto [x, y] : llvm::zip(a.steps, b.steps)) {
+    Interval left = interval_of(file, nest, x.index), right = interval_of(file, nest, y.index);
+    if (left.high < right.low || right.high < left.low) return true;
+  }
+  return false;
+}
+
 std::optional<bool> is_in_section(const File &file, const Nest &nest, const Expr *subscript,
                                   const Expr *first, const Expr *count) {
   Interval at = interval_of(file, nest, subscript), start = interval_of(file, nest, first);

@@ -40,6 +40,14 @@ static bool may_be_set(const File &file, const Nest &nest, const Private &own, c
   });
 }
 
+// Where the text ends that can run before the use first does. A loop's body precedes its increment.
+static size_t preceding_end(const File &file, const Use &use) {
+  for (const ForStmt *loop : use.setting.loops)
+    if (loop->getInc() && file.within(use.lvalue, file.range_of(loop->getInc())))
+      return file.range(loop).end;
+  return file.offset(use.lvalue);
+}
+
 // A read in the body that every iteration reaches before any write.
 static const Expr *surely_unset_read(const File &file, const Nest &nest, const Private &own,
                                      const Liveness &liveness) {
@@ -51,7 +59,7 @@ static const Expr *surely_unset_read(const File &file, const Nest &nest, const P
     if (!lies_in(use, own) || is_section_pointer(use, own) || use.setting.conditional ||
         use.kind == Use::Address || is_assignment(use) || (is_scalar(own) && use.lvalue != first))
       continue;
-    if (!may_be_set(file, nest, own, use, first ? file.offset(first) : nest.range.end))
+    if (!may_be_set(file, nest, own, use, first ? preceding_end(file, use) : nest.range.end))
       return use.lvalue;
   }
   return nullptr;
@@ -69,6 +77,36 @@ static bool is_changed_by_body(const File &file, const Nest &nest, const Private
   });
 }
 
+// Whether the function that gets this pointer is seen to read what it points to.
+static bool reads_through(const File &file, const Receiver &receiver, const Use &pointer) {
+  auto is_text = [&](const Expr *argument) {
+    return bare(argument) == pointer.lvalue && argument->getType()->getPointeeType()->isCharType();
+  };
+  if (receiver.call.kind == Call::Print) return llvm::any_of(receiver.call.arguments, is_text);
+  if (!receiver.parameter) return receiver.access == 'R';
+  return llvm::any_of(
+      uses_of(file, receiver.call.function, receiver.parameter), [](const Use *use) {
+        return use->kind == Use::Read && !use->place.steps.empty() && !use->setting.conditional;
+      });
+}
+
+// What may write the variable without naming it.
+static vector<const Stmt *> unnamed_writes(const File &file, const Nest &nest, const Private &own) {
+  vector<const Stmt *> writes;
+  bool is_reachable = own.count || own.variable->hasGlobalStorage();
+  walk(file, nest.function->getBody(), [&](const Stmt *node) {
+    const auto *call = dyn_cast<CallExpr>(node);
+    const auto *declarations = dyn_cast<DeclStmt>(node);
+    if (call && is_reachable && classify(file, call).kind != Call::Print) writes.push_back(node);
+    if (declarations && llvm::is_contained(declarations->decls(), own.variable))
+      writes.push_back(own.variable->hasInit() ? own.variable->getInit() : node);
+    return true;
+  });
+  for (const Use &use : uses_in_body(file, nest.function))
+    if (is_reachable && use.writes() && !use.place.storage()) writes.push_back(use.by);
+  return writes;
+}
+
 // Code after the loop may fill an array again in many ways, so only a read that no write at all can
 // precede counts.
 static const Expr *stale_element(const File &file, const Nest &nest, const Private &own,
@@ -76,27 +114,19 @@ static const Expr *stale_element(const File &file, const Nest &nest, const Priva
   vector<const Stmt *> reads, writes;
   for (const Use *use : uses_of(file, nest.function, own.variable)) {
     if (!lies_in(*use, own)) continue;
-    bool is_pointer = is_section_pointer(*use, own) && use->kind == Use::Read;
-    bool passed = receiver_of(file, nest.function, use->by).expression;
-    if (use->kind == Use::Address && !passed) return nullptr;
-    if (is_pointer && !passed) continue;
-    Fate fate =
-        is_pointer ? fate_of(file, nest.function, use->by) : fate_of(file, nest.function, *use);
-    if (fate != Fate::Read)
+    bool gives_address =
+        use->kind == Use::Address || (is_section_pointer(*use, own) && !use->writes());
+    Receiver receiver = gives_address ? receiver_of(file, nest.function, use->by) : Receiver();
+    if (use->kind == Use::Address && !receiver.expression) return nullptr;
+    if (gives_address && !receiver.expression) continue;
+    if (gives_address ? fate_of(file, nest.function, use->by) != Fate::Read : use->writes())
       writes.push_back(use->place.start);
-    else if (is_changed_by_body(file, nest, own, *use))
+    else if ((!gives_address || reads_through(file, receiver, *use)) &&
+             is_changed_by_body(file, nest, own, *use))
       reads.push_back(use->place.start);
   }
   if (reads.empty()) return nullptr;
-  bool named_elsewhere = own.count || own.variable->hasGlobalStorage();
-  walk(file, nest.function->getBody(), [&](const Stmt *node) {
-    const auto *call = dyn_cast<CallExpr>(node);
-    const auto *declarations = dyn_cast<DeclStmt>(node);
-    if (call && named_elsewhere && classify(file, call).kind != Call::Print) writes.push_back(node);
-    if (declarations && llvm::is_contained(declarations->decls(), own.variable))
-      writes.push_back(own.variable->hasInit() ? own.variable->getInit() : node);
-    return true;
-  });
+  llvm::append_range(writes, unnamed_writes(file, nest, own));
   return liveness.unwritten_read(nest, reads, writes);
 }
 

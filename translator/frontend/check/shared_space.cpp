@@ -14,8 +14,11 @@ public:
   explicit Judge(const Stores &stores) : stores(stores) {
     for (const Store &store : stores.all) written.insert(store.address.way);
     for (const Store &store : stores.all) {
-      if (differs(store)) differing.insert(store.address.way);
-      if (!store.address.uniform) divided.insert(store.address.way);
+      const string &way = store.address.way;
+      // Elements that each iteration merely sets for itself are no working space.
+      bool is_read = stores.read_alike.count(way) || store.value.loads.count(way);
+      if (differs(store) && (store.address.uniform || is_read)) differing.insert(way);
+      if (!store.address.uniform) divided.insert(way);
     }
   }
 
@@ -27,7 +30,7 @@ public:
     if (store.reached == ByAll && !store.address.chosen)
       return differs(store) && !stores.may_lock ? Verdict::Proved : Verdict::Likely;
     bool in_call = store.call || isa<CallExpr>(store.where);
-    if (store.reached <= ByAllOrNone && in_call) return Verdict::Likely;
+    if (store.reached <= ByAllOrNone && in_call && !store.address.chosen) return Verdict::Likely;
     // dependences.cpp warns of the body's own conditional updates.
     bool updates = !in_call && store.value.loads.count(way);
     bool is_working_space =

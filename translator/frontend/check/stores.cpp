@@ -28,6 +28,7 @@ public:
     for (bool settled = false; !recording; settled = !std::exchange(changed, false)) {
       recording = settled;
       after_jump = after_return = ByAll;
+
       visit(code, reached);
     }
   }
@@ -40,6 +41,7 @@ private:
   llvm::DenseSet<const VarDecl *> hidden; // by an inner directive
   llvm::DenseSet<const Stmt *> uneven;    // loops that some iterations leave early
   Reached after_jump = ByAll, after_return = ByAll;
+  bool in_varying_branch = false; // within the innermost loop
   bool changed = false, recording = false, in_atomic = false;
 
   bool owns(const VarDecl *variable) const {
@@ -55,7 +57,8 @@ private:
 
   Value address_of(const VarDecl *variable) const {
     if (owns(variable)) return varying;
-    return {true, false, variable, call != nullptr, "v" + to_string(file.offset(variable))};
+    return {true,     false,           Value::Unknown,
+            variable, call != nullptr, "v" + to_string(file.offset(variable))};
   }
 
   Value value_of(const VarDecl *variable) const {
@@ -134,6 +137,10 @@ private:
     Value value = operand ? value_of(operand) : Value();
     if (updates) value.join(read(lvalue));
     const VarDecl *storage = place_of(lvalue).storage();
+    // Under a condition of its own, a count can take any value.
+    auto names_it = [&](const Stmt *node) { return variable_at(node) == storage; };
+    if (storage && in_varying_branch && (updates || contains(file, operand, names_it)))
+      value.uniform = false;
     if (storage && is_scalar(storage->getType()))
       define(storage, value, reached);
     else if (!lvalue->getType()->isAtomicType())
@@ -164,8 +171,11 @@ private:
     Frame frame(file, nest, search, call ? call : expression);
     string key = callee.function->getName().str() + " " + to_string(reached);
     for (auto [parameter, argument] : llvm::zip(callee.function->parameters(), callee.arguments)) {
-      Value &given = frame.scalars[parameter] = value_of(argument);
-      key += (given.uniform ? " =" : " ~") + (given.origin ? given.way : "");
+      Value &value = frame.scalars[parameter] = value_of(argument);
+      if (auto constant = constant_integer(file, argument))
+        value.given = *constant ? Value::Constant : Value::Zero;
+      key +=
+          (value.uniform ? " =" : " ~") + to_string(value.given) + (value.origin ? value.way : "");
     }
     if (search.visited.insert(key).second) frame.run(callee.function->getBody(), reached);
   }
@@ -202,6 +212,8 @@ private:
   // Of a branch's later children.
   Reached reach_of(const Stmt *branch, const Expr *condition, bool is_else) const {
     Value tested = value_of(condition);
+    // A constant argument may turn it off.
+    if (tested.uniform && tested.given) return ByFew;
     if (tested.uniform) return tested.chosen ? ByMany : ByAllOrNone;
     const auto *logic = dyn_cast<BinaryOperator>(branch);
     is_else |= logic && logic->getOpcode() == BO_LOr;
@@ -221,7 +233,8 @@ private:
     Reached inside = isa<WhileStmt>(loop) ? std::max(reached, ByAllOrNone) : reached;
     Value tested = condition ? value_of(condition) : Value();
     if (tested.chosen) inside = std::max(inside, ByMany);
-    if (uneven.count(loop) || !tested.uniform) inside = ByFew;
+    if (uneven.count(loop) || !tested.uniform || tested.given == Value::Zero) inside = ByFew;
+    llvm::SaveAndRestore outer_branch(in_varying_branch, false);
     llvm::SaveAndRestore outer_jump(after_jump);
     for (const Stmt *child : live_children(file, loop))
       visit(child, counted && child == counted->getInit() ? reached : inside);
@@ -239,10 +252,11 @@ private:
         changed |= hidden.insert(own.variable).second;
     Statements children = live_children(file, node);
     bool branches = is_branch(file, node);
-    for (size_t i = 0; i < children.size(); i++)
-      visit(children[i], branches && i > 0
-                             ? std::max(reached, reach_of(node, cast<Expr>(children[0]), i == 2))
-                             : reached);
+    for (size_t i = 0; i < children.size(); i++) {
+      Reached own = branches && i > 0 ? reach_of(node, cast<Expr>(children[0]), i == 2) : ByAll;
+      llvm::SaveAndRestore outer_branch(in_varying_branch, in_varying_branch || own >= ByMany);
+      visit(children[i], std::max(reached, own));
+    }
     note_load(node);
     note_effect(node, reached);
   }

@@ -13,6 +13,7 @@ namespace kpar {
 struct Value {
   bool uniform = true;
   bool chosen = false; // from a few uniform ones, by a condition that varies
+  enum Given { Unknown, Constant, Zero } given = Unknown; // depends on such an argument of a call
   // Of an address: the variable from outside that it comes from, and the members on the way.
   const VarDecl *origin = nullptr;
   bool named_by_callee = false;
@@ -21,14 +22,15 @@ struct Value {
 
   // Returns whether that changed it.
   bool join(const Value &other) {
-    auto before = std::tuple(uniform, chosen, origin, loads.size());
+    auto before = std::tuple(uniform, chosen, given, origin, loads.size());
     uniform &= other.uniform;
     chosen |= other.chosen;
+    given = std::max(given, other.given);
     if (!origin)
       std::tie(origin, named_by_callee, way) =
           std::tie(other.origin, other.named_by_callee, other.way);
     loads.insert(other.loads.begin(), other.loads.end());
-    return before != std::tuple(uniform, chosen, origin, loads.size());
+    return before != std::tuple(uniform, chosen, given, origin, loads.size());
   }
 };
 

@@ -54,7 +54,6 @@ bool check_function(const File &file, const Target &target) {
 bool read_extent(const File &file, Target &target) {
   struct target &model = target.model;
   QualType type = target.lvalue->getType();
-  target.element = type;
   model.elements = 1;
   model.is_array = target.count || type->isArrayType();
   if (!model.is_array) return true;
@@ -75,6 +74,7 @@ bool read_target(File &file, const Directive &directive, const struct clause &cl
                  const struct item &item, Target &target) {
   target.item = item;
   target.lvalue = bare(directive.expression(item.base));
+  target.element = target.lvalue->getType();
   target.first = directive.expression(item.first);
   target.count = directive.expression(item.count);
   target.function = directive.expression(clause.function);

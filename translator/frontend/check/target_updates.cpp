@@ -49,8 +49,11 @@ private:
 
   // `found = 1` is `found = found || 1`, and `fine = 0` is `fine = fine && 0`.
   bool sets_flag(const Update &update) const {
-    return (model.op == REDUCE_ANY || model.op == REDUCE_ALL) && update.is_store() &&
-           constant_integer(file, update.operands[0]) == long{model.op == REDUCE_ANY};
+    if ((model.op != REDUCE_ANY && model.op != REDUCE_ALL) || !update.is_store()) return false;
+    int wanted = model.op == REDUCE_ANY;
+    const Expr *value = bare(update.operands[0]);
+    const auto *real = dyn_cast<FloatingLiteral>(value);
+    return real ? real->getValue().isExactlyValue(wanted) : constant_integer(file, value) == wanted;
   }
 
   bool has_right_operator(const Update &update) const {

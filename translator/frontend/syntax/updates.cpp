@@ -123,11 +123,13 @@ private:
 
   bool join_inner() {
     for (const Update &part : inner) {
-      if (part.op != update.op) return false;
+      if (part.op != update.op ||
+          (part.nan_rule != update.nan_rule && update.object->getType()->isFloatingType()))
+        return false;
       llvm::append_range(update.mentions, llvm::drop_begin(part.mentions));
       llvm::append_range(update.operands, part.operands);
       llvm::append_range(update.compared, part.compared);
-      update.nan_rule = std::max(update.nan_rule, part.nan_rule);
+
       update.compares_unsigned |= part.compares_unsigned;
     }
     return true;
