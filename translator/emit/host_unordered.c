@@ -119,6 +119,15 @@ static void share_chunks(struct host *host, const struct kernel *kernel) {
   host_add(host, "}");
 }
 
+/* Even a region of one thread costs a system call, which is far more than a short loop does. */
+static void bypass_if_short(struct host *host, const struct parallel *parallel) {
+  host_add(host, "if (!kpar_launch.threaded || kpar_trips < %d) {", LIGHT_THREADED);
+  host->repeating = true;
+  host_iterations(host, parallel, "0", "kpar_trips");
+  host->repeating = false;
+  host_add(host, "} else");
+}
+
 void host_unordered(struct host *host, const struct kernel *kernel) {
   const struct parallel *parallel = kernel->parallel;
   bool scalars = has_targets(parallel, false), arrays = has_targets(parallel, true);
@@ -128,6 +137,8 @@ void host_unordered(struct host *host, const struct kernel *kernel) {
     declare_chunks(host, "kpar_chunk_size");
   if (arrays) declare_array_room(host, parallel);
 
+  if (parallel->light && parallel->vectorize && !parallel->targets.count && !kernel->buffers)
+    bypass_if_short(host, parallel);
   open_threads(host, kernel, format("kpar_trips >= %d", parallel->light ? LIGHT_THREADED : 2),
                "kpar_few ? %s_room + kpar_thread_number() * %s_stride :");
   reset_arrays(host, parallel, "%s_where[kpar_e]");
