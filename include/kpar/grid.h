@@ -12,11 +12,14 @@ enum {
   KPAR_MAX_THREADS = 1024 /* of a block */
 };
 
-/* A scan's tile: threads of a block, and iterations of each, for a partial result of some bytes. */
-#define KPAR_SCAN_THREADS(bytes) ((bytes) <= 64 ? 128 : 32)
+/* A scan's tile: threads of a block, and iterations of each, for a partial result of some bytes.
+ * Large tiles look back less often. With 224 threads, one of doubles still fits 64 KiB, which is
+ * all the shared memory that some GPUs have. */
+#define KPAR_SCAN_THREADS(bytes) ((bytes) <= 8 ? 224 : (bytes) <= 64 ? 128 : 32)
 #define KPAR_SCAN_ITEMS(bytes, light)                                                              \
   ((bytes) > 64 ? 1 : !(light) || (bytes) > 32 ? 4 : (bytes) > 16 ? 8 : (bytes) > 8 ? 16 : 32)
-#define KPAR_SCAN_BLOCKS 4   /* on a multiprocessor, which leaves a thread registers for its tile */
+/* Blocks on a multiprocessor: so few that a thread has registers for its part of the tile. */
+#define KPAR_SCAN_BLOCKS(bytes) ((bytes) <= 8 ? 2 : 4)
 #define KPAR_SCAN_PAUSE 2200 /* nanoseconds before a tile first looks back */
 
 /* Shared memory begins with the exchange area: a slot for each warp. A scan's cells follow, with a

@@ -117,10 +117,11 @@ static void unordered(struct cuda *cuda, const struct kernel *kernel) {
 
 static void entry_point(struct cuda *cuda, const struct kernel *kernel, const char *symbol,
                         enum list_form form) {
-  const char *bounds = kernel->parallel->pattern == KPAR_PATTERN_SCAN
-                           ? format("__launch_bounds__(KPAR_SCAN_THREADS(%zu), KPAR_SCAN_BLOCKS) ",
-                                    kernel->partial_bytes)
-                           : "";
+  const char *bounds =
+      kernel->parallel->pattern == KPAR_PATTERN_SCAN
+          ? format("__launch_bounds__(KPAR_SCAN_THREADS(%zu), KPAR_SCAN_BLOCKS(%zu)) ",
+                   kernel->partial_bytes, kernel->partial_bytes)
+          : "";
   text_add(&cuda->out, "extern \"C\" __global__ void %s%s(%s) {\n%s_body(%s);\n}\n\n", bounds,
            symbol, parameters(kernel, form), kernel->symbol, parameters(kernel, OF_CALL));
 }
