@@ -41,6 +41,7 @@ private:
   const File &file;
   const Nest &nest;
   llvm::DenseMap<const VarDecl *, vector<const Use *>> changes, stores;
+  std::set<std::pair<string, vector<Polynomial>>> compared; // writes, with all other accesses
   int depth = 0;
 
   string name_of(const VarDecl *variable) const { return "v" + to_string(file.offset(variable)); }
@@ -231,9 +232,10 @@ private:
            "result";
   }
 
-  bool check_distances(const Access &write, const vector<Access> &group) const {
+  bool check_distances(const Access &write, const vector<Access> &group) {
     const long assumed_trips = 5; // of a loop that is worth a directive
-    if (!always_runs(*write.use)) return false;
+    if (!always_runs(*write.use) || !compared.insert({write.base, write.subscripts}).second)
+      return false;
     for (const Access &other : group)
       for (const Header &header : nest.headers) {
         long steps = distance(write, other, header);
