@@ -14,8 +14,8 @@
 /* The words of kpar_launch.state. */
 enum { NESTED, SWAP };
 
-/* Waking the threads takes longer than this many light iterations. */
-enum { FEW_TRIPS = 1024 };
+/* Waking the threads is worth it from this many light iterations on. */
+enum { LIGHT_THREADED = 2048 };
 
 static _Thread_local unsigned worker_depth;
 
@@ -37,10 +37,8 @@ void kpar_kernels_after_fork(void) {
 }
 
 static inline int worth_threads(const struct kpar_launch *launch) {
-  unsigned kind = launch->kernel->flags & (KPAR_KERNEL_LIGHT | KPAR_KERNEL_TEAM);
-  if (launch->trips <= (kind == KPAR_KERNEL_LIGHT && !kpar_checking ? FEW_TRIPS : 1) ||
-      kpar_backend->kind == KPAR_BACKEND_SERIAL)
-    return 0;
+  unsigned long fewest = launch->kernel->flags & KPAR_KERNEL_LIGHT ? LIGHT_THREADED : 2;
+  if (launch->trips < fewest || kpar_backend->kind == KPAR_BACKEND_SERIAL) return 0;
   if (threads == THREADS_UNUSED) threads = THREADS_USED;
   return threads == THREADS_USED;
 }

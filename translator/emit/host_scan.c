@@ -124,7 +124,7 @@ void host_scan(struct host *host, const struct kernel *kernel) {
   const struct parallel *parallel = kernel->parallel;
   declare_batches(host, parallel);
   declare_sums(host, parallel);
-  open_threads(host, kernel, "kpar_batches > 1", "");
+  open_threads(host, kernel, "kpar_launch.threaded && kpar_batches > 1", "");
   host_add(host, "struct kpar_sum kpar_prefix = kpar_before;\n"
                  "unsigned long kpar_joined = 0, kpar_turn;\n"
                  "#pragma omp for schedule(static, 1) nowait\n"

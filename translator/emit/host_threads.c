@@ -77,8 +77,8 @@ void open_threads(struct host *host, const struct kernel *kernel, const char *wo
   EACH(name, kernel->copied) {
     text_add(&copied, "%s%s", copied.length ? ", " : " firstprivate(", *name);
   }
-  host_add(host, "#pragma omp parallel if (kpar_launch.threaded && %s)%s%s\n{", worthwhile,
-           text_string(&copied), copied.length ? ")" : "");
+  host_add(host, "#pragma omp parallel if (%s)%s%s\n{", worthwhile, text_string(&copied),
+           copied.length ? ")" : "");
   host_known_starts(host, kernel->parallel);
   if (kernel->calls) host_add(host, "kpar_worker_enter();");
   if (kernel->buffers)

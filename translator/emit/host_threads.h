@@ -7,9 +7,6 @@
 
 #include "host.h"
 
-/* Iterations of a light body that are worth waking the threads. */
-enum { LIGHT_THREADED = 2048 };
-
 /* Declares kpar_most: how many threads the region may get. */
 void declare_thread_limit(struct host *host);
 

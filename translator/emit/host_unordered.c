@@ -121,7 +121,7 @@ static void share_chunks(struct host *host, const struct kernel *kernel) {
 
 /* Even a region of one thread costs a system call, which is far more than a short loop does. */
 static void bypass_if_short(struct host *host, const struct parallel *parallel) {
-  host_add(host, "if (!kpar_launch.threaded || kpar_trips < %d) {", LIGHT_THREADED);
+  host_add(host, "if (!kpar_launch.threaded) {");
   host->repeating = true;
   host_iterations(host, parallel, "0", "kpar_trips");
   host->repeating = false;
@@ -139,7 +139,7 @@ void host_unordered(struct host *host, const struct kernel *kernel) {
 
   if (parallel->light && parallel->vectorize && !parallel->targets.count && !kernel->buffers)
     bypass_if_short(host, parallel);
-  open_threads(host, kernel, format("kpar_trips >= %d", parallel->light ? LIGHT_THREADED : 2),
+  open_threads(host, kernel, "kpar_launch.threaded",
                "kpar_few ? %s_room + kpar_thread_number() * %s_stride :");
   reset_arrays(host, parallel, "%s_where[kpar_e]");
   if (scalars || kernel->dynamic)
