@@ -1,20 +1,13 @@
-/* Growing arrays, and allocation that ends the program when it fails. */
+/* Arrays that grow, and can be sorted. */
 #include "support/list.h"
-
-#include "error.h"
 
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-static void *checked(void *memory, size_t bytes) {
-  if (!memory) kpar_fail("out of host memory: %zu more bytes are needed", bytes);
-  return memory;
-}
-
 void *kpar_list_grow(void *items, size_t *capacity, size_t total, size_t item_size) {
   *capacity = total > 2 * *capacity ? total + 8 : 2 * *capacity;
-  return checked(reallocarray(items, *capacity, item_size), *capacity * item_size);
+  return kpar_resized(items, *capacity, item_size);
 }
 
 void kpar_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *)) {
@@ -37,7 +30,3 @@ int kpar_by_address(const void *left, const void *right) {
   uintptr_t a = *(const uintptr_t *)left, b = *(const uintptr_t *)right;
   return (a > b) - (a < b);
 }
-
-void *kpar_zeroed(size_t bytes) { return checked(calloc(1, bytes ? bytes : 1), bytes); }
-
-char *kpar_duplicate(const char *text) { return checked(strdup(text), strlen(text) + 1); }

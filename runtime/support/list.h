@@ -1,8 +1,8 @@
-/* Growing arrays, and allocation that ends the program when it fails. */
+/* Arrays that grow, and can be sorted. */
 #ifndef KPAR_SUPPORT_LIST_H
 #define KPAR_SUPPORT_LIST_H
 
-#include <stddef.h>
+#include "support/allocate.h"
 
 /* Zeroed, a list is empty. */
 #define KPAR_LIST(type)                                                                            \
@@ -37,8 +37,5 @@ void kpar_sort(void *items, size_t count, size_t size, int (*compare)(const void
 
 /* Orders structs whose first member is a uintptr_t. */
 int kpar_by_address(const void *left, const void *right);
-
-void *kpar_zeroed(size_t bytes);
-char *kpar_duplicate(const char *text);
 
 #endif

@@ -104,65 +104,6 @@ const char *host_expression(struct host *host, struct range range) {
   return text.data;
 }
 
-static void atomic(struct host *host, const struct atomic *atomic) {
-  bool captures = atomic->capture.end > atomic->capture.begin;
-  const char *object = host_expression(host, atomic->object);
-  const char *update = captures ? format("kpar_result = (%s)", atomic->update) : atomic->update;
-  host_add(host,
-           "{ __typeof__(((void)0, %s)) kpar_old, kpar_new, kpar_result, *kpar_object =", object);
-  host_add(host, "    (__typeof__(kpar_object))&(%s);", object);
-  host_add(host, "  __auto_type kpar_operand = +(%s);",
-           atomic->operand.end ? host_expression(host, atomic->operand) : "1");
-  if (atomic->native) {
-    host_add(host, "  kpar_new = __atomic_fetch_%s(kpar_object, kpar_operand, 0); %s;",
-             atomic->native, captures ? update : "");
-  } else {
-    host_add(host,
-             "  __atomic_load(kpar_object, &kpar_old, 0);\n"
-             "  do { kpar_new = kpar_old; %s; }\n"
-             "  while (__builtin_memcmp(&kpar_old, &kpar_new, sizeof kpar_old) &&\n"
-             "         !__atomic_compare_exchange(kpar_object, &kpar_old, &kpar_new, 1, 0, 0));",
-             update);
-  }
-  if (captures) host_add(host, "  %s = kpar_result;", host_expression(host, atomic->capture));
-  host_add(host, "}");
-}
-
-static const char *data_item(const struct data_item *item) {
-  static const char *const forms[] = {"VARIABLE", "ARRAY", "SECTION", "POINTER", "TAIL"};
-  const char *extent = format("(%s), 0", item->text), *text = item->text;
-  if (item->form == KPAR_ITEM_VARIABLE || item->form == KPAR_ITEM_ARRAY)
-    extent = format("(%s), (long)sizeof(%s)", text, text);
-  if (item->form == KPAR_ITEM_SECTION) {
-    extent = format("(%s) + (%s), (long)(%s) * (long)sizeof *(%s)", text, item->first, item->count,
-                    text);
-    text = format("%s[%s:%s]", text, item->first, item->count);
-  }
-  return format("{%s, %s, KPAR_ITEM_%s, %u, %u}", quoted(text), extent, forms[item->form],
-                item->motion, item->depth);
-}
-
-static void data(struct host *host, const struct site *site) {
-  if (site->directive == DIRECTIVE_FENCE) {
-    host_add(host, "kpar_data_fence();");
-    return;
-  }
-  host_add(host, "{ static const struct kpar_site kpar_site = {%s, %u};",
-           quoted(host->anchor->file), host->anchor->number);
-  host_add(host, "  const struct kpar_item kpar_items[] = {");
-  EACH(item, site->items) { host_add(host, "    %s,", data_item(item)); }
-  const char *call =
-      site->directive == DIRECTIVE_ENTER  ? "kpar_data_enter"
-      : site->directive == DIRECTIVE_EXIT ? "kpar_data_exit"
-      : site->directive == DIRECTIVE_UPDATE
-          ? "kpar_data_update"
-          : format("void *%s __attribute__((__cleanup__(kpar_data_leave))) = kpar_data_region",
-                   site->text);
-  host_add(host, "  };\n  %s(&kpar_site, %zu, kpar_items);", call, site->items.count);
-  if (site->directive == DIRECTIVE_DATA) host_copy(host, site->statement);
-  host_add(host, "}");
-}
-
 /* A site's text is copied in pieces, twice or not at all, so the compiler hears of the files that
  * it enters and leaves afterwards. */
 static void replay_includes(struct host *host, struct range range) {
@@ -183,9 +124,9 @@ static void statement_site(struct host *host, const struct site *site) {
   switch (site->kind) {
   case SITE_KERNEL: host_kernel(host, site); break;
   case SITE_INNER_LOOP: host_inner_loop(host, site); break;
-  case SITE_ATOMIC: atomic(host, &site->atomic); break;
+  case SITE_ATOMIC: host_atomic(host, &site->atomic); break;
   case SITE_HINTS: host_hints(host, site); break;
-  case SITE_DATA: data(host, site); break;
+  case SITE_DATA: host_data(host, site); break;
   case SITE_FINAL:
     host_add(host, "{ if (kpar_final) {");
     host_copy(host, site->statement);

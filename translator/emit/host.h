@@ -39,6 +39,10 @@ void host_iterations(struct host *host, const struct parallel *parallel, const c
 void host_inner_loop(struct host *host, const struct site *site);
 void host_hints(struct host *host, const struct site *site);
 
+/* host_atomic.c, host_data.c */
+void host_atomic(struct host *host, const struct atomic *atomic);
+void host_data(struct host *host, const struct site *site);
+
 /* host_kernel.c */
 void host_kernel(struct host *host, const struct site *site);
 
