@@ -14,6 +14,7 @@ if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
 endif()
 
 set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type")
+set(CMAKE_CXX_EXTENSIONS OFF) # as Kokkos requires
 project(kpar-bench LANGUAGES C CXX)
 find_package(kpar REQUIRED)
 find_package(OpenMP REQUIRED)

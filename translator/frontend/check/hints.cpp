@@ -61,6 +61,13 @@ static bool suits_openmp(const File &file, const Stmt *loop) {
   });
 }
 
+static bool may_call_independent(const File &file, const Stmt *loop) {
+  const auto *counted = dyn_cast<ForStmt>(loop);
+  std::optional<Header> header = counted ? read_header(file, counted, false) : std::nullopt;
+  const Stmt *body = header ? counted->getBody() : loop;
+  return suits_lanes(file, body, header ? &*header : nullptr, [](const Use &) { return false; });
+}
+
 void Hints::add_sites(const std::deque<Nest> &nests) {
   for (const Nest &nest : nests)
     for (const Header &header : nest.headers) loops.erase(file.offset(header.statement));
@@ -74,6 +81,7 @@ void Hints::add_sites(const std::deque<Nest> &nests) {
     struct site &site = file.add_site(SITE_HINTS, file.range(loop));
     site.hints = file.hints[at];
     site.hints.unroll_count = std::min(site.hints.unroll_count, 1024L);
+    site.hints.independent = site.hints.independent && may_call_independent(file, loop);
     site.hints.vectorize &= file.unit.clang_host || suits_openmp(file, loop);
   }
 }

@@ -60,6 +60,10 @@ void add_atomic(File &file, const Directive &directive);
 void add_data(File &file, const FunctionDecl *function, const Directive &directive);
 void add_scratch(File &file, const FunctionDecl *function, const Directive &directive);
 
+// lanes.cpp. `header` is null for a loop that has none; an exempt use does not reach memory there.
+bool suits_lanes(const File &file, const Stmt *body, const Header *header,
+                 llvm::function_ref<bool(const Use &)> is_exempt);
+
 // hints.cpp
 class Hints {
 public:

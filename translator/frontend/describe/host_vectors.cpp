@@ -56,6 +56,13 @@ bool is_straight(const File &file, const Nest &nest, const Stmt *code) {
   });
 }
 
+// Even one that cannot be reached would be defined twice in a second copy of the text.
+bool has_label(const File &file, const Stmt *code) {
+  bool found = false;
+  walk_text(file, code, [&](const Stmt *node) { found |= isa<LabelStmt>(node); });
+  return found;
+}
+
 } // namespace
 
 // Lanes share what a thread has one of, and only plain operators have a vector form.
@@ -67,7 +74,9 @@ bool can_vectorize(const File &file, const Nest &nest) {
            !has_location(model.op) && !(model.floating && model.nan_rule == NAN_TAKES_NEW) &&
            !target.mentions.empty();
   };
-  if (nest.is_scan() && nest.outer) return false;
+  // A target is a variable there, and a scan's `final` statements never run in lanes.
+  auto is_exempt = [&](const Use &use) { return nest.target_of(use) || use.setting.in_final; };
+  if ((nest.is_scan() && nest.outer) || has_label(file, nest.body)) return false;
   return !nest.headers.empty() && !callees.calls_unknown() && !callees.calls(Call::Print) &&
          !callees.recursive && is_straight(file, nest, nest.body) &&
          llvm::all_of(nest.targets, has_lanes) &&
@@ -75,9 +84,10 @@ bool can_vectorize(const File &file, const Nest &nest) {
                       [&](const FunctionDecl *function) {
                         return is_straight(file, nest, function->getBody());
                       }) &&
-         llvm::all_of(nest.privates, [](const Private &own) {
-           return !own.count && is_scalar(own.variable->getType());
-         });
+         llvm::all_of(
+             nest.privates,
+             [](const Private &own) { return !own.count && is_scalar(own.variable->getType()); }) &&
+         suits_lanes(file, nest.body, &nest.headers.back(), is_exempt);
 }
 
 // Compilers vectorise a loop round straight code far more readily than one round another loop.
