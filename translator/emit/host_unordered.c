@@ -5,10 +5,10 @@
 #include "host_threads.h"
 
 enum {
-  MOST_CHUNKS = 1024,
-  LIGHT_CHUNK = 512, /* iterations of a light body that are worth a partial result */
-  FEW_BYTES = 32768, /* of array copies, which one thread joins sooner than all pass a barrier */
-  PADDING = 1024     /* keeps threads off each other's cache lines */
+  MOST_CHUNKS = 1024, /* fewer would share out unevenly among 48 or 96 threads */
+  LIGHT_CHUNK = 512,  /* iterations of a light body that are worth a partial result */
+  FEW_BYTES = 32768,  /* of array copies, which one thread joins sooner than all pass a barrier */
+  PADDING = 1024      /* keeps threads off each other's cache lines */
 };
 
 static bool has_targets(const struct parallel *parallel, bool arrays) {
