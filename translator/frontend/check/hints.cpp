@@ -39,9 +39,7 @@ void Hints::add(const Directive &directive) {
 }
 
 // OpenMP takes few forms of loop, converts the bound to the index's type, and reads it once.
-static bool suits_openmp(const File &file, const Stmt *loop) {
-  const auto *counted = dyn_cast<ForStmt>(loop);
-  std::optional<Header> header = counted ? read_header(file, counted, false) : std::nullopt;
+static bool suits_openmp(const File &file, const ForStmt *counted, const Header *header) {
   if (!header || header->model.outlives || header->model.may_overrun ||
       header->model.relation == UNEQUAL || header->model.deduced_type ||
       !file.ast.hasSameUnqualifiedType(header->compared_as, header->index->getType()) ||
@@ -57,15 +55,8 @@ static bool suits_openmp(const File &file, const Stmt *loop) {
     // A scalar from outside would need a clause.
     return use.kind != Use::Read && storage &&
            (storage == header->index ||
-            (!file.within(storage, file.range(loop)) && !storage->getType()->isArrayType()));
+            (!file.within(storage, file.range(counted)) && !storage->getType()->isArrayType()));
   });
-}
-
-static bool may_call_independent(const File &file, const Stmt *loop) {
-  const auto *counted = dyn_cast<ForStmt>(loop);
-  std::optional<Header> header = counted ? read_header(file, counted, false) : std::nullopt;
-  const Stmt *body = header ? counted->getBody() : loop;
-  return suits_lanes(file, body, header ? &*header : nullptr, [](const Use &) { return false; });
 }
 
 void Hints::add_sites(const std::deque<Nest> &nests) {
@@ -81,8 +72,12 @@ void Hints::add_sites(const std::deque<Nest> &nests) {
     struct site &site = file.add_site(SITE_HINTS, file.range(loop));
     site.hints = file.hints[at];
     site.hints.unroll_count = std::min(site.hints.unroll_count, 1024L);
-    site.hints.independent = site.hints.independent && may_call_independent(file, loop);
-    site.hints.vectorize &= file.unit.clang_host || suits_openmp(file, loop);
+    std::optional<Header> read = counted ? read_header(file, counted, false) : std::nullopt;
+    const Header *header = read ? &*read : nullptr;
+    if (site.hints.independent)
+      site.hints.independent = suits_lanes(file, header ? counted->getBody() : loop, header,
+                                           [](const Use &) { return false; });
+    site.hints.vectorize &= file.unit.clang_host || suits_openmp(file, counted, header);
   }
 }
 

@@ -18,7 +18,7 @@ void find_crossings(const File &file, const Stmt *statement, struct range region
       (isa<SwitchCase>(statement) && !within.choice) ||
       (jump && !file.within(jump->getLabel(), region)))
     found.push_back(statement);
-  within.loop |= isa<ForStmt, WhileStmt, DoStmt>(statement);
+  within.loop |= is_loop(statement);
   within.choice |= isa<SwitchStmt>(statement);
   // Also dead code, which the host compiler still sees.
   for (const Stmt *child : statement->children())

@@ -113,11 +113,10 @@ CallEffect effect_of_calls(const File &file, const Stmt *body, const Callees &ca
   return effect;
 }
 
+// A use knows the `for` loops round it, but no other way of coming back to it.
 bool repeats_unseen(const File &file, const Stmt *body) {
   return contains(file, body, [&](const Stmt *node) {
-    const auto *loop = dyn_cast<DoStmt>(node);
-    return isa<WhileStmt, LabelStmt>(node) ||
-           (loop && constant_integer(file, loop->getCond()) != 0);
+    return isa<LabelStmt>(node) || (!isa<ForStmt>(node) && may_repeat(file, node));
   });
 }
 

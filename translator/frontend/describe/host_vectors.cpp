@@ -45,13 +45,11 @@ bool is_straight(const File &file, const Nest &nest, const Stmt *code) {
         return variable && (variable->getType()->isArrayType() ||
                             (code == nest.body && variable->isStaticLocal()));
       });
-    if (const auto *loop = dyn_cast<DoStmt>(node))
-      return constant_integer(file, loop->getCond()) != 0;
     if (const auto *loop = dyn_cast<ForStmt>(node))
       return code != nest.body || !runs_in_step(file, nest, loop);
     if (const Directive *directive = file.directive(node))
       return directive->kind() != DIRECTIVE_FINAL;
-    return isa<WhileStmt, LabelStmt, AsmStmt, AtomicExpr>(node) ||
+    return may_repeat(file, node) || isa<LabelStmt, AsmStmt, AtomicExpr>(node) ||
            (value && (value->getType().isVolatileQualified() || value->getType()->isAtomicType()));
   });
 }

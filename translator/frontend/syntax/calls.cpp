@@ -120,9 +120,7 @@ Callees::Callees(const File &file, const Stmt *start, ArrayRef<const Expr *> nam
 void Callees::scan(const File &file, const Stmt *statement, const FunctionDecl *caller) {
   walk(file, statement, [&](const Stmt *node) {
     if (const auto *call = dyn_cast<CallExpr>(node)) add(file, classify(file, call), call, caller);
-    costly |= isa<ForStmt, WhileStmt, GotoStmt>(node);
-    if (const auto *loop = dyn_cast<DoStmt>(node))
-      costly |= constant_integer(file, loop->getCond()) != 0;
+    costly |= may_repeat(file, node) || isa<GotoStmt>(node);
     if (const Directive *directive = caller ? nullptr : file.directive(node))
       for (const Expr *name : directive->operators())
         add(file, classify(file, named_function(name)), name, caller);

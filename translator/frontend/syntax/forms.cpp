@@ -46,6 +46,11 @@ const Expr *loop_condition(const Stmt *loop) {
   return cast<DoStmt>(loop)->getCond();
 }
 
+bool may_repeat(const File &file, const Stmt *node) {
+  const auto *loop = dyn_cast<DoStmt>(node);
+  return loop ? constant_integer(file, loop->getCond()) != 0 : is_loop(node);
+}
+
 bool never_loops(const File &file, const Stmt *statement) {
   return isa<ForStmt, WhileStmt>(statement) &&
          known_truth(file, loop_condition(statement)) == false && !has_label(statement, true);

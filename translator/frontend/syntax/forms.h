@@ -16,7 +16,8 @@ const VarDecl *named_variable(const Expr *expression);
 const VarDecl *variable_at(const Stmt *node); // null unless this very node is its name
 
 inline bool is_loop(const Stmt *node) { return isa<ForStmt, WhileStmt, DoStmt>(node); }
-const Expr *loop_condition(const Stmt *loop); // null if it has none
+bool may_repeat(const File &file, const Stmt *node); // a loop, but not a macro's `do ... while (0)`
+const Expr *loop_condition(const Stmt *loop);        // null if it has none
 const Stmt *without_hints(const File &file, const Stmt *statement);
 const Stmt *only_statement(const Stmt *statement); // looks into braces round a single one
 
