@@ -43,7 +43,7 @@ struct kpar_backend {
   /* Finds memory that the program got from the device's own interface. */
   bool (*locate)(uintptr_t address, struct kpar_object *object);
   /* These two need the memory lock. */
-  void (*launch)(struct kpar_launch *launch);
+  bool (*launch)(struct kpar_launch *launch); /* or declines, having run nothing */
   void (*unload)(struct kpar_module *module);
   void *(*stream)(void);
   /* See kpar_mark_record and its relatives. */

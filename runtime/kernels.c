@@ -3,6 +3,7 @@
 
 #include "backend.h"
 #include "error.h"
+#include "fallback.h"
 #include "life.h"
 #include "memory/host_kernels.h"
 #include "memory/lock.h"
@@ -12,7 +13,7 @@
 #include <stdio.h>
 
 /* The words of kpar_launch.state. */
-enum { NESTED, SWAP };
+enum { NESTED, SWAP, LOAN };
 
 /* Waking the threads is worth it from this many light iterations on. */
 enum { LIGHT_THREADED = 2048 };
@@ -38,7 +39,9 @@ void kpar_kernels_after_fork(void) {
 
 static inline int worth_threads(const struct kpar_launch *launch) {
   unsigned long fewest = launch->kernel->flags & KPAR_KERNEL_LIGHT ? LIGHT_THREADED : 2;
-  if (launch->trips < fewest || kpar_backend->kind == KPAR_BACKEND_SERIAL) return 0;
+  if (launch->trips < fewest || kpar_backend->kind == KPAR_BACKEND_SERIAL ||
+      launch->kernel->flags & KPAR_KERNEL_IN_ORDER)
+    return 0;
   if (threads == THREADS_UNUSED) threads = THREADS_USED;
   return threads == THREADS_USED;
 }
@@ -64,7 +67,7 @@ int kpar_begin(struct kpar_launch *launch, struct kpar_kernel *kernel, const cha
   launch->trips = trips;
   launch->on_host = 1;
   launch->state[NESTED] = worker_depth;
-  launch->state[SWAP] = 0;
+  launch->state[SWAP] = launch->state[LOAN] = 0;
   if (__builtin_expect(
           kpar_phase != KPAR_RUNNING || worker_depth || kpar_separate_memory || kpar_hooked(), 0))
     return begin_fully(launch);
@@ -75,8 +78,11 @@ int kpar_begin(struct kpar_launch *launch, struct kpar_kernel *kernel, const cha
 void kpar_submit(struct kpar_launch *launch) {
   if (!launch->on_host) {
     kpar_memory_lock((struct kpar_task){.launch = launch});
-    kpar_backend->launch(launch);
-    kpar_memory_unlock();
+    struct kpar_loan *loan = NULL;
+    launch->on_host = !kpar_offload(launch, &loan);
+    launch->threaded = launch->on_host && worth_threads(launch);
+    launch->state[LOAN] = (uintptr_t)loan;
+    if (!loan) kpar_memory_unlock();
   } else if (kpar_on_gpu()) {
     kpar_host_kernel_vet(launch);
   } else {
@@ -86,11 +92,15 @@ void kpar_submit(struct kpar_launch *launch) {
 
 __attribute__((noinline)) static void end_fully(struct kpar_launch *launch) {
   if (launch->state[SWAP]) kpar_shadows_restore(launch, kpar_pointer(launch->state[SWAP]));
+  if (launch->state[LOAN]) {
+    kpar_loan_end(kpar_pointer(launch->state[LOAN]));
+    kpar_memory_unlock();
+  }
   if (!launch->state[NESTED]) kpar_hook_end_kernel(launch);
 }
 
 void kpar_end(struct kpar_launch *launch) {
-  if (launch->state[SWAP] || kpar_hooked()) end_fully(launch);
+  if (launch->state[SWAP] || launch->state[LOAN] || kpar_hooked()) end_fully(launch);
 }
 
 void kpar_kernel_fail(const struct kpar_kernel *kernel, const char *problem) {

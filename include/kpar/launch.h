@@ -59,7 +59,8 @@ enum kpar_argument_kind {
    * path, so a parent that points nowhere gives zeros. */
   KPAR_ARGUMENT_PATH,
   /* The `size` bytes of a reduction or scan target. It makes three kernel parameters: `const T
-   * *in`, `T first` and `T *out`. The kernel starts from `in ? *in : first` and stores to `out`. */
+   * *in`, `T first` and `T *out`. The kernel starts from `in ? *in : first` and stores to `out`.
+   * A target of any kind whose address leads to no memory starts as zeros, and is dropped. */
   KPAR_ARGUMENT_TARGET
 };
 
@@ -139,9 +140,12 @@ enum kpar_pattern { KPAR_PATTERN_FOR, KPAR_PATTERN_REDUCE, KPAR_PATTERN_SCAN };
 enum {
   KPAR_KERNEL_ON_HOST = 1, /* on(host) */
   KPAR_KERNEL_TEAM = 2,
-  KPAR_KERNEL_VECTOR = 4,      /* a team kernel with a third level */
-  KPAR_KERNEL_LIGHT = 8,       /* no loop and no costly call in the body */
-  KPAR_KERNEL_FIXED_ORDER = 16 /* its shape decides a rounding, so it is not tuned */
+  KPAR_KERNEL_VECTOR = 4,       /* a team kernel with a third level */
+  KPAR_KERNEL_LIGHT = 8,        /* no loop and no costly call in the body */
+  KPAR_KERNEL_FIXED_ORDER = 16, /* its shape decides a rounding, so it is not tuned */
+  /* Its iterations run one after another on the calling thread, even on a GPU backend. Only if it
+   * reaches memory that the host cannot is it launched like any other kernel. */
+  KPAR_KERNEL_IN_ORDER = 32
 };
 
 struct kpar_kernel {
@@ -195,7 +199,8 @@ struct kpar_scratch {
  *   if (kpar_begin(&launch, &kernel, label, trips)) { fill the second group; kpar_submit(...); }
  *   if (launch.on_host) { the loop, on one thread unless launch.threaded }
  *   kpar_end(&launch);
- */
+ *
+ * kpar_submit sets `on_host` if the GPU cannot run the kernel after all. */
 struct kpar_launch {
   struct kpar_kernel *kernel;
   const char *name;

@@ -70,6 +70,6 @@ double kpar_gpu_mark_seconds(struct kpar_mark *from, struct kpar_mark *to);
 void kpar_gpu_recycle_mark(struct kpar_mark *mark);
 
 /* launch.c */
-void kpar_gpu_launch(struct kpar_launch *launch);
+bool kpar_gpu_launch(struct kpar_launch *launch);
 
 #endif

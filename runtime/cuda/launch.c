@@ -6,6 +6,7 @@
 #include "memory/frame.h"
 #include "memory/lock.h"
 #include "memory/transfer.h"
+#include "refusal.h"
 #include "support/bytes.h"
 #include "support/spin.h"
 #include "tools/launch_tuning.h"
@@ -53,32 +54,39 @@ static unsigned *ticket;
 static KPAR_LIST(void *) parameters;
 static KPAR_LIST(struct target) targets; /* by root */
 
-static void raise_limit(int limit, size_t bytes, const char *doing) {
+static bool raise_limit(int limit, size_t bytes, const char *purpose) {
   size_t current;
-  kpar_gpu_check(kpar_cu.limit_get(&current, limit), doing);
-  if (current >= bytes) return;
+  kpar_gpu_check(kpar_cu.limit_get(&current, limit), "reading a limit");
+  if (current >= bytes) return true;
   kpar_gpu_wait();
   kpar_gpu_trim();
-  kpar_gpu_check(kpar_cu.limit_set(limit, bytes), doing);
+  char cause[256];
+  cu_result result = kpar_cu.limit_set(limit, bytes);
+  return !result || kpar_decline(KPAR_GPU_UNFIT, "the GPU cannot reserve %s: %s", purpose,
+                                 kpar_driver_explain(result, cause, sizeof cause));
+}
+
+static bool reserve_for(unsigned flags) {
+  if (!results) results = kpar_gpu_pinned(sizeof *results);
+  if (!ticket && (ticket = kpar_device_allocate(sizeof *ticket, "kpar's own use")))
+    kpar_backend->fill(ticket, 0, sizeof *ticket);
+  if (!ticket) return false;
+  if (flags & KPAR_RECURSES && !raise_limit(CU_STACK_LIMIT, STACK_BYTES, "stack for its recursion"))
+    return false;
+  return !(flags & KPAR_USES_HEAP) ||
+         raise_limit(CU_HEAP_LIMIT, HEAP_BYTES, "a heap for its variable-size arrays");
 }
 
 static struct loaded *load(struct kpar_kernel_state *state) {
   struct loaded *loaded = state->device;
   if (loaded && loaded->epoch == kpar_program_epoch) return loaded;
-  if (!results) {
-    results = kpar_gpu_pinned(sizeof *results);
-    ticket = kpar_device_allocate(sizeof *ticket, "kpar's own use");
-    kpar_backend->fill(ticket, 0, sizeof *ticket);
-  }
-  if (state->flags & KPAR_RECURSES)
-    raise_limit(CU_STACK_LIMIT, STACK_BYTES, "reserving stack for its recursion");
-  if (state->flags & KPAR_USES_HEAP)
-    raise_limit(CU_HEAP_LIMIT, HEAP_BYTES, "reserving a heap for its variable-size arrays");
+  struct kpar_program *program = reserve_for(state->flags) ? kpar_program_for(state) : NULL;
+  if (!program) return NULL;
   size_t count = 0;
   KPAR_EACH (reach, state->reaches) count += (*reach)->global_count;
   free(loaded);
   loaded = state->device = kpar_zeroed(sizeof *loaded + count * sizeof *loaded->globals);
-  loaded->program = kpar_program_for(state);
+  loaded->program = program;
   loaded->reporter = kpar_program_variable(loaded->program, "kpar_reporter");
   count = 0;
   KPAR_EACH (reach, state->reaches)
@@ -165,15 +173,16 @@ static bool list_parameters(struct kpar_launch *launch, struct kpar_grid *grid) 
   return result_bytes > 0;
 }
 
-static void queue(struct entry *entry, struct kpar_plan *plan) {
+static bool queue(struct entry *entry, struct kpar_plan *plan) {
   if (plan->shared_bytes > entry->shared_allowed) {
     entry->shared_allowed = plan->shared_bytes;
     kpar_gpu_check(
         kpar_cu.function_set(entry->function, CU_KERNEL_DYNAMIC_SHARED, (int)plan->shared_bytes),
         "reserving shared memory");
   }
-  if (plan->workspace_bytes)
-    plan->grid.workspace = kpar_device_allocate(plan->workspace_bytes, "its scratch");
+  if (plan->workspace_bytes &&
+      !(plan->grid.workspace = kpar_device_allocate(plan->workspace_bytes, "its scratch")))
+    return false;
   kpar_hook_begin_device_work();
   if (plan->zeroed_bytes) kpar_backend->fill(plan->grid.workspace, 0, plan->zeroed_bytes);
   cu_result result;
@@ -181,7 +190,11 @@ static void queue(struct entry *entry, struct kpar_plan *plan) {
     result = kpar_cu.launch(entry->function, plan->blocks, 1, 1, plan->threads, 1, 1,
                             (unsigned)plan->shared_bytes, kpar_gpu.stream, parameters.items, NULL);
   while (result == CU_OUT_OF_MEMORY && kpar_gpu_trim());
+  if (result == CU_OUT_OF_MEMORY)
+    return kpar_decline(KPAR_GPU_UNFIT, "out of device memory for its threads' local variables");
   kpar_gpu_check(result, "the launch");
+  kpar_hook_end_device_work();
+  return true;
 }
 
 /* Reading pinned memory sees the result sooner than the driver's own wait. The driver is asked only
@@ -224,11 +237,14 @@ static void finish(const struct kpar_kernel_state *state, bool has_results) {
                       targets.items[root - kpar_frame.roots.items].out, root->bytes);
 }
 
-void kpar_gpu_launch(struct kpar_launch *launch) {
+bool kpar_gpu_launch(struct kpar_launch *launch) {
   kpar_gpu_enter();
   struct kpar_kernel_state *state = kpar_kernel_state(launch->kernel);
   struct loaded *loaded = load(state);
-  kpar_frame_send(launch);
+  if (!loaded || !kpar_frame_send(launch)) {
+    kpar_frame_abandon();
+    return false;
+  }
   set_variables(loaded, state);
   struct entry *entry = choose_entry(loaded, launch->kernel);
 
@@ -239,11 +255,13 @@ void kpar_gpu_launch(struct kpar_launch *launch) {
   plan.grid.ticket = ticket;
   plan.grid.done = has_results ? &results->done : NULL;
   plan.grid.sequence = ++kpar_gpu_launches;
-  queue(entry, &plan);
-  kpar_suspect_add(launch);
-  kpar_hook_end_device_work();
+  bool queued = queue(entry, &plan);
+  if (queued) kpar_suspect_add(launch);
   if (plan.tuning) kpar_tune_launch_end();
-  if (plan.workspace_bytes)
-    kpar_gpu_release(KPAR_DEVICE, plan.grid.workspace, plan.workspace_bytes);
-  finish(state, has_results);
+  if (plan.grid.workspace) kpar_gpu_release(KPAR_DEVICE, plan.grid.workspace, plan.workspace_bytes);
+  if (queued)
+    finish(state, has_results);
+  else
+    kpar_frame_abandon();
+  return queued;
 }

@@ -4,6 +4,7 @@
 #include "cuda/gpu.h"
 #include "memory/lock.h"
 #include "memory/transfer.h"
+#include "refusal.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -25,15 +26,22 @@ static bool includes_all(const struct kpar_modules *modules, const struct kpar_m
   return true;
 }
 
-static void check_code(cu_result result, const char *file) {
+/* Declines, unless the true cause is the fault of an earlier kernel. */
+static void refuse_code(cu_result result, const char *file) {
+  char cause[256];
+  kpar_gpu_wait();
   if (result == CU_NO_BINARY)
-    kpar_task_fail("%s has no code for this GPU (%s); compile it with --kpar-cuda=sm_%u%u", file,
-                   kpar_gpu.name, kpar_gpu.major, kpar_gpu.minor);
-  if (result == CU_PTX_TOO_NEW)
-    kpar_task_fail("the CUDA driver is too old for the toolkit that compiled %s; update the "
-                   "driver, or compile with --kpar-cuda=sm_%u%u",
-                   file, kpar_gpu.major, kpar_gpu.minor);
-  kpar_gpu_check(result, "loading device code");
+    kpar_decline(KPAR_GPU_UNFIT,
+                 "%s has no code for this GPU (%s); compile it with --kpar-cuda=sm_%u%u", file,
+                 kpar_gpu.name, kpar_gpu.major, kpar_gpu.minor);
+  else if (result == CU_PTX_TOO_NEW)
+    kpar_decline(KPAR_GPU_UNFIT,
+                 "the CUDA driver is too old for the toolkit that compiled %s; update the "
+                 "driver, or compile with --kpar-cuda=sm_%u%u",
+                 file, kpar_gpu.major, kpar_gpu.minor);
+  else
+    kpar_decline(KPAR_GPU_UNFIT, "the CUDA driver cannot load the code of %s: %s", file,
+                 kpar_driver_explain(result, cause, sizeof cause));
 }
 
 static cu_module load(const void *image, const char *file) {
@@ -41,32 +49,31 @@ static cu_module load(const void *image, const char *file) {
   cu_result result;
   do result = kpar_cu.module_load(&code, image);
   while (result == CU_OUT_OF_MEMORY && kpar_gpu_trim());
-  check_code(result, file);
-  return code;
+  if (result) refuse_code(result, file);
+  return result ? NULL : code;
 }
 
-static char link_log[2048];
-
-/* Returns null, with the reason in link_log, if the modules do not make a whole. */
+/* Declines if the modules do not make a whole. */
 static cu_module try_link(const struct kpar_modules *modules, const char *file) {
+  char log[2048] = "";
   int options[] = {CU_ERROR_LOG, CU_ERROR_LOG_BYTES};
-  void *values[] = {link_log, kpar_pointer(sizeof link_log - 1)};
-  cu_link link;
-  memset(link_log, 0, sizeof link_log);
-  kpar_gpu_check(kpar_cu.link_create(2, options, values, &link), "linking device code");
-  cu_result result = CU_OK;
+  void *values[] = {log, kpar_pointer(sizeof log - 1)}, *image = NULL;
+  cu_link link = NULL;
+  size_t bytes;
+  cu_result result = kpar_cu.link_create(2, options, values, &link);
   for (size_t i = 0; i < modules->list.count && !result; i++) {
     const struct kpar_module *module = modules->list.items[i];
     result = kpar_cu.link_add(link, CU_INPUT_FATBINARY, module->image->bytes, module->image->size,
                               module->file, 0, NULL, NULL);
-    if (result == CU_NO_BINARY || result == CU_PTX_TOO_NEW) check_code(result, module->file);
+    if (result) file = module->file;
   }
-  void *image;
-  size_t bytes;
   if (!result) result = kpar_cu.link_complete(link, &image, &bytes);
-  if (result && !*link_log) kpar_driver_explain(result, link_log, sizeof link_log);
+  if (result && *log && result != CU_NO_BINARY && result != CU_PTX_TOO_NEW)
+    kpar_decline(KPAR_GPU_UNFIT, "its device code does not link: %s", log);
+  else if (result)
+    refuse_code(result, file);
   cu_module code = result ? NULL : load(image, file);
-  kpar_gpu_check(kpar_cu.link_destroy(link), "linking device code");
+  if (link) kpar_gpu_check(kpar_cu.link_destroy(link), "linking device code");
   return code;
 }
 
@@ -98,32 +105,37 @@ static bool widen(struct kpar_modules *modules, bool all) {
  * is the last resort, since unrelated libraries may define the same name. */
 static cu_module link_modules(struct kpar_modules *modules, const char *file) {
   cu_module code;
-  while (!(code = try_link(modules, file)))
-    if (!widen(modules, false) && !widen(modules, true))
-      kpar_task_fail("its device code does not link: %s", link_log);
+  do code = try_link(modules, file);
+  while (!code && (widen(modules, false) || widen(modules, true)));
   return code;
 }
 
+static bool has_all_code(const struct kpar_kernel_state *kernel) {
+  KPAR_EACH (reach, kernel->reaches)
+    if (!(*reach)->module->image)
+      return kpar_decline(KPAR_GPU_UNFIT,
+                          "it calls a function of %s, which was compiled without --kpar-cuda",
+                          (*reach)->module->file);
+  return true;
+}
+
 struct kpar_program *kpar_program_for(const struct kpar_kernel_state *kernel) {
+  if (!has_all_code(kernel)) return NULL;
   struct kpar_modules wanted = {0};
-  KPAR_EACH (reach, kernel->reaches) {
-    struct kpar_module *module = (*reach)->module;
-    if (!module->image)
-      kpar_task_fail("it calls a function of %s, which was compiled without --kpar-cuda",
-                     module->file);
-    if (!includes(&wanted, module)) KPAR_APPEND(wanted.list) = module;
-  }
-  for (struct kpar_program *program = programs; program; program = program->next)
-    if (includes_all(&program->members, &wanted)) {
-      free((void *)wanted.list.items);
-      return program;
-    }
+  KPAR_EACH (reach, kernel->reaches)
+    if (!includes(&wanted, (*reach)->module)) KPAR_APPEND(wanted.list) = (*reach)->module;
+  struct kpar_program *program = programs;
+  while (program && !includes_all(&program->members, &wanted)) program = program->next;
   const struct kpar_module *own = kernel->kernel->reach.module;
-  struct kpar_program *program = kpar_zeroed(sizeof *program);
-  program->members = wanted;
-  program->code = own->relocatable ? link_modules(&program->members, own->file)
-                                   : load(own->image->bytes, own->file);
-  program->next = programs;
+  cu_module code = program            ? NULL
+                   : own->relocatable ? link_modules(&wanted, own->file)
+                                      : load(own->image->bytes, own->file);
+  if (!code) {
+    free((void *)wanted.list.items);
+    return program;
+  }
+  program = kpar_zeroed(sizeof *program);
+  *program = (struct kpar_program){.next = programs, .code = code, .members = wanted};
   return programs = program;
 }
 

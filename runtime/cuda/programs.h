@@ -26,6 +26,7 @@ struct kpar_program {
 /* Changes when a program is unloaded. Never 0. */
 extern unsigned long kpar_program_epoch;
 
+/* Declines, with null, if the driver cannot load it. */
 struct kpar_program *kpar_program_for(const struct kpar_kernel_state *kernel);
 
 struct kpar_variable *kpar_program_variable(struct kpar_program *program, const char *name);

@@ -7,6 +7,7 @@
 #include "modules.h"
 #include "support/bytes.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { VALUE_ALIGNMENT = 16 };
@@ -67,7 +68,12 @@ static void refuse_writes_to(const struct kpar_root *path) {
   }
 }
 
+static KPAR_LIST(void *) zeros;
+
+void *kpar_frame_zeros(size_t bytes) { return KPAR_APPEND(zeros) = kpar_zeroed(bytes); }
+
 void kpar_arguments_read(struct kpar_launch *launch) {
+  while (zeros.count) free(zeros.items[--zeros.count]);
   struct kpar_kernel *kernel = launch->kernel;
   kpar_frame.roots.count = kpar_frame.values.count = 0;
   for (unsigned i = 0; i < kernel->argument_count; i++)
@@ -80,9 +86,11 @@ void kpar_arguments_read(struct kpar_launch *launch) {
       add_root(&global->argument, global->operand, global->symbol, siblings);
     }
   }
-  if (!kpar_frame.on_host)
-    KPAR_EACH (root, kpar_frame.roots)
-      if (root->path) refuse_writes_to(root);
+}
+
+void kpar_arguments_check_paths(void) {
+  KPAR_EACH (root, kpar_frame.roots)
+    if (root->path) refuse_writes_to(root);
 }
 
 void kpar_values_translate(const struct kpar_cells *cells) {

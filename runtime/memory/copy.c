@@ -16,7 +16,8 @@ static void move_on_device(char *to, const char *from, size_t bytes) {
     kpar_backend->move(to, from, bytes);
     return;
   }
-  void *between = kpar_device_allocate(bytes, "an overlapping copy");
+  void *between = kpar_backend->allocate(KPAR_DEVICE, bytes);
+  if (!between) kpar_fail("out of device memory: an overlapping copy needs %zu bytes", bytes);
   kpar_backend->move(between, from, bytes);
   kpar_backend->move(to, between, bytes);
   kpar_backend->release(KPAR_DEVICE, between, bytes);

@@ -9,13 +9,17 @@
 
 struct kpar_frame kpar_frame;
 
-void kpar_frame_survey(struct kpar_launch *launch) {
-  kpar_frame.on_host = true;
+static void walk_only(struct kpar_launch *launch, bool on_host) {
+  kpar_frame.on_host = on_host;
   kpar_heap_hold();
   kpar_arguments_read(launch);
   kpar_walk(false);
   kpar_heap_resume();
 }
+
+void kpar_frame_survey(struct kpar_launch *launch) { walk_only(launch, true); }
+
+void kpar_frame_trace(struct kpar_launch *launch) { walk_only(launch, false); }
 
 /* A memo holds only while the launch leaves the pointers in resident memory alone. */
 static bool disturbs_memos(void) {
@@ -109,34 +113,38 @@ static bool uses_are_distinct(void) {
   return true;
 }
 
-static void walk_and_send(const struct kpar_kernel *kernel) {
+static bool walk_and_send(const struct kpar_kernel *kernel) {
   unsigned long epoch = kpar_residence_epoch;
   kpar_walk(true);
-  kpar_spans_find();
+  if (!kpar_spans_find()) return false;
   if (kpar_frame.recalled && (epoch != kpar_residence_epoch || disturbs_memos())) {
     kpar_walk(false);
-    kpar_spans_find();
+    if (!kpar_spans_find()) return false;
   }
   if (kpar_frame.opaque) check_stored_pointers();
-  kpar_spans_place();
+  if (!kpar_spans_place()) return false;
   translate_cells();
-  if (kpar_patches_apply() && !kpar_frame.stores) kpar_walk_record_memos();
-  kpar_ship_out();
+  bool independent = kpar_patches_apply();
+  if (!kpar_ship_out()) return false;
+  if (independent && !kpar_frame.stores) kpar_walk_record_memos();
   kpar_frame.distinct = kernel->distinct_symbol && !kpar_frame.opaque && uses_are_distinct();
+  return true;
 }
 
-void kpar_frame_send(struct kpar_launch *launch) {
+bool kpar_frame_send(struct kpar_launch *launch) {
   kpar_frame.on_host = false;
   kpar_heap_hold();
   kpar_arguments_read(launch);
+  kpar_arguments_check_paths();
   unsigned long era = kpar_replay_era();
   kpar_frame.replayed = kpar_replay(launch->kernel, era);
-  if (!kpar_frame.replayed) {
-    walk_and_send(launch->kernel);
-    kpar_replay_record(launch->kernel, era);
-  }
+  bool sent = kpar_frame.replayed || walk_and_send(launch->kernel);
+  if (sent && !kpar_frame.replayed) kpar_replay_record(launch->kernel, era);
   kpar_heap_resume();
+  return sent;
 }
+
+void kpar_frame_abandon(void) { kpar_spans_release(); }
 
 bool kpar_frame_fetch(void) {
   if (kpar_frame.replayed) return false;

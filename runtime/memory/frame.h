@@ -86,11 +86,20 @@ static inline const char *kpar_touch_text(const struct kpar_touch *touch) {
   return kpar_frame.roots.items[touch->root].argument->text;
 }
 
+/* Zeros that last until the next launch. */
+void *kpar_frame_zeros(size_t bytes);
+
 /* For a host kernel: finds the touches, and moves nothing. */
 void kpar_frame_survey(struct kpar_launch *launch);
 
-/* For a device kernel: sends what it reaches, and leaves in `values` what it is to be given. */
-void kpar_frame_send(struct kpar_launch *launch);
+/* The same for a device kernel, which sees the device's copy of resident pointers. */
+void kpar_frame_trace(struct kpar_launch *launch);
+
+/* Sends what it reaches, and leaves in `values` what it is to be given; or declines. */
+bool kpar_frame_send(struct kpar_launch *launch);
+
+/* If the kernel is not queued after all. */
+void kpar_frame_abandon(void);
 
 /* Once the kernel is queued: brings back what it changes. Returns whether that took a wait. */
 bool kpar_frame_fetch(void);

@@ -19,21 +19,25 @@ struct kpar_kept {
 
 static struct kpar_kept slots[KPAR_KEPT_SLOTS];
 
-static void refill(struct kpar_kept *kept, struct kpar_extent extent, const char *text) {
+static bool refill(struct kpar_kept *kept, struct kpar_extent extent, const char *text) {
   if (kept->memory) kpar_backend->release(KPAR_DEVICE, kept->memory, kept->bytes);
   free(kept->image);
+  *kept = (struct kpar_kept){0};
   struct kpar_packing packing = {.margin = KPAR_MARGIN};
   size_t padding, offset = kpar_pack(&packing, extent, &padding);
-  *kept = (struct kpar_kept){.at = extent, .bytes = kpar_packed_bytes(&packing)};
+  kept->bytes = kpar_packed_bytes(&packing);
   kept->memory = kpar_device_allocate(kept->bytes, text);
+  if (!kept->memory) return false;
+  kept->at = extent;
   kept->shift = (uintptr_t)kept->memory + offset - extent.start;
+  return true;
 }
 
 struct kpar_kept *kpar_kept_find(struct kpar_extent extent, const char *text, uintptr_t *shift) {
   struct kpar_kept *kept = slots, *oldest = slots, *end = slots + KPAR_KEPT_SLOTS;
   for (; kept < end && (kept->at.start != extent.start || kept->at.end != extent.end); kept++)
     if (kept->turn < oldest->turn) oldest = kept;
-  if (kept == end) refill(kept = oldest, extent, text);
+  if (kept == end && !refill(kept = oldest, extent, text)) return NULL;
   kept->turn = kpar_memory_turn;
   *shift = kept->shift;
   return kept;

@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 unsigned long kpar_memory_turn;
 uintptr_t kpar_stack_floor;
@@ -34,19 +35,40 @@ bool kpar_memory_held(void) { return held; }
 
 const struct kpar_site *kpar_task_site(void) { return current.site; }
 
+const struct kpar_launch *kpar_task_launch(void) { return current.launch; }
+
+enum { MESSAGE_BYTES = 4096 };
+
+static void describe(char *message, const char *format, va_list arguments) {
+  const struct kpar_launch *launch = current.launch;
+  *message = '\0';
+  if (held && launch)
+    snprintf(message, MESSAGE_BYTES, "%s:%u: kernel %s: ", launch->kernel->file,
+             launch->kernel->line, launch->name);
+  else if (held && current.site)
+    snprintf(message, MESSAGE_BYTES, "%s:%u: ", current.site->file, current.site->line);
+  else if (held)
+    snprintf(message, MESSAGE_BYTES, "%s: ", current.call);
+  size_t length = strlen(message);
+  vsnprintf(message + length, MESSAGE_BYTES - length, format, arguments);
+}
+
 void kpar_task_fail(const char *format, ...) {
-  char problem[3072];
+  char message[MESSAGE_BYTES];
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(problem, sizeof problem, format, arguments);
+  describe(message, format, arguments);
   va_end(arguments);
-  if (!held) kpar_fail("%s", problem);
-  const struct kpar_launch *launch = current.launch;
-  if (launch)
-    kpar_fail("%s:%u: kernel %s: %s", launch->kernel->file, launch->kernel->line, launch->name,
-              problem);
-  if (current.site) kpar_fail("%s:%u: %s", current.site->file, current.site->line, problem);
-  kpar_fail("%s: %s", current.call, problem);
+  kpar_fail("%s", message);
+}
+
+void kpar_task_warn(const char *format, ...) {
+  char message[MESSAGE_BYTES];
+  va_list arguments;
+  va_start(arguments, format);
+  describe(message, format, arguments);
+  va_end(arguments);
+  kpar_warn("%s", message);
 }
 
 void kpar_memory_before_fork(void) {

@@ -28,9 +28,11 @@ extern uintptr_t kpar_stack_floor;
 
 /* The directive that the holder is carrying out. */
 const struct kpar_site *kpar_task_site(void);
+const struct kpar_launch *kpar_task_launch(void);
 
 /* A fatal error that names this thread's task, if it has one. */
 _Noreturn void kpar_task_fail(const char *format, ...) __attribute__((format(printf, 1, 2), cold));
+void kpar_task_warn(const char *format, ...) __attribute__((format(printf, 1, 2), cold));
 
 void kpar_memory_before_fork(void);
 void kpar_memory_after_fork(void);

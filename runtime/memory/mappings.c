@@ -111,20 +111,28 @@ static void read_mappings(void) {
   fclose(file);
 }
 
-/* Pages past the end of a file raise SIGBUS, but make a system call fail. */
-static void trim_to_file(struct mapping *mapping) {
+/* What would raise a signal makes a system call fail. */
+bool kpar_can_read(uintptr_t address) {
   int ends[2];
-  if (!mapping->unprobed || pipe2(ends, O_CLOEXEC)) return;
+  if (address < (uintptr_t)getpagesize()) return false;
+  if (pipe2(ends, O_CLOEXEC)) return true;
+  bool readable = syscall(SYS_write, ends[1], address, 1) == 1;
+  close(ends[0]);
+  close(ends[1]);
+  return readable;
+}
+
+/* Pages past the end of a file raise SIGBUS. */
+static void trim_to_file(struct mapping *mapping) {
+  if (!mapping->unprobed) return;
   size_t page = (size_t)getpagesize();
   size_t good = 0, bad = (mapping->at.end - mapping->at.start) / page;
   for (size_t guess = bad - 1; good < bad; guess = (good + bad) / 2) {
-    if (syscall(SYS_write, ends[1], mapping->at.start + guess * page, 1) == 1)
+    if (kpar_can_read(mapping->at.start + guess * page))
       good = guess + 1;
     else
       bad = guess;
   }
-  close(ends[0]);
-  close(ends[1]);
   mapping->at.end = mapping->at.start + good * page;
   mapping->unprobed = false;
 }

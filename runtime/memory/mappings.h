@@ -14,4 +14,7 @@ struct kpar_extent kpar_thread_stack(void);
 /* The readable part of any other mapping. The first call of a turn reads the kernel's list. */
 bool kpar_mapping_at(uintptr_t address, struct kpar_extent *extent);
 
+/* Asks the kernel, so it holds for any kind of mapping. Slow. */
+bool kpar_can_read(uintptr_t address);
+
 #endif

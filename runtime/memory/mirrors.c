@@ -85,19 +85,20 @@ static void absorb(struct kpar_mirror *mirror, struct kpar_mirror *old, const ch
   drop_mirror(old);
 }
 
-void kpar_mirrors_cover(struct kpar_extent *extents, size_t count, const char *text) {
+bool kpar_mirrors_cover(struct kpar_extent *extents, size_t count, const char *text) {
   count = plan_mirrors(extents, count);
-  if (!count) return;
-  struct kpar_store *store = kpar_zeroed(sizeof *store);
+  if (!count) return true;
   struct kpar_packing packing = {.margin = KPAR_MARGIN};
+  size_t mirrored_bytes = 0;
   for (size_t i = 0, padding; i < count; i++) {
     kpar_pack(&packing, extents[i], &padding);
-    store->mirrored_bytes += kpar_length(extents[i]);
+    mirrored_bytes += kpar_length(extents[i]);
   }
-  store->bytes = kpar_packed_bytes(&packing);
-  store->memory = kpar_device_allocate(store->bytes, text);
-  store->users = count;
-  store->text = kpar_duplicate(text);
+  size_t bytes = kpar_packed_bytes(&packing);
+  void *memory = kpar_device_allocate(bytes, text);
+  if (!memory) return false;
+  struct kpar_store *store = kpar_zeroed(sizeof *store);
+  *store = (struct kpar_store){memory, bytes, mirrored_bytes, count, kpar_duplicate(text)};
   kpar_hook_allocate(side_of(store), store->mirrored_bytes);
 
   packing = (struct kpar_packing){.margin = KPAR_MARGIN};
@@ -112,6 +113,7 @@ void kpar_mirrors_cover(struct kpar_extent *extents, size_t count, const char *t
   }
   kpar_any_resident = true;
   kpar_residence_epoch++;
+  return true;
 }
 
 struct kpar_resident *kpar_resident_add(struct kpar_extent extent, struct kpar_object object) {

@@ -63,8 +63,9 @@ static inline bool kpar_wholly_resident(struct kpar_extent extent) {
 }
 
 /* Gives each extent one mirror that holds all of it, merging and moving those in the way. New
- * mirrors share an allocation, so that thousands of rows travel together. Reorders `extents`. */
-void kpar_mirrors_cover(struct kpar_extent *extents, size_t count, const char *text);
+ * mirrors share an allocation, so that thousands of rows travel together. Reorders `extents`.
+ * Declines if the device is full. */
+bool kpar_mirrors_cover(struct kpar_extent *extents, size_t count, const char *text);
 
 /* A mirror must cover the extent, and none of it may be resident. */
 struct kpar_resident *kpar_resident_add(struct kpar_extent extent, struct kpar_object object);

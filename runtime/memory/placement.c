@@ -40,13 +40,15 @@ static void merge_touches(void) {
   }
 }
 
-void kpar_spans_find(void) {
+bool kpar_spans_find(void) {
   merge_touches();
   KPAR_EACH (span, kpar_placement.spans) {
     if (!kpar_partly_resident(span->at)) continue;
     span->home = KPAR_MIRRORED;
-    kpar_mirrors_cover(&(struct kpar_extent){span->at.start, span->at.end}, 1, text_of(span));
+    if (!kpar_mirrors_cover(&(struct kpar_extent){span->at.start, span->at.end}, 1, text_of(span)))
+      return false;
   }
+  return true;
 }
 
 /* It must also be sent whole, with no hole in it. */
@@ -72,12 +74,12 @@ static struct kpar_ranked packing_rank(const struct kpar_span *span) {
   return (struct kpar_ranked){key, index};
 }
 
-static void pack_spans(void) {
+static bool pack_spans(void) {
   static KPAR_LIST(struct kpar_ranked) packed;
   packed.count = 0;
   KPAR_EACH (span, kpar_placement.spans)
     if (span->home == KPAR_PACKED) KPAR_APPEND(packed) = packing_rank(span);
-  if (!packed.count) return;
+  if (!packed.count) return true;
   KPAR_SORT(packed, kpar_by_address);
   struct kpar_packing packing = {.margin = kpar_max(KPAR_MARGIN, 2 * largest_element + 1)};
   const struct kpar_span *largest = &kpar_placement.spans.items[packed.items->index];
@@ -89,30 +91,32 @@ static void pack_spans(void) {
   block.bytes = kpar_packed_bytes(&packing);
   block.memory = kpar_device_allocate(block.bytes, text_of(largest));
   KPAR_EACH (rank, packed) kpar_placement.spans.items[rank->index].shift += (uintptr_t)block.memory;
+  return block.memory != NULL;
 }
 
 static void choose_home(struct kpar_span *span) {
   if (span->home == KPAR_MIRRORED) {
     span->shift = kpar_mirror_at(span->at.start)->shift;
-  } else if (may_keep(span)) {
+  } else if (may_keep(span) &&
+             (span->kept = kpar_kept_find(span->at, text_of(span), &span->shift))) {
     span->home = KPAR_KEPT;
-    span->kept = kpar_kept_find(span->at, text_of(span), &span->shift);
   } else if (span->flags) {
     span->home = KPAR_PACKED;
   }
 }
 
-void kpar_spans_place(void) {
+bool kpar_spans_place(void) {
   largest_element = by_device.count = 0;
   if (kpar_frame.stores)
     KPAR_EACH (touch, kpar_frame.touches)
       if (touch->layout && touch->layout->open)
         largest_element = kpar_max(largest_element, touch->layout->element);
   KPAR_EACH (span, kpar_placement.spans) choose_home(span);
-  pack_spans();
+  if (!pack_spans()) return false;
   KPAR_EACH (span, kpar_placement.spans)
     for (size_t rank = span->first; rank < span->end; rank++)
       kpar_ordered_touch(rank)->shift = span->shift;
+  return true;
 }
 
 static void rank_by_device(void) {

@@ -7,6 +7,7 @@
 #include "memory/lock.h"
 #include "memory/mirrors.h"
 #include "memory/patches.h"
+#include "refusal.h"
 #include "support/bytes.h"
 
 #include <errno.h>
@@ -25,7 +26,8 @@ static void cover_batches(const struct kpar_claims *claims) {
   KPAR_EACH (claim, claims->list) {
     KPAR_APPEND(extents) = claim->object.at;
     if (claim + 1 != claim_end && claim[1].batch == claim->batch) continue;
-    kpar_mirrors_cover(extents.items, extents.count, claim->text);
+    if (!kpar_mirrors_cover(extents.items, extents.count, claim->text))
+      kpar_task_fail("%s", kpar_refusal_text());
     extents.count = 0;
   }
 }

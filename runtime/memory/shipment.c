@@ -1,12 +1,13 @@
 /* Sends what a launch reaches and is not resident, and brings back the bytes that it changed. */
-#include "memory/lock.h"
 #include "memory/mirrors.h"
 #include "memory/stages.h"
+#include "refusal.h"
 #include "support/bytes.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { IDLE_BYTES = 64 << 20, HUGE_PAGE = 2 << 20, LINE = 64 };
 
@@ -99,26 +100,30 @@ static void free_arena(void) {
   arena.bytes = 0;
 }
 
-/* Huge pages, since faulting in small ones would take longer than the transfer. */
-static void reserve_arena(size_t bytes) {
-  if (bytes <= arena.bytes) return;
+/* Huge pages, since faulting in small ones would take longer than the transfer. The system may
+ * promise more memory than it has, and kill the program once that is used. */
+static bool reserve_arena(size_t bytes) {
+  if (bytes <= arena.bytes) return true;
   free_arena();
   size_t unit = bytes < HUGE_PAGE ? 4096 : HUGE_PAGE;
   bytes = kpar_round_up(bytes, unit);
-  arena.memory = aligned_alloc(unit, bytes);
+  if (bytes / (size_t)getpagesize() <= (size_t)sysconf(_SC_PHYS_PAGES) / 2)
+    arena.memory = aligned_alloc(unit, bytes);
   if (!arena.memory)
-    kpar_task_fail("out of host memory: %zu bytes are needed to tell what it changes; make its "
-                   "arrays resident",
-                   bytes);
+    return kpar_decline(KPAR_GPU_UNFIT,
+                        "out of host memory: %zu bytes are needed to tell what it changes; make "
+                        "its arrays resident",
+                        bytes);
   if (unit == HUGE_PAGE) madvise(arena.memory, bytes, MADV_HUGEPAGE);
   arena.bytes = bytes;
+  return true;
 }
 
-static void assign_buffers(void) {
+static bool assign_buffers(void) {
   size_t total = 0;
   KPAR_EACH (parcel, parcels)
     total += buffers_of(parcel) * kpar_round_up(parcel->piece.bytes, LINE);
-  reserve_arena(total);
+  if (!reserve_arena(total)) return false;
   size_t offset = 0;
   KPAR_EACH (parcel, parcels) {
     size_t bytes = kpar_round_up(parcel->piece.bytes, LINE);
@@ -127,6 +132,7 @@ static void assign_buffers(void) {
     if (buffers > 1) parcel->after = arena.memory + offset + bytes;
     offset += buffers * bytes;
   }
+  return true;
 }
 
 static size_t offset_of(const struct parcel *parcel, const struct kpar_cell *cell) {
@@ -141,18 +147,19 @@ static void prepare_image(struct parcel *parcel) {
   piece->prepared = true;
 }
 
-void kpar_ship_out(void) {
+bool kpar_ship_out(void) {
   parcels.count = pieces.list.count = 0;
   KPAR_EACH (span, kpar_placement.spans) add_span(span);
-  if (!parcels.count) return;
+  if (!parcels.count) return true;
   assign_cells();
-  assign_buffers();
+  if (!assign_buffers()) return false;
   KPAR_EACH (parcel, parcels) {
     if (has_cells(parcel) || parcel->kept) prepare_image(parcel);
     if (!parcel->kept || kpar_kept_refresh(parcel->kept, parcel->piece.image))
       KPAR_APPEND(pieces.list) = parcel->piece;
   }
   kpar_send(&pieces);
+  return true;
 }
 
 /* A pointer that changed is stored whole, as the host's; the other bytes as they changed. */

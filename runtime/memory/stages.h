@@ -1,4 +1,5 @@
-/* The stages that frame.c takes a launch's memory through, in order. */
+/* The stages that frame.c takes a launch's memory through, in order. One that returns false has
+ * declined the launch. */
 #ifndef KPAR_MEMORY_STAGES_H
 #define KPAR_MEMORY_STAGES_H
 
@@ -6,6 +7,9 @@
 
 /* arguments.c: lists the roots and reads their values. */
 void kpar_arguments_read(struct kpar_launch *launch);
+
+/* An error if the kernel would change what a path has read. */
+void kpar_arguments_check_paths(void);
 
 /* Puts the device's pointers in place of the host's among those values. */
 void kpar_values_translate(const struct kpar_cells *cells);
@@ -49,10 +53,10 @@ struct kpar_placement {
 extern struct kpar_placement kpar_placement;
 
 /* Finds the spans, and widens mirrors to hold those that are partly resident. */
-void kpar_spans_find(void);
+bool kpar_spans_find(void);
 
 /* Gives every touch its shift. */
-void kpar_spans_place(void);
+bool kpar_spans_place(void);
 
 /* The host's pointer for one that the kernel has stored. */
 uintptr_t kpar_host_pointer(uintptr_t device);
@@ -71,7 +75,7 @@ struct kpar_kept *kpar_kept_find(struct kpar_extent extent, const char *text, ui
 bool kpar_kept_refresh(struct kpar_kept *kept, const char *image);
 
 /* shipment.c: moves what is not resident. */
-void kpar_ship_out(void);
+bool kpar_ship_out(void);
 bool kpar_ship_back(void); /* returns whether anything came */
 
 #endif

@@ -2,7 +2,7 @@
 #include "memory/transfer.h"
 
 #include "backend.h"
-#include "memory/lock.h"
+#include "refusal.h"
 #include "support/bytes.h"
 
 #include <kpar.h>
@@ -134,7 +134,9 @@ void kpar_fetch_bytes(void *host, uintptr_t device, size_t bytes) {
 
 void *kpar_device_allocate(size_t bytes, const char *text) {
   void *memory = kpar_backend->allocate(KPAR_DEVICE, bytes);
-  if (!memory) kpar_task_fail("out of device memory: %zu bytes are needed for '%s'", bytes, text);
+  if (!memory)
+    kpar_decline(KPAR_GPU_UNFIT, "out of device memory: %zu bytes are needed for '%s'", bytes,
+                 text);
   return memory;
 }
 

@@ -282,17 +282,25 @@ static void walk_value(const struct kpar_root *root) {
                       NULL);
 }
 
-static void walk_object(const struct kpar_root *root) {
+/* A loop may never update its target, which then need not exist: zeros take its place. */
+static struct kpar_object find_operand(struct kpar_root *root, size_t bytes) {
+  uintptr_t start = (uintptr_t)root->operand.address;
+  struct kpar_object object = {.kind = KPAR_OBJECT_GAP};
+  if (kpar_stack_at(start, &object.at) || kpar_object_at(start, &object)) return object;
+  if (!kpar_can_read(start)) root->operand.address = kpar_frame_zeros(bytes);
+  return (struct kpar_object){.kind = KPAR_OBJECT_GAP};
+}
+
+static void walk_object(struct kpar_root *root) {
   const struct kpar_shape *shape = root->argument->shape;
   if (!shape) return;
-  uintptr_t start = (uintptr_t)root->operand.address;
   size_t bytes = root->operand.bytes;
   const struct kpar_layout *layout = kpar_layout_of(shape, bytes != shape->size);
-  struct kpar_object object = {{start, start + bytes}, KPAR_OBJECT_VARIABLE}, found;
+  struct kpar_object object = find_operand(root, bytes);
+  uintptr_t start = (uintptr_t)root->operand.address;
   /* An array target need not be a variable. */
-  if (!kpar_stack_at(start, &found.at) && kpar_object_at(start, &found) &&
-      !kpar_ordinary(found.kind))
-    object = found;
+  if (kpar_ordinary(object.kind))
+    object = (struct kpar_object){{start, start + bytes}, KPAR_OBJECT_VARIABLE};
   add_value_cell(root->value, start,
                  bytes ? reach(object, start, layout, false, true)
                        : follow(start, layout, root->argument->text, false));
@@ -300,15 +308,11 @@ static void walk_object(const struct kpar_root *root) {
 
 /* A target in ordinary memory travels by value, even if the object round it is sent too. */
 static void walk_target(struct kpar_root *root) {
+  enum kpar_object_kind kind = find_operand(root, root->bytes).kind;
   uintptr_t start = (uintptr_t)root->operand.address;
   struct kpar_touch touch = {
-      .at = {start, start + root->bytes}, .pointer = start, .flags = KPAR_USED};
-  struct kpar_object object = {.kind = KPAR_OBJECT_GAP};
-  if (!kpar_stack_at(start, &object.at) && !kpar_object_at(start, &object))
-    kpar_task_fail("the target '%s' is at %p, where there is no memory", root->argument->text,
-                   kpar_pointer(start));
-  touch.kind = object.kind;
-  if (!kpar_ordinary(object.kind) || kpar_partly_resident(touch.at))
+      .at = {start, start + root->bytes}, .kind = kind, .pointer = start, .flags = KPAR_USED};
+  if (!kpar_ordinary(kind) || kpar_partly_resident(touch.at))
     root->touch = append(touch);
   else
     kpar_raw_copy(kpar_root_value(root), kpar_pointer(start), root->bytes);
