@@ -80,6 +80,7 @@ else:
 if "bundle" in lit_config.params:
     if not nvcc:
         lit_config.fatal("the GPU bundle needs the CUDA toolkit")
+    config.available_features.add("bundle")
     environment["KPAR_TEST_BUNDLE"] = lit_config.params["bundle"]
 
 for feature, program in {

@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 BUILD = Path(os.environ["KPAR_TEST_BUILD"])
-KPARCC = str(BUILD / "bin" / "kparcc")
+KPARCC = os.environ.get("KPAR_TEST_KPARCC", str(BUILD / "bin" / "kparcc"))
 STANDIN = BUILD / "test" / "standin"
+WITNESS = BUILD / "test" / "support" / "witness.so"
 WITH_STANDIN_NVCC = {"KPAR_NVCC": str(STANDIN / "nvcc")}

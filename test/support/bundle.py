@@ -26,10 +26,11 @@ def joining_tests() -> list[Path]:
 
 
 def copy_libraries(build: Path, bundle: Path) -> None:
-    """The runtime, and GCC's OpenMP library, which a machine without a compiler lacks."""
+    """The runtime, the witness, and GCC's OpenMP library, which a machine may lack."""
     query = ["cc", "-print-file-name=libgomp.so.1"]
     openmp = Path(subprocess.run(query, capture_output=True, text=True, check=True).stdout.strip())
-    for library in [*(build / "lib").glob("libkpar.so*"), openmp]:
+    witness = build / "test" / "support" / "witness.so"
+    for library in [*(build / "lib").glob("libkpar.so*"), witness, openmp]:
         if library.is_absolute():
             shutil.copy(library, bundle)
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 from typing import Mapping, NamedTuple, Sequence
 
 TIMEOUT = 120.0
+NOTICE = re.compile(r"^kpar: (?!error)", re.M)
 
 
 class Outcome(NamedTuple):
@@ -62,13 +64,8 @@ class Case(NamedTuple):
     texts: list[str]  # each is somewhere in stdout or stderr
     no_sanitizer: str  # why compute-sanitizer must leave it out
     no_racecheck: str  # or that one of its tools
-
-    def save(self, folder: Path) -> None:
-        (folder / "case.json").write_text(json.dumps(self._asdict()))
-
-    @staticmethod
-    def load(folder: Path) -> Case:
-        return Case(**json.loads((folder / "case.json").read_text()))
+    falls_back: str  # why the runtime must decline the GPU, and say so
+    launches: list[str]  # the backends on which it must launch a kernel
 
     def run(
         self,
@@ -80,7 +77,28 @@ class Case(NamedTuple):
         settings = {**environment, **self.environment}
         return execute([*command, *self.arguments], settings, folder, timeout)
 
-    def faults(self, outcome: Outcome) -> list[str]:
+    def on_gpu(self) -> dict[str, str]:
+        """Falling back is an error under KPAR_BACKEND=cuda. An empty setting counts as unset."""
+        return {"KPAR_BACKEND": "" if self.falls_back else "cuda"}
+
+    def launch_faults(
+        self, program: str, environment: Mapping[str, str], folder: Path, witness: Path
+    ) -> list[str]:
+        """Runs the program until witness.c sees a kernel on the environment's backend.
+
+        This is a run of its own, since the judged runs must take the paths of a run without tools.
+        """
+        backend = environment["KPAR_BACKEND"]
+        if backend not in self.launches:
+            return []
+        proof = folder / f"launched-on-{backend}"
+        proof.unlink(missing_ok=True)
+        tool = {"KPAR_TOOLS_LIBS": witness, "KPAR_WITNESS": backend, "KPAR_WITNESS_FILE": proof}
+        settings = {**environment, **self.environment, **{k: str(v) for k, v in tool.items()}}
+        execute([program, *self.arguments], settings, folder)
+        return [] if proof.exists() else [f"launched no kernel on the {backend} backend"]
+
+    def faults(self, outcome: Outcome, on_gpu: bool) -> list[str]:
         """What is wrong with a run; empty if nothing is."""
         if outcome.status is None:
             return ["ran out of time"]
@@ -91,4 +109,16 @@ class Case(NamedTuple):
             found.append(first_difference(self.stdout, outcome.stdout))
         printed = outcome.stdout + outcome.stderr
         found += [f"did not print {text!r}" for text in self.texts if text not in printed]
+        if on_gpu and self.falls_back and not NOTICE.search(outcome.stderr):
+            found.append("did not say on stderr that it fell back to the host")
         return found + outcome.stderr.splitlines()[:12] if found else []
+
+
+def save(cases: list[Case], folder: Path) -> None:
+    (folder / "cases.json").write_text(json.dumps([case._asdict() for case in cases]))
+
+
+def load(folder: Path) -> list[Case]:
+    """Empty if the program did not build."""
+    path = folder / "cases.json"
+    return [Case(**fields) for fields in json.loads(path.read_text())] if path.exists() else []

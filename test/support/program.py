@@ -11,9 +11,10 @@ import shutil
 import sys
 import zlib
 from pathlib import Path
+from typing import Iterator
 
-from build import BUILD, KPARCC, STANDIN, WITH_STANDIN_NVCC
-from case import Case, execute, library_path
+from build import BUILD, KPARCC, STANDIN, WITH_STANDIN_NVCC, WITNESS
+from case import Case, execute, library_path, save
 
 ARCHITECTURE = os.environ.get("KPAR_TEST_ARCH")  # unset without a CUDA toolkit
 BUNDLE = os.environ.get("KPAR_TEST_BUNDLE")
@@ -21,8 +22,12 @@ PLAIN = ["cc", f"-I{BUILD}/include", f"-L{BUILD}/lib", "-Wno-unknown-pragmas"]
 
 OPTIONS = (
     "--arg",
+    "--each",
     "--env",
+    "--falls-back",
+    "--host-only",
     "--library",
+    "--no-kernel",
     "--no-racecheck",
     "--no-sanitizer",
     "--no-standin",
@@ -34,6 +39,7 @@ HOST_RUNS = (
     {"KPAR_BACKEND": "openmp", "OMP_NUM_THREADS": "1"},
     {"KPAR_BACKEND": "openmp", "OMP_NUM_THREADS": "2"},
     {"KPAR_BACKEND": "openmp", "OMP_NUM_THREADS": "5"},
+    {"KPAR_BACKEND": "openmp", "OMP_NUM_THREADS": "8"},
     {"KPAR_BACKEND": "openmp", "OMP_NUM_THREADS": "2", "KPAR_CHECK": "1"},
 )
 
@@ -46,6 +52,14 @@ def compile_or_exit(command: list[str], environment: dict[str, str]) -> None:
     outcome = execute(command, environment, timeout=600)
     if outcome.status != 0:
         sys.exit(f"{show(command, environment)}\n{outcome.stderr}did not compile")
+
+
+def report(faults: list[str], case: Case, program: str, environment: dict[str, str]) -> bool:
+    """Prints the faults under the command that shows them. Returns whether there are none."""
+    if faults:
+        command = show([program, *case.arguments], {**environment, **case.environment})
+        print(command, *faults, sep="\n  ", file=sys.stderr)
+    return not faults
 
 
 class Program:
@@ -69,15 +83,30 @@ class Program:
             library = self.folder / f"{Path(source).stem}.so"
             compile_or_exit([*PLAIN, "-shared", "-fPIC", "-s", source, "-o", str(library)], {})
 
-    def case(self, stdout: str | None) -> Case:
+    def backends_with_kernels(self, mode: str) -> list[str]:
+        if mode == "gpu-case" or self.options["--no-kernel"]:
+            return []
+        return ["serial", "openmp", *([] if self.options["--host-only"] else ["cuda"])]
+
+    def environments(self) -> list[dict[str, str]]:
+        """The settings of --env, with every combination of the values of --each."""
+        found = [dict(setting.split("=", 1) for setting in self.options["--env"])]
+        for setting in self.options["--each"]:
+            name, values = setting.split("=", 1)
+            found = [{**others, name: value} for others in found for value in values.split(",")]
+        return found
+
+    def case(self, mode: str, environment: dict[str, str]) -> Case:
         return Case(
             arguments=self.options["--arg"],
-            environment=dict(setting.split("=", 1) for setting in self.options["--env"]),
+            environment=environment,
             status=int(self.options["--status"][-1]) if self.options["--status"] else 0,
-            stdout=stdout,
+            stdout="ok\n" if mode == "ok" else None,
             texts=self.options["--prints"],
             no_sanitizer=" ".join(self.options["--no-sanitizer"]),
             no_racecheck=" ".join(self.options["--no-racecheck"]),
+            falls_back=" ".join(self.options["--falls-back"]),
+            launches=self.backends_with_kernels(mode),
         )
 
     def build_plain(self) -> str:
@@ -93,21 +122,19 @@ class Program:
         compile_or_exit([KPARCC, *flags, *self.words, "-lm", "-o", output], environment)
         return output
 
-    def passes(self, case: Case, program: str, environment: dict[str, str]) -> bool:
-        faults = case.faults(case.run([program], environment, self.folder))
-        if faults:
-            command = show([program, *case.arguments], {**environment, **case.environment})
-            print(command, *faults, sep="\n  ", file=sys.stderr)
-        return not faults
+    def passes(
+        self, case: Case, program: str, environment: dict[str, str], on_gpu: bool = False
+    ) -> bool:
+        faults = case.faults(case.run([program], environment, self.folder), on_gpu)
+        return report(faults, case, program, environment)
+
+    def launches(self, case: Case, program: str, environment: dict[str, str]) -> bool:
+        faults = case.launch_faults(program, environment, self.folder, WITNESS)
+        return report(faults, case, program, environment)
 
 
-def expectation(mode: str, program: Program) -> Case:
-    case = program.case("ok\n" if mode == "ok" else None)
-    if mode == "gpu-case":
-        if not case.texts:
-            sys.exit("%gpu-case needs a --prints=TEXT")
-        return case
-    plain = program.build_plain()
+def expectation(mode: str, program: Program, plain: str, case: Case) -> Case:
+    """Completes a case with what the plain build does."""
     if mode == "ok":
         if not program.passes(case, plain, {}):
             sys.exit(1)
@@ -118,36 +145,61 @@ def expectation(mode: str, program: Program) -> Case:
     return case._replace(status=outcome.status, stdout=outcome.stdout)
 
 
-def pack(program: Program, case: Case) -> None:
+def expectations(mode: str, program: Program) -> list[Case]:
+    cases = [program.case(mode, environment) for environment in program.environments()]
+    if mode == "gpu-case":
+        if not program.options["--prints"]:
+            sys.exit("%gpu-case needs a --prints=TEXT")
+        return cases
+    plain = program.build_plain()
+    return [expectation(mode, program, plain, case) for case in cases]
+
+
+def pack(program: Program, cases: list[Case]) -> None:
     program.build("program", [f"--kpar-cuda={ARCHITECTURE}", "-s"], {})
     (program.folder / "plain").unlink(missing_ok=True)
-    case.save(program.folder)
+    save(cases, program.folder)
 
 
-def check(mode: str, program: Program, case: Case) -> bool:
-    passed = []
+def check_host(program: Program, cases: list[Case], built: str) -> Iterator[bool]:
+    for case in cases:
+        for environment in HOST_RUNS:
+            yield program.passes(case, built, environment)
+        for backend in ("serial", "openmp"):
+            yield program.launches(case, built, {"KPAR_BACKEND": backend})
+
+
+def check_gpu(
+    program: Program, cases: list[Case], built: str, driver: dict[str, str]
+) -> Iterator[bool]:
+    for case in cases:
+        environment = {**case.on_gpu(), **driver}
+        yield program.passes(case, built, environment, on_gpu=True)
+        yield program.launches(case, built, environment)
+
+
+def check(mode: str, program: Program, cases: list[Case]) -> bool:
+    passed: list[bool] = []
     if mode != "gpu-case":
-        host = program.build("host", [], {})
-        passed += [program.passes(case, host, environment) for environment in HOST_RUNS]
+        passed += check_host(program, cases, program.build("host", [], {}))
     standin = program.build("standin", ["--kpar-cuda=sm_90"], WITH_STANDIN_NVCC)
-    on_gpu = {"KPAR_BACKEND": "cuda"}
     if not program.options["--no-standin"]:
-        passed.append(program.passes(case, standin, {**on_gpu, **library_path(STANDIN)}))
+        passed += check_gpu(program, cases, standin, library_path(STANDIN))
     if ARCHITECTURE:
         device = program.build("device", [f"--kpar-cuda={ARCHITECTURE}"], {})
         if "KPAR_TEST_GPU" in os.environ:
-            passed.append(program.passes(case, device, on_gpu))
+            passed += check_gpu(program, cases, device, {})
     return all(passed)
 
 
 def main() -> int:
     mode, temporary, *words = sys.argv[1:]
     program = Program(temporary, words)
-    case = expectation(mode, program)
+    cases = expectations(mode, program)
     if BUNDLE:
-        pack(program, case)
+        pack(program, cases)
         return 0
-    return 0 if check(mode, program, case) else 1
+    return 0 if check(mode, program, cases) else 1
 
 
 if __name__ == "__main__":

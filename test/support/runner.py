@@ -12,11 +12,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from case import Case, library_path
+from case import Case, library_path, load
 
 ROOT = Path(__file__).resolve().parent
 TOOLS = ("memcheck", "racecheck", "synccheck")
 SANITIZER_STATUS = 86
+SKIP_STATUS = 77  # the machine lacks something, which the program names on stderr
 
 
 class Result(NamedTuple):
@@ -47,10 +48,7 @@ def find_sanitizer() -> str:
     return found or sys.exit("compute-sanitizer is not on PATH or in $CUDA_HOME/bin")
 
 
-def run_one(folder: Path, tool: str, timeout: float) -> Result:
-    if not (folder / "case.json").exists():
-        return Result("failed", ["did not build"])
-    case = Case.load(folder)
+def run_case(case: Case, folder: Path, tool: str, timeout: float) -> Result:
     excuse = case.no_sanitizer or (case.no_racecheck if tool == "racecheck" else "")
     if tool and excuse:
         return Result("skipped", [excuse])
@@ -61,14 +59,29 @@ def run_one(folder: Path, tool: str, timeout: float) -> Result:
         options = ["--report-api-errors", "no", "--require-cuda-init", "no"]
         options += ["--log-file", log.name, "--error-exitcode", str(SANITIZER_STATUS)]
         command = [find_sanitizer(), "--tool", tool, *options, *command]
-    environment = {"KPAR_BACKEND": "cuda", **library_path(ROOT)}
-    faults = case.faults(case.run(command, environment, folder, timeout))
+    environment = {**case.on_gpu(), **library_path(ROOT)}
+    outcome = case.run(command, environment, folder, timeout)
+    if outcome.status == SKIP_STATUS != case.status:
+        return Result("skipped", outcome.stderr.splitlines()[-1:])
+    faults = case.faults(outcome, on_gpu=True)
+    if not tool:
+        faults += case.launch_faults(command[0], environment, folder, ROOT / "witness.so")
     report = log.read_text(errors="replace") if tool and log.exists() else ""
     if re.search(r"SUMMARY: [1-9]", report):  # warnings too, which leave the status alone
         faults.append(f"{tool} found something")
     if faults:
         return Result("failed", faults + report.splitlines()[1:13])
     return Result("passed", [])
+
+
+def run_one(folder: Path, tool: str, timeout: float) -> Result:
+    """The result of the program's first case that does not pass, or else of its last."""
+    result = Result("failed", ["did not build"])
+    for case in load(folder):
+        result = run_case(case, folder, tool, timeout)
+        if result.verdict != "passed":
+            break
+    return result
 
 
 def main() -> int:

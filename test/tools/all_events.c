@@ -1,4 +1,4 @@
-// RUN: %ok %s
+// RUN: %ok %s --host-only='its events must be the same on every backend'
 // RUN: %cc -shared -fPIC %S/Inputs/printer.c -o %t.so
 // RUN: %kparcc %s -o %t
 // RUN: env KPAR_BACKEND=openmp KPAR_TOOLS_LIBS=%t.so %t | FileCheck %s --match-full-lines

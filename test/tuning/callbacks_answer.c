@@ -1,4 +1,4 @@
-// RUN: %ok %s
+// RUN: %ok %s --no-kernel='it asks for the values itself'
 
 /* A tuning tool sees declarations, inputs and candidates, and its choice comes back. Contexts nest.
  */

@@ -1,6 +1,6 @@
 // Copies and fills between random slices of every space and layout change exactly the elements of
 // the destination. Whole allocations are compared with a model in plain arrays.
-// RUN: %ok %s
+// RUN: %ok %s --no-kernel='the runtime does the copies'
 
 #include <kpar.h>
 #include <stdio.h>
