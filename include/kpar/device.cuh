@@ -7,6 +7,7 @@
 #include "device/language.cuh"
 #include "device/library.cuh"
 #include "device/loops.cuh"
+#include "device/ordered.cuh"
 #include "device/reduce.cuh"
 #include "device/report.cuh"
 #include "device/scan.cuh"

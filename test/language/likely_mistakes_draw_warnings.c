@@ -8,7 +8,7 @@ int extremes(const long *wide, const short *narrow, int n) {
   int best = 0, first = n;
 #pragma kpar reduce(max : small, best) reduce(min : first)
   for (long i = 0; i < n; i++) {
-    // CHECK: [[@LINE+1]]:9: warning: the result is wrong if this value does not fit 'small'
+    // CHECK: [[@LINE+1]]:9: warning: one thread runs this loop, since this value may not fit 'small'
     if (i * 9 > small) small = i * 9;
     // CHECK: [[@LINE+1]]:12: warning: {{.*}} give 'best' the type 'long', or cast the value to 'int'
     best = wide[i] > best ? wide[i] : best;

@@ -62,7 +62,7 @@ static void place_scratch(struct cuda *cuda, const struct kernel *kernel) {
 /* Ends a block that one thread runs. */
 static void store_targets(struct cuda *cuda, const struct parallel *parallel) {
   EACH(target, parallel->targets) {
-    if (target->holding == HELD_IN_REGISTERS)
+    if (target->holding == HELD_IN_REGISTERS && !target->is_nan_flag)
       text_add(&cuda->out, "*%s_out = kpar_p%u_total.%s;\n", target->name, parallel->id,
                target->name);
   }
@@ -94,16 +94,45 @@ static void finish_reduction(struct cuda *cuda, const struct parallel *parallel)
   }
 }
 
+static size_t rank_of(const struct parallel *parallel) {
+  return parallel->loops.count ? parallel->loops.count : 1;
+}
+
+static void name_groups(struct cuda *cuda) {
+  text_add(&cuda->out, "const kpar::group kpar_team = kpar::team_of(kpar_g), kpar_lanes = "
+                       "kpar::lanes_of(kpar_g);\n");
+}
+
+/* The first thread, or the first team, runs every iteration. */
+static void in_order(struct cuda *cuda, const struct kernel *kernel) {
+  const struct parallel *parallel = kernel->parallel;
+  bool team = kernel->flags & KPAR_KERNEL_TEAM;
+  if (team) name_groups(cuda);
+  text_add(&cuda->out, "if (blockIdx.x || threadIdx.x >= %s) return;\n",
+           team ? "kpar_team.size" : "1");
+  if (has_partial(parallel))
+    text_add(&cuda->out, "auto &kpar_p%u_own = kpar_p%u_total;\n", parallel->id, parallel->id);
+  cuda_open_arrays(cuda, parallel);
+  text_add(&cuda->out, "const bool kpar_final = true;\nkpar::each_point<%zu>(kpar_g, ",
+           rank_of(parallel));
+  cuda_iteration(cuda, parallel, "kpar_team");
+  text_add(&cuda->out, ");\nif (threadIdx.x == 0) {\n");
+  store_targets(cuda, parallel);
+}
+
 static void unordered(struct cuda *cuda, const struct kernel *kernel) {
   const struct parallel *parallel = kernel->parallel;
-  size_t rank = parallel->loops.count ? parallel->loops.count : 1;
+  size_t rank = rank_of(parallel);
   if (has_partial(parallel))
     text_add(&cuda->out, "auto kpar_p%u_own = kpar_p%u_start;\n", parallel->id, parallel->id);
   cuda_open_arrays(cuda, parallel);
   if (kernel->flags & KPAR_KERNEL_TEAM) {
-    text_add(&cuda->out, "const kpar::group kpar_team = kpar::team_of(kpar_g), kpar_lanes = "
-                         "kpar::lanes_of(kpar_g);\n");
-    text_add(&cuda->out, "kpar::each_team<%zu>(kpar_g, kpar_team, ", rank);
+    name_groups(cuda);
+    text_add(&cuda->out, "kpar::each_team%s<%zu>(kpar_g, kpar_team, ",
+             joins_in_order(parallel) ? "_in_order" : "", rank);
+  } else if (joins_in_order(parallel)) {
+    text_add(&cuda->out, "kpar::each_in_order<%zu, %s>(kpar_g, kpar_p%u_own, ", rank,
+             parallel->light ? "KPAR_UNROLL" : "1", parallel->id);
   } else {
     text_add(&cuda->out, "kpar::each<%zu, %s>(kpar_g, ", rank,
              !parallel->light ? "1"
@@ -141,11 +170,15 @@ static void emit_kernel(struct cuda *cuda, const struct source *source,
   place_scratch(cuda, kernel);
   EACH(target, parallel->targets) {
     const char *name = target->name;
-    if (target->holding == HELD_IN_REGISTERS)
+    if (target->is_nan_flag)
+      text_add(&cuda->out, "int %s_total = 0;\n", name);
+    else if (target->holding == HELD_IN_REGISTERS)
       text_add(&cuda->out, "auto %s_total = %s_in ? *%s_in : %s_value;\n", name, name, name, name);
   }
   cuda_start_partials(cuda, parallel);
-  if (parallel->pattern == KPAR_PATTERN_SCAN)
+  if (parallel->in_order)
+    in_order(cuda, kernel);
+  else if (parallel->pattern == KPAR_PATTERN_SCAN)
     scan(cuda, parallel);
   else
     unordered(cuda, kernel);

@@ -30,6 +30,17 @@ static void join_location(struct cuda *cuda, const struct target *target) {
            index, value, other);
 }
 
+/* Partial results that hold neither a NaN nor -0.0 may be joined in any order. */
+static void define_order_test(struct cuda *cuda, const struct parallel *parallel) {
+  text_add(&cuda->out, "KPAR_INLINE bool shows_order() const {\nreturn false");
+  EACH(target, parallel->targets) {
+    if (target->is_nan_flag) text_add(&cuda->out, " || %s", target->name);
+    if (in_partial(target) && target->order_matters)
+      text_add(&cuda->out, " || kpar::is_negative_zero(%s)", target->name);
+  }
+  text_add(&cuda->out, ";\n}\n");
+}
+
 static void define_partial(struct cuda *cuda, const struct parallel *parallel) {
   text_add(&cuda->out, "struct kpar_p%u {\n", parallel->id);
   EACH(target, parallel->targets) {
@@ -47,7 +58,9 @@ static void define_partial(struct cuda *cuda, const struct parallel *parallel) {
                each_element(target, joined(target, element(target, ""), element(target, "from."),
                                            target->device_function)));
   }
-  text_add(&cuda->out, "}\n};\n\n");
+  text_add(&cuda->out, "}\n");
+  if (joins_in_order(parallel)) define_order_test(cuda, parallel);
+  text_add(&cuda->out, "};\n\n");
 }
 
 static void define_atomic_merge(struct cuda *cuda, const struct target *target) {
@@ -103,7 +116,8 @@ static void bind_rows(struct cuda *cuda, const struct target *target, const char
 
 /* A thread does not meet its iterations in order, so each one starts minloc afresh. */
 static bool starts_afresh(const struct parallel *parallel, const struct target *target) {
-  return has_location(target->op) && parallel->pattern == KPAR_PATTERN_REDUCE;
+  return has_location(target->op) && parallel->pattern == KPAR_PATTERN_REDUCE &&
+         !parallel->in_order;
 }
 
 void cuda_bind_targets(struct cuda *cuda, const struct parallel *parallel) {
@@ -140,6 +154,10 @@ void cuda_open_arrays(struct cuda *cuda, const struct parallel *parallel) {
   EACH(target, parallel->targets) {
     const char *name = target->name, *type = target->device_type;
     if (target->holding == HELD_IN_REGISTERS) continue;
+    if (parallel->in_order) {
+      bind_rows(cuda, target, format("%s_where", name));
+      continue;
+    }
     const char *start = target->holding == HELD_BY_ATOMICS ? format("%s_start(p)", name)
                                                            : device_identity(target, "*p");
     text_add(&cuda->out,

@@ -38,15 +38,21 @@ static void bounds(struct cuda *cuda, const struct parallel *parallel) {
 static void spread(struct cuda *cuda, const struct parallel *parallel, const char *group) {
   bool by_thread = parallel->level == 1 && (cuda->kernel->flags & KPAR_KERNEL_VECTOR) &&
                    (parallel->grouped || cuda->kernel->has_nowait);
-  text_add(&cuda->out, "%skpar::spread<%s, %zu, %s>(%s%s, {",
-           by_thread && !parallel->grouped ? "if (kpar_lanes.rank == 0) " : "",
-           parallel->short_count ? "unsigned" : "unsigned long", parallel->loops.count,
-           parallel->brief && parallel->regular ? "KPAR_UNROLL" : "1", group,
-           by_thread ? ".by_threads(kpar_g)" : "");
+  const char *crew = format("%s%s", group, by_thread ? ".by_threads(kpar_g)" : "");
+  const char *count = parallel->short_count ? "unsigned" : "unsigned long";
+  bool first_lane_only = by_thread && !parallel->grouped;
+  if (joins_in_order(parallel))
+    text_add(&cuda->out, "kpar::spread_in_order<%s, %zu>(%s, %s, %s, kpar_p%u_own, {", count,
+             parallel->loops.count, group, crew, first_lane_only ? "kpar_lanes.rank == 0" : "true",
+             parallel->id);
+  else
+    text_add(&cuda->out, "%skpar::spread<%s, %zu, %s>(%s, {",
+             first_lane_only ? "if (kpar_lanes.rank == 0) " : "", count, parallel->loops.count,
+             parallel->brief && parallel->regular ? "KPAR_UNROLL" : "1", crew);
   EACH(loop, parallel->loops) { text_add(&cuda->out, "kpar_l%u_count, ", loop->id); }
   text_add(&cuda->out, "}, ");
   cuda_iteration(cuda, parallel, "kpar_lanes");
-  text_add(&cuda->out, by_thread && !parallel->grouped ? ");\nkpar_lanes.sync();\n" : ");\n");
+  text_add(&cuda->out, first_lane_only ? ");\nkpar_lanes.sync();\n" : ");\n");
 }
 
 static void inner_loop(struct cuda *cuda, const struct parallel *parallel, const char *group) {
@@ -108,8 +114,10 @@ static void declare_index(struct cuda *cuda, const struct loop *loop, size_t d) 
 void cuda_iteration(struct cuda *cuda, const struct parallel *parallel, const char *group) {
   text_add(&cuda->out, "[&](const kpar::point<%zu> &kpar_at",
            parallel->loops.count ? parallel->loops.count : 1);
-  if (parallel->pattern == KPAR_PATTERN_SCAN)
+  if (parallel->pattern == KPAR_PATTERN_SCAN && !parallel->in_order)
     text_add(&cuda->out, ", kpar_p%u &kpar_p%u_own, bool kpar_final", parallel->id, parallel->id);
+  else if (joins_in_order(parallel) && (parallel->level || !parallel->grouped))
+    text_add(&cuda->out, ", kpar_p%u &kpar_p%u_own", parallel->id, parallel->id);
   text_add(&cuda->out, ") KPAR_LAMBDA {\n");
   EACH(loop, parallel->loops) { declare_index(cuda, loop, (size_t)(loop - parallel->loops.items)); }
   cuda_bind_targets(cuda, parallel);

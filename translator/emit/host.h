@@ -28,6 +28,7 @@ const char *host_expression(struct host *host, struct range range);
 /* host_loops.c */
 
 void host_trip_counts(struct host *host, const struct parallel *parallel);
+const char *has_negative_zero(const struct target *target, const char *value);
 void host_final_indices(struct host *host, const struct parallel *parallel);
 
 /* Repeats, inside a parallel region, what the compiler would lose sight of there. */
@@ -46,7 +47,8 @@ void host_data(struct host *host, const struct site *site);
 /* host_kernel.c */
 void host_kernel(struct host *host, const struct site *site);
 
-/* host_unordered.c, host_scan.c: a kernel's iterations on OpenMP threads. */
+/* host_in_order.c, host_unordered.c, host_scan.c: a kernel's iterations on OpenMP threads. */
+void host_in_order(struct host *host, const struct kernel *kernel);
 void host_unordered(struct host *host, const struct kernel *kernel);
 void host_scan(struct host *host, const struct kernel *kernel);
 

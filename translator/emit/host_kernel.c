@@ -5,28 +5,39 @@ static void scalar_target(struct host *host, const struct target *target) {
   const char *name = target->name, *lvalue = target->lvalue;
   host_add(host, "typedef __typeof__(((void)0, %s)) %s_type;", lvalue, name);
   /* A plain variable goes through a copy, so that its address is never taken. */
-  if (target->addressable)
+  if (target->exists)
+    host_add(host, "%s_type %s_unused = {0}, *%s_where = %s ? (%s_type *)&(%s) : &%s_unused;", name,
+             name, name, target->exists, name, lvalue, name);
+  else if (target->addressable)
     host_add(host, "%s_type *%s_where = (%s_type *)&(%s);", name, name, name, lvalue);
   else
     host_add(host, "%s_type %s_copy = %s, *%s_where = &%s_copy;", name, name, lvalue, name, name);
   host_add(host, "const unsigned long %s_count = 1;", name);
 }
 
+/* A loop that never updates its target may reach it through a null pointer. It is then empty. */
+static const char *if_it_exists(const struct target *target, const char *value) {
+  return target->exists ? format("%s ? %s : 0", target->exists, value) : value;
+}
+
 static void array_target(struct host *host, const struct target *target) {
   const char *name = target->name;
   struct text element = {0};
   for (unsigned i = 0; i < target->dimensions; i++) text_add(&element, "[0]");
-  host_add(host, "const __auto_type %s_rows = &(%s)[0];", name, target->lvalue);
+  host_add(host, "const __auto_type %s_rows = %s;", name,
+           if_it_exists(target, format("&(%s)[0]", target->lvalue)));
   host_add(host, "typedef __typeof__(((void)0, %s_rows%s)) %s_type;", name, element.data, name);
-  host_add(host, "const long %s_first = %s;", name, target->count ? target->first : "0");
+  host_add(host, "const long %s_first = %s;", name,
+           target->count ? if_it_exists(target, format("(%s)", target->first)) : "0");
   host_add(host, "%s_type *%s_where = (%s_type *)(%s_rows + %s_first);", name, name, name, name,
            name);
   if (!target->count) {
-    host_add(host, "const unsigned long %s_count = sizeof(%s) / sizeof(%s_type);", name,
-             target->lvalue, name);
+    host_add(host, "const unsigned long %s_count = %s;", name,
+             if_it_exists(target, format("sizeof(%s) / sizeof(%s_type)", target->lvalue, name)));
     return;
   }
-  host_add(host, "const long %s_length = %s;", name, target->count);
+  host_add(host, "const long %s_length = %s;", name,
+           if_it_exists(target, format("(%s)", target->count)));
   host_add(host, "if (%s_length < 0) kpar_kernel_fail(&kpar_kernel%u, %s);", name,
            host->kernel->parallel->id,
            quoted(format("the section %s has a negative length", target->text)));
@@ -45,7 +56,7 @@ static void declare_target(struct host *host, const struct target *target) {
 }
 
 static void check_apart(struct host *host, const struct target *a, const struct target *b) {
-  if (!a->addressable || !b->addressable) return;
+  if (!a->addressable || !b->addressable || b->is_nan_flag) return;
   host_add(host,
            "if ((char *)%s_where < (char *)(%s_where + %s_count) && (char *)%s_where < (char "
            "*)(%s_where + %s_count))",
@@ -120,11 +131,18 @@ static void submit(struct host *host, const struct kernel *kernel) {
 
 static void run_on_host(struct host *host, const struct kernel *kernel) {
   EACH(target, kernel->parallel->targets) {
+    const char *name = target->name;
     if (!target->is_array && is_idempotent(target->op))
-      host_add(host, "const %s_type %s_start = *%s_where;", target->name, target->name,
-               target->name);
+      host_add(host, "const %s_type %s_start = %s;", name, name,
+               identity(target, format("%s_type", name), format("*%s_where", name), NULL));
+    /* A sum can only end as -0.0 if it starts so; otherwise 0.0 serves, and suits vector lanes. */
+    if (!target->is_array && is_floating_sum(target))
+      host_add(host, "if (!%s) %s_start = 0;",
+               has_negative_zero(target, format("(*%s_where)", name)), name);
   }
-  if (kernel->parallel->pattern == KPAR_PATTERN_SCAN)
+  if (kernel->parallel->in_order)
+    host_in_order(host, kernel);
+  else if (kernel->parallel->pattern == KPAR_PATTERN_SCAN)
     host_scan(host, kernel);
   else
     host_unordered(host, kernel);

@@ -90,6 +90,13 @@ static bool counts_in_32_bits(const struct loop *loop) {
   return (loop->step > 0) == (loop->relation == BELOW || loop->relation == AT_MOST);
 }
 
+const char *has_negative_zero(const struct target *target, const char *value) {
+  const char *test = "(%s == 0 && __builtin_signbit(%s))";
+  if (!target->complex) return format(test, value, value);
+  const char *real = format("__real__ %s", value), *imaginary = format("__imag__ %s", value);
+  return format("(%s || %s)", format(test, real, real), format(test, imaginary, imaginary));
+}
+
 /* The last loop of the nest, from iteration `begin` up to `end`. */
 static void counted_loop(struct host *host, const struct parallel *parallel, const char *begin,
                          const char *end, bool in_lanes) {
@@ -121,14 +128,29 @@ static void second_copy(struct host *host, const struct parallel *parallel, cons
   host->repeating = repeating;
 }
 
+/* Lanes start from 0.0, so a sum that is -0.0 so far stays out of them. An `else` must follow. */
+static void keep_negative_zeros(struct host *host, const struct parallel *parallel,
+                                const char *begin, const char *end) {
+  struct text test = {0};
+  EACH(target, parallel->targets) {
+    if (is_floating_sum(target)) text_add(&test, " || %s", has_negative_zero(target, target->name));
+  }
+  if (!test.length) return;
+  host_add(host, "if (__builtin_expect(0%s, 0))", test.data);
+  second_copy(host, parallel, begin, end, false);
+  host_add(host, "else");
+}
+
 static void innermost(struct host *host, const struct parallel *parallel, const char *begin,
                       const char *end) {
   if (!parallel->vectorize || parallel->pattern != KPAR_PATTERN_SCAN) {
+    if (parallel->vectorize) keep_negative_zeros(host, parallel, begin, end);
     counted_loop(host, parallel, begin, end, parallel->vectorize);
     return;
   }
   /* Only the first pass is a plain sum. */
   host_add(host, "if (!kpar_final) { const int kpar_final = 0;");
+  keep_negative_zeros(host, parallel, begin, end);
   second_copy(host, parallel, begin, end, true);
   host_add(host, "} else");
   counted_loop(host, parallel, begin, end, false);
@@ -199,6 +221,7 @@ static void inner_row(struct host *host, const struct parallel *parallel, const 
   enum { LANES = 8 };
   bool splits = parallel->targets.count && !host->unit->clang_host;
   const char *whole = splits ? format("%s / %d * %d", count, LANES, LANES) : count;
+  keep_negative_zeros(host, parallel, "0", whole);
   counted_loop(host, parallel, "0", whole, true);
   if (splits) second_copy(host, parallel, whole, count, false);
 }
@@ -231,10 +254,14 @@ void host_inner_loop(struct host *host, const struct site *site) {
   host_add(host, "if (%s != 0) {", total_trips(parallel));
   EACH(target, parallel->targets) {
     host_add(host, "typedef __typeof__(((void)0, %s)) %s_type;", target->lvalue, target->name);
-    host_add(host, "%s_type %s = %s;", target->name, target->name, target->lvalue);
+    host_add(host, "%s_type %s = %s ? %s : 0;", target->name, target->name,
+             target->exists ? target->exists : "1", target->lvalue);
   }
   whole_nest(host, parallel, parallel->loops.items);
-  EACH(target, parallel->targets) { host_add(host, "%s = %s;", target->lvalue, target->name); }
+  EACH(target, parallel->targets) {
+    host_add(host, "if (%s) %s = %s;", target->exists ? target->exists : "1", target->lvalue,
+             target->name);
+  }
   host_add(host, "}");
   host_final_indices(host, parallel);
   host_add(host, "}");

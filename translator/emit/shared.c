@@ -81,29 +81,43 @@ const char *total_trips(const struct parallel *parallel) {
   return product.length ? product.data : "1";
 }
 
+static bool seeks_least(const struct target *target) {
+  return target->op == REDUCE_MIN || target->op == REDUCE_MINLOC;
+}
+
 const char *identity(const struct target *target, const char *type, const char *before,
                      const char *custom) {
+  /* Any value replaces a NaN. */
+  if (restarts_at_nan(target)) return format("(%s)__builtin_nan(\"\")", type);
+  /* A partial result that no iteration has touched must not win a tie between zeros. */
+  if (target->order_matters && target->ties_take_new)
+    return format("(%s == 0 ? (%s)%s1e-30 : %s)", before, type, seeks_least(target) ? "" : "-",
+                  before);
   if (is_idempotent(target->op)) return before;
   if (target->op == REDUCE_CUSTOM) return custom;
   /* -0.0 + x is x for every x, which 0.0 + -0.0 is not. */
-  if (target->op == REDUCE_ADD && target->floating && !target->complex)
-    return format("(%s)-0.0", type);
-  return format("(%s){%d}", type, target->op == REDUCE_MULTIPLY);
+  return format("%s(%s){%d}", is_floating_sum(target) ? "-" : "", type,
+                target->op == REDUCE_MULTIPLY);
 }
 
 const char *replaces(const struct target *target, const char *into, const char *from) {
-  const char *better = target->op == REDUCE_MIN || target->op == REDUCE_MINLOC ? "<" : ">";
+  const char *better = seeks_least(target) ? "<" : ">";
   if (target->floating && target->nan_rule == NAN_LOSES)
     return format("%s %s %s || %s != %s", from, better, into, into, into);
-  if (target->floating && target->nan_rule == NAN_TAKES_NEW)
-    return format("!(%s %s %s)", into, better, from);
+  if (restarts_at_nan(target))
+    return format("%s == %s && !(%s %s%s %s)", from, from, into, better,
+                  target->ties_take_new ? "" : "=", from);
   const char *cast = target->compares_unsigned ? "(unsigned long)" : "";
-  return format("%s%s %s %s%s", cast, from, better, cast, into);
+  return format("%s%s %s%s %s%s", cast, from, better,
+                target->order_matters && target->ties_take_new ? "=" : "", cast, into);
 }
 
 const char *joined(const struct target *target, const char *into, const char *from,
                    const char *function) {
   const char *op = operator_name(target->op);
+  if (restarts_at_nan(target))
+    return format("%s = %s_nan || (%s) ? %s : %s", into, from, replaces(target, into, from), from,
+                  into);
   switch (target->op) {
   case REDUCE_CUSTOM: return format("%s(&%s, &%s)", function, into, from);
   case REDUCE_MIN:

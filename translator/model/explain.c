@@ -36,9 +36,11 @@ static void add_kernel(struct text *out, const struct source *source, const stru
   text_add(out, "%s:%u: kernel %s (%s%s)\n", line->file, line->number, kernel->name,
            kernel->flags & KPAR_KERNEL_TEAM ? "team" : patterns[parallel->pattern],
            kernel->flags & KPAR_KERNEL_ON_HOST ? ", on the host" : "");
+  if (parallel->in_order) text_add(out, "  runs in order\n");
   if (kernel->label) text_add(out, "  label: %s\n", kernel->label);
   EACH(target, parallel->targets) {
-    text_add(out, "  target: %s (%s)\n", target->text, operator_name(target->op));
+    if (!target->is_nan_flag)
+      text_add(out, "  target: %s (%s)\n", target->text, operator_name(target->op));
   }
   add_names(out, "private", kernel->privates);
   add_names(out, "by value", kernel->copied);

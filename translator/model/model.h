@@ -69,9 +69,12 @@ struct target {
   const char *text;
   enum reduce_operator op;
   enum nan_rule nan_rule;
+  bool ties_take_new; /* as in `if (e >= m) m = e`, which tells 0.0 from -0.0 */
+  bool order_matters; /* a NaN or the sign of a zero may show the order of its updates */
   bool floating, complex;
   bool compares_unsigned; /* though it is signed */
   bool is_location;       /* the index of minloc or maxloc; its value is the target before it */
+  bool is_nan_flag;       /* see restarts_at_nan; these come after the user's targets */
   bool is_array;          /* or a section */
   unsigned dimensions;
   size_t elements;  /* of a scalar 1; 0 if not constant */
@@ -79,6 +82,7 @@ struct target {
   bool inherited;   /* on the device, the body updates an enclosing loop's partial result */
 
   const char *lvalue;        /* on the host */
+  const char *exists;        /* that no pointer on the way is null; null if there is none */
   const char *first, *count; /* of a section */
   const char *function, *identity;
 
@@ -89,6 +93,16 @@ struct target {
   const char *device_first; /* rows between `name` and the first that is reduced */
   size_t scratch;           /* its request's number, unless held in registers */
 };
+
+static inline bool is_floating_sum(const struct target *target) {
+  return target->op == REDUCE_ADD && target->floating;
+}
+
+/* `m = m > e ? m : e` forgets all that came before a NaN. So a further target,
+ * `name`_nan, says whether a partial result has met one. */
+static inline bool restarts_at_nan(const struct target *target) {
+  return target->order_matters && target->nan_rule == NAN_TAKES_NEW;
+}
 
 /* A loop's own register targets are the members of one struct, its partial result. */
 static inline bool in_partial(const struct target *target) {
@@ -159,6 +173,7 @@ struct parallel {
   bool short_count; /* its trips fit 32 bits */
   bool regular;     /* its trips are known at launch. Unrolling ragged loops makes teams diverge. */
   bool nowait;
+  bool in_order; /* one thread runs it, on the targets themselves */
 
   struct node *tree;       /* the body, on the device */
   bool grouped;            /* a group of threads runs each iteration */
@@ -168,6 +183,14 @@ struct parallel {
 static inline bool has_partial(const struct parallel *parallel) {
   EACH(target, parallel->targets) {
     if (in_partial(target)) return true;
+  }
+  return false;
+}
+
+/* Whether its partial results must be joined in the order of their iterations. */
+static inline bool joins_in_order(const struct parallel *parallel) {
+  EACH(target, parallel->targets) {
+    if (in_partial(target) && target->order_matters) return true;
   }
   return false;
 }

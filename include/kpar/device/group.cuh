@@ -86,6 +86,10 @@ struct group : crew {
       __syncwarp(warp().mask);
   }
 
+  KPAR_INLINE bool any(bool holds) const {
+    return whole_block ? __syncthreads_or(holds) : __any_sync(warp().mask, holds);
+  }
+
   // All get the first thread's values.
   template <class... T> KPAR_INLINE void broadcast(T &...values) const {
     if (whole_block) {

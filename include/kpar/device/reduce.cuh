@@ -1,5 +1,5 @@
 // Finishes a reduction in the kernel that made it: the last block to arrive joins the others'
-// results, in an order that depends on the grid alone. All threads of a block make each call
+// results, in the order of the blocks. All threads of a block make each call
 // but `signal`.
 #ifndef KPAR_DEVICE_REDUCE_CUH
 #define KPAR_DEVICE_REDUCE_CUH
@@ -39,7 +39,8 @@ KPAR_INLINE bool last_block(const kpar_grid &grid) {
 template <class P> KPAR_INLINE P fold_partials(const kpar_grid &grid, P identity, P own) {
   if (gridDim.x == 1) return own;
   const P *partials = reinterpret_cast<const P *>(grid.workspace);
-  for (unsigned b = threadIdx.x; b < gridDim.x; b += blockDim.x) identity.join(partials[b]);
+  unsigned share = (gridDim.x - 1) / blockDim.x + 1, first = threadIdx.x * share;
+  for (unsigned b = first; b < first + share && b < gridDim.x; b++) identity.join(partials[b]);
   return block().reduce(identity);
 }
 

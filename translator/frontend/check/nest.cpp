@@ -15,6 +15,15 @@ bool Target::holds(const Place &place) const {
   return !place.follows_pointer(after);
 }
 
+vector<const Expr *> Target::pointers_to(const Expr *mention) const {
+  vector<const Expr *> pointers;
+  Place place = place_of(mention);
+  for (size_t i = 0; i < place.steps.size(); i++)
+    if (place.steps[i].through_pointer) pointers.push_back(place.after(i));
+  if (count && mention->getType()->isPointerType()) pointers.push_back(mention);
+  return pointers;
+}
+
 vector<Private> named_privates(const Directive &directive) {
   vector<Private> privates;
   for (const struct item *item : directive.items(CLAUSE_PRIVATE)) {

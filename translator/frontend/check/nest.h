@@ -31,6 +31,11 @@ struct Target {
   vector<const Expr *> mentions; // in the body: lvalues that name it, or the whole array
   vector<Update> updates;
   bool passed_by_address = false;
+  bool has_rule = false;             // an update has said how it treats NaNs and ties
+  const Target *continues = nullptr; // an enclosing loop's, whose updates it keeps in order
+
+  // Those that must not be null for it to exist, in the order of the way.
+  vector<const Expr *> pointers_to(const Expr *mention) const;
 
   // Whether the way to a place passes through, or ends at, one of the mentions.
   bool holds(const Place &place) const;
@@ -63,7 +68,8 @@ struct Nest {
   llvm::DenseSet<const VarDecl *> shared_scalars = {};
 
   unsigned level = 0;
-  bool serial = false; // on the device, one thread runs it as written
+  bool serial = false;   // on the device, one thread runs it as written
+  bool in_order = false; // on any backend, since nothing else gives its result
 
   bool is_team() const { return directive.kind() == DIRECTIVE_TEAM; }
   bool is_scan() const { return directive.kind() == DIRECTIVE_SCAN; }

@@ -53,11 +53,13 @@ static const Expr *surely_unset_read(const File &file, const Nest &nest, const P
                                      const Liveness &liveness) {
   // A called function that names it has an error of its own.
   if (own.variable->hasGlobalStorage() && !nest.callees->functions().empty()) return nullptr;
-  const Expr *first =
-      is_scalar(own) && !nest.headers.empty() ? liveness.read_in_body(nest, own.variable) : nullptr;
+  std::optional<size_t> first = is_scalar(own) && !nest.headers.empty()
+                                    ? liveness.read_in_body(nest, own.variable)
+                                    : std::nullopt;
   for (const Use &use : nest.uses) {
     if (!lies_in(use, own) || is_section_pointer(use, own) || use.setting.conditional ||
-        use.kind == Use::Address || is_assignment(use) || (is_scalar(own) && use.lvalue != first))
+        use.kind == Use::Address || is_assignment(use) ||
+        (is_scalar(own) && file.offset(use.lvalue) != first))
       continue;
     if (!may_be_set(file, nest, own, use, first ? preceding_end(file, use) : nest.range.end))
       return use.lvalue;
@@ -140,9 +142,11 @@ void check_private_values(const File &file, const Nest &nest, const Liveness &li
                      (read->getType()->isPointerType() ? "declare what it points to there"
                                                        : "keep a total with 'reduce'"),
                  {clause});
-    if (const Expr *read = is_scalar(own) ? liveness.read_after(nest, own.variable, false)
-                                          : stale_element(file, nest, own, liveness))
-      file.error(read,
+    const Expr *element = is_scalar(own) ? nullptr : stale_element(file, nest, own, liveness);
+    if (std::optional<size_t> read = is_scalar(own) ? liveness.read_after(nest, own.variable, false)
+                                     : element      ? std::optional(file.offset(element))
+                                                    : std::nullopt)
+      file.error(*read,
                  quote(own.variable) +
                      " is private in the loop, so its last value does not reach this line; "
                      "compute it again here, or keep it with 'reduce'",

@@ -44,6 +44,13 @@ bool read_targets(File &file, Nest &nest); // false if a clause is wrong
 // other_names.cpp
 void check_other_names(const File &file, const Nest &nest);
 
+// aliases.cpp
+// Whether the code is seen to keep this address, or the variable's, for later.
+bool is_kept(const File &file, const FunctionDecl *function, const Expr *address);
+bool is_address_stored(const File &file, const Nest &nest, const VarDecl *variable);
+const Expr *read_through_pointer(const File &file, const Nest &nest, const VarDecl *variable);
+bool may_be_written_through_pointer(const File &file, const Nest &nest, const VarDecl *variable);
+
 // sharing.cpp
 void check_sharing(File &file, Nest &nest, const Liveness &liveness);
 bool is_per_thread(const File &file, const VarDecl *variable); // or meant to be, by `threadprivate`

@@ -36,6 +36,8 @@ public:
       check_thread_local(use, nullptr);
       if (is_scalar(variable->getType()) && !nest.target_of(use)) scalars[variable].push_back(&use);
     }
+    for (const Header &header : nest.headers)
+      if (header.model.outlives) check_index_address(header.index);
     for (const auto &[variable, uses] : scalars) decide(variable, uses);
     for (const FunctionDecl *function : nest.callees->functions())
       for (const Use &use : uses_in_body(file, function)) check_callee_use(use, function);
@@ -45,6 +47,7 @@ private:
   File &file;
   Nest &nest;
   const Liveness &liveness;
+  llvm::DenseSet<const VarDecl *> examined; // globals that called functions read
 
   void share(const VarDecl *variable) {
     nest.shared_scalars.insert(variable);
@@ -55,6 +58,23 @@ private:
     if (nest.is_index(use.place.root) && fate_of(file, nest.function, use) == Fate::Written)
       file.error(use.lvalue, "the body changes the index " + quote(use.place.root) +
                                  " of a parallel loop; change a copy of it instead");
+  }
+
+  void check_index_address(const VarDecl *index) const {
+    const Stmt *read = read_through_pointer(file, nest, index);
+    if (!read && is_address_stored(file, nest, index))
+      contains(file, nest.body, [&](const Stmt *node) {
+        Call call =
+            isa<CallExpr>(node) ? classify(file, cast<CallExpr>(node)) : Call{Call::Nothing};
+        if (call.kind == Call::External || call.kind == Call::Indirect) read = node;
+        return read != nullptr;
+      });
+    if (read)
+      file.error(nest.directive,
+                 "each iteration has its own " + quote(index) +
+                     ", but a pointer to the original is kept; declare the index in the loop's "
+                     "header, and pass its value to the code that needs it",
+                 {{read, "this may read it through that pointer"}});
   }
 
   void check_thread_local(const Use &use, const FunctionDecl *function) const {
@@ -78,7 +98,8 @@ private:
   bool may_be_read_elsewhere(const VarDecl *variable) const {
     if (variable->hasLocalStorage()) return false;
     if (variable->isExternallyVisible() || liveness.read_on_entry(variable) ||
-        file.within(variable, nest.range))
+        file.within(variable, nest.range) || variable->hasAttr<UsedAttr>() ||
+        !reads_by_clauses(file, {0, file.unit.source.size}, variable).empty())
       return true;
     auto names_it = [&](const Stmt *code) {
       return contains(file, code, [&](const Stmt *node) { return variable_at(node) == variable; });
@@ -92,14 +113,31 @@ private:
     });
   }
 
+  // Where the body stores the variable's address in memory from outside.
+  const Expr *address_kept_outside(const VarDecl *variable) const {
+    for (const Use &store : nest.uses) {
+      const VarDecl *holder = store.place.storage();
+      if (store.kind != Use::Write || !store.lvalue->getType()->isPointerType()) continue;
+      const Expr *value = cast<BinaryOperator>(store.by)->getRHS()->IgnoreParenCasts();
+      const auto *address = dyn_cast<UnaryOperator>(value);
+      if (address && address->getOpcode() == UO_AddrOf &&
+          named_variable(address->getSubExpr()) == variable &&
+          (!holder || (!nest.owns(file, holder) && liveness.read_after(nest, holder, true))))
+        return value;
+    }
+    return nullptr;
+  }
+
   std::optional<Note> obstacle_to_privacy(const VarDecl *variable) const {
-    if (const Expr *read = liveness.read_in_body(nest, variable))
-      return Note{read, "this may read the value that an earlier iteration left"};
-    if (const Expr *read = liveness.read_after(nest, variable, true))
-      return Note{read, "this may read the value that the last iteration left"};
+    if (auto read = liveness.read_in_body(nest, variable))
+      return Note{*read, "this may read the value that an earlier iteration left"};
+    if (auto read = liveness.read_after(nest, variable, true))
+      return Note{*read, "this may read the value that the last iteration left"};
     if (const Expr *address = liveness.escape(variable, nest.range))
       return Note{address, "its address is taken here, so any code may read it"};
-    if (may_be_read_elsewhere(variable) || !liveness.understands(variable))
+    if (const Expr *address = address_kept_outside(variable))
+      return Note{address, "its address may outlive the iteration"};
+    if (may_be_read_elsewhere(variable) || unparsed_mention(file, nest.function, variable))
       return Note{variable, "code that kpar cannot follow may read it"};
     return std::nullopt;
   }
@@ -116,7 +154,8 @@ private:
       if (own > worst) worst = own, culprit = use;
       in_memory |= use->kind == Use::Address;
     }
-    if (worst == Fate::Read && !in_memory) return;
+    if (worst == Fate::Read && !in_memory && !may_be_written_through_pointer(file, nest, variable))
+      return;
     // A team block runs once, so it may write what it likes.
     if (worst <= Fate::Atomic || nest.headers.empty() || is_thread_local(file, variable))
       return share(variable);
@@ -152,7 +191,9 @@ private:
     if (!is_scalar(variable->getType()) || is_thread_local(file, variable) || is_target(variable))
       return;
     Fate own = fate_of(file, function, use);
-    if (own != Fate::Read || use.kind == Use::Address || variable->getType().isVolatileQualified())
+    if (own != Fate::Read || use.kind == Use::Address ||
+        variable->getType().isVolatileQualified() ||
+        (examined.insert(variable).second && may_be_written_through_pointer(file, nest, variable)))
       share(variable);
     if (own == Fate::Written && !nest.headers.empty())
       file.error(use.lvalue, racing_write(variable, function), nest.callees->chain(function));

@@ -61,6 +61,19 @@ bool leads_past_section(const File &file, const Nest &nest, const Target &target
          llvm::any_of(nest.uses, accesses);
 }
 
+// `if (p)` asks whether a section exists, and does not read it.
+bool is_tested_for_null(const File &file, const Nest &nest, const Expr *base) {
+  const Stmt *user =
+      file.parents(nest.function).getParentIgnoreParenImpCasts(const_cast<Expr *>(base));
+  const auto *binary = dyn_cast_or_null<BinaryOperator>(user);
+  const auto *unary = dyn_cast_or_null<UnaryOperator>(user);
+  const auto *choice = dyn_cast_or_null<ConditionalOperator>(user);
+  return base->getType()->isPointerType() &&
+         (isa_and_nonnull<IfStmt>(user) || (choice && bare(choice->getCond()) == base) ||
+          (binary && (binary->isLogicalOp() || binary->isEqualityOp())) ||
+          (unary && unary->getOpcode() == UO_LNot));
+}
+
 // The way to the target must stay put.
 void check_fixed(const File &file, const Nest &nest, const Target &target) {
   for (const Use &part : uses_in(file, target.lvalue)) {
@@ -165,7 +178,8 @@ void find_mentions(const File &file, const Nest &nest, Target &target) {
         !file.ast.hasSameUnqualifiedType(lvalue->getType(), target.lvalue->getType()) ||
         spelling_key(file, lvalue) != key)
       return true;
-    if (!leads_past_section(file, nest, target, lvalue)) target.mentions.push_back(lvalue);
+    if (!leads_past_section(file, nest, target, lvalue) && !is_tested_for_null(file, nest, lvalue))
+      target.mentions.push_back(lvalue);
     return false;
   });
 }

@@ -23,7 +23,7 @@ string update_forms(const Target &target) {
 
 class UpdateChecker {
 public:
-  UpdateChecker(const File &file, const Nest &nest, Target &target, const Target *location)
+  UpdateChecker(const File &file, Nest &nest, Target &target, const Target *location)
       : file(file), nest(nest), target(target), location(location), model(target.model) {}
 
   void check() {
@@ -39,7 +39,7 @@ public:
 
 private:
   const File &file;
-  const Nest &nest;
+  Nest &nest;
   Target &target;
   const Target *location;
   struct target &model;
@@ -91,26 +91,7 @@ private:
     return "";
   }
 
-  // After a value that wraps round, the serial loop goes on from what is left of it.
-  void check_fit(const Expr *compared) const {
-    QualType type = compared->getType();
-    bool seeks_least = model.op == REDUCE_MIN || model.op == REDUCE_MINLOC;
-    if (!type->isIntegerType() || !target.element->isIntegerType() ||
-        file.size_of(type) == file.size_of(target.element) ||
-        (target.element->isBooleanType() && !seeks_least))
-      return;
-    Interval values = interval_of(file, nest, compared), room = interval_of(file, target.element);
-    if (seeks_least ? values.low < room.low : values.high > room.high)
-      file.warning(compared, "the result is wrong if this value does not fit " + quote(model.text) +
-                                 "; give " + quote(model.text) + " the type " +
-                                 quote(bare(compared)->getType().getUnqualifiedType()) +
-                                 ", or cast the value to " + quote(target.element) +
-                                 " before the comparison");
-  }
-
-  void check_update(const Update &update) {
-    for (const Expr *compared : update.compared) check_fit(compared);
-    model.nan_rule = std::max(model.nan_rule, update.nan_rule);
+  void check_update(const FunctionDecl *function, const Update &update) {
     model.compares_unsigned |= update.compares_unsigned && target.element->isSignedIntegerType();
     for (const Expr *operand : update.operands)
       if (string problem = operand_problem(update, operand); !problem.empty())
@@ -122,6 +103,7 @@ private:
     if (update.mentions.size() > 1 && !is_pure(file, update.object))
       file.error(update.object,
                  "this element is named twice, so its subscript must have no side effects");
+    check_order(file, nest, target, function, update);
   }
 
   void consider(const Update &update) {
@@ -129,7 +111,7 @@ private:
         !file.ast.hasSameUnqualifiedType(update.object->getType(), target.element) ||
         !is_discarded(file.parents(nest.function), update.statement) || !has_right_operator(update))
       return;
-    check_update(update);
+    check_update(nest.function, update);
     explained.insert(update.mentions.begin(), update.mentions.end());
     if (update.companion) explained.insert(update.companion->getLHS()->IgnoreParens());
 
@@ -162,7 +144,7 @@ private:
           !is_discarded(file.parents(function), node))
         return true;
       updated.insert(update->mentions.begin(), update->mentions.end());
-      check_update(*update);
+      check_update(function, *update);
       return true;
     });
     return updated;
@@ -226,7 +208,7 @@ private:
 
 } // namespace
 
-void check_updates(const File &file, const Nest &nest, Target &target, const Target *location) {
+void check_updates(const File &file, Nest &nest, Target &target, const Target *location) {
   UpdateChecker(file, nest, target, location).check();
 }
 

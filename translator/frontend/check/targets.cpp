@@ -29,10 +29,18 @@ void inherit(File &file, Nest &nest, const Nest &outer, const Target &theirs) {
                     });
   if (mentions.empty() || only_reads) return;
   bool ordered = outer.is_scan() || has_location(theirs.model.op), named = false;
+  auto take_over = [&](Target &own) {
+    if (own.continues) return; // from a nearer loop
+    own.model.inherited = !ordered;
+    if (ordered || !theirs.model.order_matters) return;
+    own.continues = &theirs;
+    own.model.inherited = false;
+    own.model.order_matters = true;
+  };
   for (Target &own : nest.targets) {
     if (own.mentions.empty() || !theirs.holds(place_of(own.mentions[0]))) continue;
     named = true;
-    own.model.inherited = !ordered;
+    take_over(own);
     if (nest.is_scan())
       file.error(own.lvalue, quote(own.model.text) +
                                  " is a partial result of the enclosing loop; scan a "
@@ -42,7 +50,9 @@ void inherit(File &file, Nest &nest, const Nest &outer, const Target &theirs) {
   nest.serial |= ordered || nest.is_scan();
   Target &own = nest.targets.emplace_back(theirs);
   own.mentions = mentions;
-  own.model.inherited = true;
+  own.continues = nullptr;
+  take_over(own);
+  own.model.inherited |= ordered;
   own.model.name = keep("kpar_r" + to_string(++file.last_id));
 }
 
@@ -72,11 +82,15 @@ bool read_clause(File &file, Nest &nest, const struct clause &clause) {
 
 bool read_targets(File &file, Nest &nest) {
   bool all_fine = true;
+  nest.in_order = nest.outer && nest.outer->in_order;
   for (const struct clause *clause : nest.directive.all(CLAUSE_REDUCE))
     all_fine &= read_clause(file, nest, *clause);
-  // An inner loop has nothing to join into a target that it never names.
-  for (Target &target : nest.targets)
+  nest.serial |= nest.outer && nest.in_order;
+  for (Target &target : nest.targets) {
+    // An inner loop has nothing to join into a target that it never names.
     target.model.inherited = nest.outer && target.mentions.empty();
+    target.model.order_matters &= !nest.in_order;
+  }
   for (const Nest *outer = nest.outer; outer; outer = outer->outer)
     for (const Target &theirs : outer->targets)
       if (!theirs.model.inherited) inherit(file, nest, *outer, theirs);

@@ -42,7 +42,9 @@ void name_target(const File &file, Printer &printer, const Nest &nest, const Tar
   }
   if (!nest.outer || model.holding == HELD_IN_REGISTERS)
     for (const Expr *mention : target.mentions) printer.names.expressions[mention] = model.name;
-  if (model.holding == HELD_BY_ATOMICS)
+  for (const Expr *operand : nan_sources(target))
+    printer.names.watched[operand] = model.name + string("_nan");
+  if (model.holding == HELD_BY_ATOMICS && !nest.in_order)
     for (const Update &update : target.updates)
       printer.names.merges[update.statement] = {&target, &update};
 }
@@ -84,6 +86,22 @@ memory_set memory_of(const Group &group, const Target &target) {
   return group.bits_of(behind_pointer ? cell->target : cell);
 }
 
+// A loop that never updates its target may reach it through a null pointer.
+string if_it_exists(Printer &printer, const Target &target) {
+  string tests;
+  for (const Expr *pointer : target.pointers_to(target.mentions[0]))
+    if (!printer.names.expressions.count(target.mentions[0]))
+      tests += "if (" + printer.expression(pointer) + ") ";
+  return tests;
+}
+
+string move_nan_flag(const Target &target, bool out) {
+  string total = target.model.name + string("_nan_total");
+  if (!restarts_at_nan(&target.model) || (out && !target.continues)) return "";
+  return out ? target.continues->model.name + ("_nan |= " + total + ";\n")
+             : "int " + total + " = 0;\n";
+}
+
 // Moves the value of an inner loop's target into, or out of, the variable that the loop joins into.
 void move_total(const Group &group, const Target &target, struct node *parent, bool out) {
   Printer &printer = group.kernel.printer;
@@ -92,17 +110,17 @@ void move_total(const Group &group, const Target &target, struct node *parent, b
   string type = model.is_array ? printer.types.values_name(target.element, model.elements)
                                : printer.types.value_name(target.element);
   if (target.first) place = "(" + place + ") + " + printer.expression(target.first);
-  if (!out) add_node(parent, NODE_STEP, type + " " + total + ";\n");
+  if (!out) add_node(parent, NODE_STEP, type + " " + total + " = {};\n");
   string from = model.is_array ? "&" + total : total, to = place;
   if (!out) std::swap(from, to);
-  struct node *step =
-      add_node(parent, NODE_STEP,
-               model.is_array ? "::memcpy(" + to + ", " + from + ", sizeof " + total + ");\n"
-                              : to + " = " + from + ";\n");
+  string copy = model.is_array ? "::memcpy(" + to + ", " + from + ", sizeof " + total + ");\n"
+                               : to + " = " + from + ";\n";
+  struct node *step = add_node(parent, NODE_STEP,
+                               if_it_exists(printer, target) + copy + move_nan_flag(target, out));
   group.note_effects(target.mentions[0], step);
   memory_set memory = memory_of(group, target);
   (out ? step->effects.writes : step->effects.reads) |= memory;
-  step->once = out && memory;
+  step->once = out && (memory || target.continues);
 }
 
 void move_totals(const Group &group, const Nest &nest, struct node *parent, bool out) {
@@ -135,6 +153,8 @@ size_t partial_bytes(const File &file, const Nest &nest) {
         file.ast.getTypeAlign(target.element.getCanonicalType()) / 8);
     if (target.model.is_location) add(sizeof(long), alignof(long));
   }
+  for (const Target &target : nest.targets)
+    if (in_partial(&target.model) && restarts_at_nan(&target.model)) add(sizeof(int), alignof(int));
   return llvm::alignTo(bytes, strictest);
 }
 

@@ -44,26 +44,75 @@ void mark_loads(File &file, const Header &header) {
     for (const Expr *load : memory_loads(file, part)) file.add_site(SITE_LOAD, file.range_of(load));
 }
 
-void read_at_launch(const File &file, const Directive &directive, const struct item &item,
-                    struct target &target) {
-  target.lvalue = keep(text_at_launch(file, directive, item.base, true));
-  target.first = keep(text_at_launch(file, directive, item.first));
-  if (item.section) target.count = keep(text_at_launch(file, directive, item.count));
+const char *all_of(const vector<string> &conditions) {
+  return conditions.empty() ? nullptr : keep("(" + llvm::join(conditions, ") && (") + ")");
+}
+
+void read_at_launch(const File &file, const Directive &directive, const Target &target,
+                    struct target &model) {
+  const struct item &item = target.item;
+  model.lvalue = keep(text_at_launch(file, directive, item.base, true));
+  model.first = keep(text_at_launch(file, directive, item.first));
+  if (item.section) model.count = keep(text_at_launch(file, directive, item.count));
+  vector<string> pointers;
+  directive.text(item.base, target.pointers_to(target.lvalue),
+                 [&](const string &pointer) { return pointers.emplace_back(pointer); });
+  model.exists = all_of(pointers);
+}
+
+void read_in_place(const File &file, const Target &target, struct target &model) {
+  vector<string> pointers;
+  for (const Expr *pointer : target.pointers_to(target.mentions[0]))
+    pointers.push_back(file.replaced(file.range_of(pointer)));
+  model.lvalue = keep(file.replaced(file.range_of(target.mentions[0])));
+  model.exists = all_of(pointers);
+}
+
+void add_nan_flag(const struct target &value, struct parallel &model) {
+  struct target &flag = *APPEND(model.targets);
+  flag.name = keep(value.name + string("_nan"));
+  flag.text = value.text;
+  flag.op = REDUCE_OR;
+  flag.is_nan_flag = flag.addressable = true;
+  flag.elements = 1;
+  flag.lvalue = "(int){0}";
+  flag.device_type = "int";
 }
 
 void add_targets(File &file, const Nest &nest, struct parallel &model) {
   for (const Target &target : nest.targets) {
     struct target *entry = APPEND(model.targets);
     *entry = target.model;
-    if (!nest.outer) read_at_launch(file, nest.directive, target.item, *entry);
+    if (!nest.outer) read_at_launch(file, nest.directive, target, *entry);
     if (nest.outer && !model.vectorize) continue;
-    if (nest.outer) entry->lvalue = keep(file.replaced(file.range_of(target.mentions[0])));
+    if (nest.outer) read_in_place(file, target, *entry);
     for (const Expr *mention : target.mentions)
       if (file.in_code(mention)) file.replace(file.range_of(mention), entry->name);
+  }
+  for (const Target &target : nest.targets)
+    if (restarts_at_nan(&target.model) && !target.model.inherited)
+      add_nan_flag(target.model, model);
+}
+
+void watch_for_nans(File &file, const Target &target) {
+  for (const Expr *operand : nan_sources(target)) {
+    struct range range = file.range_of(operand);
+    file.replace(range, "__extension__({ __auto_type kpar_operand = (" + file.replaced(range) +
+                            "); " + target.model.name +
+                            "_nan |= kpar_operand != kpar_operand; kpar_operand; })");
   }
 }
 
 } // namespace
+
+llvm::SetVector<const Expr *> nan_sources(const Target &target) {
+  llvm::SetVector<const Expr *> sources;
+  if (!restarts_at_nan(&target.model)) return sources;
+  for (const Update &update : target.updates)
+    for (const Expr *operand : update.operands)
+      if (bare(operand)->getType()->isFloatingType()) sources.insert(bare(operand));
+  return sources;
+}
 
 void describe_for_host(Kernel &kernel, const Nest &nest) {
   File &file = kernel.file;
@@ -76,6 +125,7 @@ void describe_for_host(Kernel &kernel, const Nest &nest) {
                                          : KPAR_PATTERN_REDUCE;
   model.body = file.range(nest.body);
   model.nowait = nest.directive.find(CLAUSE_NOWAIT);
+  model.in_order = nest.in_order;
   bool small = count_nodes(file, nest) <= most_light_nodes;
   model.light = small && !nest.callees->costly;
   model.short_count = most_trips(nest) < 0x1p32;
@@ -96,6 +146,8 @@ void describe_for_host(Kernel &kernel, const Nest &nest) {
   site.parallel = &model;
   site.kernel = &kernel.model;
   for (const Nest *inner : nest.inner) describe_for_host(kernel, *inner);
+  if (nest.outer) return;
+  for (const Target &target : nest.targets) watch_for_nans(file, target);
 }
 
 } // namespace kpar

@@ -69,12 +69,11 @@ bool can_vectorize(const File &file, const Nest &nest) {
   auto has_lanes = [](const Target &target) {
     const struct target &model = target.model;
     return !model.is_array && !target.passed_by_address && model.op != REDUCE_CUSTOM &&
-           !has_location(model.op) && !(model.floating && model.nan_rule == NAN_TAKES_NEW) &&
-           !target.mentions.empty();
+           !has_location(model.op) && !model.order_matters && !target.mentions.empty();
   };
   // A target is a variable there, and a scan's `final` statements never run in lanes.
   auto is_exempt = [&](const Use &use) { return nest.target_of(use) || use.setting.in_final; };
-  if ((nest.is_scan() && nest.outer) || has_label(file, nest.body)) return false;
+  if (nest.in_order || (nest.is_scan() && nest.outer) || has_label(file, nest.body)) return false;
   return !nest.headers.empty() && !callees.calls_unknown() && !callees.calls(Call::Print) &&
          !callees.recursive && is_straight(file, nest, nest.body) &&
          llvm::all_of(nest.targets, has_lanes) &&

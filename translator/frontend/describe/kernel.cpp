@@ -28,6 +28,7 @@ void read_clauses(const Directive &directive, struct kernel &model) {
 
 unsigned flags_of(const Kernel &kernel) {
   unsigned flags = (kernel.nest.on_host() ? KPAR_KERNEL_ON_HOST : 0) |
+                   (kernel.nest.in_order ? KPAR_KERNEL_IN_ORDER : 0) |
                    (kernel.nest.is_team() ? KPAR_KERNEL_TEAM : 0) |
                    (kernel.model.parallel->light ? KPAR_KERNEL_LIGHT : 0);
   kernel.nest.each([&](const Nest &nest) {

@@ -28,6 +28,8 @@ struct Kernel {
 
 // host_loops.cpp: a nest as the host runs it, and those inside it.
 void describe_for_host(Kernel &kernel, const Nest &nest);
+// The operands that must set the target's flag if they are NaN; see restarts_at_nan.
+llvm::SetVector<const Expr *> nan_sources(const Target &target);
 
 // host_vectors.cpp
 bool can_vectorize(const File &file, const Nest &nest);

@@ -86,6 +86,7 @@ struct File {
   // Answers that uses.cpp and addresses.cpp remember.
   mutable std::map<const FunctionDecl *, std::shared_ptr<FunctionUses>> uses;
   mutable std::map<std::pair<const VarDecl *, int>, Fate> fates;
+  mutable std::map<const VarDecl *, bool> stored_addresses;
 
 private:
   mutable std::map<const FunctionDecl *, std::unique_ptr<ParentMap>> parent_maps;

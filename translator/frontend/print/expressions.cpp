@@ -181,6 +181,10 @@ static bool is_unaligned_access(const File &file, const Expr *node) {
 Printed Printer::expression(const Expr *node) {
   if (string known = names.expressions.lookup(node); !known.empty()) return known;
   if (names.merges.count(node)) return effect(node);
+  if (string flag = names.watched.lookup(node); !flag.empty()) {
+    llvm::SaveAndRestore once(names.watched, decltype(names.watched)());
+    return "kpar::note_nan(" + flag + ", " + expression(node) + ")";
+  }
   if (Root *root = captures ? captures->path(node) : nullptr)
     return name_of(*root) + (root->type->isArrayType() ? ".at" : "");
   QualType type = node->getType();

@@ -57,6 +57,7 @@ public:
   struct Names {
     llvm::DenseMap<const VarDecl *, string> variables;
     llvm::DenseMap<const Expr *, string> expressions;
+    llvm::DenseMap<const Expr *, string> watched;           // values, and the flags that a NaN sets
     llvm::DenseMap<const Stmt *, const VarDecl *> literals; // compound ones that have a place
     llvm::DenseMap<const Stmt *, std::pair<const Target *, const Update *>> merges;
   } names;

@@ -59,6 +59,7 @@ public:
     if (!update.guarded || both->getRHS()->HasSideEffects(file.ast) ||
         !comparison(both->getLHS(), update.object, value, true))
       return std::nullopt;
+    update.later_guard = both->getRHS();
     return update;
   }
 
@@ -180,6 +181,7 @@ private:
     if (!returned) return false;
     update.op = returned->op;
     update.nan_rule = returned->nan_rule;
+    update.strict = returned->strict;
     return true;
   }
 

@@ -19,6 +19,7 @@ struct Update {
   SmallVector<const Expr *, 1> compared = {}; // operands, as comparisons convert them
   bool strict = true;                         // a tie keeps the old value
   bool guarded = false;                       // `if (other && e < x)`
+  const Expr *later_guard = nullptr;          // the `other` of `if (e < x && other)`
   const BinaryOperator *companion = nullptr;  // a second assignment under the comparison
 
   bool is_store() const {

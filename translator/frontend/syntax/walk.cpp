@@ -5,6 +5,10 @@ namespace kpar {
 
 static SmallVector<QualType, 2> spelled_types(const Stmt *statement) {
   if (const auto *cast = dyn_cast<CStyleCastExpr>(statement)) return {cast->getTypeAsWritten()};
+  if (const auto *literal = dyn_cast<CompoundLiteralExpr>(statement))
+    return {literal->getTypeSourceInfo()->getType()};
+  if (const auto *next = dyn_cast<VAArgExpr>(statement))
+    return {next->getWrittenTypeInfo()->getType()};
   if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(statement))
     if (size->isArgumentType()) return {size->getArgumentType()};
   SmallVector<QualType, 2> types;
