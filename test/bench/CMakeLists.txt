@@ -34,6 +34,8 @@ if(BENCH_CUDA)
   enable_language(CUDA)
   find_package(CUDAToolkit REQUIRED)
   set(device CUDA sm_${BENCH_CUDA})
+  # nvcc fuses multiply and add for the other sides, and for kpar only if the host compiler may.
+  add_compile_options($<$<COMPILE_LANGUAGE:C>:-ffp-contract=fast>)
 else()
   add_compile_options(${BENCH_HOST_FLAGS})
 endif()

@@ -8,8 +8,7 @@
 enum {
   TO_PLAIN = 1,        /* the compilation of a source as it stands */
   TO_PREPROCESSOR = 2, /* the preprocessing that feeds the translator */
-  TO_TRANSLATOR = 4,
-  TO_GENERATED = 8 /* the compilation of the translated text */
+  TO_GENERATED = 4     /* the compilation of the translated text */
 };
 
 /* What kparcc itself learns from an argument. */
@@ -32,9 +31,6 @@ typedef enum {
   ROLE_OPENMP,
   ROLE_OPENMP_SIMD,
   ROLE_DEBUG,
-  ROLE_OPTIMIZE,
-  ROLE_FAST_MATH,
-  ROLE_CONTRACT,
   ROLE_LIBRARY,
   ROLE_LIBRARY_FOLDER,
   ROLE_LINKER_LIST, /* -Wl, */

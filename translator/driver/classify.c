@@ -17,8 +17,7 @@ enum {
   NO_STEP = 0,
   PREPROCESSING = TO_PLAIN | TO_PREPROCESSOR,
   COMPILING = TO_PLAIN | TO_GENERATED,
-  HOST = PREPROCESSING | COMPILING,
-  MEANING = HOST | TO_TRANSLATOR
+  HOST = PREPROCESSING | COMPILING
 };
 
 /* A row holds names that are treated alike, each followed by a space. The longest name that fits a
@@ -68,23 +67,12 @@ static const struct Option {
      "-frewrite-includes -fuse-line-directives ",
      ALONE, TO_PLAIN, ROLE_NONE},
 
-    {"-std= ", JOINED, MEANING, ROLE_NONE},
-    {"--std ", LONG, MEANING, ROLE_NONE},
-    {"-ansi -w -m32 -m64 -fsigned-char -fno-signed-char -funsigned-char -fno-unsigned-char "
-     "-fshort-enums -fno-short-enums -fshort-wchar -fno-short-wchar -fno-pack-struct "
-     "-fms-extensions -fno-ms-extensions -fwrapv -fno-wrapv -fgnu89-inline -fno-gnu89-inline "
-     "-fsingle-precision-constant -fno-single-precision-constant ",
-     ALONE, MEANING, ROLE_NONE},
-    {"-fpack-struct ", JOINED, MEANING, ROLE_NONE},
-
+    {"--std ", LONG, HOST, ROLE_NONE},
     {"-fopenmp -fno-openmp ", ALONE, HOST, ROLE_OPENMP},
     {"-fopenmp= ", JOINED, HOST, ROLE_OPENMP},
     {"-fopenmp-simd -fno-openmp-simd ", ALONE, HOST, ROLE_OPENMP_SIMD},
     {"-g -g0 -g1 -g2 -g3 -gline-tables-only ", ALONE, HOST, ROLE_DEBUG},
     {"-ggdb -gdwarf ", JOINED, HOST, ROLE_DEBUG},
-    {"-O ", JOINED, HOST, ROLE_OPTIMIZE},
-    {"-ffast-math -fno-fast-math ", ALONE, HOST, ROLE_FAST_MATH},
-    {"-ffp-contract= ", JOINED, HOST, ROLE_CONTRACT},
     {"--coverage -coverage -ftest-coverage -fbranch-probabilities -fstack-usage ", ALONE, HOST,
      ROLE_SIDE_FILES},
     {"-fprofile-arcs -fprofile-generate -fprofile-use -fdump- -fcallgraph-info "

@@ -77,14 +77,11 @@ static void add_any_architecture(Words *command, const char *nvcc) {
   WORDS_ADD(command, "-gencode", format("arch=compute_%ld,code=[%s]", oldest, codes));
 }
 
-static void add_code_options(Words *command, Arguments arguments) {
+/* Never --use_fast_math: unlike the host's -ffast-math, it gives NaN for powf(-2, 3). */
+static void add_code_options(Words *command, Arguments arguments, Text source) {
   const Argument *debug = last_with(arguments, ROLE_DEBUG);
   if (debug && !ends_with(debug->word, "0")) words_push(command, "-lineinfo");
-  if (last_with(arguments, ROLE_FAST_MATH)
-          ? switched_on(arguments, ROLE_FAST_MATH)
-          : equal(last_value(arguments, ROLE_OPTIMIZE, ""), "fast"))
-    words_push(command, "--use_fast_math");
-  if (equal(last_value(arguments, ROLE_CONTRACT, ""), "off")) words_push(command, "-fmad=false");
+  if (text_find(source, "\n// kpar: no contraction\n")) words_push(command, "-fmad=false");
 }
 
 /* nvcc puts its input's real path into symbols and line tables, and a temporary one would make
@@ -134,7 +131,7 @@ Text compile_device_code(const Job *job, Text source) {
     add_listed_architectures(&command, request->architectures);
   else
     add_any_architecture(&command, nvcc);
-  add_code_options(&command, request->arguments);
+  add_code_options(&command, request->arguments, source);
   words_extend(&command, request->nvcc_flags.items, request->nvcc_flags.count);
   add_source(&command, format("%sdevice.cu", folder), source);
   WORDS_ADD(&command, "-o", output);

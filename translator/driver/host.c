@@ -38,6 +38,25 @@ int run_host(const Request *request, Words arguments, Plumbing plumbing) {
   return run(command, plumbing);
 }
 
+/* The compiler's driver lists its commands under -###. That shows each option in one spelling, and
+ * also those from a wrapper script, a specs file or a configuration file. A program that lists no
+ * such command is taken to add nothing. */
+Words effective_options(const Request *request) {
+  Words words = {0}, query = {0}, options = {0};
+  add_options(&words, request->arguments, TO_GENERATED);
+  words_extend(&query, words.items, words.count);
+  WORDS_ADD(&query, "-###", "-S", "-x", "c", "/dev/null", "-o", "/dev/null");
+  Text listing = {0};
+  run_host(request, query, (Plumbing){.diagnostics = &listing});
+  Words lines = split_at(listing.data, '\n');
+  for (size_t i = 0; i < lines.count; i++)
+    if (lines.items[i][0] == ' ' && strstr(lines.items[i], "cc1"))
+      words = split_quoted(lines.items[i]);
+  for (size_t i = 0; i < words.count; i++)
+    if (words.items[i][0] == '-') words_push(&options, words.items[i]);
+  return options;
+}
+
 void add_kpar_definitions(Words *command, const Request *request) {
   WORDS_ADD(command, "-D__KPAR__", "-isystem", request->headers);
   if (request->check) words_push(command, "-D__KPAR_CHECK__");

@@ -27,6 +27,9 @@ Host identify_host(Text macros);
 /* Runs the host compiler with these arguments. */
 int run_host(const Request *request, Words arguments, Plumbing plumbing);
 
+/* The options that the compiler proper (cc1, or clang -cc1) would get for generated code. */
+Words effective_options(const Request *request);
+
 /* Adds __KPAR__ and the folder of kpar.h. */
 void add_kpar_definitions(Words *command, const Request *request);
 

@@ -124,7 +124,8 @@ static int run_translator(const Job *job, Preprocessed flat, Host host, const ch
   Words command = translator_command(job->request, host);
   WORDS_ADD(&command, format("--host-out=%s", host_path), format("--device-out=%s", device_path),
             flat.path, "--");
-  add_options(&command, job->request->arguments, TO_TRANSLATOR);
+  Words options = effective_options(job->request);
+  words_extend(&command, options.items, options.count);
   Text diagnostics = warns_from_source(job, host) ? (Text){0} : flat.diagnostics;
   if (run(command, (Plumbing){.diagnostics = &diagnostics}) != 0)
     return report_failure(job, diagnostics);

@@ -16,6 +16,7 @@ struct Command {
   Options options;
   bool clang_host = false;
   string input, host_out, device_out;
+  vector<const char *> host_options; // of the compiler proper
 };
 
 bool refuse(const llvm::Twine &problem) {
@@ -48,13 +49,8 @@ bool read_option(StringRef argument, Command &command) {
 bool read_command(ArrayRef<char *> arguments, Command &command) {
   for (; !arguments.empty() && StringRef(arguments[0]) != "--"; arguments = arguments.drop_front())
     if (!read_option(arguments[0], command)) return false;
-  for (StringRef flag : arguments) {
-    if (flag == "-m32" || flag == "-mx32" || flag.starts_with("-fpack-struct"))
-      return refuse("a file with kpar directives cannot be compiled with " + flag +
-                    ", which changes the layouts that it shares with the runtime");
-    if (flag == "-w") command.options.warnings = false;
-    command.options.flags.push_back(flag.str());
-  }
+  command.host_options.assign(arguments.begin(), arguments.end());
+  command.options.warnings = !llvm::is_contained(command.host_options, StringRef("-w"));
   return !command.input.empty() || refuse("kpar-translate is a part of kparcc; run that instead");
 }
 
@@ -67,22 +63,37 @@ bool write(const string &path, const char *text) {
   return !failure || refuse(llvm::toString(std::move(failure)));
 }
 
-bool run(const Command &command) {
+// The last line tells kparcc what to ask of nvcc.
+string device_text(const struct unit &unit, bool may_contract) {
+  return emit_cuda(&unit) + string(may_contract ? "" : "// kpar: no contraction\n");
+}
+
+bool run(Command &command) {
   auto input = llvm::MemoryBuffer::getFile(command.input);
   if (!input) return refuse("cannot read " + command.input + ": " + input.getError().message());
   static struct unit unit;
   unit.source = source_read((*input)->getBufferStart(), (*input)->getBufferSize());
   unit.clang_host = command.clang_host;
+  struct semantics host = semantics_read(&unit.source, command.clang_host,
+                                         command.host_options.data(), command.host_options.size());
+  if (const char *problem = semantics_problem(&host))
+    return refuse(unit.source.main_file + string(": ") + problem);
+  command.options.host = semantics_by_offset(&unit.source, host);
 
   Report report(unit.source);
-  parse(unit, command.options, report, translate);
+  bool may_contract = false;
+  parse(unit, command.options, report, [&](File &file) {
+    translate(file);
+    may_contract = file.device_may_contract;
+  });
   report.print(llvm::errs());
   if (report.errors()) return false;
 
   EACH(kernel, unit.kernels) { place_barriers(*kernel); }
   if (command.options.explain) llvm::errs() << explain(&unit);
   return write(command.host_out, emit_host(&unit)) &&
-         (!unit.has_device_code || write(command.device_out, emit_cuda(&unit)));
+         (!unit.has_device_code ||
+          write(command.device_out, device_text(unit, may_contract).c_str()));
 }
 
 } // namespace

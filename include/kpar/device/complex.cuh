@@ -134,6 +134,31 @@ template <class T> __device__ constexpr bool operator!=(complex<T> z, complex<T>
   return !(z == w);
 }
 
+// -fcx-fortran-rules: no infinity is recovered from NaNs.
+namespace scaled_range {
+
+template <class T> __device__ inline complex<T> multiply(complex<T> z, complex<T> w) {
+  return annex_g::plain_product(z, w);
+}
+template <class T> __device__ inline complex<T> divide(complex<T> z, complex<T> w) {
+  return annex_g::plain_quotient(z, w);
+}
+
+} // namespace scaled_range
+
+// -fcx-limited-range: nor does division avoid overflow.
+namespace limited_range {
+
+using scaled_range::multiply;
+
+template <class T> __device__ inline complex<T> divide(complex<T> z, complex<T> w) {
+  complex<T> top = annex_g::plain_product(z, conjugate(w));
+  T bottom = w.re * w.re + w.im * w.im;
+  return {top.re / bottom, top.im / bottom};
+}
+
+} // namespace limited_range
+
 // A real operand has no imaginary part, rather than one of zero: 2 * (inf + i) holds no NaN.
 
 template <class T> __device__ constexpr complex<T> operator+(complex<T> z, traits::undeduced<T> x) {

@@ -2,6 +2,7 @@
 #ifndef KPAR_DEVICE_LANGUAGE_CUH
 #define KPAR_DEVICE_LANGUAGE_CUH
 
+#include "arithmetic.cuh"
 #include "group.cuh"
 
 namespace kpar {

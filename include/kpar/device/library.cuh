@@ -8,7 +8,8 @@
 
 namespace kpar::c {
 
-template <class T> __device__ inline T abs(T x) { return x < 0 ? -x : x; }
+// The least value wraps round, as -fwrapv asks.
+template <class T> __device__ inline T abs(T x) { return x < 0 ? T(-traits::bits<T>(x)) : x; }
 
 // Memory and strings. The fortified forms pass the destination's size too, which goes unchecked.
 // Strings arrive as `signed char *` or `unsigned char *`.

@@ -2,6 +2,7 @@
 #include "checker.h"
 
 #include "rules.h"
+#include "semantics.h"
 
 namespace kpar {
 
@@ -22,6 +23,7 @@ public:
     for (const FunctionDecl *function : checked.exported)
       adopt(Callees(file, function->getBody()), function, false);
     for (const FunctionDecl *function : checked.exported) check_exported(file, function);
+    check_device_semantics(file, checked);
     hints.add_sites(checked.nests);
   }
 

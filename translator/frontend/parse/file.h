@@ -5,12 +5,18 @@
 #include "pragma.h"
 #include "report.h"
 
+extern "C" {
+#include "../../model/semantics.h"
+}
+
 namespace kpar {
 
 struct Options {
   bool cuda = false, explain = false, warnings = true;
   bool openmp = false, openmp_simd = false; // the user's own pragmas are active
-  vector<string> flags;                     // the host compiler's
+  semantics_timeline host = {};             // what the host compiler makes of each part of the file
+
+  const struct semantics &semantics() const { return host.items[0].semantics; } // at the start
 };
 
 // An offset in the preprocessed text, or a node that stands for its own.
@@ -50,6 +56,7 @@ struct File {
   llvm::DenseMap<const VarDecl *, const Directive *> scratch_directives;
   llvm::DenseSet<const VarDecl *> addressed_constants; // whose address some function takes
   std::set<string> thread_private;                     // by `omp threadprivate`, active or not
+  bool device_may_contract = true;                     // nvcc has one setting for the whole file
   unsigned last_id = 0;
 
   const Directive *directive(const Stmt *statement) const { return carriers.lookup(statement); }

@@ -1,6 +1,8 @@
 // Runs Clang over the preprocessed text, and makes its parser carry the directives into the tree.
 #include "parse.h"
 
+#include "dialect.h"
+
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
@@ -141,6 +143,10 @@ public:
     parsing.finished = true;
   }
 
+  void HandleTagDeclDefinition(TagDecl *tag) override {
+    if (auto *record = dyn_cast<RecordDecl>(tag)) adapt_record(record, parsing.options);
+  }
+
   // Thousands of functions, made of builtins that only their own compiler knows.
   bool shouldSkipFunctionBody(Decl *function) override {
     size_t at = flat_offset(function->getASTContext().getSourceManager(), function->getLocation());
@@ -158,8 +164,6 @@ public:
 
   bool BeginInvocation(CompilerInstance &compiler) override {
     compiler.getFrontendOpts().SkipFunctionBodies = true;
-    compiler.getLangOpts().SinglePrecisionConstants =
-        llvm::is_contained(parsing.options.flags, "-fsingle-precision-constant");
     return true;
   }
 
@@ -168,28 +172,13 @@ public:
     preprocessor.SetMacroExpansionOnlyInDirectives();
     for (const char *name : {"kpar", borrowed_name})
       preprocessor.AddPragmaHandler(new DirectiveHandler(parsing, name));
-    if (!parsing.unit.clang_host) add_gcc_keywords(preprocessor.getIdentifierTable());
+    adapt_preprocessor(preprocessor, parsing.options);
     return std::make_unique<Consumer>(parsing);
   }
 
 private:
   Parsing &parsing;
-
-  static void add_gcc_keywords(IdentifierTable &words) {
-    words.get("_Float32", tok::kw_float);
-    for (const char *name : {"_Float64", "_Float32x"}) words.get(name, tok::kw_double);
-    for (const char *name : {"_Float64x", "_Float128", "__float80"})
-      words.get(name, tok::kw___float128);
-  }
 };
-
-bool changes_meaning(StringRef flag) {
-  for (const char *known : {"-std=", "-ansi", "-fsigned-char", "-funsigned-char",
-                            "-fno-signed-char", "-fno-unsigned-char", "-fshort-", "-fno-short-",
-                            "-fms-extensions", "-fwrapv", "-fgnu89-inline"})
-    if (flag.starts_with(known)) return true;
-  return false;
-}
 
 vector<string> command_line(const Options &options, const string &input) {
   vector<string> command = {"clang",
@@ -201,7 +190,7 @@ vector<string> command_line(const Options &options, const string &input) {
                             "-fno-spell-checking",
                             "-fno-caret-diagnostics",
                             "-fbracket-depth=1024"};
-  llvm::copy_if(options.flags, std::back_inserter(command), changes_meaning);
+  llvm::append_range(command, dialect_options(options.semantics()));
   command.insert(command.end(), {"-fno-trigraphs", "-x", "c", input});
   return command;
 }
@@ -214,12 +203,13 @@ bool is_lone_openmp_atomic(const struct source &source, const struct line *line)
 }
 
 // Clang would act on some vendors' hints, and fail on those that it places otherwise.
-string text_for_clang(const struct source &source) {
+string text_for_clang(const struct source &source, const struct semantics &host) {
   string text(source.text, source.size);
   EACH(line, source.lines) {
-    bool foreign = line->words && (after_words(line->words, "clang loop") ||
-                                   after_words(line->words, "clang __debug") ||
-                                   after_words(line->words, "GCC poison"));
+    bool foreign =
+        line->words &&
+        (after_words(line->words, "clang loop") || after_words(line->words, "clang __debug") ||
+         after_words(line->words, "GCC poison") || is_pragma_of_clang_alone(&host, line->words));
     if (is_lone_openmp_atomic(source, line))
       text.replace(text.find("omp", line->range.begin), 3, borrowed_name);
     if (line->kind == LINE_HINT || foreign)
@@ -236,7 +226,9 @@ void parse(struct unit &unit, const Options &options, Report &report,
   Parsing parsing = {unit, options, report, translate};
   const string input = "/input.c";
   auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-  memory->addFile(input, 0, llvm::MemoryBuffer::getMemBufferCopy(text_for_clang(unit.source)));
+  memory->addFile(
+      input, 0,
+      llvm::MemoryBuffer::getMemBufferCopy(text_for_clang(unit.source, options.semantics())));
   auto files = llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions(), memory);
   tooling::ToolInvocation invocation(command_line(options, input),
                                      std::make_unique<Action>(parsing), files.get());

@@ -66,8 +66,15 @@ Declaration Printer::declare(const Decl *declaration, std::optional<kpar_scratch
     refuse(variable, "kpar does not translate the cleanup attribute");
   result.declare += place(variable, owner);
   const Expr *value = variable->getInit();
-  if (!value) return result;
   string object = names.variables[variable];
+  if (!value && host.zeroes_locals) {
+    QualType type = variable->getType();
+    result.initialise = !has_open_size(type)
+                            ? "kpar::clear(" + object + ");\n"
+                            : "::memset((void *)" + object + ", 0, " +
+                                  string(extent(type, variable)) + " * sizeof *" + object + ");\n";
+  }
+  if (!value) return result;
   vector<string> steps;
   bool listed = isa<InitListExpr>(value) || variable->getType()->isArrayType();
   if (listed)

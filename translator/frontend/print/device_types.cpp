@@ -146,6 +146,8 @@ Printed DeviceTypes::members(const RecordDecl *record, bool packed) {
     if (!record->isUnion())
       end = at + (field->isBitField() ? field->getBitWidthValue(ast) : file.size_of(type) * 8);
   }
+  // The last bit-field of an ms_struct takes the whole of its type.
+  if (record->isMsStruct(ast)) list += gap(end, file.size_of(ast.getRecordType(record)) * 8);
   return record->field_empty() ? "char kpar_nothing[0];\n" : list;
 }
 
@@ -153,13 +155,15 @@ void DeviceTypes::define_record(const RecordDecl *record, const string &name) {
   const ASTContext &ast = file.ast;
   const ASTRecordLayout &layout = ast.getASTRecordLayout(record);
   auto alignment = static_cast<uint64_t>(layout.getAlignment().getQuantity());
-  bool packed = record->hasAttr<PackedAttr>() || record->hasAttr<MaxFieldAlignmentAttr>() ||
-                llvm::any_of(record->fields(), [&](const FieldDecl *field) {
-                  uint64_t natural = ast.getTypeAlign(field->getType().getCanonicalType());
-                  return field->hasAttr<PackedAttr>() ||
-                         (!field->isBitField() &&
-                          (ast.getFieldOffset(field) % natural || natural > alignment * 8));
-                });
+  bool packed =
+      record->hasAttr<PackedAttr>() || record->hasAttr<MaxFieldAlignmentAttr>() ||
+      record->isMsStruct(ast) || llvm::any_of(record->fields(), [&](const FieldDecl *field) {
+        uint64_t natural = ast.getTypeAlign(field->getType().getCanonicalType());
+        return field->hasAttr<PackedAttr>() ||
+               (field->isBitField()
+                    ? field->hasAttr<AlignedAttr>() || ast.getTypeAlign(field->getType()) != natural
+                    : ast.getFieldOffset(field) % natural || natural > alignment * 8);
+      });
   string list = members(record, packed);
   text += string(record->isUnion() ? "union" : "struct") + " __attribute__((" +
           (packed ? "packed, " : "") + "aligned(" + to_string(alignment) + "))) " + name + " {\n" +

@@ -27,6 +27,8 @@ Printed Printer::convert(QualType to, QualType from, const string &value) {
   if (from->isAnyComplexType() && !to->isVoidType())
     return to->isBooleanType() ? "(" + value + " != " + types.value_name(from) + "{})"
                                : "((" + type + ")" + value + ".re)";
+  if (host.saturates && from->isRealFloatingType() && to->isIntegerType() && !to->isBooleanType())
+    return "kpar::saturated<" + type + ">(" + value + ")";
   // C++ refuses a cast from a pointer that loses bits.
   bool narrows = from->isPointerType() && to->isIntegerType() && !to->isBooleanType();
   return "((" + type + ")" + (narrows ? "(unsigned long)" : "") + value + ")";

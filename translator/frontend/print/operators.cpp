@@ -3,10 +3,46 @@
 
 namespace kpar {
 
+// The device's namespace for an operation that the host's options define in their own way, or null.
+const char *Printer::special_rules(BinaryOperatorKind kind, QualType left, QualType right) const {
+  bool is_product = kind == BO_Mul && left->isAnyComplexType();
+  if (right->isAnyComplexType() && (is_product || kind == BO_Div))
+    return host.complex_range == COMPLEX_LIMITED  ? "limited_range"
+           : host.complex_range == COMPLEX_SCALED ? "scaled_range"
+                                                  : nullptr;
+  bool may_overflow = (kind == BO_Add || kind == BO_Sub || kind == BO_Mul) &&
+                      left->isSignedIntegerType() && right->isSignedIntegerType() &&
+                      !file.ast.isPromotableIntegerType(left);
+  if (!may_overflow) return nullptr;
+  return host.traps ? "trapping" : host.wraps ? "wrapping" : nullptr;
+}
+
+// The operands have had the usual arithmetic conversions, which leave a real one real.
+Printed Printer::arithmetic(BinaryOperatorKind kind, QualType left_type, const string &left,
+                            QualType right_type, const string &right) {
+  static const std::map<BinaryOperatorKind, string> functions = {
+      {BO_Add, "add"}, {BO_Sub, "subtract"}, {BO_Mul, "multiply"}, {BO_Div, "divide"}};
+  const char *rules = special_rules(kind, left_type, right_type);
+  if (!rules) return left + " " + BinaryOperator::getOpcodeStr(kind).str() + " " + right;
+  string callee = "kpar::" + string(rules) + "::" + functions.at(kind);
+  if (right_type->isAnyComplexType())
+    return callee + "(" + convert(right_type, left_type, "(" + left + ")") + ", " + right + ")";
+  if (host.traps) flags |= KPAR_STOPS;
+  return callee + "<" + types.value_name(left_type) + ">(" + left + ", " + right + ")";
+}
+
+bool Printer::needs_integer_address(QualType pointer) const {
+  return host.pointers_wrap && pointer->isPointerType();
+}
+
 // A pointer moves by the size of what it points to, which C++ does not know of every C type.
 Printed Printer::moved(const Expr *pointer, const string &sign, const Expr *distance) {
   QualType target = pointer->getType()->getPointeeType();
   string type = types.value_name(pointer->getType());
+  if (needs_integer_address(pointer->getType()))
+    return in_order({"((", type, ")kpar::wrapping::moved(", target->isVoidType() ? "(char *)" : "",
+                     tight(pointer), ", 0UL", sign, "(unsigned long)", tight(distance), " * ",
+                     extent(target, pointer), "))"});
   if (target->isVoidType())
     return in_order({"((", type, ")((char *)", tight(pointer), sign, tight(distance), "))"});
   return in_order(
@@ -16,6 +52,16 @@ Printed Printer::moved(const Expr *pointer, const string &sign, const Expr *dist
 static bool has_odd_stride(QualType pointer) {
   return pointer->isPointerType() && (pointer->getPointeeType()->isVoidType() ||
                                       pointer->getPointeeType()->isVariableArrayType());
+}
+
+// The member, if it is a bit-field or packed, so that no pointer of its type can reach it.
+static const MemberExpr *unaddressable_member(const ASTContext &ast, const Expr *lvalue) {
+  const auto *access = dyn_cast<MemberExpr>(lvalue->IgnoreParens());
+  const auto *field = access ? cast<FieldDecl>(access->getMemberDecl()) : nullptr;
+  return field && (field->isBitField() ||
+                   ast.getDeclAlign(field) < ast.getTypeAlignInChars(field->getType()))
+             ? access
+             : nullptr;
 }
 
 // ++, -- and compound assignment, where C++ has no such operator or another meaning.
@@ -29,24 +75,39 @@ Printed Printer::modify(const Expr *node, const Expr *lvalue, BinaryOperatorKind
   string amount = operand                    ? expression(operand)
                   : type->isAnyComplexType() ? convert(type, file.ast.IntTy, "1")
                                              : "1";
-  string next = convert(type, result, "(" + convert(left, type, "kpar_old") + op + "kpar_by)");
-  if (type->isPointerType() && type->getPointeeType()->isVoidType())
-    next = "(" + name + ")((char *)kpar_old" + op + "kpar_by)";
-  else if (has_odd_stride(type))
+  string old = convert(left, type, "kpar_old");
+  QualType right = operand ? operand->getType() : type;
+  string next = convert(type, result, "(" + arithmetic(kind, left, old, right, "kpar_by") + ")");
+  bool by_bytes = type->isVoidPointerType();
+  if (by_bytes) old = "(char *)" + old;
+  if (needs_integer_address(type))
+    next = "(" + name + ")kpar::wrapping::moved(" + old + ", 0UL" + op + "kpar_by)";
+  else if (by_bytes)
+    next = "(" + name + ")(" + old + op + "kpar_by)";
+  if (!by_bytes && has_odd_stride(type))
     amount = "(" + amount + ") * " + extent(type->getPointeeType(), node);
 
-  string text = "({\nauto *kpar_at = &" + tight(lvalue) + ";\nauto kpar_by = " + amount + ";\n";
+  const MemberExpr *member = unaddressable_member(file.ast, lvalue);
+  if (member && (names.expressions.count(member) || is_atomic_object(lvalue))) member = nullptr;
+  string place = "*kpar_at", address;
+  if (member) {
+    place = "kpar_at->" + DeviceTypes::member(cast<FieldDecl>(member->getMemberDecl()));
+    types.define_pointee(member->getBase()->getType());
+    address = (member->isArrow() ? "" : "&") + tight(member->getBase());
+  } else {
+    address = "&" + tight(lvalue);
+  }
+  string text = "({\nauto *kpar_at = " + address + ";\nauto kpar_by = " + amount + ";\n";
   text += "auto kpar_next = [&](" + name + " kpar_old) -> " + name + " { return " + next +
           "; };\n" + name + " kpar_was = ";
-  if (!is_atomic_object(lvalue)) {
-    text += "*kpar_at;\n*kpar_at = kpar_next(kpar_was);\n";
-  } else {
-    const char *native =
-        AtomicUpdate{match_update(file, node).value_or(Update{node, lvalue})}.native();
-    text += native ? "kpar::fenced(kpar::atomic_" + string(native) +
-                         "(kpar::fenced(kpar_at), kpar_by));\n"
-                   : "kpar::fenced(kpar::atomic_update(kpar::fenced(kpar_at), kpar_next));\n";
-  }
+  if (!is_atomic_object(lvalue))
+    return text + place + ";\n" + name + " kpar_now = " + place + " = kpar_next(kpar_was);\n" +
+           (postfix ? "kpar_was" : "kpar_now") + ";\n})";
+  const char *native =
+      AtomicUpdate{match_update(file, node).value_or(Update{node, lvalue})}.native();
+  text += native ? "kpar::fenced(kpar::atomic_" + string(native) +
+                       "(kpar::fenced(kpar_at), kpar_by));\n"
+                 : "kpar::fenced(kpar::atomic_update(kpar::fenced(kpar_at), kpar_next));\n";
   return text + (postfix ? "kpar_was" : "kpar_next(kpar_was)") + ";\n})";
 }
 
@@ -55,13 +116,8 @@ Printed Printer::increment(const UnaryOperator *operation) {
   QualType type = operand->getType();
   string op = operation->isIncrementOp() ? "++" : "--";
   types.define_pointee(type);
-  if (type->isBooleanType() && operand->refersToBitField()) {
-    if (operation->isPostfix() && !is_discarded(file.parents(function), operation))
-      return refuse(operation, "kpar does not translate this use of a _Bool bit-field");
-    return "(" + tight(operand) + " " + op[0] + "= 1)";
-  }
   if (type->isBooleanType() || type->isAnyComplexType() || type->isAtomicType() ||
-      has_odd_stride(type))
+      has_odd_stride(type) || special_rules(BO_Add, type, type))
     return modify(operation, operand, operation->isIncrementOp() ? BO_Add : BO_Sub, nullptr,
                   operation->isPostfix());
   return operation->isPostfix() ? tight(operand) + op : op + tight(operand);
@@ -89,7 +145,10 @@ Printed Printer::unary(const UnaryOperator *operation) {
                                     : "~" + tight(operand);
   case UO_LNot:
     return "!" + (type->isAnyComplexType() ? as(file.ast.BoolTy, operand) : tight(operand));
-  case UO_Minus: return "-" + tight(operand);
+  case UO_Minus:
+    return special_rules(BO_Sub, type, type)
+               ? arithmetic(BO_Sub, type, "0", type, expression(operand))
+               : "-" + tight(operand);
   default: return refuse(operation, "kpar does not translate the operator " + quote(op));
   }
 }
@@ -129,18 +188,20 @@ Printed Printer::binary(const BinaryOperator *operation) {
   if (operation->isLogicalOp()) return logical(operation);
   if (operation->getOpcode() == BO_Assign) return assignment(left, right);
   if (const auto *compound = dyn_cast<CompoundAssignOperator>(operation)) {
-    if (type->isAtomicType() || has_odd_stride(type) ||
-        compound->getComputationResultType()->isAnyComplexType())
-      return modify(operation, left,
-                    BinaryOperator::getOpForCompoundAssignment(operation->getOpcode()), right,
-                    false);
+    BinaryOperatorKind kind = BinaryOperator::getOpForCompoundAssignment(operation->getOpcode());
+    QualType result = compound->getComputationResultType();
+    if (type->isAtomicType() || has_odd_stride(type) || needs_integer_address(type) ||
+        result->isAnyComplexType() || special_rules(kind, result, right->getType()) ||
+        (host.saturates && type->isIntegerType() && result->isRealFloatingType()))
+      return modify(operation, left, kind, right, false);
   } else if (type->isPointerType() && right->getType()->isPointerType()) {
     if (!operation->isComparisonOp() && has_odd_stride(type)) return odd_difference(left, right);
     return in_order({expression(left), op, as(type, right)});
-  } else if (has_odd_stride(operation->getType())) {
+  } else if (has_odd_stride(operation->getType()) || needs_integer_address(operation->getType())) {
     return type->isPointerType() ? moved(left, op, right) : moved(right, op, left);
   }
-  return in_order({expression(left), op, expression(right)});
+  string first = expression(left), second = expression(right);
+  return arithmetic(operation->getOpcode(), type, first, right->getType(), second);
 }
 
 } // namespace kpar

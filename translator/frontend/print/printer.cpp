@@ -6,7 +6,8 @@ namespace kpar {
 Printer::Printer(DeviceFile &device, const FunctionDecl *function, const Stmt *body,
                  Captures *captures, struct kernel *kernel, vector<Note> chain)
     : types(device.types), device(device), file(device.file), function(function),
-      captures(captures), kernel(kernel), chain(std::move(chain)),
+      host(semantics_of(file, function)), captures(captures), kernel(kernel),
+      chain(std::move(chain)),
       has_jumps(
           contains(file, body, [](const Stmt *node) { return isa<LabelStmt, SwitchStmt>(node); })),
       demands_shared(contains(file, body, [&](const Stmt *node) {
@@ -44,14 +45,14 @@ Printed Printer::extent(QualType type, Where where) {
   const VariableArrayType *array = file.ast.getAsVariableArrayType(type);
   if (!array) return "1";
   if (string known = extents.lookup(array->getSizeExpr()); !known.empty()) return known;
-  std::optional<string> host = captures ? captures->outer_extent(array) : std::nullopt;
-  if (!host) return refuse(where, "the size of this array type is not known on the GPU");
-  return extents[array->getSizeExpr()] = pass("extent", *host);
+  std::optional<string> outer = captures ? captures->outer_extent(array) : std::nullopt;
+  if (!outer) return refuse(where, "the size of this array type is not known on the GPU");
+  return extents[array->getSizeExpr()] = pass("extent", *outer);
 }
 
-Printed Printer::pass(const string &text, const string &host) {
+Printed Printer::pass(const string &text, const string &value) {
   Root &root =
-      captures->add({KPAR_ARGUMENT_VALUE, text, file.ast.LongTy, nullptr, "(long)(" + host + ")"});
+      captures->add({KPAR_ARGUMENT_VALUE, text, file.ast.LongTy, nullptr, "(long)(" + value + ")"});
   root.passed = true;
   return name_of(root);
 }

@@ -4,6 +4,7 @@
 #define KPAR_FRONTEND_PRINTER_H
 
 #include "../analyse/launch_values.h"
+#include "../parse/dialect.h"
 #include "device_file.h"
 
 namespace kpar {
@@ -24,9 +25,9 @@ public:
   // printer.cpp
   Printed fresh_name(StringRef wanted);
   Printed name_of(Root &root);
-  Printed pass(const string &text, const string &host); // a long that the host computes
-  Printed refuse(Where where, const string &what);      // returns a stand-in
-  Printed extent(QualType type, Where where);           // of the fixed-size elements in it
+  Printed pass(const string &text, const string &value); // a long that the host computes
+  Printed refuse(Where where, const string &what);       // returns a stand-in
+  Printed extent(QualType type, Where where);            // of the fixed-size elements in it
   Printed function_name(const Expr *name);
   Printed signature(const FunctionDecl *function, const string &name);
 
@@ -94,6 +95,10 @@ private:
   Printed element(const ArraySubscriptExpr *access);
 
   // operators.cpp
+  const char *special_rules(BinaryOperatorKind kind, QualType left, QualType right) const;
+  Printed arithmetic(BinaryOperatorKind kind, QualType left_type, const string &left,
+                     QualType right_type, const string &right);
+  bool needs_integer_address(QualType pointer) const;
   Printed moved(const Expr *pointer, const string &sign, const Expr *distance);
   Printed modify(const Expr *node, const Expr *lvalue, BinaryOperatorKind kind, const Expr *operand,
                  bool postfix);
@@ -138,6 +143,7 @@ private:
   DeviceFile &device;
   File &file;
   const FunctionDecl *function;
+  const struct semantics host; // what the host compiler makes of that function
   Captures *captures;
   std::optional<LaunchValues> launch;
   struct kernel *kernel;

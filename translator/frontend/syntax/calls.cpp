@@ -46,8 +46,38 @@ bool in_system_header(const File &file, const Decl *declaration) {
   return file.line(declaration)->system;
 }
 
+// By an asm label or `#pragma redefine_extname` of the user's.
+bool is_renamed(const File &file, const FunctionDecl *function) {
+  const auto *label = function->getAttr<AsmLabelAttr>();
+  return label && label->getLabel() != function->getName() &&
+         !file.line(file.offset(label->getLocation()))->system;
+}
+
+// The definition in this file that an `alias` attribute names, or else the function itself.
+const FunctionDecl *without_alias(const File &file, const FunctionDecl *function) {
+  llvm::DenseSet<const FunctionDecl *> passed;
+  for (const FunctionDecl *at = function; at && passed.insert(at).second;) {
+    const FunctionDecl *definition = at->getDefinition();
+    const auto *alias = definition ? definition->getAttr<AliasAttr>() : nullptr;
+    if (!alias) return definition && at != function ? definition : function;
+    at = file.ast.getTranslationUnitDecl()
+             ->lookup(&file.ast.Idents.get(alias->getAliasee()))
+             .find_first<FunctionDecl>();
+  }
+  return function;
+}
+
+// Compilers take every definition of an inline function to be the same.
+bool is_replaceable(const File &file, const FunctionDecl *function) {
+  const struct semantics &host = file.options.semantics();
+  if (!function->isExternallyVisible() || function->isInlined()) return false;
+  return function->isWeak() ||
+         (host.shared_code && host.interposes && function->getVisibility() == DefaultVisibility);
+}
+
 // The user may have a function of their own with a name that the C library also has.
 bool is_the_systems(const File &file, const FunctionDecl *function) {
+  if (is_renamed(file, function)) return false;
   if (const FunctionDecl *definition = function->getDefinition())
     return in_system_header(file, definition);
   return function->getBuiltinID() || llvm::any_of(function->redecls(), [&](const Decl *d) {
@@ -98,9 +128,10 @@ Call classify(const File &file, const FunctionDecl *function) {
     if (special != special_functions.end()) return {special->second, function};
   }
   // The C library's headers hold bodies that only stand in for its real functions.
-  const FunctionDecl *definition = function->getDefinition();
+  const FunctionDecl *definition = without_alias(file, function)->getDefinition();
   if (definition && definition->getBody() && !(system && definition->hasAttr<GNUInlineAttr>()))
-    return {Call::Visible, definition};
+    return {Call::Visible, definition, nullptr,
+            is_replaceable(file, function) ? function : nullptr};
   return {system || function->getName().starts_with("kpar_") ? Call::Foreign : Call::External,
           function};
 }
@@ -132,6 +163,7 @@ void Callees::add(const File &file, const Call &call, const Expr *at, const Func
   kinds.insert(call.kind);
   costly |= call.is_unknown() || call.kind == Call::Print || (call.library && call.library->costly);
   if (call.kind == Call::External) external.insert(call.function);
+  if (call.replaceable) replaceable.insert(call.replaceable);
   if (call.kind != Call::Visible) return;
   auto [entry, is_new] = entries.insert({call.function, {at, caller, true}});
   if (!is_new) {

@@ -25,6 +25,8 @@ struct Call {
   Kind kind = Indirect;
   const FunctionDecl *function = nullptr; // the definition, if there is one
   const library_function *library = nullptr;
+  // Of a Visible one: the function as it was named, if linking may give that name another body.
+  const FunctionDecl *replaceable = nullptr;
 
   // Of a Print.
   int stream = 1;
@@ -49,10 +51,11 @@ public:
   vector<Note> chain(const FunctionDecl *function) const;
   bool calls(Call::Kind kind) const { return kinds.count(kind); }
   bool calls_unknown() const {
-    return calls(Call::External) || calls(Call::Foreign) || calls(Call::Indirect);
+    return calls(Call::External) || calls(Call::Foreign) || calls(Call::Indirect) ||
+           !replaceable.empty();
   }
 
-  llvm::SetVector<const FunctionDecl *> external;
+  llvm::SetVector<const FunctionDecl *> external, replaceable;
   bool recursive = false, costly = false;
 
 private:

@@ -1,0 +1,2 @@
+// Replaces a weak definition.
+long source_term(int i) { return i; }
