@@ -6,6 +6,10 @@
 // RUN: chmod +x %t.cc && %t.cc -w %s -o %t.plain && %t.plain | grep -x '1.000 4999.000 0 4999 2'
 // RUN: %gpu-kparcc --kpar-cc=%t.cc -O2 %s -o %t
 // RUN: diff <(%t.plain) <(%on-gpu %t) && diff <(%t.plain) <(env KPAR_BACKEND=openmp %t)
+// RUN: %gpu-kparcc --kpar-cc=%t.cc %S/Inputs/auto_infers_its_type.c -o %t
+// RUN: %on-gpu %t | grep -x '1.000 4999.000'
+// RUN: %gpu-kparcc --kpar-cc=%t.cc %S/Inputs/bool_is_a_keyword.c -o %t
+// RUN: %on-gpu %t | grep -x '0 4999'
 #include <stdbool.h>
 #include <stdio.h>
 

@@ -92,6 +92,7 @@ static void read_marker(const char *at, struct line *marker, struct line *next) 
 static enum line_kind pragma_kind(const char *words) {
   if (after_words(words, "kpar")) return LINE_KPAR;
   if (after_words(words, "omp")) return LINE_OPENMP;
+  if (after_words(words, "acc")) return LINE_OPENACC;
   return find_vendor_hint(words) ? LINE_HINT : LINE_OTHER;
 }
 

@@ -15,6 +15,7 @@ enum line_kind {
   LINE_MACRO,  /* #define, #undef */
   LINE_KPAR,
   LINE_OPENMP,
+  LINE_OPENACC,
   LINE_HINT, /* a loop hint in a vendor's spelling */
   LINE_OTHER
 };

@@ -46,23 +46,35 @@ static string formula(const File &file, const Update &update) {
   return text + source_code(&file.unit.source, rest);
 }
 
+// With the value that the statement captures.
+static string formula(const File &file, const Update &update, Captured captured) {
+  string text = formula(file, update);
+  if (captured == Captured::Before)
+    return "__extension__({ __auto_type kpar_was = kpar_new; " + text + "; kpar_was; })";
+  return captured == Captured::After ? "(" + text + "), kpar_new" : text;
+}
+
 void add_atomic(File &file, const Directive &directive) {
   std::optional<AtomicUpdate> atomic = match_atomic(file, directive.statement());
   if (!atomic)
     return file.error(
         directive.statement(),
         "'atomic' must stand before one update, such as 'x += e;', 'x++;', 'x = e;', 'v = x++;', "
-        "'x = fmin(x, e);' or 'if (e < x) x = e;'");
+        "'{ v = x; x += e; }', 'x = fmin(x, e);' or 'if (e < x) x = e;'");
   const Update &update = atomic->update;
   if (string problem = atomic_problem(file, *atomic); !problem.empty())
     return file.error(update.statement, problem);
   struct site &site = file.add_site(SITE_ATOMIC, directive);
-  site.atomic = {
-      keep(formula(file, update)), file.range_of(update.object), {}, {}, atomic->native()};
+  site.atomic = {keep(formula(file, update, directive.captured)),
+                 file.range_of(update.object),
+                 {},
+                 {},
+                 atomic->native()};
   if (!update.operands.empty()) site.atomic.operand = file.range_of(update.operands[0]);
   if (atomic->capture) site.atomic.capture = file.range_of(atomic->capture);
   for (struct line *line : pragmas_before(file.unit.source, site.statement.begin))
-    if (after_words(line->words, "omp atomic")) line->dropped = true;
+    if (auto found = file.openmp.find(line); found != file.openmp.end())
+      line->dropped |= found->second.constructs == OMP_SET(OMP_ATOMIC);
 }
 
 } // namespace kpar

@@ -1,5 +1,10 @@
 // Finds each directive in the tree, and refuses those that stand where none can.
+#include "capture_blocks.h"
 #include "rules.h"
+
+extern "C" {
+#include "../../model/near_miss.h"
+}
 
 namespace kpar {
 
@@ -30,6 +35,7 @@ bool attach_in(File &file, const FunctionDecl *function, const DirectivesByLine 
       return;
     directive.carrier = carrier;
     file.carriers[carrier] = &directive;
+    if (directive.kind() == DIRECTIVE_ATOMIC) fold_capture_block(file, directive);
     any = true;
   });
   return any;
@@ -96,9 +102,19 @@ void report_unattached(const File &file, const Directive &directive, bool in_fun
                                      : " must stand among the statements of a function"));
 }
 
+void report_near_misses(const File &file) {
+  EACH(line, file.unit.source.lines) {
+    const char *intended = line->words && !line->system ? intended_pragma(line->words) : nullptr;
+    if (intended)
+      file.error(line->range.end - strlen(line->words),
+                 "this pragma would be ignored; did you mean '#pragma " + string(intended) + "'?");
+  }
+}
+
 } // namespace
 
 Attached attach_directives(File &file) {
+  report_near_misses(file);
   DirectivesByLine by_line;
   for (Directive &directive : file.directives) {
     if (directive.syntax.error || directive.kind() == DIRECTIVE_FUNCTION) continue;

@@ -6,6 +6,7 @@
 #include "report.h"
 
 extern "C" {
+#include "../../model/openmp.h"
 #include "../../model/semantics.h"
 }
 
@@ -34,20 +35,25 @@ struct Note {
   string text;
 };
 
+// The user's own `#pragma omp` and `#pragma acc`, active or not, by their lines.
+using OpenMPDirectives = std::map<const struct line *, omp_directive>;
+
 struct FunctionUses;
 enum class Fate;
 
 struct File {
   File(ASTContext &ast, const Options &options, struct unit &unit, Report &report,
-       std::deque<Directive> &directives, const vector<Report::Message> &parse_errors)
+       std::deque<Directive> &directives, const OpenMPDirectives &openmp,
+       const vector<Report::Message> &parse_errors)
       : ast(ast), options(options), unit(unit), report(report), directives(directives),
-        parse_errors(parse_errors) {}
+        openmp(openmp), parse_errors(parse_errors) {}
 
   ASTContext &ast;
   const Options &options;
   struct unit &unit;
   Report &report;
   std::deque<Directive> &directives;
+  const OpenMPDirectives &openmp;
   const vector<Report::Message> &parse_errors; // Clang's; they count only where a kernel looks
 
   llvm::DenseMap<const Stmt *, const Directive *> carriers;

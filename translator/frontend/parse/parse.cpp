@@ -14,8 +14,8 @@
 namespace kpar {
 namespace {
 
-// Stands for `omp` before `atomic`, since Clang keeps that word for itself.
-const char *const borrowed_name = "kpo";
+// Stands for `omp` and `acc`, since Clang keeps those words for itself.
+const char *const openmp_alias = "_om";
 
 struct Parsing {
   struct unit &unit;
@@ -23,13 +23,56 @@ struct Parsing {
   Report &report;
   const std::function<void(File &)> &translate;
   std::deque<Directive> directives = {};
+  OpenMPDirectives openmp = {};
   vector<Report::Message> errors = {};
   bool finished = false;
 };
 
+void inject(Preprocessor &preprocessor, const struct directive &syntax, const vector<Token> &tokens,
+            SourceLocation at) {
+  vector<Token> carrier;
+  auto add = [&](std::initializer_list<tok::TokenKind> kinds) {
+    for (tok::TokenKind kind : kinds) {
+      Token &token = carrier.emplace_back();
+      token.startToken();
+      token.setKind(kind);
+      if (kind == tok::numeric_constant)
+        preprocessor.CreateString("0", token, at, at);
+      else
+        token.setLocation(at);
+      if (const char *keyword = tok::getKeywordSpelling(kind))
+        token.setIdentifierInfo(preprocessor.getIdentifierInfo(keyword));
+    }
+  };
+  add({tok::kw_if, tok::l_paren});
+  EACH(span, syntax.expressions) {
+    add({tok::l_paren, tok::kw_void, tok::r_paren, tok::l_paren});
+    carrier.insert(carrier.end(), &tokens[span->begin], tokens.data() + span->end);
+    add({tok::r_paren, tok::comma});
+  }
+  add({tok::numeric_constant, tok::r_paren, tok::l_brace, tok::r_brace, tok::kw_else});
+  if (!governs_statement(syntax.kind)) add({tok::semi});
+  auto stream = std::make_unique<Token[]>(carrier.size());
+  std::copy(carrier.begin(), carrier.end(), stream.get());
+  preprocessor.EnterTokenStream(std::move(stream), static_cast<unsigned>(carrier.size()), true,
+                                false);
+}
+
+void add_word(Preprocessor &preprocessor, const Token &token, Directive &directive) {
+  directive.words.push_back({preprocessor.getSpelling(token),
+                             flat_offset(preprocessor.getSourceManager(), token.getLocation()),
+                             token.getLocation()});
+}
+
+vector<const char *> texts_of(const Directive &directive) {
+  vector<const char *> texts;
+  for (const Directive::Word &word : directive.words) texts.push_back(keep(word.text));
+  return texts;
+}
+
 class DirectiveHandler : public PragmaHandler {
 public:
-  DirectiveHandler(Parsing &parsing, StringRef name) : PragmaHandler(name), parsing(parsing) {}
+  explicit DirectiveHandler(Parsing &parsing) : PragmaHandler("kpar"), parsing(parsing) {}
 
   void HandlePragma(Preprocessor &preprocessor, PragmaIntroducer, Token &name) override {
     Directive &directive = parsing.directives.emplace_back();
@@ -37,13 +80,7 @@ public:
     size_t start = flat_offset(preprocessor.getSourceManager(), name.getLocation());
     directive.line = source_line(&parsing.unit.source, start)->range;
     directive.offset = tokens.empty() ? start : directive.words[0].offset;
-
-    directive.borrowed = getName() == borrowed_name;
-    if (directive.borrowed) directive.words.resize(1);
-
-    vector<const char *> texts;
-    for (const Directive::Word &word : directive.words) texts.push_back(keep(word.text));
-    directive.syntax = directive_parse(texts.data(), texts.size());
+    directive.syntax = directive_parse(texts_of(directive).data(), tokens.size());
     const struct directive &syntax = directive.syntax;
     if (syntax.error) {
       bool at_end = syntax.error_token >= tokens.size();
@@ -70,40 +107,50 @@ private:
       if (token.isOneOf(tok::eod, tok::eof)) return tokens;
       depth += token.is(tok::l_paren) - token.is(tok::r_paren);
       tokens.push_back(token);
-      directive.words.push_back({preprocessor.getSpelling(token),
-                                 flat_offset(preprocessor.getSourceManager(), token.getLocation()),
-                                 token.getLocation()});
+      add_word(preprocessor, token, directive);
     }
   }
+};
 
-  static void inject(Preprocessor &preprocessor, const struct directive &syntax,
-                     const vector<Token> &tokens, SourceLocation at) {
-    vector<Token> carrier;
-    auto add = [&](std::initializer_list<tok::TokenKind> kinds) {
-      for (tok::TokenKind kind : kinds) {
-        Token &token = carrier.emplace_back();
-        token.startToken();
-        token.setKind(kind);
-        if (kind == tok::numeric_constant)
-          preprocessor.CreateString("0", token, at, at);
-        else
-          token.setLocation(at);
-        if (const char *keyword = tok::getKeywordSpelling(kind))
-          token.setIdentifierInfo(preprocessor.getIdentifierInfo(keyword));
-      }
-    };
-    add({tok::kw_if, tok::l_paren});
-    EACH(span, syntax.expressions) {
-      add({tok::l_paren, tok::kw_void, tok::r_paren, tok::l_paren});
-      carrier.insert(carrier.end(), &tokens[span->begin], tokens.data() + span->end);
-      add({tok::r_paren, tok::comma});
-    }
-    add({tok::numeric_constant, tok::r_paren, tok::l_brace, tok::r_brace, tok::kw_else});
-    if (!governs_statement(syntax.kind)) add({tok::semi});
-    auto stream = std::make_unique<Token[]>(carrier.size());
-    std::copy(carrier.begin(), carrier.end(), stream.get());
-    preprocessor.EnterTokenStream(std::move(stream), static_cast<unsigned>(carrier.size()), true,
-                                  false);
+// Reads the user's OpenMP and OpenACC. An `atomic` among them also becomes a directive of kpar's.
+class OpenMPHandler : public PragmaHandler {
+public:
+  explicit OpenMPHandler(Parsing &parsing) : PragmaHandler(openmp_alias), parsing(parsing) {}
+
+  void HandlePragma(Preprocessor &preprocessor, PragmaIntroducer, Token &name) override {
+    size_t start = flat_offset(preprocessor.getSourceManager(), name.getLocation());
+    const struct line *line = source_line(&parsing.unit.source, start);
+    if (line->kind != LINE_OPENMP && line->kind != LINE_OPENACC) return;
+    // The host's preprocessor expands the macros only if the pragma is active.
+    Directive directive;
+    Token token;
+    for (preprocessor.LexUnexpandedToken(token); !token.isOneOf(tok::eod, tok::eof);
+         preprocessor.Lex(token))
+      add_word(preprocessor, token, directive);
+    const omp_directive &parsed = parsing.openmp[line] =
+        omp_parse(line->kind == LINE_OPENMP ? OMP_OPENMP : OMP_OPENACC, texts_of(directive).data(),
+                  directive.words.size());
+    if (!needs_carrier(line, parsed)) return;
+    directive.words.resize(1);
+    directive.borrowed = true;
+    directive.line = line->range;
+    directive.offset = directive.words[0].offset;
+    directive.syntax = directive_parse(texts_of(directive).data(), 1);
+    inject(preprocessor, parsing.directives.emplace_back(directive).syntax, {}, name.getLocation());
+  }
+
+private:
+  Parsing &parsing;
+
+  // A statement needs one `atomic` at most. A read needs none: it is one load on every target.
+  bool needs_carrier(const struct line *line, const omp_directive &parsed) const {
+    if (parsed.constructs != OMP_SET(OMP_ATOMIC) || omp_find_clause(&parsed, OMP_READ))
+      return false;
+    return llvm::none_of(pragmas_before(parsing.unit.source, line->next_code), [&](auto *other) {
+      auto earlier = other < line ? parsing.openmp.find(other) : parsing.openmp.end();
+      return after_words(other->words, "kpar atomic") ||
+             (earlier != parsing.openmp.end() && earlier->second.constructs == OMP_SET(OMP_ATOMIC));
+    });
   }
 };
 
@@ -137,7 +184,12 @@ public:
 
   void HandleTranslationUnit(ASTContext &ast) override {
     llvm::sort(parsing.errors, [](auto &a, auto &b) { return a[0].offset < b[0].offset; });
-    File file = {ast,           parsing.options, parsing.unit, parsing.report, parsing.directives,
+    File file = {ast,
+                 parsing.options,
+                 parsing.unit,
+                 parsing.report,
+                 parsing.directives,
+                 parsing.openmp,
                  parsing.errors};
     if (!ast.getDiagnostics().hasFatalErrorOccurred()) parsing.translate(file);
     parsing.finished = true;
@@ -170,8 +222,8 @@ public:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
     Preprocessor &preprocessor = compiler.getPreprocessor();
     preprocessor.SetMacroExpansionOnlyInDirectives();
-    for (const char *name : {"kpar", borrowed_name})
-      preprocessor.AddPragmaHandler(new DirectiveHandler(parsing, name));
+    preprocessor.AddPragmaHandler(new DirectiveHandler(parsing));
+    preprocessor.AddPragmaHandler(new OpenMPHandler(parsing));
     adapt_preprocessor(preprocessor, parsing.options);
     return std::make_unique<Consumer>(parsing);
   }
@@ -195,13 +247,6 @@ vector<string> command_line(const Options &options, const string &input) {
   return command;
 }
 
-bool is_lone_openmp_atomic(const struct source &source, const struct line *line) {
-  if (line->kind != LINE_OPENMP || !after_words(line->words, "omp atomic")) return false;
-  return llvm::none_of(pragmas_before(source, line->next_code), [](const struct line *other) {
-    return after_words(other->words, "kpar atomic");
-  });
-}
-
 // Clang would act on some vendors' hints, and fail on those that it places otherwise.
 string text_for_clang(const struct source &source, const struct semantics &host) {
   string text(source.text, source.size);
@@ -210,8 +255,8 @@ string text_for_clang(const struct source &source, const struct semantics &host)
         line->words &&
         (after_words(line->words, "clang loop") || after_words(line->words, "clang __debug") ||
          after_words(line->words, "GCC poison") || is_pragma_of_clang_alone(&host, line->words));
-    if (is_lone_openmp_atomic(source, line))
-      text.replace(text.find("omp", line->range.begin), 3, borrowed_name);
+    if (line->kind == LINE_OPENMP || line->kind == LINE_OPENACC)
+      text.replace(line->range.end - strlen(line->words), strlen(openmp_alias), openmp_alias);
     if (line->kind == LINE_HINT || foreign)
       text.replace(line->range.begin, line->range.end - line->range.begin,
                    line->range.end - line->range.begin, ' ');

@@ -6,6 +6,10 @@
 
 namespace kpar {
 
+// Which value of x an atomic gives to v: that of the expression in `v = x++`, or, for a block of
+// two statements, the one before or after the update.
+enum class Captured { Expression, Before, After };
+
 // Clang meets a directive as `if ((void)(clause expression), ..., 0) {} else`, its carrier.
 struct Directive {
   struct Word {
@@ -17,7 +21,8 @@ struct Directive {
   vector<Word> words; // after `kpar`, with the macros in clauses expanded
   struct range line = {};
   size_t offset = 0;
-  bool borrowed = false; // an `omp atomic`, which counts where a kernel reaches it
+  bool borrowed = false; // an `omp atomic` or `acc atomic`, which counts where a kernel reaches it
+  Captured captured = Captured::Expression;
   const IfStmt *carrier = nullptr;
   vector<const Expr *> expressions;
 

@@ -84,7 +84,7 @@ static const char *native_on_device(const AtomicUpdate &atomic, bool operand_has
 }
 
 // The statement itself says what the update does, with a copy in place of the object.
-Printed Printer::atomic_statement(const AtomicUpdate &atomic) {
+Printed Printer::atomic_statement(const AtomicUpdate &atomic, Captured captured) {
   const Update &update = atomic.update;
   QualType type = without_atomic(update.object->getType());
   string own = types.value_name(type);
@@ -106,8 +106,13 @@ Printed Printer::atomic_statement(const AtomicUpdate &atomic) {
                     statement(update.statement) + "return kpar_new;\n})"
               : "kpar::atomic_" + string(native) + "(kpar_object, (" + own + ")kpar_operand)";
   if (!atomic.capture) return text + access + ";\n}\n";
-  return text + own + " kpar_new = " + access + ";\n" + capture + " = " +
-         as(atomic.capture->getType(), cast<Expr>(update.statement)) + ";\n}\n";
+  text += own + " kpar_new = " + access + ";\n";
+  if (captured == Captured::After) text += statement(update.statement);
+  QualType wanted = atomic.capture->getType();
+  return text + capture + " = " +
+         (captured == Captured::Expression ? as(wanted, cast<Expr>(update.statement))
+                                           : convert(wanted, type, "kpar_new")) +
+         ";\n}\n";
 }
 
 } // namespace kpar

@@ -119,7 +119,7 @@ private:
   AtomicSteps atomic_arithmetic(const AtomicExpr *operation, StringRef name, QualType type,
                                 bool moves_by_bytes);
   Printed atomic_builtin(const AtomicExpr *operation);
-  Printed atomic_statement(const AtomicUpdate &atomic);
+  Printed atomic_statement(const AtomicUpdate &atomic, Captured captured);
 
   // statements.cpp
   Printed block(const Stmt *node);

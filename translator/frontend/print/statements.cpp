@@ -78,7 +78,8 @@ Printed Printer::directive(const Directive &directive) {
   if (directive.kind() == DIRECTIVE_FINAL && in_scan && kernel)
     return "if (kpar_final) " + block(governed);
   if (directive.kind() == DIRECTIVE_ATOMIC)
-    if (auto atomic = match_atomic(file, governed)) return atomic_statement(*atomic);
+    if (auto atomic = match_atomic(file, governed))
+      return atomic_statement(*atomic, directive.captured);
   if (!is_parallel(directive.kind())) return statement(governed);
   llvm::SaveAndRestore outer_names(names);
   llvm::SaveAndRestore outer_scan(in_scan, in_scan && directive.kind() != DIRECTIVE_SCAN);
