@@ -3,6 +3,7 @@
 
 #include "error.h"
 #include "life.h"
+#include "memory/relocation.h"
 #include "settings.h"
 #include "tools/hooks.h"
 
@@ -32,7 +33,7 @@ const struct kpar_backend *kpar_choose_backend(void) {
   const struct kpar_backend *backend = wanted_backend(name);
   if (!backend) kpar_fail("KPAR_BACKEND is '%s'; it must be serial, openmp or cuda", name);
   char why[512];
-  if (!backend->open || backend->open(why, sizeof why)) return backend;
+  if (!backend->open || backend->open(kpar_relocation_after_reset, why, sizeof why)) return backend;
   if (name) kpar_fail("KPAR_BACKEND is %s, but %s", name, why);
   kpar_warn("running on the host with OpenMP: %s", why);
   return &kpar_openmp_backend;

@@ -36,8 +36,11 @@ struct kpar_backend {
 
   /* The rest is null on the host backends. */
   const char *device_space, *pinned_space; /* as the tools know them */
-  bool (*open)(char *why, size_t size);    /* or says why not */
-  unsigned (*ordinal)(void);               /* of the open device */
+  /* Or says why not. Any later call that finds the device reset by the program first calls `lost`,
+   * for which releasing memory does nothing. */
+  bool (*open)(void (*lost)(void), char *why, size_t size);
+  void (*notice_reset)(void); /* does only that */
+  unsigned (*ordinal)(void);  /* of the open device */
   void (*copy_rows)(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t bytes,
                     size_t rows);
   /* Finds memory that the program got from the device's own interface. */
@@ -55,8 +58,12 @@ struct kpar_backend {
   void (*close)(const char *why);
 };
 
-/* Set before the tools start, and never changed. */
+/* Set before the tools start. It changes only in the child of a fork. */
 extern const struct kpar_backend *kpar_backend;
+
+static inline void kpar_device_notice_reset(void) {
+  if (kpar_backend->notice_reset) kpar_backend->notice_reset();
+}
 
 /* By KPAR_BACKEND, or by what the program and the machine have. */
 const struct kpar_backend *kpar_choose_backend(void);

@@ -7,6 +7,7 @@
 #include "memory/mappings.h"
 #include "memory/mirrors.h"
 #include "memory/objects.h"
+#include "memory/relocation.h"
 #include "memory/residence.h"
 
 #include <kpar.h>
@@ -30,16 +31,19 @@ static bool begin(const struct kpar_site *site, unsigned count, const struct kpa
   if (entering) {
     kpar_ensure_started("a data directive");
     if (!kpar_separate_memory || kpar_phase == KPAR_EXITING) return false;
-  } else if (!kpar_any_resident) {
+    if (kpar_gpu_left_behind && !kpar_checking && !kpar_any_resident) return false;
+  } else if (!kpar_any_resident && !kpar_any_refused) {
     return false;
   }
   kpar_memory_lock((struct kpar_task){.site = site});
+  kpar_relocation_settle();
   return true;
 }
 
 static void end(struct kpar_claims claims) {
   kpar_memory_unlock();
   free(claims.list.items);
+  free(claims.refused.items);
 }
 
 void *kpar_data_region(const struct kpar_site *site, unsigned count,
@@ -56,6 +60,7 @@ void kpar_data_leave(void *const *region) {
   struct region *left = *region;
   if (!left) return;
   kpar_memory_lock((struct kpar_task){.site = &left->site});
+  kpar_relocation_settle();
   kpar_residence_release(&left->claims, KPAR_HOLD_REGION, left->turn);
   end(left->claims);
   free(left);
@@ -89,6 +94,7 @@ const void *kpar_readable(const volatile void *address, unsigned long bytes) {
   kpar_ensure_started("a loop bound");
   if (!kpar_separate_memory || bytes > sizeof copy) return result;
   kpar_memory_lock((struct kpar_task){.call = "a loop bound"});
+  if (kpar_any_resident) kpar_relocation_settle();
   struct kpar_extent at = {(uintptr_t)address, (uintptr_t)address + bytes};
   struct kpar_object object = {.kind = KPAR_OBJECT_GAP};
   if (kpar_backend->locate && !kpar_stack_at(at.start, &object.at) &&
@@ -123,6 +129,7 @@ void *kpar_device_pointer(const void *p) {
   kpar_backend->fence();
   if (!kpar_any_resident || kpar_in_worker()) return kpar_pointer(address);
   kpar_memory_lock((struct kpar_task){.call = "kpar_device_pointer"});
+  kpar_relocation_settle();
   const struct kpar_resident *resident = kpar_range_at(kpar_residents, address);
   if (!resident) {
     resident = kpar_range_at(kpar_residents, address - 1);

@@ -4,6 +4,7 @@
 
 #pragma GCC visibility push(default)
 #include <kpar.h>
+#include <kpar/allocator.h>
 #include <kpar/launch.h>
 #pragma GCC visibility pop
 

@@ -3,10 +3,10 @@
 
 #include "backend.h"
 #include "error.h"
-#include "kernels.h"
 #include "memory/allocations.h"
 #include "memory/heap.h"
 #include "memory/lock.h"
+#include "memory/relocation.h"
 #include "settings.h"
 #include "support/bytes.h"
 #include "tools/hooks.h"
@@ -18,6 +18,7 @@
 _Atomic enum kpar_phase kpar_phase;
 bool kpar_checking;
 bool kpar_separate_memory;
+bool kpar_gpu_left_behind;
 
 static pthread_mutex_t phase_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local bool changing_phase;
@@ -67,23 +68,35 @@ static void at_exit(void) {
   finalize(KPAR_EXITING, "in an exit handler that was registered before kpar started");
 }
 
+static _Thread_local bool fork_has_lock, child_takes_to_host;
+
 static void before_fork(void) {
-  kpar_memory_before_fork();
+  bool inside = kpar_memory_held();
+  if (!inside) kpar_memory_lock((struct kpar_task){.call = "fork"});
+  child_takes_to_host =
+      !inside && kpar_on_gpu() && kpar_phase == KPAR_RUNNING && !kpar_setting("KPAR_BACKEND");
+  if (child_takes_to_host) kpar_relocation_before_fork();
   kpar_allocations_freeze(true);
+  fork_has_lock = !inside;
 }
 
-static void after_fork(void) {
+static void after_fork(bool child) {
   kpar_allocations_freeze(false);
-  kpar_memory_after_fork();
+  if (child_takes_to_host) kpar_relocation_after_fork(child);
+  if (fork_has_lock) kpar_memory_unlock();
 }
+
+static void in_parent(void) { after_fork(false); }
 
 static void in_child(void) {
-  after_fork();
+  after_fork(true);
   kpar_tools_forget();
-  kpar_kernels_after_fork();
   if (kpar_backend->close)
     kpar_backend->close("in the child of a fork, once the parent has used it; fork before the "
                         "first kernel, or call exec");
+  if (!child_takes_to_host) return;
+  kpar_backend = &kpar_openmp_backend;
+  kpar_gpu_left_behind = true;
 }
 
 static void start(int *argc, char **argv) {
@@ -94,7 +107,7 @@ static void start(int *argc, char **argv) {
   if (kpar_backend != &kpar_serial_backend) kpar_check_openmp();
   kpar_separate_memory = kpar_checking || kpar_on_gpu();
   kpar_heap_track(kpar_separate_memory);
-  pthread_atfork(before_fork, after_fork, in_child);
+  pthread_atfork(before_fork, in_parent, in_child);
   kpar_tools_start(argc, argv);
   /* Last, so that it runs before the exit handlers of the driver and the tools. */
   atexit(at_exit);

@@ -22,6 +22,9 @@ extern bool kpar_checking __attribute__((visibility("hidden")));
 /* Kernels and data directives use a memory of their own: a GPU's, or the shadows of KPAR_CHECK. */
 extern bool kpar_separate_memory __attribute__((visibility("hidden")));
 
+/* This is the child of a process that used a GPU, and has taken to the host. */
+extern bool kpar_gpu_left_behind __attribute__((visibility("hidden")));
+
 static inline void kpar_ensure_started(const char *caller) {
   if (__builtin_expect(atomic_load_explicit(&kpar_phase, memory_order_acquire) != KPAR_RUNNING, 0))
     kpar_start(caller);

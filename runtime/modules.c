@@ -7,6 +7,7 @@
 #include "memory/layout.h"
 #include "memory/lock.h"
 #include "memory/mirrors.h"
+#include "support/loaded_files.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -21,6 +22,23 @@ struct kpar_module_state {
 static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct kpar_range *statics;
 static struct kpar_modules relocatable;
+static KPAR_LIST(struct kpar_extent) own_files;
+static atomic_uint module_flags;
+
+unsigned kpar_module_flags(void) { return module_flags; }
+
+static bool in_own_file(uintptr_t address) {
+  KPAR_EACH (file, own_files)
+    if (kpar_holds(*file, address)) return true;
+  return false;
+}
+
+bool kpar_in_own_data(uintptr_t address) {
+  pthread_mutex_lock(&registry_lock);
+  bool own = in_own_file(address);
+  pthread_mutex_unlock(&registry_lock);
+  return own && !kpar_is_code(address);
+}
 
 void kpar_relocatable_modules(struct kpar_modules *modules) {
   pthread_mutex_lock(&registry_lock);
@@ -50,7 +68,11 @@ void kpar_module_register(struct kpar_module *module) {
   if (module->state) return;
   struct kpar_module_state *state = module->state = kpar_zeroed(sizeof *state);
   state->statics = kpar_zeroed(module->static_count * sizeof *state->statics);
+  struct kpar_extent program = kpar_file_data(NULL), file = kpar_file_data(module);
+  module_flags |= module->flags;
   pthread_mutex_lock(&registry_lock);
+  if (!own_files.count) KPAR_APPEND(own_files) = program;
+  if (!in_own_file(file.start) || !in_own_file(file.end - 1)) KPAR_APPEND(own_files) = file;
   for (unsigned i = 0; i < module->static_count; i++) {
     struct kpar_operand variable = module->statics[i].extent;
     uintptr_t start = (uintptr_t)variable.address, end = start + variable.bytes;
@@ -97,17 +119,24 @@ void kpar_module_unregister(struct kpar_module *module) {
   module->state = NULL;
 }
 
+/* Other libraries do not count: NumPy, for one, tests the flags only round its own loops. */
+static bool tests_exceptions(const struct kpar_module *module) {
+  return kpar_file_imports(module, "fetestexcept") || kpar_file_imports(module, "fegetexceptflag");
+}
+
 static void add_reach(struct kpar_kernel_state *state, const struct kpar_reach *reach) {
   KPAR_EACH (known, state->reaches)
     if (*known == reach) return;
   KPAR_APPEND(state->reaches) = reach;
   state->flags |= reach->flags;
+  state->tests_exceptions |= tests_exceptions(reach->module);
 }
 
 struct kpar_kernel_state *kpar_kernel_state(struct kpar_kernel *kernel) {
   if (kernel->state) return kernel->state;
   struct kpar_kernel_state *state = kernel->state = kpar_zeroed(sizeof *state);
   state->kernel = kernel;
+  state->tests_exceptions = tests_exceptions(NULL);
   add_reach(state, &kernel->reach);
   for (size_t i = 0; i < state->reaches.count; i++) {
     const struct kpar_reach *reach = state->reaches.items[i];

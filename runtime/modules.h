@@ -11,6 +11,12 @@
 bool kpar_static_at(uintptr_t address, struct kpar_extent *extent);
 void kpar_statics_clip(uintptr_t address, struct kpar_extent *gap);
 
+/* Whether the address is in data of the program, or of a library with directives. */
+bool kpar_in_own_data(uintptr_t address);
+
+/* The flags of every module that has been loaded. */
+unsigned kpar_module_flags(void);
+
 struct kpar_modules {
   KPAR_LIST(struct kpar_module *) list;
 };
@@ -24,8 +30,9 @@ struct kpar_kernel_state {
   struct kpar_kernel *kernel;
   /* The kernel's own reach, then that of every function that it may call in other files. */
   KPAR_LIST(const struct kpar_reach *) reaches;
-  unsigned flags; /* of all those */
-  void *device;   /* the backend's; one allocation, which is freed with the module */
+  unsigned flags;        /* of all those */
+  bool tests_exceptions; /* the program, or a library that holds some of this code */
+  void *device;          /* the backend's; one allocation, which is freed with the module */
 };
 
 struct kpar_kernel_state *kpar_kernel_state(struct kpar_kernel *kernel);

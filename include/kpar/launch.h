@@ -9,7 +9,7 @@
 /* A member that holds one of the enumerations below is an int, so -fshort-enums changes nothing. */
 
 /* Raised with every change to a layout below. Objects of another version are refused at start. */
-enum { KPAR_ABI = 1 };
+enum { KPAR_ABI = 2 };
 
 enum { KPAR_MAX_COLLAPSE = 8 };
 
@@ -17,9 +17,10 @@ enum { KPAR_MAX_COLLAPSE = 8 };
 
 enum {
   KPAR_READ = 1,
-  KPAR_WRITTEN = 2,  /* may be; on a pointer cell: the kernel may store a pointer there */
-  KPAR_INDEXED = 4,  /* reached by arithmetic, so it stands for its whole object, as an array */
-  KPAR_BACKWARDS = 8 /* by subtraction, so a pointer to it may be to the end of an object */
+  KPAR_WRITTEN = 2,      /* may be; on a pointer cell: the kernel may store a pointer there */
+  KPAR_INDEXED = 4,      /* reached by arithmetic, so it stands for its whole object, as an array */
+  KPAR_BACKWARDS = 8,    /* by subtraction, so a pointer to it may be to the end of an object */
+  KPAR_ADDRESS_SEEN = 16 /* as a number or as bytes, so a copy at another address will not do */
 };
 
 struct kpar_shape;
@@ -105,6 +106,7 @@ struct kpar_module {
   const char *file;
   const struct kpar_image *image; /* null: no device code */
   int relocatable;                /* to be linked with the modules whose functions it calls */
+  unsigned flags;                 /* of the reaches of all its kernels and functions */
   unsigned static_count;
   const struct kpar_static *statics;
   void *state; /* the runtime's */
@@ -120,7 +122,9 @@ enum {
   KPAR_STOPS = 2,    /* assert, abort or exit: the launch must be waited for */
   KPAR_MAY_FAIL = 4, /* a check of kpar's own may call kpar::fail; the next wait reports it */
   KPAR_RECURSES = 8,
-  KPAR_USES_HEAP = 16 /* device malloc serves a called function's variable-size array */
+  KPAR_USES_HEAP = 16, /* device malloc serves a called function's variable-size array */
+  KPAR_USES_FLOATS = 32,
+  KPAR_MAKES_POINTERS = 64 /* from integers or bytes, so no shape tells all that it reaches */
 };
 
 /* What a kernel, or a `kpar function`, needs besides its parameters. `calls` may form cycles. */
@@ -145,7 +149,8 @@ enum {
   KPAR_KERNEL_FIXED_ORDER = 16, /* its shape decides a rounding, so it is not tuned */
   /* Its iterations run one after another on the calling thread, even on a GPU backend. Only if it
    * reaches memory that the host cannot is it launched like any other kernel. */
-  KPAR_KERNEL_IN_ORDER = 32
+  KPAR_KERNEL_IN_ORDER = 32,
+  KPAR_KERNEL_CALLS_OUT = 64 /* to functions that may do anything, such as raise a signal */
 };
 
 struct kpar_kernel {
@@ -216,7 +221,7 @@ struct kpar_launch {
   long team_size, vector_length;            /* the clauses; 0 when absent */
   unsigned long thread_trips, vector_trips; /* of the longest inner loops; 0 when unknown */
 
-  unsigned long state[8]; /* the runtime's */
+  unsigned long state[24]; /* the runtime's */
 };
 
 /* Starts the runtime if need be, and tells the tools. Returns whether it wants the arguments: to
@@ -236,10 +241,10 @@ void kpar_kernel_fail(const struct kpar_kernel *kernel, const char *problem)
 
 /* Host kernels. */
 
-/* Round each thread's share of a body that calls functions: a kernel that begins in between runs
- * on that thread alone, and no tool hears of it. */
-void kpar_worker_enter(void);
-void kpar_worker_leave(void);
+/* Round each thread's share of the loop, which it then runs as the launching thread would. A kernel
+ * that begins in between runs on that thread alone, and no tool hears of it. */
+void kpar_worker_enter(struct kpar_launch *launch);
+void kpar_worker_leave(struct kpar_launch *launch);
 
 /* Memory from a pool of the calling thread; zeroed, a buffer is empty. Fitting keeps no contents.
  */

@@ -19,13 +19,17 @@ typedef struct cu_link *cu_link;
 /* X(our name, cuda.h's name, value) */
 #define KPAR_CUDA_CONSTANTS(X)                                                                     \
   X(CU_OK, CUDA_SUCCESS, 0)                                                                        \
+  X(CU_INVALID_VALUE, CUDA_ERROR_INVALID_VALUE, 1)                                                 \
   X(CU_OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY, 2)                                                 \
   X(CU_DEINITIALIZED, CUDA_ERROR_DEINITIALIZED, 4)                                                 \
+  X(CU_INVALID_CONTEXT, CUDA_ERROR_INVALID_CONTEXT, 201)                                           \
   X(CU_NO_BINARY, CUDA_ERROR_NO_BINARY_FOR_GPU, 209)                                               \
   X(CU_PTX_TOO_NEW, CUDA_ERROR_UNSUPPORTED_PTX_VERSION, 222)                                       \
   X(CU_NOT_FOUND, CUDA_ERROR_NOT_FOUND, 500)                                                       \
   X(CU_NOT_READY, CUDA_ERROR_NOT_READY, 600)                                                       \
   X(CU_ILLEGAL_ADDRESS, CUDA_ERROR_ILLEGAL_ADDRESS, 700)                                           \
+  X(CU_CONTEXT_DESTROYED, CUDA_ERROR_CONTEXT_IS_DESTROYED, 709)                                    \
+  X(CU_MAX_PITCH, CU_DEVICE_ATTRIBUTE_MAX_PITCH, 11)                                               \
   X(CU_MULTIPROCESSORS, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                              \
   X(CU_THREADS_PER_SM, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 39)                     \
   X(CU_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                    \
@@ -82,6 +86,9 @@ struct cu_rows {
   X(device_name, cuDeviceGetName, (char *, int, cu_device))                                        \
   X(device_attribute, cuDeviceGetAttribute, (int *, int, cu_device))                               \
   X(context_retain, cuDevicePrimaryCtxRetain, (cu_context *, cu_device))                           \
+  X(context_get, cuCtxGetCurrent, (cu_context *))                                                  \
+  X(context_id, cuCtxGetId, (cu_context, unsigned long long *))                                    \
+  X(context_device, cuCtxGetDevice, (cu_device *))                                                 \
   X(context_set, cuCtxSetCurrent, (cu_context))                                                    \
   X(limit_get, cuCtxGetLimit, (size_t *, int))                                                     \
   X(limit_set, cuCtxSetLimit, (int, size_t))                                                       \

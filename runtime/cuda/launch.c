@@ -66,7 +66,19 @@ static bool raise_limit(int limit, size_t bytes, const char *purpose) {
                                  kpar_driver_explain(result, cause, sizeof cause));
 }
 
+/* If it fails, the kernels that need the heap find out. */
+void kpar_gpu_reserve_heap_early(void) {
+  size_t current;
+  if (kpar_module_flags() & KPAR_USES_HEAP && !kpar_cu.limit_get(&current, CU_HEAP_LIMIT) &&
+      current < HEAP_BYTES)
+    kpar_cu.limit_set(CU_HEAP_LIMIT, HEAP_BYTES);
+}
+
 static bool reserve_for(unsigned flags) {
+  static unsigned resets;
+  if (resets != kpar_gpu.resets) results = NULL, ticket = NULL;
+  resets = kpar_gpu.resets;
+  if (!results) kpar_gpu_reserve_heap_early();
   if (!results) results = kpar_gpu_pinned(sizeof *results);
   if (!ticket && (ticket = kpar_device_allocate(sizeof *ticket, "kpar's own use")))
     kpar_backend->fill(ticket, 0, sizeof *ticket);
@@ -213,7 +225,7 @@ static void poll_results(const struct kpar_kernel *kernel) {
   /* A reduction's result comes last, but a scan's other blocks may still be running. */
   bool finished = kernel->pattern == KPAR_PATTERN_REDUCE;
   kpar_suspects_clear(kpar_suspects_now() - !finished);
-  if (finished) kpar_gpu_saw_finish(sequence);
+  if (finished) kpar_gpu_finished = sequence;
 }
 
 static bool must_complete(unsigned flags) {
@@ -238,7 +250,7 @@ static void finish(const struct kpar_kernel_state *state, bool has_results) {
 }
 
 bool kpar_gpu_launch(struct kpar_launch *launch) {
-  kpar_gpu_enter();
+  KPAR_GPU_ENTER();
   struct kpar_kernel_state *state = kpar_kernel_state(launch->kernel);
   struct loaded *loaded = load(state);
   if (!loaded || !kpar_frame_send(launch)) {

@@ -27,6 +27,13 @@ static size_t size_class(size_t bytes) {
   return kpar_round_up(kpar_max(bytes, 1), unit);
 }
 
+static void lock_pool(void) {
+  static unsigned resets;
+  pthread_mutex_lock(&lock);
+  if (resets != kpar_gpu.resets) idle_count = idle_bytes = 0;
+  resets = kpar_gpu.resets;
+}
+
 static void *take(size_t index) {
   struct block block = idle[index];
   memmove(&idle[index], &idle[index + 1], (--idle_count - index) * sizeof *idle);
@@ -36,7 +43,7 @@ static void *take(size_t index) {
 
 static void *take_idle(size_t bytes) {
   void *memory = NULL;
-  pthread_mutex_lock(&lock);
+  lock_pool();
   for (size_t i = idle_count; i-- > 0 && !memory;)
     if (idle[i].bytes == bytes) memory = take(i);
   pthread_mutex_unlock(&lock);
@@ -44,13 +51,14 @@ static void *take_idle(size_t bytes) {
 }
 
 static void give_back(void *memory) {
+  KPAR_GPU_ENTER();
   kpar_gpu_wait();
   kpar_gpu_check(kpar_cu.release(memory), "freeing device memory");
 }
 
 bool kpar_gpu_trim(void) {
   for (bool any = false;; any = true) {
-    pthread_mutex_lock(&lock);
+    lock_pool();
     void *memory = idle_count ? take(idle_count - 1) : NULL;
     pthread_mutex_unlock(&lock);
     if (!memory) return any;
@@ -59,7 +67,8 @@ bool kpar_gpu_trim(void) {
 }
 
 void *kpar_gpu_allocate(int space, size_t bytes) {
-  kpar_gpu_enter();
+  KPAR_GPU_ENTER();
+  kpar_gpu.in_use = true;
   void *memory = NULL;
   cu_result result;
   if (space == KPAR_PINNED) {
@@ -78,7 +87,7 @@ void *kpar_gpu_allocate(int space, size_t bytes) {
 /* Returns null once the block is in the pool; until then, an older one that must go first. */
 static void *offer(struct block block) {
   void *evicted = NULL;
-  pthread_mutex_lock(&lock);
+  lock_pool();
   if (idle_count == IDLE_BLOCKS || idle_bytes + block.bytes > IDLE_BYTES) {
     evicted = take(0);
   } else {
@@ -92,6 +101,7 @@ static void *offer(struct block block) {
 void kpar_gpu_release(int space, void *memory, size_t bytes) {
   if (!kpar_gpu_is_open()) return;
   if (space == KPAR_PINNED) {
+    KPAR_GPU_ENTER();
     kpar_gpu_wait();
     kpar_gpu_check(kpar_cu.release_pinned(memory), "freeing pinned memory");
   } else if (bytes > IDLE_BYTES) {

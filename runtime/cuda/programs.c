@@ -169,6 +169,7 @@ void kpar_variable_set(struct kpar_variable *variable, const void *value, size_t
 
 static void destroy(struct kpar_program *program) {
   if (kpar_gpu_is_open()) {
+    KPAR_GPU_ENTER();
     kpar_gpu_wait();
     kpar_gpu_check(kpar_cu.module_unload(program->code), "unloading device code");
   }
@@ -183,9 +184,10 @@ static void destroy(struct kpar_program *program) {
 }
 
 void kpar_programs_unload(struct kpar_module *module) {
+  kpar_gpu_notice_reset();
   for (struct kpar_program **link = &programs; *link;) {
     struct kpar_program *program = *link;
-    if (includes(&program->members, module)) {
+    if (!module || includes(&program->members, module)) {
       *link = program->next;
       destroy(program);
     } else {

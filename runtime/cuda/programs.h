@@ -34,7 +34,7 @@ struct kpar_variable *kpar_program_variable(struct kpar_program *program, const 
 /* Queues a copy, if the value is new. */
 void kpar_variable_set(struct kpar_variable *variable, const void *value, size_t bytes);
 
-/* Those that hold the module's code. */
+/* Those that hold the module's code; all if it is null. */
 void kpar_programs_unload(struct kpar_module *module);
 
 #endif

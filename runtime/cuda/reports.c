@@ -21,10 +21,14 @@ typedef unsigned long long word;
 enum { DEFAULT_MIB = 64 };
 
 static struct kpar_channel *_Atomic channel;
+static unsigned channel_resets;
 static pthread_mutex_t print_lock = PTHREAD_MUTEX_INITIALIZER;
 
+static bool has_channel(void) { return channel && channel_resets == kpar_gpu.resets; }
+
 struct kpar_channel *kpar_reports_channel(bool output) {
-  if (!channel) channel = kpar_gpu_pinned(sizeof *channel);
+  if (!has_channel()) channel = kpar_gpu_pinned(sizeof *channel);
+  channel_resets = kpar_gpu.resets;
   if (output && !channel->output) {
     size_t bytes = kpar_max((size_t)kpar_setting_number("KPAR_PRINT_MIB", DEFAULT_MIB), 1) << 20;
     channel->output = kpar_gpu_pinned(bytes);
@@ -109,7 +113,7 @@ static bool print_record(FILE *file, const struct kpar_record *record) {
 }
 
 bool kpar_reports_print(void) {
-  if (!channel) return true;
+  if (!has_channel()) return true;
   pthread_mutex_lock(&print_lock);
   word used = kpar_min(channel->used, channel->capacity);
   bool complete = used == channel->used, valid = true;
@@ -134,7 +138,7 @@ bool kpar_reports_print(void) {
 
 const char *kpar_reports_obey(const void **kernel) {
   static char message[2048];
-  if (!channel || !channel->stopped) return NULL;
+  if (!has_channel() || !channel->stopped) return NULL;
   *kernel = channel->kernel;
   const struct kpar_record *record = (const struct kpar_record *)channel->stop;
   struct reader reader = read_record(record);

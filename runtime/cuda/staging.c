@@ -10,6 +10,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <string.h>
 
 enum { CHUNK = 2 << 20, MAX_LANES = 8, BYTES_PER_LANE = 2 * CHUNK, ALIGNMENT = 256 };
 
@@ -128,8 +129,12 @@ static size_t start_helpers(struct job *job) {
 }
 
 static cu_result run(struct job *job) {
-  kpar_gpu_enter();
+  KPAR_GPU_ENTER();
   pthread_mutex_lock(&lock);
+  static unsigned resets;
+  if (resets != kpar_gpu.resets) memset(lanes, 0, sizeof lanes);
+  resets = kpar_gpu.resets;
+  kpar_gpu.in_use = true;
   cu_result result = equip(lanes);
   if (!result) {
     size_t count = start_helpers(job);

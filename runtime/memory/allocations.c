@@ -29,9 +29,10 @@ struct allocation {
   char label[];
 };
 
-atomic_ulong kpar_allocations_freed;
+atomic_ulong kpar_allocations_freed, kpar_allocations_on_device;
 
 static struct kpar_range *allocations;
+static KPAR_LIST(struct allocation *) lost; /* their addresses may be in use again */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 void kpar_allocations_freeze(bool frozen) {
@@ -91,16 +92,45 @@ void *kpar_alloc(int space, const char *label, size_t bytes) {
   pthread_mutex_lock(&lock);
   kpar_range_insert(&allocations, &allocation->range);
   pthread_mutex_unlock(&lock);
+  kpar_allocations_on_device += space == KPAR_DEVICE;
   kpar_hook_allocate(side_of(allocation), bytes);
   return memory;
 }
 
+void kpar_allocations_lose(void) {
+  pthread_mutex_lock(&lock);
+  struct allocation *allocation;
+  for (uintptr_t from = 0; (allocation = kpar_range_within(allocations, from, UINTPTR_MAX));) {
+    from = allocation->range.at.end;
+    if (allocation->space == KPAR_HOST) continue;
+    kpar_range_remove(&allocations, &allocation->range);
+    KPAR_APPEND(lost) = allocation;
+  }
+  kpar_allocations_on_device = 0;
+  kpar_allocations_freed++;
+  pthread_mutex_unlock(&lock);
+}
+
+static struct allocation *take_lost(const void *p) {
+  KPAR_EACH (entry, lost) {
+    struct allocation *allocation = *entry;
+    if (allocation->range.at.start != (uintptr_t)p) continue;
+    *entry = lost.items[--lost.count];
+    return allocation;
+  }
+  return NULL;
+}
+
+/* A new block may have the address of a lost one. That one goes first, since freeing the new one
+ * too early would do harm. */
 void kpar_free(void *p) {
   if (!p) return;
+  kpar_device_notice_reset();
   pthread_mutex_lock(&lock);
-  struct allocation *allocation = kpar_range_at(allocations, (uintptr_t)p);
+  struct allocation *gone = take_lost(p);
+  struct allocation *allocation = gone ? gone : kpar_range_at(allocations, (uintptr_t)p);
   bool at_start = allocation && allocation->range.at.start == (uintptr_t)p;
-  if (at_start) kpar_range_remove(&allocations, &allocation->range);
+  if (at_start && !gone) kpar_range_remove(&allocations, &allocation->range);
   pthread_mutex_unlock(&lock);
   if (!allocation) kpar_fail("kpar_free: %p was freed already, or did not come from kpar_alloc", p);
   if (!at_start) kpar_fail("kpar_free: %p is inside '%s', not at its start", p, allocation->label);
@@ -110,8 +140,9 @@ void kpar_free(void *p) {
   if (allocation->space == KPAR_HOST) {
     kpar_residence_end(at, NULL, 0);
     free(p);
-  } else {
+  } else if (!gone && kpar_on_gpu()) {
     kpar_allocations_freed++;
+    kpar_allocations_on_device -= allocation->space == KPAR_DEVICE;
     kpar_backend->release(allocation->space, p, at.end - at.start + PADDING);
   }
   free(allocation);
@@ -134,11 +165,17 @@ bool kpar_allocation_at(uintptr_t address, struct kpar_object *object) {
   struct kpar_place place = find(address);
   uintptr_t start = (uintptr_t)place.base;
   *object = (struct kpar_object){{start, start + kpar_max(place.bytes, 1)}, kinds[place.space]};
+  if (place.space != KPAR_HOST && !kpar_on_gpu()) object->kind = KPAR_OBJECT_DEVICE;
   return place.base != NULL;
 }
 
 struct kpar_place kpar_place_of(const void *p) {
+  kpar_device_notice_reset();
   struct kpar_place place = find((uintptr_t)p);
+  if (place.space != KPAR_HOST && !kpar_on_gpu())
+    kpar_fail("'%s' is memory of the GPU, which the child of a fork cannot use; copy it to the "
+              "host before the fork",
+              place.label);
   struct kpar_object object;
   if (!place.base && kpar_backend->locate && kpar_backend->locate((uintptr_t)p, &object))
     place.space = object.kind == KPAR_OBJECT_DEVICE ? KPAR_DEVICE : KPAR_PINNED;

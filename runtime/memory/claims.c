@@ -2,6 +2,7 @@
 #include "memory/claims.h"
 
 #include "error.h"
+#include "memory/heap.h"
 #include "memory/lock.h"
 #include "memory/objects.h"
 #include "support/bytes.h"
@@ -9,7 +10,8 @@
 /* Beside a heap block there is nothing else that a pointer could be meant for. */
 static bool find_block(uintptr_t pointer, struct kpar_object *object) {
   if (!kpar_plausible(pointer)) return false;
-  if (kpar_known_object(pointer, object) || kpar_section_object(pointer, object)) return true;
+  if (kpar_known_object(pointer, object)) return !kpar_heap_lies_in(object->at);
+  if (kpar_section_object(pointer, object)) return true;
   return (kpar_known_object(pointer - 1, object) ||
           kpar_known_object(pointer + sizeof(void *), object)) &&
          object->kind != KPAR_OBJECT_VARIABLE;

@@ -17,6 +17,7 @@ struct kpar_claim {
 
 struct kpar_claims {
   KPAR_LIST(struct kpar_claim) list;
+  KPAR_LIST(struct kpar_extent) refused;
 };
 
 /* When `entering`, an item that cannot be bound to its bytes is an error; otherwise it is taken

@@ -5,12 +5,15 @@
 #include "memory/lock.h"
 #include "memory/mirrors.h"
 #include "memory/patches.h"
+#include "memory/relocation.h"
 #include "memory/stages.h"
 
 struct kpar_frame kpar_frame;
 
 static void walk_only(struct kpar_launch *launch, bool on_host) {
   kpar_frame.on_host = on_host;
+  kpar_frame.sending = false;
+  kpar_relocation_settle();
   kpar_heap_hold();
   kpar_arguments_read(launch);
   kpar_walk(false);
@@ -116,7 +119,7 @@ static bool uses_are_distinct(void) {
 static bool walk_and_send(const struct kpar_kernel *kernel) {
   unsigned long epoch = kpar_residence_epoch;
   kpar_walk(true);
-  if (!kpar_spans_find()) return false;
+  if (kpar_frame.unsuited || !kpar_spans_find()) return false;
   if (kpar_frame.recalled && (epoch != kpar_residence_epoch || disturbs_memos())) {
     kpar_walk(false);
     if (!kpar_spans_find()) return false;
@@ -133,6 +136,9 @@ static bool walk_and_send(const struct kpar_kernel *kernel) {
 
 bool kpar_frame_send(struct kpar_launch *launch) {
   kpar_frame.on_host = false;
+  kpar_frame.sending = true;
+  kpar_launch_count++;
+  if (kpar_mirrors_lost) kpar_relocation_settle();
   kpar_heap_hold();
   kpar_arguments_read(launch);
   kpar_arguments_check_paths();

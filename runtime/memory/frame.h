@@ -67,6 +67,8 @@ struct kpar_frame {
   KPAR_LIST(struct kpar_use) uses;
   struct kpar_stray strays[KPAR_MAX_STRAYS];
   unsigned stray_count;
+  bool unsuited; /* the walk has declined the launch */
+  bool sending;
   bool on_host;
   bool replayed; /* an earlier launch stood for the whole walk, so the lists are stale */
   bool recalled; /* a memo stood for part of the walk */

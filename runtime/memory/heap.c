@@ -10,50 +10,59 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <gnu/lib-names.h>
+#include <kpar/allocator.h>
 #include <locale.h>
 #include <malloc.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+void *__sbrk(intptr_t delta); /* NOLINT: the C library's other name for it */
 
 #define EXPORTED __attribute__((visibility("default")))
 
 enum mode { UNRESOLVED, RESOLVING, PASSING, INTERPOSING, HOOKED, STOPPED };
 static _Atomic enum mode mode;
 
-static struct {
-  void *(*malloc)(size_t);
-  void *(*calloc)(size_t, size_t);
-  void *(*realloc)(void *, size_t);
-  void (*free)(void *);
-  int (*posix_memalign)(void **, size_t, size_t);
-  void *(*memalign)(size_t, size_t);
-  void *(*aligned_alloc)(size_t, size_t);
-  size_t (*malloc_usable_size)(void *);
-} next;
+/* The allocator that does the work: the program's own, or else the next in the loader's order. */
+static struct kpar_allocator next;
+extern const struct kpar_allocator kpar_own_allocator __attribute__((weak, visibility("default")));
 
-#define RESOLVE(name) (*(void **)&next.name = dlsym(RTLD_NEXT, #name))
+#define RESOLVE(result, name, parameters, arguments)                                               \
+  next.name = &kpar_own_allocator ? kpar_own_allocator.name : NULL;                                \
+  if (!next.name) *(void **)&next.name = dlsym(RTLD_NEXT, #name);
 
 /* Happens before there are threads. An old dlsym allocates, and copes with a refusal. */
 __attribute__((cold, noinline)) static bool resolve(void) {
   if (mode == RESOLVING) return false;
   mode = RESOLVING;
-  RESOLVE(malloc);
-  RESOLVE(calloc);
-  RESOLVE(realloc);
-  RESOLVE(free);
-  RESOLVE(posix_memalign);
-  RESOLVE(memalign);
-  RESOLVE(aligned_alloc);
-  RESOLVE(malloc_usable_size);
+  KPAR_BASIC_ALLOCATOR_FUNCTIONS(RESOLVE)
   mode = PASSING;
   return true;
 }
 
 static inline bool ready(void) { return __builtin_expect(mode >= PASSING, 1) || resolve(); }
 
-static inline bool interposing(void) { return mode == INTERPOSING; }
+/* An allocator may call its own functions by their public names, as its calloc does malloc. Such
+ * calls pass straight through. */
+static _Thread_local unsigned depth;
+#define NEXT(call)                                                                                 \
+  __extension__({                                                                                  \
+    depth++;                                                                                       \
+    __auto_type result = next.call;                                                                \
+    depth--;                                                                                       \
+    result;                                                                                        \
+  })
+
+static inline void next_free(void *block) {
+  depth++;
+  next.free(block);
+  depth--;
+}
+
+static inline bool interposing(void) { return mode == INTERPOSING && !depth; }
 
 /* Some allocators pack tiny blocks closer than the index can tell apart. */
 static inline size_t padded(size_t bytes) { return kpar_max(bytes, KPAR_BLOCK_GRAIN); }
@@ -89,67 +98,110 @@ void kpar_heap_resume(void) {
   if (!held_blocks) return;
   for (void *block = atomic_exchange(&held_blocks, NULL), *rest; block; block = rest) {
     rest = *(void **)block;
-    next.free(block);
+    next_free(block);
   }
 }
 
 __attribute__((noinline)) static void *move_block(void *old, size_t old_size, size_t size) {
-  void *block = size ? next.malloc(padded(size)) : NULL;
+  void *block = size ? NEXT(malloc(padded(size))) : NULL;
   if (block) memcpy(block, old, kpar_min(old_size, size));
   if (block || !size) free_later(old);
   return block;
 }
 
 EXPORTED void *malloc(size_t size) {
-  if (interposing()) return learn(next.malloc(padded(size)), size);
+  if (interposing()) return learn(NEXT(malloc(padded(size))), size);
   return ready() ? next.malloc(size) : NULL;
 }
 
 EXPORTED void *calloc(size_t nmemb, size_t size) {
   size_t bytes;
   if (interposing() && !__builtin_mul_overflow(nmemb, size, &bytes))
-    return learn(next.calloc(1, padded(bytes)), bytes);
+    return learn(NEXT(calloc(1, padded(bytes))), bytes);
   return ready() ? next.calloc(nmemb, size) : NULL;
 }
 
 EXPORTED void free(void *ptr) {
   if (!ptr) return;
-  if (interposing() && forget(ptr, false) && holding)
+  if (!interposing()) {
+    if (ready()) next.free(ptr);
+  } else if (forget(ptr, false) && holding) {
     free_later(ptr);
-  else if (ready())
-    next.free(ptr);
+  } else {
+    next_free(ptr);
+  }
 }
 
 EXPORTED void *realloc(void *ptr, size_t size) {
   if (!interposing()) return ready() ? next.realloc(ptr, size) : NULL;
   size_t old_size = ptr ? forget(ptr, true) : 0;
   void *block = old_size && holding ? move_block(ptr, old_size, size)
-                                    : next.realloc(ptr, ptr && !size ? 0 : padded(size));
+                                    : NEXT(realloc(ptr, ptr && !size ? 0 : padded(size)));
   if (!block && size && old_size) learn(ptr, old_size);
   return learn(block, size);
 }
 
 EXPORTED int posix_memalign(void **memptr, size_t alignment, size_t size) {
-  int error = ready() ? next.posix_memalign(memptr, alignment, padded(size)) : ENOMEM;
+  int error = ready() ? NEXT(posix_memalign(memptr, alignment, padded(size))) : ENOMEM;
   if (!error) learn(*memptr, size);
   return error;
 }
 
 EXPORTED void *memalign(size_t alignment, size_t size) {
-  return ready() ? learn(next.memalign(alignment, padded(size)), size) : NULL;
+  return ready() ? learn(NEXT(memalign(alignment, padded(size))), size) : NULL;
 }
 
 EXPORTED void *aligned_alloc(size_t alignment, size_t size) {
-  return ready() ? learn(next.aligned_alloc(alignment, padded(size)), size) : NULL;
+  return ready() ? learn(NEXT(aligned_alloc(alignment, padded(size))), size) : NULL;
 }
 
-EXPORTED void *valloc(size_t size) { return memalign((size_t)getpagesize(), size); }
+EXPORTED void *valloc(size_t size) { return ready() ? learn(NEXT(valloc(size)), size) : NULL; }
+
+EXPORTED void *pvalloc(size_t size) {
+  return ready() ? learn(NEXT(pvalloc(size)), kpar_round_up(size, (size_t)getpagesize())) : NULL;
+}
+
+/* Other allocators have these three too, and would free a block unseen. */
+
+EXPORTED void *reallocarray(void *ptr, size_t nmemb, size_t size) {
+  size_t bytes;
+  return realloc(ptr, __builtin_mul_overflow(nmemb, size, &bytes) ? SIZE_MAX : bytes);
+}
+
+EXPORTED void free_sized(void *ptr, size_t size) {
+  (void)size;
+  free(ptr);
+}
+
+EXPORTED void free_aligned_sized(void *ptr, size_t alignment, size_t size) {
+  (void)alignment, (void)size;
+  free(ptr);
+}
 
 /* A program that uses the slack of a block must not be promised bytes that would not be sent. */
 EXPORTED size_t malloc_usable_size(void *ptr) {
   struct kpar_extent block;
   if (interposing() && kpar_blocks_find((uintptr_t)ptr, &block)) return block.end - block.start;
   return ready() ? next.malloc_usable_size(ptr) : 0;
+}
+
+#define ENTRY(result, name, parameters, arguments) name,
+EXPORTED const struct kpar_allocator *kpar_tracking_allocator(void) {
+  static const struct kpar_allocator functions = {KPAR_ALLOCATOR_FUNCTIONS(ENTRY)};
+  return &functions;
+}
+
+static _Atomic uintptr_t tracked_from; /* in glibc's main heap, every block from here on is known */
+
+/* What the program takes for itself is no block, nor the allocator's. */
+EXPORTED void *sbrk(intptr_t delta) {
+  void *start = __sbrk(delta);
+  if (delta) tracked_from = (uintptr_t)__sbrk(0);
+  return start;
+}
+
+EXPORTED int brk(void *addr) {
+  return (intptr_t)sbrk((intptr_t)addr - (intptr_t)sbrk(0)) == -1 ? -1 : 0;
 }
 
 /* The hooks do not tell realloc from free. AddressSanitizer's allocates, copies and then frees; the
@@ -204,12 +256,12 @@ static void before_free(const volatile void *block) {
   newest.start = 0;
 }
 
-/* Allocates inside the C library, as no compiler can see through, and looks for the block. */
+/* Allocates inside the C library, and looks for the block. An allocator may have its own strdup. */
 static bool probe(enum mode attempt) {
-  char *(*volatile duplicate)(const char *) = strdup;
   struct kpar_extent extent;
+  char *block;
   mode = attempt;
-  char *block = duplicate("probe");
+  if (asprintf(&block, "%d", attempt) < 0) return false;
   bool seen = kpar_blocks_find((uintptr_t)block, &extent);
   free(block);
   return seen;
@@ -224,7 +276,6 @@ static bool install_hooks(void) {
 }
 
 static bool spaced;
-static uintptr_t tracked_from; /* in glibc's main heap, every block from here on is known */
 
 static bool next_is_glibc(void) {
   Dl_info info;
@@ -258,3 +309,10 @@ bool kpar_heap_debris(uintptr_t address) {
 }
 
 bool kpar_heap_tracked(void) { return mode == INTERPOSING || mode == HOOKED; }
+
+bool kpar_heap_lies_in(struct kpar_extent extent) {
+  static void *sample;
+  if (kpar_heap_tracked()) return false;
+  if (!sample) sample = strdup("");
+  return kpar_holds(extent, (uintptr_t)sample);
+}

@@ -2,8 +2,7 @@
 #ifndef KPAR_MEMORY_HEAP_H
 #define KPAR_MEMORY_HEAP_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "support/ranges.h"
 
 /* Off at first. Once it has been switched off it stays so, since frees have been missed. */
 void kpar_heap_track(bool on);
@@ -13,6 +12,9 @@ bool kpar_heap_tracked(void);
 
 /* Whether the allocator is known to keep bytes of its own between any two blocks. */
 bool kpar_heap_spaced(void);
+
+/* Whether an allocator whose blocks are not known takes its memory from there. */
+bool kpar_heap_lies_in(struct kpar_extent extent);
 
 /* Whether the address, unless a known block holds it, is the allocator's own or freed.
  * Uninitialised memory is full of such pointers. */

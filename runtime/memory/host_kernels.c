@@ -1,6 +1,7 @@
 /* What a host kernel needs when kernels have a memory of their own. */
 #include "memory/host_kernels.h"
 
+#include "backend.h"
 #include "life.h"
 #include "memory/frame.h"
 #include "memory/lock.h"
@@ -11,8 +12,9 @@
 
 void kpar_host_kernel_vet(struct kpar_launch *launch) {
   bool by_choice = launch->kernel->flags & KPAR_KERNEL_ON_HOST;
-  const char *why = by_choice        ? "it runs on the host"
-                    : kpar_exiting() ? "it runs on the host, as the program is exiting"
+  const char *why = by_choice              ? "it runs on the host"
+                    : kpar_gpu_left_behind ? "it runs on the host, in the child of a fork"
+                    : kpar_exiting()       ? "it runs on the host, as the program is exiting"
                                      : "it runs on the host, as its file was compiled without "
                                        "--kpar-cuda";
   kpar_memory_lock((struct kpar_task){.launch = launch});
@@ -25,8 +27,9 @@ void kpar_host_kernel_vet(struct kpar_launch *launch) {
     if (touch->kind == KPAR_OBJECT_DEVICE)
       kpar_task_fail("%s, but '%s' leads to GPU memory; %s", why, kpar_touch_text(touch),
                      by_choice ? "bring the data to the host with kpar_copy, or drop on(host)"
-                               : "give it host memory, or device code");
-    if (!by_choice && kpar_partly_resident(touch->at))
+                     : kpar_gpu_left_behind ? "copy it to the host before the fork"
+                                            : "give it host memory, or device code");
+    if (!by_choice && kpar_on_gpu() && kpar_partly_resident(touch->at))
       kpar_task_fail("%s, but '%s' leads to data that is resident on the GPU; give it device code, "
                      "or add on(host) and update the data round it",
                      why, kpar_touch_text(touch));

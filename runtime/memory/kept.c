@@ -50,3 +50,10 @@ bool kpar_kept_refresh(struct kpar_kept *kept, const char *image) {
   memcpy(kept->image, image, bytes);
   return true;
 }
+
+void kpar_kept_forget(void) {
+  for (struct kpar_kept *kept = slots; kept < slots + KPAR_KEPT_SLOTS; kept++) {
+    free(kept->image);
+    *kept = (struct kpar_kept){0};
+  }
+}

@@ -29,6 +29,7 @@ static void flatten(struct kpar_layout *layout, const struct kpar_shape *shape, 
   } else if (!count && shape->flags & KPAR_INDEXED) {
     repeat_freely(&field, shape->size, true);
   }
+  layout->address_seen |= shape->flags & KPAR_ADDRESS_SEEN;
   if (shape->text) field.text = shape->text;
   field.flags |= shape->flags & KPAR_USED;
   field.size = shape->size;

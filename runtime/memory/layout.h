@@ -31,6 +31,7 @@ struct kpar_layout {
   unsigned flags;    /* of all fields; 0 if the pointer is only compared, or computed with */
   bool open;         /* it may reach the whole object */
   bool uniform;      /* every field repeats with each element, so all elements are alike */
+  bool address_seen; /* by the kernel, as a number or as bytes */
   bool pointers;     /* some field has a target */
 };
 

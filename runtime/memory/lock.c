@@ -33,6 +33,8 @@ void kpar_memory_unlock(void) {
 
 bool kpar_memory_held(void) { return held; }
 
+void kpar_memory_share(bool shared) { held = shared; }
+
 const struct kpar_site *kpar_task_site(void) { return current.site; }
 
 const struct kpar_launch *kpar_task_launch(void) { return current.launch; }
@@ -69,12 +71,4 @@ void kpar_task_warn(const char *format, ...) {
   describe(message, format, arguments);
   va_end(arguments);
   kpar_warn("%s", message);
-}
-
-void kpar_memory_before_fork(void) {
-  if (!held) pthread_mutex_lock(&lock);
-}
-
-void kpar_memory_after_fork(void) {
-  if (!held) pthread_mutex_unlock(&lock);
 }

@@ -20,6 +20,9 @@ void kpar_memory_unlock(void);
 /* Whether this thread holds it: then this is a tool's callback, or an exit after an error. */
 bool kpar_memory_held(void);
 
+/* Round the share of a loop that a worker runs for the holder, so that it counts as holding it. */
+void kpar_memory_share(bool shared);
+
 /* Counts the times that it has been taken. */
 extern unsigned long kpar_memory_turn;
 
@@ -33,8 +36,5 @@ const struct kpar_launch *kpar_task_launch(void);
 /* A fatal error that names this thread's task, if it has one. */
 _Noreturn void kpar_task_fail(const char *format, ...) __attribute__((format(printf, 1, 2), cold));
 void kpar_task_warn(const char *format, ...) __attribute__((format(printf, 1, 2), cold));
-
-void kpar_memory_before_fork(void);
-void kpar_memory_after_fork(void);
 
 #endif

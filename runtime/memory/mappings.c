@@ -7,52 +7,16 @@
 #include "support/list.h"
 
 #include <fcntl.h>
-#include <link.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-struct kpar_extent kpar_thread_stack(void) {
-  static _Thread_local struct kpar_extent stack;
-  pthread_attr_t attributes;
-  if (!stack.end && !pthread_getattr_np(pthread_self(), &attributes)) {
-    void *start;
-    size_t bytes;
-    if (!pthread_attr_getstack(&attributes, &start, &bytes))
-      stack = (struct kpar_extent){(uintptr_t)start, (uintptr_t)start + bytes};
-    pthread_attr_destroy(&attributes);
-  }
-  return stack;
-}
-
 bool kpar_stack_at(uintptr_t address, struct kpar_extent *extent) {
   struct kpar_extent stack = kpar_thread_stack();
   *extent = (struct kpar_extent){kpar_stack_floor, stack.end};
   return kpar_holds(stack, kpar_stack_floor) && kpar_holds(*extent, address);
-}
-
-/* `context` is an extent whose start is the address to look for. */
-static int search_file(struct dl_phdr_info *file, size_t size, void *context) {
-  (void)size;
-  struct kpar_extent *extent = context;
-  for (int i = 0; i < file->dlpi_phnum; i++) {
-    const ElfW(Phdr) *header = &file->dlpi_phdr[i];
-    uintptr_t start = file->dlpi_addr + header->p_vaddr;
-    struct kpar_extent segment = {start, start + header->p_memsz};
-    if (header->p_type == PT_LOAD && header->p_flags & PF_R && kpar_holds(segment, extent->start)) {
-      *extent = segment;
-      return 1;
-    }
-  }
-  return 0;
-}
-
-bool kpar_segment_at(uintptr_t address, struct kpar_extent *extent) {
-  extent->start = address;
-  return dl_iterate_phdr(search_file, extent);
 }
 
 struct mapping {

@@ -2,14 +2,11 @@
 #ifndef KPAR_MEMORY_MAPPINGS_H
 #define KPAR_MEMORY_MAPPINGS_H
 
-#include "support/ranges.h"
+#include "support/loaded_files.h"
+#include "support/stack.h"
 
-/* The live part of this thread's stack, or a segment of a loaded file. Quick. */
+/* The live part of this thread's stack. Quick. */
 bool kpar_stack_at(uintptr_t address, struct kpar_extent *extent);
-bool kpar_segment_at(uintptr_t address, struct kpar_extent *extent);
-
-/* All of this thread's stack; empty if that is unknown. */
-struct kpar_extent kpar_thread_stack(void);
 
 /* The readable part of any other mapping. The first call of a turn reads the kernel's list. */
 bool kpar_mapping_at(uintptr_t address, struct kpar_extent *extent);

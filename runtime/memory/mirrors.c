@@ -8,17 +8,9 @@
 #include <kpar.h>
 #include <stdlib.h>
 
-/* One device allocation. */
-struct kpar_store {
-  void *memory;
-  size_t bytes;
-  size_t mirrored_bytes; /* what the tools are told */
-  size_t users;
-  char *text;
-};
-
 struct kpar_range *kpar_mirrors, *kpar_residents;
-unsigned long kpar_residence_epoch = 1;
+unsigned long kpar_residence_epoch = 1, kpar_launch_count;
+bool kpar_mirrors_lost;
 atomic_bool kpar_any_resident;
 
 static struct kpar_side side_of(const struct kpar_store *store) {
@@ -32,7 +24,7 @@ static void drop_mirror(struct kpar_mirror *mirror) {
   free(mirror);
   if (--store->users) return;
   kpar_hook_free(side_of(store), store->mirrored_bytes);
-  kpar_backend->release(KPAR_DEVICE, store->memory, store->bytes);
+  if (!kpar_mirrors_lost) kpar_backend->release(KPAR_DEVICE, store->memory, store->bytes);
   free(store->text);
   free(store);
 }
@@ -98,7 +90,7 @@ bool kpar_mirrors_cover(struct kpar_extent *extents, size_t count, const char *t
   void *memory = kpar_device_allocate(bytes, text);
   if (!memory) return false;
   struct kpar_store *store = kpar_zeroed(sizeof *store);
-  *store = (struct kpar_store){memory, bytes, mirrored_bytes, count, kpar_duplicate(text)};
+  *store = (struct kpar_store){memory, bytes, mirrored_bytes, count, kpar_duplicate(text), NULL};
   kpar_hook_allocate(side_of(store), store->mirrored_bytes);
 
   packing = (struct kpar_packing){.margin = KPAR_MARGIN};
@@ -145,7 +137,12 @@ void kpar_resident_remove(struct kpar_resident *resident) {
 }
 
 bool kpar_resident_changed(const struct kpar_resident *resident) {
-  return resident->written || kpar_checking || kpar_mirror_at(resident->range.at.start)->exported;
+  if (resident->lost)
+    kpar_task_fail("the program has reset the GPU while '%s' was resident, and what kernels had "
+                   "written to it is lost; end its residence, or update the host, before the reset",
+                   kpar_mirror_at(resident->range.at.start)->store->text);
+  return !kpar_mirrors_lost && (resident->written || kpar_checking || !kpar_on_gpu() ||
+                                kpar_mirror_at(resident->range.at.start)->exported);
 }
 
 struct kpar_piece kpar_mirror_piece(struct kpar_extent extent, const char *text) {

@@ -10,6 +10,16 @@
 
 #include <pthread.h>
 
+/* One device allocation. */
+struct kpar_store {
+  void *memory;
+  size_t bytes;
+  size_t mirrored_bytes; /* what the tools are told */
+  size_t users;
+  char *text;
+  void *successor; /* see relocation.c */
+};
+
 struct kpar_mirror {
   struct kpar_range range;
   uintptr_t shift; /* device address less host address */
@@ -25,10 +35,12 @@ struct kpar_resident {
   struct kpar_range range;
   struct kpar_object object; /* that they belong to */
   unsigned regions, enters;
-  unsigned swaps;     /* host kernels that have the two copies swapped */
-  unsigned long turn; /* of the directive that made them resident */
-  bool moved;         /* that directive has filled them */
-  bool written;       /* by a kernel */
+  unsigned swaps;        /* host kernels that have the two copies swapped */
+  unsigned long turn;    /* of the directive that made them resident */
+  bool moved;            /* that directive has filled them */
+  bool written;          /* by a kernel */
+  bool lost;             /* what a kernel wrote, in a reset of the device */
+  unsigned long fetched; /* 1 + kpar_launch_count, when all of it was last fetched */
   pthread_t owner;
 };
 
@@ -36,6 +48,11 @@ extern struct kpar_range *kpar_mirrors, *kpar_residents;
 
 /* Changes whenever a pointer into resident data may come to mean something else. */
 extern unsigned long kpar_residence_epoch;
+
+extern unsigned long kpar_launch_count;
+
+/* The device has been reset, and the mirrors have no memory yet. */
+extern bool kpar_mirrors_lost;
 
 /* Whether there is any mirror. It may be read without the lock. */
 extern atomic_bool kpar_any_resident;
@@ -76,7 +93,7 @@ void kpar_resident_split(uintptr_t address);
 /* Its mirror goes with the last of its resident bytes. */
 void kpar_resident_remove(struct kpar_resident *resident);
 
-/* Whether the device's copy may hold what the host has never had. */
+/* Whether the device's copy may hold what the host has never had. An error if that is lost. */
 bool kpar_resident_changed(const struct kpar_resident *resident);
 
 /* For host bytes that one mirror holds. */

@@ -9,6 +9,7 @@
 #include "memory/mirrors.h"
 #include "modules.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 bool kpar_known_object(uintptr_t address, struct kpar_object *object) {
@@ -95,12 +96,31 @@ static void try_probes(struct search *search, bool (*find)(uintptr_t, struct kpa
   }
 }
 
-/* A mapping larger than the machine's memory, such as a sanitizer's shadow, is no array. */
-static bool find_sendable(uintptr_t address, struct kpar_object *object) {
-  static size_t most;
-  if (!most) most = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)getpagesize();
-  return kpar_unknown_object(address, object) &&
-         (object->kind != KPAR_OBJECT_MAPPING || kpar_length(object->at) <= most);
+static bool mostly_untouched(struct kpar_extent at) {
+  enum { SAMPLES = 64 };
+  size_t page = (size_t)getpagesize(), touched = 0;
+  for (size_t i = 0; i < SAMPLES; i++) {
+    unsigned char present = 0;
+    uintptr_t address = at.start + kpar_length(at) / SAMPLES * i;
+    touched += !mincore(kpar_pointer(address - address % page), 1, &present) && present & 1;
+  }
+  return touched < SAMPLES / 8;
+}
+
+/* One that would fit is sent all the same if kernels may need the GPU for their other memory. */
+bool kpar_is_reserve(struct kpar_object object) {
+  enum { LARGE = 1 << 30 };
+  if (object.kind != KPAR_OBJECT_MAPPING || kpar_length(object.at) < LARGE) return false;
+  return kpar_length(object.at) / (size_t)getpagesize() > (size_t)sysconf(_SC_PHYS_PAGES) ||
+         (!kpar_allocations_on_device && mostly_untouched(object.at));
+}
+
+bool kpar_gpu_only(uintptr_t address) {
+  enum { LOWEST_BITS = 32 }; /* the driver maps nothing lower, where most integers are */
+  struct kpar_object object;
+  return address >> LOWEST_BITS && kpar_plausible(address) &&
+         (kpar_known_object(address, &object) || kpar_backend->locate(address, &object)) &&
+         object.kind == KPAR_OBJECT_DEVICE;
 }
 
 unsigned kpar_objects_near(uintptr_t pointer, size_t element, bool backwards,
@@ -116,6 +136,6 @@ unsigned kpar_objects_near(uintptr_t pointer, size_t element, bool backwards,
     search.count += kpar_section_object(pointer, &objects[search.count]);
     if (!backwards) search.probes[BEFORE] = pointer;
   }
-  try_probes(&search, find_sendable);
+  try_probes(&search, kpar_unknown_object);
   return search.count;
 }

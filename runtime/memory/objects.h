@@ -19,6 +19,11 @@ bool kpar_unknown_object(uintptr_t address, struct kpar_object *object);
 /* The first of those three that holds the byte. Ordinary memory that it finds is readable. */
 bool kpar_object_at(uintptr_t address, struct kpar_object *object);
 
+/* Whether it is address space set aside, as an arena is, and far larger than the data in it. */
+bool kpar_is_reserve(struct kpar_object object);
+
+bool kpar_gpu_only(uintptr_t address);
+
 /* A pointer may be inside an object, one past the end of another, and one element before a third.
  * Returns how many it found; they are all ordinary, or all of one kind. */
 enum { KPAR_MAX_NEAR = 3 };

@@ -21,15 +21,55 @@ static unsigned *count_of(struct kpar_resident *resident, enum kpar_hold hold) {
   return hold == KPAR_HOLD_REGION ? &resident->regions : &resident->enters;
 }
 
+/* What a directive has left on the host, since the device was full. Until that directive ends, no
+ * other makes those bytes resident: it would take itself for the outermost, and might drop what
+ * kernels write. */
+static KPAR_LIST(struct kpar_extent) refused;
+atomic_bool kpar_any_refused;
+
+static bool meets_refused(struct kpar_extent extent) {
+  KPAR_EACH (other, refused)
+    if (kpar_length(kpar_common(*other, extent))) return !kpar_wholly_resident(extent);
+  return false;
+}
+
+/* Removes one that equals the extent, or `all` that lie within it. */
+static bool drop_refused(struct kpar_extent extent, bool all) {
+  size_t before = refused.count;
+  for (size_t i = refused.count; i-- > 0 && (all || refused.count == before);)
+    if (kpar_length(kpar_common(refused.items[i], extent)) ==
+        kpar_max(kpar_length(refused.items[i]), all ? 0 : kpar_length(extent)))
+      refused.items[i] = refused.items[--refused.count];
+  kpar_any_refused = refused.count > 0;
+  return refused.count < before;
+}
+
 static void cover_batches(const struct kpar_claims *claims) {
   static KPAR_LIST(struct kpar_extent) extents;
   KPAR_EACH (claim, claims->list) {
-    KPAR_APPEND(extents) = claim->object.at;
+    if (!meets_refused(claim->at)) KPAR_APPEND(extents) = claim->object.at;
     if (claim + 1 != claim_end && claim[1].batch == claim->batch) continue;
-    if (!kpar_mirrors_cover(extents.items, extents.count, claim->text))
-      kpar_task_fail("%s", kpar_refusal_text());
+    bool covered = kpar_mirrors_cover(extents.items, extents.count, claim->text);
     extents.count = 0;
+    if (!covered) kpar_refusal_report("some data stays on the host");
   }
+}
+
+/* Takes out of the list those that have no place on the device. */
+static void set_aside(struct kpar_claims *claims) {
+  size_t kept = 0;
+  KPAR_EACH (claim, claims->list) {
+    const struct kpar_mirror *mirror = kpar_mirror_at(claim->at.start);
+    bool placed = mirror && mirror->range.at.end >= claim->at.end && !meets_refused(claim->at);
+    if (claim->object.kind == KPAR_OBJECT_BLOCK) kpar_blocks_watch(claim->object.at);
+    if (placed || !kpar_length(claim->at))
+      claims->list.items[kept++] = *claim;
+    else
+      KPAR_APPEND(claims->refused) = claim->at;
+  }
+  claims->list.count = kept;
+  KPAR_EACH (extent, claims->refused) KPAR_APPEND(refused) = *extent;
+  kpar_any_refused = refused.count > 0;
 }
 
 static void split_at_ends(struct kpar_extent extent) {
@@ -43,7 +83,6 @@ static void hold_claim(const struct kpar_claim *claim, enum kpar_hold hold) {
     kpar_resident_add(absent, claim->object);
     rest.start = absent.end;
   }
-  if (claim->object.kind == KPAR_OBJECT_BLOCK) kpar_blocks_watch(claim->object.at);
   split_at_ends(claim->at);
   KPAR_EACH_RESIDENT (resident, claim->at) ++*count_of(resident, hold);
 }
@@ -63,8 +102,9 @@ static void send_pieces(struct kpar_pieces *sent) {
   if (exported) kpar_backend->fence();
 }
 
-void kpar_residence_acquire(const struct kpar_claims *claims, enum kpar_hold hold) {
+void kpar_residence_acquire(struct kpar_claims *claims, enum kpar_hold hold) {
   cover_batches(claims);
+  set_aside(claims);
   KPAR_EACH (claim, claims->list) hold_claim(claim, hold);
   pieces.list.count = 0;
   KPAR_EACH (claim, claims->list)
@@ -82,9 +122,11 @@ void kpar_residence_acquire(const struct kpar_claims *claims, enum kpar_hold hol
       }
 }
 
-static void want_fetched(const struct kpar_resident *resident, struct kpar_extent part,
+static void want_fetched(struct kpar_resident *resident, struct kpar_extent part,
                          const char *text) {
   if (!kpar_resident_changed(resident)) return;
+  if (kpar_length(part) == kpar_length(resident->range.at))
+    resident->fetched = kpar_launch_count + 1;
   struct kpar_piece piece = kpar_mirror_piece(part, text);
   /* It may be read-only, and then none of it has changed. */
   if (resident->object.kind != KPAR_OBJECT_BLOCK) piece.image = piece.host;
@@ -132,7 +174,9 @@ static void remove_residents(struct kpar_extent extent, bool even_held) {
 
 void kpar_residence_release(const struct kpar_claims *claims, enum kpar_hold hold,
                             unsigned long since) {
+  KPAR_EACH (extent, claims->refused) drop_refused(*extent, false);
   KPAR_EACH (claim, claims->list) {
+    if (hold == KPAR_HOLD_ENTER && drop_refused(claim->at, false)) continue;
     split_at_ends(claim->at);
     KPAR_EACH_RESIDENT (resident, claim->at)
       if (resident->turn <= since && *count_of(resident, hold)) --*count_of(resident, hold);
@@ -191,9 +235,11 @@ void kpar_read_current(void *to, struct kpar_extent from, enum kpar_object_kind 
 }
 
 void kpar_residence_end(struct kpar_extent block, void *keep, size_t keep_bytes) {
-  if (!kpar_any_resident || kpar_memory_held()) return;
+  if (!(kpar_any_resident || kpar_any_refused) || kpar_memory_held()) return;
   int saved = errno;
   kpar_memory_lock((struct kpar_task){.call = keep ? "realloc" : "free"});
+  kpar_device_notice_reset();
+  drop_refused(block, true);
   struct kpar_extent kept = {block.start, block.start + kpar_min(keep_bytes, kpar_length(block))};
   if (keep) kpar_read_current(keep, kept, KPAR_OBJECT_BLOCK, "realloc");
   remove_residents(block, true);

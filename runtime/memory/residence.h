@@ -4,6 +4,11 @@
 
 #include "memory/claims.h"
 
+#include <stdatomic.h>
+
+/* Whether a directive in force has found the device full. */
+extern atomic_bool kpar_any_refused;
+
 /* A block is about to be freed. With `keep`, its current bytes first go there, as far as they fit.
  * Takes the memory lock. */
 void kpar_residence_end(struct kpar_extent block, void *keep, size_t keep_bytes);
@@ -12,7 +17,8 @@ void kpar_residence_end(struct kpar_extent block, void *keep, size_t keep_bytes)
 
 enum kpar_hold { KPAR_HOLD_REGION, KPAR_HOLD_ENTER };
 
-void kpar_residence_acquire(const struct kpar_claims *claims, enum kpar_hold hold);
+/* Moves the claims that the device has no room for to `refused`. */
+void kpar_residence_acquire(struct kpar_claims *claims, enum kpar_hold hold);
 
 /* What became resident after the turn `since` is not this holder's to release. */
 void kpar_residence_release(const struct kpar_claims *claims, enum kpar_hold hold,

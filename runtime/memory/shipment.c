@@ -61,8 +61,11 @@ static void add_span(const struct kpar_span *span) {
   for (size_t rank = span->first; rank < span->end; rank++) {
     const struct kpar_touch *touch = kpar_ordered_touch(rank);
     if (!touch->flags) continue;
-    if (span->home == KPAR_MIRRORED && touch->flags & KPAR_WRITTEN)
-      KPAR_EACH_RESIDENT (resident, touch->at) resident->written = true;
+    if (span->home == KPAR_MIRRORED)
+      KPAR_EACH_RESIDENT (resident, touch->at) {
+        if (resident->lost) kpar_resident_changed(resident);
+        resident->written |= touch->flags & KPAR_WRITTEN;
+      }
     if (!stretch.flags || touch->at.start > stretch.at.end) {
       add_stretch(span, &stretch);
       stretch = (struct stretch){.at = touch->at, .text = kpar_touch_text(touch)};
@@ -95,7 +98,7 @@ static unsigned buffers_of(const struct parcel *parcel) {
 }
 
 static void free_arena(void) {
-  free(arena.memory);
+  if (arena.memory) munmap(arena.memory, arena.bytes);
   arena.memory = NULL;
   arena.bytes = 0;
 }
@@ -107,14 +110,16 @@ static bool reserve_arena(size_t bytes) {
   free_arena();
   size_t unit = bytes < HUGE_PAGE ? 4096 : HUGE_PAGE;
   bytes = kpar_round_up(bytes, unit);
+  void *memory = MAP_FAILED;
   if (bytes / (size_t)getpagesize() <= (size_t)sysconf(_SC_PHYS_PAGES) / 2)
-    arena.memory = aligned_alloc(unit, bytes);
-  if (!arena.memory)
+    memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED)
     return kpar_decline(KPAR_GPU_UNFIT,
                         "out of host memory: %zu bytes are needed to tell what it changes; make "
                         "its arrays resident",
                         bytes);
-  if (unit == HUGE_PAGE) madvise(arena.memory, bytes, MADV_HUGEPAGE);
+  if (unit == HUGE_PAGE) madvise(memory, bytes, MADV_HUGEPAGE);
+  arena.memory = memory;
   arena.bytes = bytes;
   return true;
 }

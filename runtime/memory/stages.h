@@ -74,6 +74,9 @@ struct kpar_kept *kpar_kept_find(struct kpar_extent extent, const char *text, ui
 /* Returns whether the device needs `image`, and assumes that it will get it. */
 bool kpar_kept_refresh(struct kpar_kept *kept, const char *image);
 
+/* After a reset of the device. */
+void kpar_kept_forget(void);
+
 /* shipment.c: moves what is not resident. */
 bool kpar_ship_out(void);
 bool kpar_ship_back(void); /* returns whether anything came */

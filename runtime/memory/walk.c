@@ -10,6 +10,8 @@
 #include "memory/objects.h"
 #include "memory/patches.h"
 #include "memory/stages.h"
+#include "modules.h"
+#include "refusal.h"
 #include "support/bytes.h"
 
 #include <stdlib.h>
@@ -111,6 +113,12 @@ static size_t walk_group(struct kpar_touch touch) {
   return first;
 }
 
+static void unsuited(const char *why, const char *text) {
+  if (kpar_frame.sending && !kpar_frame.unsuited)
+    kpar_decline(KPAR_KERNEL_UNSUITED, "'%s' %s", text, why);
+  kpar_frame.unsuited = true;
+}
+
 static size_t reach(struct kpar_object object, uintptr_t pointer, const struct kpar_layout *layout,
                     bool doubtful, bool alone) {
   struct kpar_touch touch = {.at = object.at,
@@ -119,6 +127,9 @@ static size_t reach(struct kpar_object object, uintptr_t pointer, const struct k
                              .layout = layout,
                              .flags = layout->flags,
                              .doubtful = doubtful};
+  if (layout->address_seen && kpar_ordinary(object.kind))
+    unsuited("leads to addresses that it also uses as numbers or bytes",
+             kpar_frame.roots.items[walk.root].argument->text);
   if (!layout->open)
     touch.at = (struct kpar_extent){pointer, kpar_min(object.at.end, pointer + layout->used_bytes)};
   if (alone && !walk.group && walk.entries < MAX_GROUPS && !kpar_frame.on_host &&
@@ -139,7 +150,7 @@ static bool worth_a_look(uintptr_t pointer, size_t element) {
   struct kpar_object object;
   return kpar_stack_at(pointer, &object.at) || kpar_range_at(kpar_residents, pointer) ||
          kpar_known_object(pointer, &object) || kpar_known_object(pointer - 1, &object) ||
-         kpar_known_object(pointer + element, &object);
+         kpar_known_object(pointer + element, &object) || kpar_in_own_data(pointer);
 }
 
 /* Returns the touch whose shift translates the pointer. */
@@ -158,6 +169,12 @@ static size_t follow(uintptr_t pointer, const struct kpar_layout *layout, const 
       kpar_frame.opaque = true;
       if (walk.group) walk.groups.items[walk.group - 1].loose = true;
     }
+    return KPAR_NO_TOUCH;
+  }
+  for (unsigned i = 0; layout->open && i < count; i++) {
+    if (!kpar_is_reserve(objects[i])) continue;
+    if (layout->flags) unsuited("points into a vast mapping, of which little is in use", text);
+    kpar_frame.opaque = true;
     return KPAR_NO_TOUCH;
   }
   /* A struct is more than a resident member at its start. */
@@ -233,11 +250,12 @@ static void visit_cell(void *context, const struct kpar_field *field, uintptr_t 
 static bool may_be_entry(const struct kpar_touch *touch, uintptr_t address) {
   if (address < touch->at.start || address + sizeof(void *) > touch->at.end) return false;
   uintptr_t value = load_cell(address, touch->kind);
-  return !value || kpar_plausible(value);
+  enum { MARKS = 16 }; /* an unused entry is null, or a number such as -1 */
+  return value + MARKS <= (uintptr_t)2 * MARKS || kpar_plausible(value);
 }
 
 /* A table of unknown extent probably ends at the first word that is no pointer. Words beyond are
- * still followed, but only into objects that are known. */
+ * still followed, but only into known objects and the program's own data. */
 static struct kpar_extent trusted_part(const struct kpar_touch *touch,
                                        const struct kpar_field *field) {
   if (touch->doubtful) return (struct kpar_extent){0};
@@ -323,7 +341,7 @@ static void reset(bool with_memos) {
   frame->touches.count = frame->uses.count = frame->stray_count = 0;
   frame->value_cells.list.count = frame->sent_cells.list.count = 0;
   frame->resident_cells.list.count = 0;
-  frame->recalled = frame->stores = frame->opaque = frame->shares = false;
+  frame->unsuited = frame->recalled = frame->stores = frame->opaque = frame->shares = false;
   walk.with_memos = with_memos;
   walk.entries = 0;
   walk.groups.count = walk.seen_count = 0;

@@ -27,6 +27,7 @@
   X(ILLEGAL_ADDRESS, 700, "an illegal memory access was encountered")                              \
   X(LAUNCH_OUT_OF_RESOURCES, 701, "too many resources requested for launch")                       \
   X(LAUNCH_TIMEOUT, 702, "the launch timed out and was terminated")                                \
+  X(CONTEXT_IS_DESTROYED, 709, "context is destroyed")                                             \
   X(ASSERT, 710, "device-side assert triggered")                                                   \
   X(ILLEGAL_INSTRUCTION, 715, "an illegal instruction was encountered")                            \
   X(MISALIGNED_ADDRESS, 716, "misaligned address")                                                 \

@@ -3,10 +3,12 @@
  * --as-needed cannot decide this: the runtime defines malloc, so nearly every program needs it. */
 #include "link.h"
 
+#include "../../include/kpar/allocator.h"
 #include "classify.h"
 #include "files.h"
 #include "host.h"
 #include "symbols.h"
+#include "temporary.h"
 
 #include <string.h>
 
@@ -51,31 +53,71 @@ static Inputs gather_inputs(Arguments arguments) {
 
 static RuntimeUse larger(RuntimeUse a, RuntimeUse b) { return a > b ? a : b; }
 
-static RuntimeUse use_by_library(const char *name, Words folders) {
-  for (size_t i = 0; i < folders.count; i++) {
+/* The shared library and the archive of that name, in the first folder that has either. */
+static Words find_library(const char *name, Words folders) {
+  Words found = {0};
+  for (size_t i = 0; i < folders.count && !found.count; i++) {
     const char *folder = folders.items[i];
-    const char *path =
-        name[0] == ':' ? format("%s/%s", folder, name + 1) : format("%s/lib%s.so", folder, name);
-    if (!is_regular_file(path)) path = format("%s/lib%s.a", folder, name);
-    if (is_regular_file(path)) return runtime_use(path);
+    const char *paths[] = {name[0] == ':' ? format("%s/%s", folder, name + 1)
+                                          : format("%s/lib%s.so", folder, name),
+                           format("%s/lib%s.a", folder, name)};
+    for (size_t j = 0; j < COUNT(paths); j++)
+      if (is_regular_file(paths[j])) words_push(&found, paths[j]);
   }
-  return USE_NONE;
+  return found;
 }
 
-static RuntimeUse use_by_inputs(Arguments arguments) {
-  Inputs inputs = gather_inputs(arguments);
-  RuntimeUse use = inputs.names_runtime ? USE_CERTAIN : USE_NONE;
-  for (size_t i = 0; i < inputs.files.count; i++)
-    use = larger(use, runtime_use(inputs.files.items[i]));
-  for (size_t i = 0; i < inputs.libraries.count; i++)
-    use = larger(use, use_by_library(inputs.libraries.items[i], inputs.folders));
+static RuntimeUse use_by_inputs(const Inputs *inputs) {
+  RuntimeUse use = inputs->names_runtime ? USE_CERTAIN : USE_NONE;
+  for (size_t i = 0; i < inputs->files.count; i++)
+    use = larger(use, runtime_use(inputs->files.items[i]));
+  for (size_t i = 0; i < inputs->libraries.count; i++) {
+    Words paths = find_library(inputs->libraries.items[i], inputs->folders);
+    if (paths.count) use = larger(use, runtime_use(paths.items[0]));
+  }
   return use;
 }
 
+/* The inputs that define malloc. */
+typedef struct {
+  Words shared;
+  bool separate, mingled;
+} Allocators;
+
+static bool is_runtime(const char *path) { return equal(base_name(path), "libkpar.so"); }
+
+static Allocators find_allocators(const Inputs *inputs) {
+  Words paths = {0};
+  words_extend(&paths, inputs->files.items, inputs->files.count);
+  for (size_t i = 0; i < inputs->libraries.count; i++) {
+    if (equal(inputs->libraries.items[i], "c")) continue;
+    Words found = find_library(inputs->libraries.items[i], inputs->folders);
+    words_extend(&paths, found.items, found.count);
+  }
+  Allocators allocators = {0};
+  for (size_t i = 0; i < paths.count; i++) {
+    Allocator kind = is_runtime(paths.items[i]) ? ALLOCATOR_NONE : allocator_in(paths.items[i]);
+    if (kind == ALLOCATOR_SHARED) words_push(&allocators.shared, paths.items[i]);
+    allocators.separate |= kind == ALLOCATOR_SEPARATE;
+    allocators.mingled |= kind == ALLOCATOR_MINGLED;
+  }
+  return allocators;
+}
+
+static bool is_runtime_file(const Argument *argument) {
+  return argument->role == ROLE_INPUT && is_runtime(argument->word);
+}
+
+static bool names_runtime(const Argument *argument) {
+  return is_runtime_file(argument) ||
+         (argument->role == ROLE_LIBRARY && equal(argument->value, "kpar"));
+}
+
 /* A -x stays only with the input that it is for: an object may now stand where its source did. */
-static void add_user_arguments(Words *command, Arguments arguments) {
+static void add_user_arguments(Words *command, Arguments arguments, bool but_runtime) {
   for (size_t i = 0; i < arguments.count; i++) {
     const Argument *argument = &arguments.items[i];
+    if (but_runtime && names_runtime(argument)) continue;
     if (argument->language)
       WORDS_ADD(command, "-x", argument->language, argument->word, "-x", "none");
     else if (argument->role != ROLE_LANGUAGE)
@@ -85,22 +127,97 @@ static void add_user_arguments(Words *command, Arguments arguments) {
 
 static int link_plain(const Request *request, Arguments arguments, Text *diagnostics) {
   Words command = {0};
-  add_user_arguments(&command, arguments);
+  add_user_arguments(&command, arguments, false);
   return run_host(request, command, (Plumbing){.diagnostics = diagnostics});
 }
 
-/* The runtime comes first, ahead of any allocator, and stays even if only a shared library calls
- * it: it sees heap blocks only as a direct dependency of the program. */
-static int link_with_runtime(const Request *request, Arguments arguments, Text *diagnostics) {
-  const char *folder = format("%s/lib", request->root);
+typedef struct {
+  const Request *request;
+  Arguments arguments;
+  const char *output;
+  Text diagnostics; /* of the latest attempt */
+} Link;
+
+/* They stay even if only a shared library calls the runtime: it sees heap blocks only as a direct
+ * dependency of the program. */
+static Words runtime_and(const Request *request, Words libraries) {
+  Words words = {0};
+  WORDS_ADD(&words, "-Wl,--push-state,--no-as-needed", format("%s/lib/libkpar.so", request->root));
+  words_extend(&words, libraries.items, libraries.count);
+  words_push(&words, "-Wl,--pop-state");
+  return words;
+}
+
+/* A build system that names the runtime's file also sees to the program's search path. */
+static int link_between(Link *link, Words before, Words after) {
+  const char *folder = format("%s/lib", link->request->root);
   Words command = {0};
-  WORDS_ADD(&command, "-Wl,--push-state,--no-as-needed", format("%s/libkpar.so", folder),
-            "-Wl,--pop-state");
-  add_user_arguments(&command, arguments);
+  words_extend(&command, before.items, before.count);
+  add_user_arguments(&command, link->arguments, true);
+  words_extend(&command, after.items, after.count);
   words_push(&command, format("-L%s", folder));
-  if (!equal(folder, "/usr/lib")) WORDS_ADD(&command, "-Xlinker", "-rpath", "-Xlinker", folder);
-  add_openmp(&command, arguments);
-  return run_host(request, command, (Plumbing){.diagnostics = diagnostics});
+  if (!equal(folder, "/usr/lib") && !count_where(link->arguments, is_runtime_file))
+    WORDS_ADD(&command, "-Xlinker", "-rpath", "-Xlinker", folder);
+  add_openmp(&command, link->arguments);
+  link->diagnostics = (Text){0};
+  return run_host(link->request, command, (Plumbing){.diagnostics = &link->diagnostics});
+}
+
+static bool tells_linker(Arguments arguments, const char *option) {
+  for (size_t i = 0; i < arguments.count; i++) {
+    const Argument *argument = &arguments.items[i];
+    bool passed_on = argument->role == ROLE_LINKER_LIST || argument->role == ROLE_LINKER_WORD;
+    if (passed_on && strstr(argument->value, option)) return true;
+  }
+  return false;
+}
+
+/* LLD exports a wrapped function whatever its visibility, unless a version script forbids it. */
+static const char *hiding_option(Words functions) {
+  Text script = {0};
+  const char *path = temporary("allocator.map");
+  text_add(&script, "{ local:");
+  for (size_t i = 0; i < functions.count; i++)
+    text_add(&script, format(" %s;", functions.items[i]));
+  text_add(&script, " };\n");
+  write_file(path, script);
+  return format("--version-script=%s", path);
+}
+
+/* See kpar/allocator.h. */
+static int link_wrapping(Link *link, Words functions) {
+  Text definition = {0};
+  Words compile = {0}, before = {0};
+  const char *object = temporary("allocator.o");
+  text_add(&definition, "-DKPAR_WRAPPED=");
+  for (size_t i = 0; i < functions.count; i++) {
+    text_add(&definition, format("WRAP(%s) ", functions.items[i]));
+    words_push(&before, format("-Wl,--wrap=%s", functions.items[i]));
+  }
+  WORDS_ADD(&compile, "-c", "-w", "-O2", "-fPIC", definition.data, "-o", object, "-x", "c",
+            format("%s/kpar/allocator.h", link->request->headers));
+  int status = run_host(link->request, compile, (Plumbing){0});
+  words_push(&before, object);
+  if (!tells_linker(link->arguments, "version-script"))
+    WORDS_ADD(&before, "-Xlinker", hiding_option(functions));
+  return status ? status : link_between(link, before, runtime_and(link->request, (Words){0}));
+}
+
+/* The runtime defines malloc, and must come before any shared allocator to learn its blocks. But
+ * there it would keep the linker from taking an allocator out of an archive. So if an input may
+ * put one into the program, a first link with the runtime last shows whether it does. */
+static int link_with_runtime(Link *link, Allocators allocators) {
+#define NAME(result, name, parameters, arguments) #name,
+  Words functions = {0}, none = {0};
+  WORDS_ADD(&functions, KPAR_ALLOCATOR_FUNCTIONS(NAME));
+  if (allocators.separate || allocators.mingled) {
+    int status = link_between(link, none, runtime_and(link->request, none));
+    Words own = status ? none : defined_by(link->output, functions);
+    bool can_wrap = !allocators.mingled && !has_word(link->arguments, "-shared") &&
+                    !tells_linker(link->arguments, "-wrap");
+    if (status || own.count) return own.count && can_wrap ? link_wrapping(link, own) : status;
+  }
+  return link_between(link, runtime_and(link->request, allocators.shared), none);
 }
 
 static int link_static(const Request *request, Arguments arguments) {
@@ -143,17 +260,17 @@ static void explain_failure(Text diagnostics) {
 }
 
 int link_program(const Request *request, Arguments arguments) {
-  RuntimeUse use = last_with(arguments, ROLE_PARTIAL_LINK) ? USE_NONE : use_by_inputs(arguments);
+  Inputs inputs = gather_inputs(arguments);
+  RuntimeUse use = last_with(arguments, ROLE_PARTIAL_LINK) ? USE_NONE : use_by_inputs(&inputs);
   if (use == USE_NONE) return link_plain(request, arguments, NULL);
   if (last_with(arguments, ROLE_STATIC)) return link_static(request, arguments);
 
-  const char *output = last_value(arguments, ROLE_OUTPUT, "a.out");
-  Text diagnostics = {0};
-  int status = link_with_runtime(request, arguments, &diagnostics);
+  Link link = {request, arguments, last_value(arguments, ROLE_OUTPUT, "a.out"), {0}};
+  int status = link_with_runtime(&link, find_allocators(&inputs));
   /* The linker may have left out every member of an archive that calls the runtime. */
-  if (!status && use == USE_POSSIBLE && is_regular_file(output) && !runtime_use(output))
+  if (!status && use == USE_POSSIBLE && is_regular_file(link.output) && !runtime_use(link.output))
     return link_plain(request, arguments, NULL);
-  show_diagnostics(diagnostics);
-  if (status) explain_failure(diagnostics);
+  show_diagnostics(link.diagnostics);
+  if (status) explain_failure(link.diagnostics);
   return status;
 }

@@ -1,9 +1,11 @@
-/* Finds out whether an object, an archive, a shared library or a program calls kpar's runtime. */
+/* Finds out whether an object, an archive, a shared library or a program calls kpar's runtime, and
+ * whether it brings an allocator. */
 #include "symbols.h"
 
 #include "files.h"
 
 #include <ar.h>
+#include <arpa/inet.h>
 #include <elf.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,61 +60,142 @@ static bool needs_runtime(Span symbols, Span names) {
   return false;
 }
 
-static RuntimeUse use_by_elf(Span file) {
+/* The symbols that a linker sees in an ELF file. All empty for any other file. */
+typedef struct {
+  bool linked;
+  Span symbols, names;
+  Span lto_symbols; /* GCC's, in a format of its own */
+} Table;
+
+static Table table_of(Span file) {
+  Span none = {file.data, 0};
+  Table table = {false, none, none, none};
   Elf64_Ehdr header;
-  if (!load(file, 0, &header, sizeof header) || header.e_ident[EI_CLASS] != ELFCLASS64)
-    return USE_NONE;
+  if (!has_at(file, 0, ELFMAG) || !load(file, 0, &header, sizeof header) ||
+      header.e_ident[EI_CLASS] != ELFCLASS64)
+    return table;
   /* Numbers too large for the file's header are in the first section's. */
   Elf64_Shdr first = section_header(file, &header, 0);
   size_t count = header.e_shnum ? header.e_shnum : first.sh_size;
   size_t names_index = header.e_shstrndx == SHN_XINDEX ? first.sh_link : header.e_shstrndx;
   Span section_names = contents(file, section_header(file, &header, names_index));
-  bool linked = header.e_type != ET_REL;
+  table.linked = header.e_type != ET_REL;
   for (size_t i = 0; i < count && i < file.size / sizeof first; i++) {
     Elf64_Shdr section = section_header(file, &header, i);
     Span bytes = contents(file, section);
-    if (section.sh_type == (linked ? SHT_DYNSYM : SHT_SYMTAB) &&
-        needs_runtime(bytes, contents(file, section_header(file, &header, section.sh_link))))
-      return linked ? USE_CERTAIN : USE_POSSIBLE;
-    if (has_at(section_names, section.sh_name, ".gnu.lto_.symtab") && mentions_runtime(bytes))
-      return USE_POSSIBLE;
+    if (section.sh_type == (table.linked ? SHT_DYNSYM : SHT_SYMTAB)) {
+      table.symbols = bytes;
+      table.names = contents(file, section_header(file, &header, section.sh_link));
+    }
+    if (has_at(section_names, section.sh_name, ".gnu.lto_.symtab") &&
+        !mentions_runtime(table.lto_symbols))
+      table.lto_symbols = bytes;
   }
-  return USE_NONE;
+  return table;
 }
+
+static bool defines(Table table, const char *name) {
+  Elf64_Sym symbol;
+  for (size_t at = 0; load(table.symbols, at, &symbol, sizeof symbol); at += sizeof symbol) {
+    Span text = part(table.names, symbol.st_name, strlen(name) + 1);
+    if (symbol.st_shndx != SHN_UNDEF && ELF64_ST_BIND(symbol.st_info) != STB_LOCAL && text.size &&
+        memcmp(text.data, name, text.size) == 0)
+      return true;
+  }
+  return false;
+}
+
+/* Steps through an archive. `at` starts at SARMAG. */
+static bool next_member(Span archive, size_t *at, Span *member) {
+  struct ar_hdr header;
+  if (!load(archive, *at, &header, sizeof header)) return false;
+  header.ar_fmag[0] = '\0'; /* ends the field before it */
+  size_t size = strtoul(header.ar_size, NULL, 10);
+  *member = part(archive, *at + sizeof header, size);
+  *at += sizeof header + size + size % 2;
+  return member->size == size;
+}
+
+#define THIN_MAGIC "!<thin>\n"
 
 static RuntimeUse use_by_object(Span file) {
-  if (has_at(file, 0, ELFMAG)) return use_by_elf(file);
-  return has_at(file, 0, "BC\xc0\xde") && mentions_runtime(file) ? USE_POSSIBLE : USE_NONE;
-}
-
-static RuntimeUse use_by_archive(Span file) {
-  struct ar_hdr header;
-  for (size_t at = SARMAG; load(file, at, &header, sizeof header);) {
-    header.ar_fmag[0] = '\0'; /* ends the field before it */
-    size_t size = strtoul(header.ar_size, NULL, 10);
-    Span member = part(file, at + sizeof header, size);
-    if (member.size != size) break;
-    if (use_by_object(member)) return USE_POSSIBLE;
-    at += sizeof header + size + size % 2;
-  }
-  return USE_NONE;
+  Table table = table_of(file);
+  if (needs_runtime(table.symbols, table.names)) return table.linked ? USE_CERTAIN : USE_POSSIBLE;
+  bool bitcode = has_at(file, 0, "BC\xc0\xde");
+  return mentions_runtime(bitcode ? file : table.lto_symbols) ? USE_POSSIBLE : USE_NONE;
 }
 
 static RuntimeUse use_by_file(Span file) {
-  if (has_at(file, 0, ARMAG)) return use_by_archive(file);
   /* A thin archive only names its members. The check after the link makes this guess exact. */
-  return has_at(file, 0, "!<thin>\n") ? USE_POSSIBLE : use_by_object(file);
+  if (has_at(file, 0, THIN_MAGIC)) return USE_POSSIBLE;
+  if (!has_at(file, 0, ARMAG)) return use_by_object(file);
+  Span member;
+  for (size_t at = SARMAG; next_member(file, &at, &member);)
+    if (use_by_object(member)) return USE_POSSIBLE;
+  return USE_NONE;
 }
 
-RuntimeUse runtime_use(const char *path) {
+static Allocator allocator_in_object(Span file) {
+  Table table = table_of(file);
+  if (!defines(table, "malloc")) return ALLOCATOR_NONE;
+  if (table.linked) return ALLOCATOR_SHARED;
+  bool mingled = defines(table, "main") || table.lto_symbols.size || use_by_object(file);
+  return mingled ? ALLOCATOR_MINGLED : ALLOCATOR_SEPARATE;
+}
+
+/* An archive's first member is its index: a count, as many offsets, and as many names. It also
+ * knows the members of a thin archive, and those that are compiled for LTO. */
+static bool index_lists(Span index, const char *name) {
+  uint32_t count = 0;
+  load(index, 0, &count, sizeof count);
+  for (size_t at = sizeof count * (1 + (size_t)ntohl(count)); at < index.size;) {
+    size_t length = strnlen(index.data + at, index.size - at);
+    if (length == strlen(name) && has_at(index, at, name)) return true;
+    at += length + 1;
+  }
+  return false;
+}
+
+static Allocator allocator_in_file(Span file) {
+  if (!has_at(file, 0, ARMAG) && !has_at(file, 0, THIN_MAGIC)) return allocator_in_object(file);
+  Span member;
+  size_t at = SARMAG;
+  if (!next_member(file, &at, &member) || !index_lists(member, "malloc")) return ALLOCATOR_NONE;
+  while (next_member(file, &at, &member))
+    if (allocator_in_object(member) == ALLOCATOR_SEPARATE) return ALLOCATOR_SEPARATE;
+  return ALLOCATOR_MINGLED;
+}
+
+/* Empty if it cannot be read. */
+static Span map_file(const char *path) {
   int descriptor = open_regular_file(path);
-  if (descriptor < 0) return USE_NONE;
+  if (descriptor < 0) return (Span){"", 0};
   struct stat status;
   size_t size = fstat(descriptor, &status) == 0 ? (size_t)status.st_size : 0;
   void *data = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : MAP_FAILED;
   close(descriptor);
-  if (data == MAP_FAILED) return USE_NONE;
-  RuntimeUse use = use_by_file((Span){data, size});
-  munmap(data, size);
-  return use;
+  return data == MAP_FAILED ? (Span){"", 0} : (Span){data, size};
+}
+
+static void unmap_file(const Span *file) {
+  if (file->size) munmap((void *)file->data, file->size);
+}
+
+RuntimeUse runtime_use(const char *path) {
+  __attribute__((cleanup(unmap_file))) Span file = map_file(path);
+  return use_by_file(file);
+}
+
+Allocator allocator_in(const char *path) {
+  __attribute__((cleanup(unmap_file))) Span file = map_file(path);
+  return allocator_in_file(file);
+}
+
+Words defined_by(const char *path, Words functions) {
+  __attribute__((cleanup(unmap_file))) Span file = map_file(path);
+  Table table = table_of(file);
+  Words found = {0};
+  for (size_t i = 0; i < functions.count; i++)
+    if (defines(table, functions.items[i])) words_push(&found, functions.items[i]);
+  return found;
 }

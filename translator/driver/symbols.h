@@ -1,6 +1,9 @@
-/* Finds out whether an object, an archive, a shared library or a program calls kpar's runtime. */
+/* Finds out whether an object, an archive, a shared library or a program calls kpar's runtime, and
+ * whether it brings an allocator. */
 #ifndef KPARCC_SYMBOLS_H
 #define KPARCC_SYMBOLS_H
+
+#include "base.h"
 
 /* In rising order, so that the use of several files is the largest. */
 typedef enum {
@@ -11,5 +14,19 @@ typedef enum {
 
 /* A file that is missing, damaged or of another format uses nothing; the linker will judge it. */
 RuntimeUse runtime_use(const char *path);
+
+typedef enum {
+  ALLOCATOR_NONE,
+  ALLOCATOR_SHARED,
+  ALLOCATOR_SEPARATE, /* in an object, or a member of an archive, that holds nothing of the program
+                       */
+  ALLOCATOR_MINGLED   /* with code whose calls of it no linker can redirect */
+} Allocator;
+
+/* Whether the file defines malloc, and how. */
+Allocator allocator_in(const char *path);
+
+/* Those of the functions that a linked program defines itself. */
+Words defined_by(const char *path, Words functions);
 
 #endif

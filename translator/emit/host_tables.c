@@ -121,9 +121,16 @@ static void describe_kernel(struct host *host, const struct kernel *kernel) {
            "static struct kpar_kernel %s = {%s, %s, %u, %d, %u, %zu, %s, %s, %zu, %s_arguments, "
            "%s, %zu, %zu, 0};",
            name, quoted(kernel->name), quoted(line->file), line->number, parallel->pattern,
-           kernel->flags, parallel->loops.count, quoted(kernel->symbol),
-           quoted(distinct_symbol(kernel)), kernel->arguments.count, name, reach,
-           kernel->partial_bytes, kernel->exchange_bytes);
+           kernel->flags | (kernel->calls ? KPAR_KERNEL_CALLS_OUT : 0), parallel->loops.count,
+           quoted(kernel->symbol), quoted(distinct_symbol(kernel)), kernel->arguments.count, name,
+           reach, kernel->partial_bytes, kernel->exchange_bytes);
+}
+
+static unsigned module_flags(const struct unit *unit) {
+  unsigned flags = 0;
+  EACH(kernel, unit->kernels) { flags |= (*kernel)->reach.flags; }
+  EACH(function, unit->functions) { flags |= function->reach.flags; }
+  return flags;
 }
 
 static void describe_module(struct host *host) {
@@ -134,10 +141,10 @@ static void describe_module(struct host *host) {
     host_add(host, "  {%s, {&%s, sizeof %s}},", quoted(*name), *name, *name);
   }
   host_add(host,
-           "  {0}};\nstatic struct kpar_module kpar_module = {KPAR_ABI, %s, %s, %d, %zu, "
+           "  {0}};\nstatic struct kpar_module kpar_module = {KPAR_ABI, %s, %s, %d, %u, %zu, "
            "kpar_statics, 0};",
            quoted(unit->source.main_file), unit->has_device_code ? "&kpar_image" : "0",
-           unit->relocatable, unit->statics.count);
+           unit->relocatable, module_flags(unit), unit->statics.count);
   /* The earliest priority that is not reserved: the program's own constructors may launch. */
   host_add(host, "__attribute__((__constructor__(101))) static void kpar_load(void) { "
                  "kpar_module_register(&kpar_module); }\n"

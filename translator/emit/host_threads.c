@@ -80,7 +80,7 @@ void open_threads(struct host *host, const struct kernel *kernel, const char *wo
   host_add(host, "#pragma omp parallel if (%s)%s%s\n{", worthwhile, text_string(&copied),
            copied.length ? ")" : "");
   host_known_starts(host, kernel->parallel);
-  if (kernel->calls) host_add(host, "kpar_worker_enter();");
+  host_add(host, "kpar_worker_enter(&kpar_launch);");
   if (kernel->buffers)
     host_add(host, "struct kpar_buffer kpar_buffers[%u] = {{0, 0}};", kernel->buffers);
   EACH(target, kernel->parallel->targets) {
@@ -94,7 +94,7 @@ void close_threads(struct host *host, const struct kernel *kernel) {
   }
   for (unsigned i = 0; i < kernel->buffers; i++)
     host_add(host, "kpar_buffer_release(&kpar_buffers[%u]);", i);
-  if (kernel->calls) host_add(host, "kpar_worker_leave();");
+  host_add(host, "kpar_worker_leave(&kpar_launch);");
   host_add(host, "}");
 }
 

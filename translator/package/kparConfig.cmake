@@ -39,6 +39,13 @@ function(kpar_enable target)
   get_property(others TARGET ${target} PROPERTY C_COMPILER_LAUNCHER)
   set_property(TARGET ${target} PROPERTY C_COMPILER_LAUNCHER ${launcher} ${others})
 
+  # Only kparcc can put the runtime in front of an allocator that the target links.
+  get_target_property(kparcc kpar::kparcc IMPORTED_LOCATION)
+  foreach(language C CXX)
+    get_property(others TARGET ${target} PROPERTY ${language}_LINKER_LAUNCHER)
+    set_property(TARGET ${target} PROPERTY ${language}_LINKER_LAUNCHER ${kparcc} ${others})
+  endforeach()
+
   # Properties, since target_link_libraries would tie the project to one of its two signatures.
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES kpar::runtime)
   set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES kpar::runtime)

@@ -14,6 +14,7 @@
  * KPAR_STANDIN_MEMORY    Bytes of device memory; 4 GiB by default.
  * KPAR_STANDIN_VERSION   What cuDriverGetVersion answers; 13000 by default.
  * KPAR_STANDIN_DEVICES   How many devices there seem to be; 1 by default.
+ * KPAR_STANDIN_PITCH     The largest pitch of a 2-D copy; 2^31 - 1 by default.
  * KPAR_STANDIN_SEED      Changes the order in which a block's threads take turns.
  * KPAR_STANDIN_LOG       A file to append to, or - for stderr. Each call adds a line:
  *                          cuMemAlloc 4096

@@ -58,7 +58,7 @@ cu_result channel_open(void) {
       socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
     return call_misused(ERROR_OPERATING_SYSTEM, "%s", strerror(errno));
   control->arena = arena;
-  control->heap_limit = (size_t)8 << 20;
+  control->heap_limit = DEFAULT_HEAP_BYTES;
 
   char *words[] = {STANDIN_FOLDER "/standin-device", NULL};
   int files[] = {STDERR_FILENO, STDERR_FILENO, ends[1], arena_file, control_file};

@@ -18,6 +18,7 @@ struct block {
   enum memory_kind kind;
   char *pages, *start;
   size_t page_bytes, bytes;
+  unsigned long long context;
 };
 
 static struct block *blocks;
@@ -52,7 +53,7 @@ cu_result memory_allocate(void **address, size_t bytes, enum memory_kind kind) {
   for (; *link && pages + page_bytes + page > (*link)->pages; link = &(*link)->next)
     pages = (*link)->pages + (*link)->page_bytes + page;
   char *start = pages + page_bytes - round_up(bytes, kind == MEMORY_PINNED ? page : ALIGNMENT);
-  struct block block = {*link, kind, pages, start, page_bytes, bytes};
+  struct block block = {*link, kind, pages, start, page_bytes, bytes, context_id()};
   if (pages + page_bytes > control->arena + ARENA_BYTES) return CU_OUT_OF_MEMORY;
   if (kind == MEMORY_PINNED && !map_here(&block, PROT_READ | PROT_WRITE, MAP_SHARED, arena_file))
     return CU_OUT_OF_MEMORY;
@@ -82,6 +83,14 @@ cu_result memory_release(void *address, enum memory_kind kind) {
   *link = block->next;
   free(block);
   return result;
+}
+
+void memory_release_all(unsigned long long context) {
+  for (struct block *block = blocks, *next; block; block = next) {
+    next = block->next;
+    if (block->context == context && block->kind != MEMORY_INTERNAL)
+      memory_release(block->start, block->kind);
+  }
 }
 
 static cu_result check_range(const void *address, size_t bytes) {
@@ -171,6 +180,9 @@ cu_result cuMemcpy2DAsync_v2(const struct cu_rows *copy, cu_stream stream) {
   note_copy(row_of(&copy->dst, 0), row_of(&copy->src, 0), copy->bytes * copy->rows);
   if (copy->bytes > copy->src.pitch || copy->bytes > copy->dst.pitch)
     return call_misused(ERROR_INVALID_VALUE, "rows are wider than their pitch");
+  size_t most = setting("KPAR_STANDIN_PITCH", INT32_MAX);
+  if (copy->src.pitch > most || copy->dst.pitch > most)
+    return call_misused(ERROR_INVALID_VALUE, "a pitch is too large");
   for (size_t row = 0; row < copy->rows; row++)
     TRY(memory_copy(row_of(&copy->dst, row), row_of(&copy->src, row), copy->bytes));
   return CU_OK;

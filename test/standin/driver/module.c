@@ -14,11 +14,13 @@ struct cu_function {
   void *mirror; /* a variable's address */
   size_t bytes; /* of the variable, or of the kernel's static shared memory */
   size_t dynamic_limit;
+  unsigned long long context;
   struct standin_signature signature;
   char name[];
 };
 
 struct cu_module {
+  unsigned long long context;
   void *handle;
   struct cu_function *symbols;
 };
@@ -56,12 +58,14 @@ cu_result cuModuleLoadData(cu_module *module, const void *image) {
   *module = calloc(1, sizeof **module);
   if (!*module) return CU_OUT_OF_MEMORY;
   (*module)->handle = control->handle;
+  (*module)->context = context_id();
+  context_note_module();
   return CU_OK;
 }
 
 cu_result cuModuleUnload(cu_module module) {
   ENTER(NEEDS_CONTEXT);
-  if (!module) return ERROR_INVALID_HANDLE;
+  if (!module || module->context != context_id()) return ERROR_INVALID_HANDLE;
   channel_send((struct command){DO_UNLOAD, .handle = module->handle}, NULL, 0);
   for (cu_function next; module->symbols; module->symbols = next) {
     next = module->symbols->next;
@@ -75,12 +79,13 @@ cu_result cuModuleUnload(cu_module module) {
 /* Sets *symbol to the module's record of that name, which is blank if it is new. */
 static cu_result find_symbol(cu_module module, const char *name, cu_function *symbol) {
   call_note(" %s", name);
-  if (!module) return ERROR_INVALID_HANDLE;
+  if (!module || module->context != context_id()) return ERROR_INVALID_HANDLE;
   for (*symbol = module->symbols; *symbol; *symbol = (*symbol)->next)
     if (strcmp((*symbol)->name, name) == 0) return CU_OK;
   *symbol = calloc(1, sizeof **symbol + strlen(name) + 1);
   if (!*symbol) return CU_OUT_OF_MEMORY;
   memcpy((*symbol)->name, name, strlen(name) + 1);
+  (*symbol)->context = module->context;
   (*symbol)->next = module->symbols;
   module->symbols = *symbol;
   return CU_OK;
@@ -120,7 +125,7 @@ cu_result cuModuleGetGlobal_v2(cu_pointer *address, size_t *bytes, cu_module mod
 
 cu_result cuFuncGetAttribute(int *value, int attribute, cu_function function) {
   ENTER(NEEDS_CONTEXT);
-  if (!function) return ERROR_INVALID_HANDLE;
+  if (!function || function->context != context_id()) return ERROR_INVALID_HANDLE;
   switch (attribute) {
   case CU_KERNEL_THREADS: *value = (int)function->signature.max_threads; return CU_OK;
   case CU_KERNEL_SHARED: *value = (int)function->bytes; return CU_OK;
@@ -133,7 +138,7 @@ cu_result cuFuncGetAttribute(int *value, int attribute, cu_function function) {
 cu_result cuFuncSetAttribute(cu_function function, int attribute, int value) {
   ENTER(NEEDS_CONTEXT);
   call_note(" %d %d", attribute, value);
-  if (!function) return ERROR_INVALID_HANDLE;
+  if (!function || function->context != context_id()) return ERROR_INVALID_HANDLE;
   if (attribute != CU_KERNEL_DYNAMIC_SHARED || value < 0 ||
       (size_t)value + function->bytes > MAX_SHARED_BYTES)
     return call_misused(ERROR_INVALID_VALUE, "no such attribute, or too much shared memory");
@@ -164,7 +169,7 @@ cu_result cuLaunchKernel(cu_function function, unsigned grid_x, unsigned grid_y,
                          cu_stream stream, void **parameters, void **extra) {
   ENTER(NEEDS_CONTEXT);
   (void)stream;
-  if (!function) return ERROR_INVALID_HANDLE;
+  if (!function || function->context != context_id()) return ERROR_INVALID_HANDLE;
   call_note(" %s grid=%u,%u,%u block=%u,%u,%u shared=%u", function->name, grid_x, grid_y, grid_z,
             block_x, block_y, block_z, shared);
   const struct standin_signature *signature = &function->signature;

@@ -11,6 +11,7 @@
 #define EXPORT(member, symbol, parameters)                                                         \
   __attribute__((visibility("default"))) cu_result symbol parameters;
 KPAR_CUDA_FUNCTIONS(EXPORT)
+EXPORT(, cuDevicePrimaryCtxReset_v2, (cu_device device))
 
 #define TRY(call)                                                                                  \
   do {                                                                                             \
@@ -38,7 +39,13 @@ unsigned long setting(const char *name, unsigned long otherwise);
 
 /* context.c */
 
+enum { DEFAULT_HEAP_BYTES = 8 << 20 };
+
 cu_result context_check(enum need need);
+/* Of the current context. What was made in another cannot be used. */
+unsigned long long context_id(void);
+/* From now on the heap cannot be resized, as the CUDA Programming Guide has it. */
+void context_note_module(void);
 
 /* channel.c */
 
@@ -64,6 +71,7 @@ enum memory_kind { MEMORY_DEVICE, MEMORY_PINNED, MEMORY_INTERNAL };
 
 cu_result memory_allocate(void **address, size_t bytes, enum memory_kind kind);
 cu_result memory_release(void *address, enum memory_kind kind);
+void memory_release_all(unsigned long long context);
 cu_result memory_copy(void *to, const void *from, size_t bytes);
 
 /* module.c */

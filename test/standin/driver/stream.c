@@ -6,6 +6,7 @@ struct cu_stream {
 };
 
 struct cu_event {
+  unsigned long long context;
   bool timed;
   unsigned long command; /* that recorded it last; 0 if none has */
 };
@@ -34,13 +35,14 @@ cu_result cuEventCreate(cu_event *event, unsigned flags) {
   ENTER(NEEDS_CONTEXT);
   if (event_count == MAX_EVENTS) return CU_OUT_OF_MEMORY;
   *event = &events[event_count++];
+  (*event)->context = context_id();
   (*event)->timed = !(flags & CU_UNTIMED);
   return CU_OK;
 }
 
 cu_result cuEventRecord(cu_event event, cu_stream stream) {
   ENTER(stream ? NEEDS_INIT : NEEDS_CONTEXT);
-  if (!event) return ERROR_INVALID_HANDLE;
+  if (!event || event->context != context_id()) return ERROR_INVALID_HANDLE;
   struct command record = {.operation = DO_RECORD, .value = (unsigned)(event - events)};
   event->command = channel_send(record, NULL, 0);
   return channel_fault();

@@ -41,6 +41,8 @@ Cell *Cells::unify(Cell *a, Cell *b) {
   a->flags |= b->flags;
   a->resized |= b->resized;
   a->flat |= b->flat;
+  a->as_number |= b->as_number;
+  a->copied_blindly |= b->copied_blindly;
   a->outside |= b->outside;
   note_size(a, b->size);
   a->row_size = std::max(a->row_size, b->row_size);
@@ -197,10 +199,62 @@ void Cells::read_followed_pointers() {
   }
 }
 
+// A launch translates the pointers that a kernel follows. If the kernel also uses their bytes as
+// something else, it would see other values than the host does. If it writes those bytes, or they
+// lie at unknown offsets, the pointers are `rebuilt`, and may lead anywhere.
+void Cells::expose_pointers(Cell *cell, bool rebuilt) {
+  any_within(cell, [&](Cell *part) {
+    if (!part->target) return false;
+    find(part->target)->flags |= KPAR_ADDRESS_SEEN;
+    if (rebuilt && uses(part->target)) reach_flags |= KPAR_MAKES_POINTERS;
+    return false;
+  });
+}
+
+static unsigned uses_as_number(Cell *cell) {
+  unsigned flags = 0;
+  any_within(cell, [&](Cell *part) { return flags |= part->as_number, false; });
+  return flags;
+}
+
+// Members overlap in a union, and where one object is seen as several structs.
+void Cells::find_puns_among_members(Cell *cell) {
+  auto start = [&](const FieldDecl *field) { return file.ast.getFieldOffset(field) / 8; };
+  auto reaches = [&](const FieldDecl *field, const FieldDecl *other) {
+    return runs_to_end(file.ast, field) ||
+           start(field) + file.size_of(field->getType()) > start(other);
+  };
+  auto is_number = [](const FieldDecl *field) { return !field->getType()->isPointerType(); };
+  const RecordDecl *first = cell->parts.front().first->getParent();
+  if (!first->isUnion() &&
+      llvm::all_of(cell->parts, [&](auto part) { return part.first->getParent() == first; }))
+    return;
+  for (auto [field, part] : cell->parts) {
+    // A union that is stored whole may hold a number, which must not come back as a pointer.
+    const RecordDecl *parent = field->getParent();
+    if (parent->isUnion() && cell->flags & KPAR_WRITTEN &&
+        llvm::any_of(parent->fields(), is_number))
+      expose_pointers(part, false);
+    for (auto [other, numbers] : cell->parts)
+      if (unsigned flags = other == field ? 0 : uses_as_number(numbers))
+        if (reaches(field, other) && reaches(other, field))
+          expose_pointers(part, flags & KPAR_WRITTEN);
+  }
+}
+
+void Cells::find_puns() {
+  for (Cell &cell : all) {
+    if (cell.merged) continue;
+    if (cell.as_number || (cell.copied_blindly && cell.resized)) expose_pointers(&cell, true);
+    if (!cell.parts.empty()) find_puns_among_members(&cell);
+  }
+}
+
 void Cells::settle() {
   flatten();
   hand_down_accesses();
   read_followed_pointers();
+  find_puns();
 }
 
 void Cells::mark_outside(Cell *cell) {
@@ -236,6 +290,8 @@ shape_id Cells::shape(Cell *cell) {
   shape_id id = shapes[cell] = file.unit.shapes.count;
   struct shape described = {};
   described.flags = cell->flags;
+  if (any_within(cell, [](Cell *part) { return part->flags & KPAR_ADDRESS_SEEN; }))
+    described.flags |= KPAR_ADDRESS_SEEN;
   described.row_size = cell->row_size;
   described.target = shape(cell->target);
   described.size = described.target && (cell->flat || !cell->size)

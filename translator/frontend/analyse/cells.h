@@ -15,6 +15,8 @@ struct Cell {
   size_t size = 0, row_size = 0;
   bool resized = false;          // seen under types of different sizes
   bool flat = false;             // its structure is lost, so any word may be its pointer
+  unsigned as_number = 0;        // how it is read and written as a number or as bytes
+  bool copied_blindly = false;   // by a memcpy that knows neither type
   bool outside = false;          // may be memory from outside the kernel
   const Expr *literal = nullptr; // may be this constant, which only the device has
   const Expr *stored_by = nullptr;
@@ -57,12 +59,16 @@ public:
   shape_id value_shape(Cell *cell);               // 0 if no pointer in it is followed
 
   std::deque<Cell> all;
+  unsigned reach_flags = 0; // of struct kpar_reach
 
 private:
   void point_anywhere(Cell *cell, QualType type);
   void flatten();
   void hand_down_accesses();
   void read_followed_pointers();
+  void expose_pointers(Cell *cell, bool rebuilt);
+  void find_puns_among_members(Cell *cell);
+  void find_puns();
   static bool follows(Cell *cell);
   struct part describe(const FieldDecl *field, Cell *cell);
 

@@ -14,6 +14,7 @@ void Reach::analyse(const Nest &kernel, bool on_device) {
     if (target.function) call_named(target.function);
   }
   statement(kernel.body);
+  follow_addresses(kernel.body, nullptr);
   finish();
 }
 
@@ -31,7 +32,11 @@ vector<Cell *> Reach::analyse_exported(const FunctionDecl *function) {
     cells.point(callee.result, cells.anything(result->getPointeeType()));
   else if (holds_pointers(file.ast, result))
     cells.store(callee.result, cells.anything(result), result);
+  follow_addresses(nullptr, function);
   cells.settle();
+  // What goes unused gets no shape, and the caller must hear of these.
+  for (Cell *pointer : pointers)
+    if (Cells::find(pointer)->flags & KPAR_ADDRESS_SEEN) Cells::find(pointer)->flags |= KPAR_READ;
   for (Cell *pointer : pointers) cells.mark_outside(pointer);
   for (Root &root : captures.roots) cells.mark_outside(root.cell);
   for (size_t i = 0; i < cells.all.size(); i++) {
@@ -85,6 +90,7 @@ void Reach::record(const Stmt *node, Effect effect) {
 
 void Reach::access(const Expr *node, Cell *cell, QualType type, unsigned flags) {
   cells.mark(cell, type, flags);
+  if (without_atomic(type)->isArithmeticType()) Cells::find(cell)->as_number |= flags & read_write;
   if (flags & KPAR_READ) record(node, {Effect::Read, cell});
   if (flags & KPAR_WRITTEN) record(node, {Effect::Write, cell});
   if (flags & KPAR_WRITTEN) Cells::find(cell)->stored_by = node;
@@ -98,6 +104,7 @@ void Reach::access(const Expr *node, Cell *cell, QualType type, unsigned flags) 
 
 Cell *Reach::declare(const VarDecl *variable, bool section) {
   Cell *cell = frame->locals[variable] = cells.fresh();
+  if (variable->getType()->isArithmeticType()) cell->as_number = KPAR_WRITTEN;
   if (!frame->function) owned.emplace_back(variable, section ? cells.target(cell) : cell);
   return cell;
 }
@@ -148,6 +155,7 @@ Cell *Reach::variable(const DeclRefExpr *name) {
 // Statements.
 
 void Reach::initialise(Cell *cell, QualType type, const Expr *initialiser) {
+  if (type->isArithmeticType()) Cells::find(cell)->as_number |= KPAR_WRITTEN;
   const auto *list = dyn_cast<InitListExpr>(initialiser);
   if (!list) return type->isArrayType() ? void() : cells.store(cell, value(initialiser), type);
   const RecordDecl *record = list->isTransparent() ? nullptr : type->getAsRecordDecl();

@@ -76,6 +76,9 @@ private:
   Cell *modify(const Expr *node, const Expr *lvalue, const Expr *stored);
   Cell *atomic(const AtomicExpr *operation);
 
+  // reach_addresses.cpp
+  void follow_addresses(const Stmt *body, const FunctionDecl *exported);
+
   // reach_calls.cpp
   Cell *call(const CallExpr *expression);
   void call_named(const Expr *name);

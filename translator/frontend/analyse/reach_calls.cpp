@@ -59,7 +59,9 @@ void Reach::copy_memory(const Call &call, Cell *to, Cell *from) {
     cells.store(to, cells.load(from, written), written);
   } else if (holds_pointers(file.ast, written) || holds_pointers(file.ast, read) ||
              (written->isVoidType() && read->isVoidType())) {
-    cells.unify(to, from);
+    Cell *both = cells.unify(to, from);
+    both->copied_blindly = true;
+    if (written->isArithmeticType() || read->isArithmeticType()) both->as_number |= read_write;
   }
 }
 

@@ -165,6 +165,7 @@ Cell *Reach::atomic(const AtomicExpr *operation) {
 
 Cell *Reach::value(const Expr *expression) {
   expression = expression->IgnoreParens();
+  if (expression->getType()->isFloatingType()) cells.reach_flags |= KPAR_USES_FLOATS;
   if (expression->isLValue()) return location(expression), nullptr;
   if (const auto *cast = dyn_cast<CastExpr>(expression)) return conversion(cast);
   if (const auto *operation = dyn_cast<BinaryOperator>(expression)) return binary(operation);

@@ -133,7 +133,7 @@ void describe_arguments(Kernel &kernel) {
 
 void describe_reach(DeviceFile &device, Cells &cells, const Captures &captures,
                     const Callees &callees, struct reach &reach) {
-  reach.flags |= call_flags(callees);
+  reach.flags |= call_flags(callees) | cells.reach_flags;
   for (const Root &root : captures.roots) {
     if (!root.global) continue;
     struct argument global = describe_root(device.file, cells, root);

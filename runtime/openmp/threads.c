@@ -1,0 +1,142 @@
+/* Makes OpenMP's threads run a loop as the thread that launched it would.
+ *
+ * Under plain cc the loop runs on the caller: in its floating-point mode, on its stack, and with no
+ * other thread to take a signal. The workers may also serve the program's own OpenMP loops, so each
+ * gets its floating-point state back afterwards. */
+#include "openmp/threads.h"
+
+#include "support/floats.h"
+#include "support/stack.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* Stacks. */
+
+enum { MOST_STACK = 256 << 20 };
+
+/* Stacks take address space at once, and may have a quarter of it if that is limited. */
+static size_t affordable(size_t bytes) {
+  struct rlimit space;
+  if (!getrlimit(RLIMIT_AS, &space) && space.rlim_cur != RLIM_INFINITY)
+    bytes = kpar_min(bytes, space.rlim_cur / 4 / (size_t)sysconf(_SC_NPROCESSORS_ONLN));
+  return kpar_round_up(kpar_min(bytes, MOST_STACK), (size_t)getpagesize());
+}
+
+static bool stack_size_is_set(void) {
+  return getenv("OMP_STACKSIZE") || getenv("GOMP_STACKSIZE") || getenv("KMP_STACKSIZE");
+}
+
+/* GCC's OpenMP creates threads with the C library's default size. */
+static void raise_default_stack(size_t bytes) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  pthread_attr_t attributes;
+  size_t current;
+  pthread_mutex_lock(&lock);
+  if (!pthread_getattr_default_np(&attributes)) {
+    if (!pthread_attr_getstacksize(&attributes, &current) && current < bytes &&
+        !pthread_attr_setstacksize(&attributes, bytes))
+      pthread_setattr_default_np(&attributes);
+    pthread_attr_destroy(&attributes);
+  }
+  pthread_mutex_unlock(&lock);
+}
+
+/* Clang's has a size of its own, which can be changed until its first parallel region. */
+static void raise_libomp_stack(size_t bytes) {
+  size_t (*get)(void);
+  void (*set)(size_t);
+  *(void **)&get = dlsym(RTLD_DEFAULT, "kmp_get_stacksize_s");
+  *(void **)&set = dlsym(RTLD_DEFAULT, "kmp_set_stacksize_s");
+  if (get && set && get() < bytes) set(bytes);
+}
+
+__attribute__((cold, noinline)) static void match_caller_stack(void) {
+  if (stack_size_is_set()) return;
+  size_t bytes = affordable(kpar_length(kpar_thread_stack()));
+  raise_default_stack(bytes);
+  raise_libomp_stack(bytes);
+}
+
+/* Fork. GCC's OpenMP would wait for ever for the workers that the parent had. It does not tell
+ * whether there were any, so any thread of the parent's counts. */
+
+extern char __libc_single_threaded __attribute__((weak)); /* NOLINT: glibc's, from 2.32 on */
+static bool parent_had_threads, workers_lost;
+
+static void before_fork(void) {
+  parent_had_threads = !&__libc_single_threaded || !__libc_single_threaded;
+}
+
+static void in_child(void) { workers_lost |= parent_had_threads; }
+
+/* The program's own OpenMP loops may create the workers, or fork, before any kernel runs. */
+__attribute__((constructor)) static void prepare_threads(void) {
+  pthread_atfork(before_fork, NULL, in_child);
+  struct rlimit stack;
+  if (!getrlimit(RLIMIT_STACK, &stack) && stack.rlim_cur == RLIM_INFINITY && !stack_size_is_set())
+    raise_default_stack(affordable(MOST_STACK));
+}
+
+/* The loop. */
+
+static _Thread_local struct {
+  bool has_launched, is_quiet;
+  femode_t mode;
+  int flags; /* that the caller does not have */
+} own;
+
+/* Such a handler may leave by siglongjmp, which only works on the caller's thread. */
+static bool handles_float_traps(void) {
+  struct sigaction action;
+  return kpar_float_mode().traps && !sigaction(SIGFPE, NULL, &action) &&
+         action.sa_handler != SIG_DFL;
+}
+
+bool kpar_threads_begin(struct kpar_caller *caller, bool calls_out) {
+  if (workers_lost || handles_float_traps()) return false;
+  if (!own.has_launched) match_caller_stack();
+  own.has_launched = true;
+  caller->thread = &own;
+  fegetmode(&caller->mode);
+  caller->flags = fetestexcept(FE_ALL_EXCEPT);
+  atomic_init(&caller->raised, 0);
+  caller->has_mask = calls_out && !pthread_sigmask(SIG_BLOCK, NULL, &caller->mask);
+  return true;
+}
+
+/* Blocks every signal but those that a thread brings on itself, and a sampling profiler's. */
+static void go_quiet(void) {
+  static const int own_doing[] = {SIGSEGV, SIGBUS,  SIGFPE,  SIGILL, SIGTRAP,
+                                  SIGSYS,  SIGPIPE, SIGXFSZ, SIGPROF};
+  sigset_t mask;
+  sigfillset(&mask);
+  for (size_t i = 0; i < sizeof own_doing / sizeof *own_doing; i++) sigdelset(&mask, own_doing[i]);
+  pthread_sigmask(SIG_BLOCK, &mask, NULL);
+  own.is_quiet = true;
+}
+
+/* Clearing flags is slow, so those that the caller has anyway are left set. */
+bool kpar_thread_join(const struct kpar_caller *caller) {
+  if (caller->thread == &own) return false;
+  if (caller->has_mask)
+    pthread_sigmask(SIG_SETMASK, &caller->mask, NULL);
+  else if (!own.is_quiet)
+    go_quiet();
+  own.flags = fetestexcept(FE_ALL_EXCEPT & ~caller->flags);
+  if (own.flags) feclearexcept(own.flags);
+  fegetmode(&own.mode);
+  fesetmode(&caller->mode);
+  return true;
+}
+
+void kpar_thread_part(struct kpar_caller *caller) {
+  int raised = fetestexcept(FE_ALL_EXCEPT & ~caller->flags);
+  if (raised) atomic_fetch_or_explicit(&caller->raised, raised, memory_order_relaxed);
+  fesetmode(&own.mode);
+  if (own.flags) fesetexcept(own.flags);
+  if (caller->has_mask) go_quiet();
+}

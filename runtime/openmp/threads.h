@@ -1,0 +1,33 @@
+/* Makes OpenMP's threads run a loop as the thread that launched it would. */
+#ifndef KPAR_OPENMP_THREADS_H
+#define KPAR_OPENMP_THREADS_H
+
+#include <fenv.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+/* What the workers take from the launching thread, and what they give back. */
+struct kpar_caller {
+  const void *thread;
+  femode_t mode;
+  int flags;         /* the floating-point exceptions that it had */
+  atomic_int raised; /* and those that the workers add */
+  bool has_mask;
+  sigset_t mask;
+};
+
+/* Returns whether the loop may use threads. If it does, kpar_threads_end must follow. A loop that
+ * `calls_out` gets the caller's signal mask too. */
+bool kpar_threads_begin(struct kpar_caller *caller, bool calls_out);
+
+static inline void kpar_threads_end(const struct kpar_caller *caller) {
+  int raised = atomic_load_explicit(&caller->raised, memory_order_relaxed);
+  if (raised) fesetexcept(raised);
+}
+
+/* On every thread of the loop. The first returns false on the caller itself. */
+bool kpar_thread_join(const struct kpar_caller *caller);
+void kpar_thread_part(struct kpar_caller *caller);
+
+#endif
