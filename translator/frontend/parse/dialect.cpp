@@ -41,7 +41,9 @@ struct GccAttributes : ParsedAttrInfo {
   AttrHandling handleDeclAttribute(Sema &, Decl *declaration,
                                    const ParsedAttr &attribute) const override {
     ASTContext &ast = declaration->getASTContext();
-    StringRef rest = ast.getSourceManager().getCharacterData(attribute.getLoc());
+    const SourceManager &sources = ast.getSourceManager();
+    StringRef rest = sources.getBufferData(sources.getMainFileID())
+                         .substr(flat_offset(sources, attribute.getLoc()));
     rest = rest.drop_while([](char c) { return llvm::isAlnum(c) || c == '_' || c == ':'; }).ltrim();
     StringRef name = attribute.getAttrName()->getName().trim('_');
     StringRef arguments = rest.starts_with("(") ? rest.split(')').first : "";
@@ -110,34 +112,64 @@ string respell(StringRef literal, const char *charset) {
   return spelling;
 }
 
-// Changes tokens on their way to Clang's parser. They keep their places in the text.
-struct TokenFilter {
-  Preprocessor &preprocessor;
-  const semantics_timeline &host;
-  int attribute_depth = 0; // of brackets, counted from `__attribute__`
-  bool after_scope = false;
+// The length of the `(a, b` of an old-style definition `f(a, b) int a, b; {`, or 0.
+size_t old_style_parameters(StringRef text) {
+  StringRef rest = text.drop_front().drop_while(
+      [](char c) { return llvm::isAlnum(c) || llvm::isSpace(c) || c == '_' || c == ','; });
+  size_t length = text.size() - rest.size();
+  if (!rest.consume_front(")") || (rest = rest.ltrim()).empty()) return 0;
+  return llvm::isAlpha(rest[0]) || rest[0] == '_' || rest[0] == '#' ? length : 0;
+}
+
+// Sees each token on its way to Clang's parser, and may change it or the parser's settings. Tokens
+// keep their places in the text.
+class TokenFilter {
+public:
+  TokenFilter(Preprocessor &preprocessor, const semantics_timeline &host)
+      : preprocessor(preprocessor), host(host),
+        language(const_cast<LangOptions &>(preprocessor.getLangOpts())), is_c23(language.C23) {}
 
   void operator()(const Token &seen) {
     Token &token = const_cast<Token &>(seen);
-    const struct semantics *now =
-        semantics_at(&host, flat_offset(preprocessor.getSourceManager(), token.getLocation()));
-    follow_pragmas(*now);
+    size_t offset = flat_offset(preprocessor.getSourceManager(), token.getLocation());
+    const struct semantics *now = semantics_at(&host, offset);
+    // `#pragma GCC optimize` can change these in the middle of a file.
+    language.ShortEnums = now->short_enums;
+    language.SinglePrecisionConstants = now->single_constants;
     if (now->charset && token.isOneOf(tok::string_literal, tok::char_constant))
       encode_literal(token, now->charset);
-    if (token.is(tok::identifier) && (attribute_depth == 3 || after_scope) &&
+    rename_target(token);
+    if (is_c23) admit_old_style(token, offset);
+    previous = token.getKind();
+  }
+
+private:
+  Preprocessor &preprocessor;
+  const semantics_timeline &host;
+  LangOptions &language;
+  const bool is_c23;
+  tok::TokenKind previous = tok::unknown;
+  int braces = 0, attribute_depth = 0; // the second counts `__attribute__` and its brackets
+  size_t old_style_end = 0;
+
+  void rename_target(Token &token) {
+    if (token.is(tok::identifier) && (attribute_depth == 3 || previous == tok::coloncolon) &&
         token.getIdentifierInfo()->getName().trim('_') == "target")
       token.setIdentifierInfo(preprocessor.getIdentifierInfo(target_spelling));
-    after_scope = token.is(tok::coloncolon);
     if (token.is(tok::kw___attribute)) attribute_depth = 1;
     if (attribute_depth && token.is(tok::l_paren)) attribute_depth++;
     if (attribute_depth && token.is(tok::r_paren) && --attribute_depth == 1) attribute_depth = 0;
   }
 
-  // `#pragma GCC optimize` can change these in the middle of a file.
-  void follow_pragmas(const struct semantics &now) const {
-    auto &language = const_cast<LangOptions &>(preprocessor.getLangOpts());
-    language.ShortEnums = now.short_enums;
-    language.SinglePrecisionConstants = now.single_constants;
+  // GCC still takes old-style definitions in C23, so Clang reads their parameters as C17.
+  void admit_old_style(const Token &token, size_t offset) {
+    braces += token.is(tok::l_brace) - token.is(tok::r_brace);
+    if (!braces && previous == tok::identifier && token.is(tok::l_paren) && offset) {
+      const SourceManager &sources = preprocessor.getSourceManager();
+      StringRef text = sources.getBufferData(sources.getMainFileID()).substr(offset);
+      if (size_t length = old_style_parameters(text)) old_style_end = offset + length;
+    }
+    language.C23 = !old_style_end || offset > old_style_end || braces;
   }
 
   // Clang encodes only as UTF-8. This way sizes, case labels and tables all get the host's values.
@@ -182,7 +214,7 @@ vector<string> dialect_options(const struct semantics &host) {
 void adapt_preprocessor(Preprocessor &preprocessor, const Options &options) {
   if (options.semantics().clang) return;
   add_gcc_keywords(preprocessor.getIdentifierTable());
-  preprocessor.setTokenWatcher(TokenFilter{preprocessor, options.host});
+  preprocessor.setTokenWatcher(TokenFilter(preprocessor, options.host));
 }
 
 void adapt_record(RecordDecl *record, const Options &options) {
