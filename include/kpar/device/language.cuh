@@ -26,6 +26,21 @@ template <class T> KPAR_INLINE T fenced(T value) {
   return value;
 }
 
+// A zero that nvcc's optimiser cannot see through. ptxas can, so it costs nothing.
+KPAR_INLINE int hidden_zero() {
+  int zero = 0;
+#ifndef KPAR_STANDIN
+  asm("mov.s32 %0, 0;" : "=r"(zero));
+#endif
+  return zero;
+}
+
+// Keeps nvcc from relating a loop's counter to its bound; print/loop_starts.cpp says why.
+template <class T> KPAR_INLINE void hide(T &counter) { counter += hidden_zero(); }
+template <class T> KPAR_INLINE void hide(T *&counter) {
+  counter = (T *)((char *)counter + hidden_zero());
+}
+
 } // namespace kpar
 
 #endif

@@ -44,6 +44,9 @@ public:
   Printed case_label(const SwitchCase *label);
   Printed label_name(const LabelDecl *label);
 
+  // loop_starts.cpp
+  string hide_starts(const Stmt *loop) const;
+
   // declarations.cpp. `owner` asks for memory that a group of threads shares.
   Declaration declare(const Decl *declaration, std::optional<kpar_scratch_owner> owner = {});
   Printed declare_extents(QualType type);

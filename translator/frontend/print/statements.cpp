@@ -49,6 +49,7 @@ Printed Printer::block(const Stmt *node) {
 Printed Printer::for_loop(const ForStmt *loop) {
   string start = loop->getInit() ? statement(loop->getInit()) : "";
   if (never_loops(file, loop)) return "{\n" + start + "}\n";
+  start += hide_starts(loop);
   string test = loop->getCond() ? " " + condition(loop->getCond()) : "";
   string next = loop->getInc() ? " " + effect(loop->getInc()) : "";
   string text = loop_hints(loop) + "for (;" + test + ";" + next + ") " + block(loop->getBody());
@@ -130,11 +131,11 @@ Printed Printer::statement(const Stmt *node) {
     return text;
   }
   if (const auto *loop = dyn_cast<WhileStmt>(node)) {
-    text += loop_hints(loop) + "while (" + condition(loop->getCond()) + ") ";
+    text += hide_starts(loop) + loop_hints(loop) + "while (" + condition(loop->getCond()) + ") ";
     return text + block(loop->getBody());
   }
   if (const auto *loop = dyn_cast<DoStmt>(node)) {
-    text += loop_hints(loop) + "do " + block(loop->getBody());
+    text += hide_starts(loop) + loop_hints(loop) + "do " + block(loop->getBody());
     return text + "while (" + condition(loop->getCond()) + ");\n";
   }
   if (const auto *choice = dyn_cast<SwitchStmt>(node)) {
