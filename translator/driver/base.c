@@ -1,4 +1,4 @@
-/* Memory, text, lists of words and messages for kparcc. */
+/* Messages, questions about strings, and lists of words for kparcc. */
 #include "base.h"
 
 #include <ctype.h>
@@ -28,40 +28,6 @@ void report(const char *level, const char *message, ...) {
   va_end(values);
 }
 
-typedef struct Block {
-  struct Block *previous;
-  max_align_t data[];
-} Block;
-
-/* Every block stays reachable from here, so leak checkers have nothing to report. */
-static Block *volatile newest;
-
-void *allocate(size_t bytes) {
-  Block *block = calloc(1, sizeof *block + bytes);
-  if (!block) fail("out of memory");
-  block->previous = newest;
-  newest = block;
-  return block->data;
-}
-
-static void *enlarge(const void *old, size_t used, size_t bytes) {
-  void *larger = allocate(bytes);
-  return used ? memcpy(larger, old, used) : larger;
-}
-
-char *format(const char *pattern, ...) {
-  va_list values;
-  va_start(values, pattern);
-  int length = vsnprintf(NULL, 0, pattern, values);
-  va_end(values);
-  if (length < 0) fail("an argument is too long");
-  char *text = allocate((size_t)length + 1);
-  va_start(values, pattern);
-  vsnprintf(text, (size_t)length + 1, pattern, values);
-  va_end(values);
-  return text;
-}
-
 bool equal(const char *a, const char *b) { return strcmp(a, b) == 0; }
 
 bool starts_with(const char *text, const char *prefix) {
@@ -80,26 +46,17 @@ const char *environment(const char *name) {
   return value && *value ? value : NULL;
 }
 
-void text_append(Text *text, const char *bytes, size_t size) {
-  if (text->size + size >= text->capacity) {
-    text->capacity = 2 * (text->size + size) + 16;
-    text->data = enlarge(text->data, text->size, text->capacity);
-  }
-  memcpy(text->data + text->size, bytes, size);
-  text->size += size;
-  text->data[text->size] = '\0';
-}
-
-void text_add(Text *text, const char *string) { text_append(text, string, strlen(string)); }
-
 const char *text_find(Text text, const char *string) {
-  return text.size ? memmem(text.data, text.size, string, strlen(string)) : NULL;
+  return text.length ? memmem(text.data, text.length, string, strlen(string)) : NULL;
 }
 
+/* Lists are copied by value, so one that grows leaves its old items where they are. */
 void words_push(Words *words, const char *word) {
   if (words->count + 1 >= words->capacity) {
     words->capacity = 2 * words->capacity + 16;
-    words->items = enlarge(words->items, words->count * sizeof word, words->capacity * sizeof word);
+    const char **items = (const char **)allocate(words->capacity * sizeof word);
+    for (size_t i = 0; i < words->count; i++) items[i] = words->items[i];
+    words->items = items;
   }
   words->items[words->count++] = word;
 }
@@ -112,7 +69,7 @@ Words split_at(const char *text, char separator) {
   Words pieces = {0};
   while (text && *text) {
     const char *end = strchrnul(text, separator);
-    if (end > text) words_push(&pieces, format("%.*s", (int)(end - text), text));
+    if (end > text) words_push(&pieces, copy_string(text, (size_t)(end - text)));
     text = *end ? end + 1 : end;
   }
   return pieces;

@@ -1,22 +1,17 @@
-/* Memory, text, lists of words and messages for kparcc. */
+/* Messages, questions about strings, and lists of words for kparcc. */
 #ifndef KPARCC_BASE_H
 #define KPARCC_BASE_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "../model/text.h"
 
 #define COUNT(array) (sizeof(array) / sizeof(array)[0])
 
 /* Prints "kparcc: error: ..." and exits with status 1. */
-_Noreturn void fail(const char *message, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void fail(const char *message, ...) PRINTF_LIKE(1);
 
 /* Prints "kparcc: LEVEL: ..." and goes on. */
-void report(const char *level, const char *message, ...) __attribute__((format(printf, 2, 3)));
+void report(const char *level, const char *message, ...) PRINTF_LIKE(2);
 
-/* Zeroed memory that lasts until kparcc exits. */
-void *allocate(size_t bytes);
-
-char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 bool equal(const char *a, const char *b);
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
@@ -26,14 +21,9 @@ bool is_name_character(char c);
 /* The value of an environment variable; null if it is unset or empty. */
 const char *environment(const char *name);
 
-/* Bytes that may hold zeros. Unless `data` is null, one more zero follows them. */
-typedef struct {
-  char *data;
-  size_t size, capacity;
-} Text;
+typedef struct text Text;
 
-void text_append(Text *text, const char *bytes, size_t size);
-void text_add(Text *text, const char *string);
+/* The text may hold zeros. */
 const char *text_find(Text text, const char *string);
 
 /* Unless `items` is null, a null pointer follows them, as exec wants. */

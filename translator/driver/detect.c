@@ -11,7 +11,7 @@
 enum { CLUE_WORD = 1, CLUE_PASTE = 2, CLUE_COMPUTED_PRAGMA = 4 };
 
 static const char *find_after(Text text, const char *from, const char *string) {
-  return memmem(from, (size_t)(text.data + text.size - from), string, strlen(string));
+  return memmem(from, (size_t)(text.data + text.length - from), string, strlen(string));
 }
 
 static const char *skip_blanks(const char *at) { return at + strspn(at, " \t"); }

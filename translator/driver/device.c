@@ -89,7 +89,7 @@ static void add_code_options(Words *command, Arguments arguments, Text source) {
 static void add_source(Words *command, const char *path, Text source) {
   Text renamed = {0};
   text_add(&renamed, "#line 1 \"kpar-device.cu\"\n");
-  text_append(&renamed, source.data, source.size);
+  text_append(&renamed, source.data, source.length);
   write_file(path, renamed);
   WORDS_ADD(command, "-include", path, "-x", "cu", "/dev/null");
 }
@@ -105,8 +105,7 @@ static const char *headers_for_nvcc(const Request *request) {
 static _Noreturn void explain_failure(const Job *job, const char *nvcc) {
   Words wanted = job->request->architectures, supported = supported_architectures(nvcc);
   Text list = {0};
-  for (size_t i = 0; i < supported.count; i++)
-    text_add(&list, format(" sm_%s", supported.items[i]));
+  for (size_t i = 0; i < supported.count; i++) text_add(&list, " sm_%s", supported.items[i]);
   for (size_t i = 0; i < wanted.count; i++)
     if (supported.count && !includes(supported, architecture_number(wanted.items[i])))
       fail("%s does not know sm_%s; use another toolkit, or one of:%s", nvcc, wanted.items[i],

@@ -67,7 +67,7 @@ bool read_descriptor(int descriptor, Text *text) {
 }
 
 bool read_file(const char *path, Text *text) {
-  text->size = 0;
+  text->length = 0;
   int descriptor = open_regular_file(path);
   if (descriptor < 0) return false;
   bool whole = read_descriptor(descriptor, text);
@@ -77,7 +77,7 @@ bool read_file(const char *path, Text *text) {
 
 void write_file(const char *path, Text text) {
   FILE *file = fopen(path, "we");
-  if (!file || (text.size && fwrite(text.data, text.size, 1, file) != 1) || fclose(file) != 0)
+  if (!file || (text.length && fwrite(text.data, text.length, 1, file) != 1) || fclose(file) != 0)
     fail("cannot write %s: %s", path, strerror(errno));
 }
 

@@ -28,7 +28,7 @@ int run_host(const Request *request, Words arguments, Plumbing plumbing) {
   Words command = {0};
   words_extend(&command, request->compiler.items, request->compiler.count);
   Text joined = join_quoted(arguments.items, arguments.count);
-  if (joined.size <= LONGEST_COMMAND) {
+  if (joined.length <= LONGEST_COMMAND) {
     words_extend(&command, arguments.items, arguments.count);
   } else {
     const char *path = temporary("arguments");

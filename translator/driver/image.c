@@ -6,7 +6,7 @@ void append_image(Text *host_text, Text image) {
   text_add(host_text, "\n# 1 \"<kpar>\" 3\n"
                       "__extension__ static const char kpar_image_bytes[] "
                       "__attribute__((__aligned__(16))) =\n\"");
-  for (size_t i = 0; i < image.size; i++) {
+  for (size_t i = 0; i < image.length; i++) {
     unsigned char byte = (unsigned char)image.data[i];
     char octal[] = {'\\', (char)('0' + (byte >> 6)), (char)('0' + (byte >> 3 & 7)),
                     (char)('0' + (byte & 7))};

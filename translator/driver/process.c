@@ -101,5 +101,5 @@ int run(Words command, Plumbing plumbing) {
 }
 
 void show_diagnostics(Text diagnostics) {
-  if (diagnostics.size) fwrite(diagnostics.data, 1, diagnostics.size, stderr);
+  if (diagnostics.length) fwrite(diagnostics.data, 1, diagnostics.length, stderr);
 }

@@ -45,8 +45,8 @@ bool is_system_header(const char *path) {
 
 void write_user_rule(const char *path, Rule rule, bool with_empty_rules) {
   Text text = {0}, empty_rules = {0};
-  text_add(&text, format("%s:", rule.targets));
-  size_t column = text.size;
+  text_add(&text, "%s:", rule.targets);
+  size_t column = text.length;
   for (size_t i = 0; i < rule.paths.count; i++) {
     const char *name = rule.spellings.items[i];
     if (i && is_system_header(rule.paths.items[i])) continue;
@@ -54,10 +54,10 @@ void write_user_rule(const char *path, Rule rule, bool with_empty_rules) {
       text_add(&text, " \\\n");
       column = 0;
     }
-    text_add(&text, format(" %s", name));
+    text_add(&text, " %s", name);
     column += 1 + strlen(name);
-    if (i && with_empty_rules) text_add(&empty_rules, format("%s:\n", name));
+    if (i && with_empty_rules) text_add(&empty_rules, "%s:\n", name);
   }
-  text_add(&text, format("\n%s", empty_rules.size ? empty_rules.data : ""));
+  text_add(&text, "\n%s", text_string(&empty_rules));
   write_file(path, text);
 }

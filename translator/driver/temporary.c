@@ -19,7 +19,9 @@ static const char *make_temporary_root(void) {
   const char *parents[] = {environment("TMPDIR"), "/tmp", "/var/tmp", "."};
   for (size_t i = 0; i < COUNT(parents); i++) {
     if (!parents[i] || !is_plain_path(parents[i])) continue;
-    const char *made = mkdtemp(format("%s/kpar-XXXXXX", parents[i]));
+    Text name = {0};
+    text_add(&name, "%s/kpar-XXXXXX", parents[i]);
+    const char *made = mkdtemp(name.data);
     if (made) return made;
   }
   fail("cannot make a temporary folder: %s; set TMPDIR", strerror(errno));

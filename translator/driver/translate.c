@@ -103,7 +103,8 @@ static int compile_generated(const Job *job, Host host, const char *path) {
 }
 
 static int print(Text text) {
-  bool failed = (text.size && fwrite(text.data, text.size, 1, stdout) != 1) || fflush(stdout) != 0;
+  bool failed =
+      (text.length && fwrite(text.data, text.length, 1, stdout) != 1) || fflush(stdout) != 0;
   stop_if_signalled();
   if (failed) fail("cannot print the generated source: %s", strerror(errno));
   return 0;
@@ -126,7 +127,9 @@ static int run_translator(const Job *job, Preprocessed flat, Host host, const ch
             flat.path, "--");
   Words options = effective_options(job->request);
   words_extend(&command, options.items, options.count);
-  Text diagnostics = warns_from_source(job, host) ? (Text){0} : flat.diagnostics;
+  Text diagnostics = {0};
+  if (!warns_from_source(job, host))
+    text_append(&diagnostics, flat.diagnostics.data, flat.diagnostics.length);
   if (run(command, (Plumbing){.diagnostics = &diagnostics}) != 0)
     return report_failure(job, diagnostics);
   show_diagnostics(diagnostics);
@@ -135,7 +138,7 @@ static int run_translator(const Job *job, Preprocessed flat, Host host, const ch
 
 static int emit(const Job *job, Text host_text, Text device_text) {
   if (job->request->emit == EMIT_HOST) return print(host_text);
-  if (!device_text.size) report("note", "%s has no code for a GPU", job->source.word);
+  if (!device_text.length) report("note", "%s has no code for a GPU", job->source.word);
   return print(device_text);
 }
 

@@ -1,4 +1,5 @@
-/* Checked allocation, lists and growing strings. The translator runs briefly and frees nothing. */
+/* Checked allocation, lists and growing strings. kparcc and the translator run briefly and free
+ * nothing. */
 #ifndef KPAR_MODEL_TEXT_H
 #define KPAR_MODEL_TEXT_H
 

@@ -79,8 +79,8 @@ static void survives_damage(const char *path) {
   bool readable = read_file(path, &bytes);
   assert(readable && runtime_use(path) != USE_NONE);
   for (size_t n = below(40); n; n--)
-    bytes.data[below(bytes.size)] = (char)(below(2) ? 255 : below(256));
-  if (!below(4)) bytes.size = below(bytes.size);
+    bytes.data[below(bytes.length)] = (char)(below(2) ? 255 : below(256));
+  if (!below(4)) bytes.length = below(bytes.length);
   write_file("damaged", bytes);
   runtime_use("damaged");
 }
