@@ -17,7 +17,7 @@ enum { KPAR_MAX_COLLAPSE = 8 };
 
 enum {
   KPAR_READ = 1,
-  KPAR_WRITTEN = 2,      /* may be; on a pointer cell: the kernel may store a pointer there */
+  KPAR_WRITTEN = 2,      /* may be; on a pointer: the kernel may store a pointer there */
   KPAR_INDEXED = 4,      /* reached by arithmetic, so it stands for its whole object, as an array */
   KPAR_BACKWARDS = 8,    /* by subtraction, so a pointer to it may be to the end of an object */
   KPAR_ADDRESS_SEEN = 16 /* as a number or as bytes, so a copy at another address will not do */

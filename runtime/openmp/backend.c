@@ -1,5 +1,5 @@
 /* The host backends. Generated code runs the loops itself, so only memory is left to them. */
-#include "backend.h"
+#include "openmp/backend.h"
 
 #include <pthread.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Notices a program that replaces OpenMP's own functions. */
-#include "backend.h"
-#include "error.h"
+#include "openmp/backend.h"
+#include "support/error.h"
 
 #include <dlfcn.h>
 

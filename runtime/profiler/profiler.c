@@ -1,9 +1,11 @@
 /* The profiler behind KPAR_PROFILE: a client that adds up events, and declines fences. */
-#include "error.h"
+#include "profiler/profiler.h"
+
+#include "core/settings.h"
 #include "profiler/table.h"
 #include "profiler/timing.h"
 #include "profiler/traffic.h"
-#include "settings.h"
+#include "support/error.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* Prints the profile as a table that fits the terminal. */
 #include "profiler/table.h"
 
+#include "core/backend.h"
+#include "core/settings.h"
 #include "profiler/advice.h"
-#include "runtime.h"
-#include "settings.h"
 
 #include <inttypes.h>
 #include <kpar.h>
@@ -107,8 +107,8 @@ void kpar_table_print(const struct kpar_profile *profile, double seconds) {
     in_kernels += ((struct kpar_timed_row *)profile->kernels.entries.items[i].value)->seconds;
   kpar_text_put(&page.text, "kpar: profile");
   if (kpar_mpi_rank() >= 0) kpar_text_print(&page.text, " of rank %d", kpar_mpi_rank());
-  kpar_text_print(&page.text, ", %s on ", kpar_backend_name());
-  kpar_page_label(&page, kpar_hardware_name(), page.width - page.text.length);
+  kpar_text_print(&page.text, ", %s on ", kpar_backend->name);
+  kpar_page_label(&page, kpar_backend->hardware(), page.width - page.text.length);
   kpar_text_print(&page.text, "\n%s in kernels, of %s in all\n", kpar_time_of(in_kernels).text,
                   kpar_time_of(seconds).text);
   add_rows(&page, "kernel", &profile->kernels, in_kernels);

@@ -1,8 +1,8 @@
-/* Times spans: by the clock on the host, and by marks in the queue of a GPU. */
+/* Times spans: by the clock on the host, and by timestamps in the queue of a GPU. */
 #include "profiler/timing.h"
 
+#include "core/backend.h"
 #include "profiler/traffic.h"
-#include "runtime.h"
 #include "support/text.h"
 
 #include <math.h>
@@ -66,14 +66,14 @@ void kpar_timing_begin_device_work(void) {
   struct kpar_timing *kernel = kpar_kernel_timing();
   if (!kernel || kernel->begin) return;
   kernel->event.start = kpar_profile_now();
-  kernel->begin = kpar_mark_record();
+  kernel->begin = kpar_timestamp_record();
 }
 
 void kpar_timing_end_device_work(void) {
   struct kpar_timing *kernel = kpar_kernel_timing();
   if (!kernel || !kernel->begin) return;
-  if (kernel->end) kpar_mark_recycle(kernel->end);
-  kernel->end = kpar_mark_record();
+  if (kernel->end) kpar_timestamp_recycle(kernel->end);
+  kernel->end = kpar_timestamp_record();
 }
 
 static void account(struct kpar_timing *timing) {
@@ -86,9 +86,9 @@ static void account(struct kpar_timing *timing) {
   free(timing);
 }
 
-/* It starts when it was queued, or as long after the kernel before as the marks say. */
+/* It starts when it was queued, or as long after the kernel before as the timestamps say. */
 static void account_oldest_queued(void) {
-  static struct kpar_mark *previous_mark;
+  static struct kpar_timestamp *previous_stamp;
   static double previous_end;
   struct kpar_timing *kernel = queued;
   struct kpar_trace_event *event = &kernel->event;
@@ -96,14 +96,14 @@ static void account_oldest_queued(void) {
   if (!queued) queue_end = &queued;
   queued_count--;
   event->on_gpu = true;
-  event->seconds = kpar_mark_seconds(kernel->begin, kernel->end);
-  if (previous_mark) {
-    double gap = fmax(0, kpar_mark_seconds(previous_mark, kernel->begin));
+  event->seconds = kpar_timestamp_seconds(kernel->begin, kernel->end);
+  if (previous_stamp) {
+    double gap = fmax(0, kpar_timestamp_seconds(previous_stamp, kernel->begin));
     event->start = fmax(event->start, previous_end + gap);
-    kpar_mark_recycle(previous_mark);
+    kpar_timestamp_recycle(previous_stamp);
   }
-  kpar_mark_recycle(kernel->begin);
-  previous_mark = kernel->end;
+  kpar_timestamp_recycle(kernel->begin);
+  previous_stamp = kernel->end;
   previous_end = event->start + event->seconds;
   account(kernel);
 }
@@ -118,7 +118,7 @@ void kpar_timing_end(struct kpar_span *span) {
   *queue_end = timing;
   queue_end = &timing->next;
   queued_count++;
-  while (queued && (queued_count > MAX_QUEUED || kpar_mark_reached(queued->end)))
+  while (queued && (queued_count > MAX_QUEUED || kpar_timestamp_reached(queued->end)))
     account_oldest_queued();
 }
 

@@ -1,4 +1,4 @@
-/* Times spans: by the clock on the host, and by marks in the queue of a GPU. */
+/* Times spans: by the clock on the host, and by timestamps in the queue of a GPU. */
 #ifndef KPAR_PROFILER_TIMING_H
 #define KPAR_PROFILER_TIMING_H
 
@@ -7,11 +7,11 @@
 #include "tools/spans.h"
 
 struct kpar_timing {
-  struct kpar_trace_event event; /* owns its name */
-  struct kpar_timed_row *row;    /* null for a copy or a fence */
-  uint64_t launch;               /* a kernel's place among all, from 1 */
-  struct kpar_mark *begin, *end; /* round a kernel's work on the GPU */
-  struct kpar_timing *next;      /* in the queue of those that the GPU may not have finished */
+  struct kpar_trace_event event;      /* owns its name */
+  struct kpar_timed_row *row;         /* null for a copy or a fence */
+  uint64_t launch;                    /* a kernel's place among all, from 1 */
+  struct kpar_timestamp *begin, *end; /* round a kernel's work on the GPU */
+  struct kpar_timing *next;           /* in the queue of those that the GPU may not have finished */
 };
 
 /* Of the kernel that this thread is running, or null. */

@@ -1,9 +1,9 @@
 /* Writes the profile as a Chrome trace, in the JSON form that Perfetto opens. */
 #include "profiler/trace.h"
 
-#include "error.h"
-#include "runtime.h"
-#include "settings.h"
+#include "core/backend.h"
+#include "core/settings.h"
+#include "support/error.h"
 #include "support/quote.h"
 
 #include <errno.h>
@@ -46,7 +46,7 @@ void kpar_trace_open(const char *path) {
   name_track("process_name", process, program_invocation_short_name);
   if (!kpar_on_gpu()) return;
   kpar_text_put(&pending, ",\n");
-  name_track("thread_name", gpu_track(), kpar_hardware_name());
+  name_track("thread_name", gpu_track(), kpar_backend->hardware());
 }
 
 /* A full disk ends the trace, not the run. */

@@ -1,7 +1,7 @@
 /* Allocation that ends the program when it fails. */
 #include "support/allocate.h"
 
-#include "error.h"
+#include "support/error.h"
 
 #include <stdlib.h>
 #include <string.h>

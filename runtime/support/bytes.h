@@ -13,9 +13,9 @@ void kpar_raw_copy_start(void);
 /* As a raw copy, but pages of `from` that have been unmapped give zeros. */
 void kpar_careful_copy(char *to, const char *from, size_t bytes);
 
-static inline uintptr_t kpar_load_pointer(const void *cell) {
+static inline uintptr_t kpar_load_pointer(const void *slot) {
   uintptr_t value;
-  kpar_raw_copy(&value, cell, sizeof value);
+  kpar_raw_copy(&value, slot, sizeof value);
   return value;
 }
 

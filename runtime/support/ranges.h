@@ -16,8 +16,11 @@ static inline uintptr_t kpar_round_up(uintptr_t n, uintptr_t unit) {
   return (n + unit - 1) & ~(unit - 1);
 }
 
+/* 2^64 over the golden ratio. The high bits of a product with it make a hash. */
+#define KPAR_GOLDEN 0x9e3779b97f4a7c15
+
 static inline uint64_t kpar_mix(uint64_t n) {
-  n *= 0x9e3779b97f4a7c15;
+  n *= KPAR_GOLDEN;
   return (n ^ n >> 32) * 0xd6e8feb86659fd93 >> 16;
 }
 

@@ -1,8 +1,9 @@
 /* The clients that receive events, from their start to their end. */
 #include "tools/clients.h"
 
-#include "error.h"
-#include "runtime.h"
+#include "core/backend.h"
+#include "core/state.h"
+#include "support/error.h"
 #include "tools/contexts.h"
 #include "tools/library.h"
 #include "tools/lock.h"
@@ -34,7 +35,7 @@ double kpar_tools_seconds(void) {
 bool kpar_tools_closing(void) { return phase == CLOSING; }
 
 void kpar_client_fence(const struct kpar_client *client) {
-  if (client->fences && phase == RUNNING) kpar_quiet_fence();
+  if (client->fences && phase == RUNNING) kpar_backend->fence();
 }
 
 void kpar_decline_fences(uint32_t count, kpar_tool_settings *settings) {
@@ -44,7 +45,7 @@ void kpar_decline_fences(uint32_t count, kpar_tool_settings *settings) {
 
 static void fence_for_tool(uint32_t device) {
   (void)device;
-  if (!kpar_finalized()) kpar_quiet_fence();
+  if (!kpar_finalized()) kpar_backend->fence();
 }
 
 /* Listening never stops before the end, so that whatever has begun is also ended. */
@@ -86,8 +87,8 @@ static void install(struct kpar_client *client, const struct kpar_client *next) 
 
 static void declare_own_metadata(void) {
   KPAR_TELL_ALL(on.declare_metadata, "kpar.version", KPAR_VERSION);
-  KPAR_TELL_ALL(on.declare_metadata, "kpar.backend", kpar_backend_name());
-  KPAR_TELL_ALL(on.declare_metadata, "kpar.hardware", kpar_hardware_name());
+  KPAR_TELL_ALL(on.declare_metadata, "kpar.backend", kpar_backend->name);
+  KPAR_TELL_ALL(on.declare_metadata, "kpar.hardware", kpar_backend->hardware());
 }
 
 static _Noreturn void show_help(void) {
@@ -99,13 +100,13 @@ static _Noreturn void show_help(void) {
   exit(EXIT_SUCCESS);
 }
 
-void kpar_tools_start(int *argc, char **argv) {
+void kpar_tools_start(int *argc, char **argv, kpar_connector *tuner, kpar_connector *profiler) {
   kpar_tools_lock();
   options = kpar_tool_options_take(argc, argv);
   struct kpar_client found[KPAR_ROLES] = {0};
   kpar_library_connect(&found[KPAR_LIBRARY], options.libraries);
-  kpar_tuner_connect(&found[KPAR_TUNER]);
-  kpar_profiler_connect(&found[KPAR_PROFILER]);
+  tuner(&found[KPAR_TUNER]);
+  profiler(&found[KPAR_PROFILER]);
   kpar_variables_start();
   phase = RUNNING;
   for (int role = 0; role < KPAR_ROLES; role++) {

@@ -50,8 +50,18 @@ void kpar_decline_fences(uint32_t count, kpar_tool_settings *settings);
   for (int role = 0; role < KPAR_ROLES; role++)                                                    \
     if (kpar_clients[role].callback) kpar_clients[role].callback(__VA_ARGS__)
 
-/* Each fills in its client if the environment asks for it. */
-void kpar_profiler_connect(struct kpar_client *client);
-void kpar_tuner_connect(struct kpar_client *client);
+/* Fills in its client if the environment asks for it. */
+typedef void kpar_connector(struct kpar_client *client);
+
+/* The last step of the runtime's start: the backend is chosen, and a nested start returns at once.
+ * Takes the --kokkos-tools-* arguments out of argv. Both may be null. */
+void kpar_tools_start(int *argc, char **argv, kpar_connector *tuner, kpar_connector *profiler);
+
+/* The first step of finalizing, once kernels have finished: the device still answers. Later hooks
+ * do nothing. */
+void kpar_tools_finalize(void);
+
+/* In the child of a fork: the tools belong to the parent, so the child reports nothing. */
+void kpar_tools_forget(void);
 
 #endif

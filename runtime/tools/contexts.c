@@ -4,8 +4,7 @@
  * within a thread; one thread's inputs say nothing about another's work. */
 #include "tools/contexts.h"
 
-#include "error.h"
-#include "runtime.h"
+#include "support/error.h"
 #include "support/list.h"
 #include "tools/clients.h"
 #include "tools/lock.h"
@@ -65,8 +64,7 @@ static value_list visible_inputs(const struct context *viewer) {
   return visible;
 }
 
-size_t kpar_context_begin(void) {
-  kpar_start(__func__);
+size_t kpar_tuning_begin(void) {
   struct context *context = kpar_zeroed(sizeof *context);
   kpar_tools_lock();
   size_t id = ++last_id;
@@ -83,9 +81,8 @@ size_t kpar_context_begin(void) {
   return id;
 }
 
-/* Starts the runtime and takes the lock. */
+/* Takes the lock. */
 static struct context *enter(const char *caller, size_t id, size_t n, const kpar_value *values) {
-  kpar_start(caller);
   if (n && !values) kpar_fail("%s: the values are null", caller);
   kpar_tools_lock();
   return context_of(id, caller);
@@ -98,9 +95,10 @@ static kpar_value completed(kpar_value value, const char *caller) {
   return value;
 }
 
-void kpar_context_set_inputs(size_t context, size_t n, const kpar_value *values) {
-  struct context *open = enter(__func__, context, n, values);
-  for (size_t i = 0; i < n; i++) set(&open->inputs, completed(values[i], __func__));
+void kpar_tuning_set_inputs(const char *caller, size_t context, size_t n,
+                            const kpar_value *values) {
+  struct context *open = enter(caller, context, n, values);
+  for (size_t i = 0; i < n; i++) set(&open->inputs, completed(values[i], caller));
   kpar_tools_unlock();
 }
 
@@ -127,9 +125,9 @@ static void ask(size_t context, value_list inputs, size_t n, kpar_value *outputs
   }
 }
 
-void kpar_context_request(size_t context, size_t n, kpar_value *values) {
-  struct context *open = enter(__func__, context, n, values);
-  for (size_t i = 0; i < n; i++) values[i] = completed(values[i], __func__);
+void kpar_tuning_request(const char *caller, size_t context, size_t n, kpar_value *values) {
+  struct context *open = enter(caller, context, n, values);
+  for (size_t i = 0; i < n; i++) values[i] = completed(values[i], caller);
   if (n && kpar_tools_answering) {
     value_list inputs = visible_inputs(open);
     ask(context, inputs, n, values);
@@ -138,11 +136,11 @@ void kpar_context_request(size_t context, size_t n, kpar_value *values) {
   kpar_tools_unlock();
 }
 
-void kpar_context_goal(size_t context, size_t id, kpar_goal goal) {
-  struct context *open = enter(__func__, context, 0, NULL);
-  struct kpar_variable *variable = kpar_variable_of(id, __func__);
+void kpar_tuning_goal(const char *caller, size_t context, size_t id, kpar_goal goal) {
+  struct context *open = enter(caller, context, 0, NULL);
+  struct kpar_variable *variable = kpar_variable_of(id, caller);
   if (variable->info.type == KPAR_STRING)
-    kpar_fail("%s: variable \"%s\" is a string; a goal must be a number", __func__, variable->name);
+    kpar_fail("%s: variable \"%s\" is a string; a goal must be a number", caller, variable->name);
   variable->goal = true;
   open->goal = id;
   KPAR_TELL_ALL(on.declare_optimization_goal, context, (kpar_optimization_goal){id, goal});

@@ -1,17 +1,11 @@
 /* Delivers the events of a single moment. */
 #include "tools/events.h"
 
-#include "runtime.h"
+#include "core/backend.h"
 #include "tools/clients.h"
 #include "tools/lock.h"
 
 #include <string.h>
-
-bool kpar_tools_wanted(const char *caller) {
-  if (kpar_finalized()) return false;
-  kpar_start(caller);
-  return kpar_hooked();
-}
 
 kpar_space_handle kpar_space_handle_of(int space) {
   kpar_space_handle handle = {{0}};
@@ -33,15 +27,13 @@ void kpar_tools_free(struct kpar_side place, size_t bytes) {
   kpar_tools_unlock();
 }
 
-void kpar_mark_event(const char *name) {
-  if (!kpar_tools_wanted("kpar_mark_event")) return;
+void kpar_tools_event(const char *name) {
   kpar_tools_lock();
   KPAR_TELL_ALL(on.profile_event, kpar_or_empty(name));
   kpar_tools_unlock();
 }
 
-void kpar_declare_metadata(const char *key, const char *value) {
-  if (!kpar_tools_wanted("kpar_declare_metadata")) return;
+void kpar_tools_metadata(const char *key, const char *value) {
   kpar_tools_lock();
   KPAR_TELL_ALL(on.declare_metadata, kpar_or_empty(key), kpar_or_empty(value));
   kpar_tools_unlock();

@@ -1,12 +1,11 @@
-/* What the code that delivers events shares. */
+/* The events of a single moment, and what all code that delivers events shares. */
 #ifndef KPAR_TOOLS_EVENTS_H
 #define KPAR_TOOLS_EVENTS_H
 
 #include <kpar.h>
 
-/* For a call of the program's that only tools care about. Starts the runtime, unless it has been
- * finalized, and returns whether anyone listens. */
-bool kpar_tools_wanted(const char *caller);
+void kpar_tools_event(const char *name);
+void kpar_tools_metadata(const char *key, const char *value);
 
 kpar_space_handle kpar_space_handle_of(int space);
 

@@ -1,7 +1,13 @@
 /* What the rest of the runtime tells the tools. With no tool, each hook is one predictable branch.
  *
- * A hook may run a tool's or the program's callback, which may call kpar again, so call hooks with
- * no lock held. A begin and its end come from the same thread, and pairs nest. */
+ * A hook takes the tools' lock, and may run a tool's or the program's callback, which may call kpar
+ * again. The hooks of kernels and fences are called with no lock held. Those of transfers, of
+ * device allocations and of device work may be called under the memory lock; a callback that then
+ * starts a kernel or a data directive gets an error. No other lock may be held. Any other callback
+ * that starts one takes the two locks in reverse, which is safe only while no other thread
+ * launches.
+ *
+ * A begin and its end come from the same thread, and pairs nest. */
 #ifndef KPAR_TOOLS_HOOKS_H
 #define KPAR_TOOLS_HOOKS_H
 
@@ -9,17 +15,6 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
-
-/* The last step of the runtime's start: the backend is chosen, and a nested start returns at once.
- * Takes the --kokkos-tools-* arguments out of argv. Both may be null. */
-void kpar_tools_start(int *argc, char **argv);
-
-/* The first step of finalizing, once kernels have finished: the device still answers. Later hooks
- * do nothing. */
-void kpar_tools_finalize(void);
-
-/* In the child of a fork: the tools belong to the parent, so the child reports nothing. */
-void kpar_tools_forget(void);
 
 /* An allocation, or one side of a copy. */
 struct kpar_side {

@@ -3,6 +3,7 @@
 
 #include "support/dictionary.h"
 #include "tools/clients.h"
+#include "tools/contexts.h"
 #include "tools/lock.h"
 #include "tools/variables.h"
 
@@ -34,7 +35,7 @@ static size_t variable_for(const struct kpar_knob *knob) {
     if (is_legal(knob, value)) values[count++] = value;
   kpar_variable_info info = {KPAR_INT64, KPAR_ORDINAL, KPAR_SET,
                              kpar_candidate_set_int64(count, values), NULL};
-  *id = kpar_declare_output(name, &info);
+  *id = kpar_variables_declare(__func__, name, &info, true);
   return *id;
 }
 
@@ -61,9 +62,9 @@ bool kpar_tune_launch(const struct kpar_launch *launch, size_t count, struct kpa
       kpar_value_string(KPAR_INPUT_KERNEL_TYPE, kpar_kernel_types[launch->kernel->pattern]),
       kpar_value_int64(KPAR_INPUT_SIZE_CLASS, bits),
   };
-  size_t context = kpar_context_begin();
-  kpar_context_set_inputs(context, sizeof inputs / sizeof *inputs, inputs);
-  kpar_context_request(context, count, outputs);
+  size_t context = kpar_tuning_begin();
+  kpar_tuning_set_inputs(__func__, context, sizeof inputs / sizeof *inputs, inputs);
+  kpar_tuning_request(__func__, context, count, outputs);
   open_context = context;
   for (size_t i = 0; i < count; i++)
     if (is_legal(&knobs[i], outputs[i].value.int64))

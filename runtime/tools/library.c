@@ -1,7 +1,7 @@
 /* Loads a Kokkos Tools library. */
 #include "tools/library.h"
 
-#include "error.h"
+#include "support/error.h"
 #include "support/list.h"
 
 #include <dlfcn.h>

@@ -1,4 +1,5 @@
-/* The lock under which tools run. It guards all of tools/, profiler/ and tuner/. */
+/* The lock under which tools run. It guards all of tools/, profiler/ and tuner/, and comes after
+ * the memory lock. */
 #ifndef KPAR_TOOLS_LOCK_H
 #define KPAR_TOOLS_LOCK_H
 

@@ -1,8 +1,8 @@
 /* What the command line and the environment say of tool libraries. */
 #include "tools/options.h"
 
-#include "error.h"
-#include "settings.h"
+#include "core/settings.h"
+#include "support/error.h"
 #include "support/text.h"
 
 #include <errno.h>

@@ -19,7 +19,7 @@ enum step { START, STOP, DESTROY };
 
 static KPAR_LIST(struct section) sections;
 
-static uint32_t claim_position(void) {
+static uint32_t take_position(void) {
   uint32_t position = 0;
   while (position < sections.count && sections.items[position].state != FREE) position++;
   if (position == sections.count) KPAR_APPEND(sections) = (struct section){0};
@@ -28,10 +28,9 @@ static uint32_t claim_position(void) {
 }
 
 /* A client that gives no id of its own keeps the position. */
-uint32_t kpar_section_create(const char *name) {
-  if (!kpar_tools_wanted("kpar_section_create")) return 0;
+uint32_t kpar_sections_add(const char *name) {
   kpar_tools_lock();
-  uint32_t position = claim_position();
+  uint32_t position = take_position();
   struct section section = {.state = STOPPED};
   for (int role = 0; role < KPAR_ROLES; role++) {
     const kpar_callbacks *on = &kpar_clients[role].on;

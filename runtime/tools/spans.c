@@ -4,9 +4,9 @@
  * process, and some abort when kernels overlap, so with a library loaded the threads take turns. */
 #include "tools/spans.h"
 
-#include "error.h"
-#include "kernels.h"
-#include "runtime.h"
+#include "core/backend.h"
+#include "core/state.h"
+#include "support/error.h"
 #include "support/list.h"
 #include "tools/events.h"
 #include "tools/lock.h"
@@ -222,9 +222,8 @@ void kpar_tools_begin_copy(struct kpar_side to, struct kpar_side from, size_t by
 
 void kpar_tools_end_copy(void) { close_innermost(KPAR_SPAN_COPY); }
 
-void kpar_push_region(const char *name) {
-  if (kpar_tools_wanted("kpar_push_region"))
-    open_span(&(struct kpar_span){.kind = KPAR_SPAN_REGION, .name = kpar_or_empty(name)});
+void kpar_tools_begin_region(const char *name) {
+  open_span(&(struct kpar_span){.kind = KPAR_SPAN_REGION, .name = kpar_or_empty(name)});
 }
 
 void kpar_pop_region(void) {

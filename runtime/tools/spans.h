@@ -29,7 +29,9 @@ struct kpar_span {
   struct kpar_timing *timing; /* the profiler's */
 };
 
-/* All of these need the tools' lock. */
+void kpar_tools_begin_region(const char *name);
+
+/* The rest needs the tools' lock. */
 
 /* The kernel that this thread is running, or null. */
 struct kpar_span *kpar_current_kernel(void);

@@ -1,9 +1,8 @@
 /* Declares tuning variables, and makes their candidates and values. */
 #include "tools/variables.h"
 
-#include "error.h"
-#include "runtime.h"
 #include "support/dictionary.h"
+#include "support/error.h"
 #include "support/quote.h"
 #include "tools/clients.h"
 #include "tools/events.h"
@@ -104,21 +103,12 @@ static size_t add(const char *name, const kpar_variable_info *info, bool output)
   return id;
 }
 
-static size_t declare(const char *caller, const char *name, const kpar_variable_info *info,
-                      bool output) {
-  kpar_start(caller);
+size_t kpar_variables_declare(const char *caller, const char *name, const kpar_variable_info *info,
+                              bool output) {
   if (!name) kpar_fail("%s: the name is null", caller);
   const char *fault = fault_of(info);
   if (fault) kpar_fail("%s: variable \"%s\": %s", caller, name, fault);
   return add(name, info, output);
-}
-
-size_t kpar_declare_input(const char *name, const kpar_variable_info *info) {
-  return declare(__func__, name, info, false);
-}
-
-size_t kpar_declare_output(const char *name, const kpar_variable_info *info) {
-  return declare(__func__, name, info, true);
 }
 
 void kpar_variables_start(void) {

@@ -1,4 +1,4 @@
-/* The variables that have been declared for tuning. All of these need the tools' lock. */
+/* The variables that have been declared for tuning. */
 #ifndef KPAR_TOOLS_VARIABLES_H
 #define KPAR_TOOLS_VARIABLES_H
 
@@ -16,6 +16,12 @@ struct kpar_variable {
   bool goal; /* has been named as one */
   kpar_variable_info info;
 };
+
+/* Errors name `caller`. */
+size_t kpar_variables_declare(const char *caller, const char *name, const kpar_variable_info *info,
+                              bool output);
+
+/* The rest needs the tools' lock. */
 
 /* Declares the inputs above. */
 void kpar_variables_start(void);

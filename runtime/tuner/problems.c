@@ -1,8 +1,8 @@
 /* What the tuner knows of each problem: a request's inputs and outputs on this hardware. */
 #include "tuner/problems.h"
 
-#include "error.h"
-#include "runtime.h"
+#include "core/backend.h"
+#include "support/error.h"
 #include "support/quote.h"
 #include "tools/spans.h"
 #include "tools/variables.h"
@@ -119,9 +119,9 @@ struct kpar_problem *kpar_problem_of(size_t input_count, const kpar_value *input
                                      size_t output_count, const kpar_value *outputs) {
   static struct kpar_text key;
   key.length = 0;
-  kpar_text_quote(&key, kpar_hardware_name(), KPAR_FOR_FILE);
+  kpar_text_quote(&key, kpar_backend->hardware(), KPAR_FOR_FILE);
   kpar_text_put(&key, " ");
-  kpar_text_put(&key, kpar_backend_name());
+  kpar_text_put(&key, kpar_backend->name);
   for (size_t i = 0; i < input_count; i++) describe_input(&key, &inputs[i]);
   kpar_text_put(&key, " ->");
   for (size_t i = 0; i < output_count; i++) describe_output(&key, &outputs[i]);

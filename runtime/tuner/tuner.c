@@ -2,8 +2,10 @@
  *
  * While a problem is being searched, each context that asks for it is a trial. Once it has settled,
  * answering costs a look-up and no wait. */
-#include "runtime.h"
-#include "settings.h"
+#include "tuner/tuner.h"
+
+#include "core/backend.h"
+#include "core/settings.h"
 #include "tools/clients.h"
 #include "tools/spans.h"
 #include "tuner/problems.h"
@@ -25,7 +27,7 @@ struct watch {
   bool disturbed;                   /* a trial inside it has changed its time */
   const struct kpar_launch *launch; /* if it is a launch's */
   double start;
-  struct kpar_mark *begin, *end;
+  struct kpar_timestamp *begin, *end;
   struct watch *next;
 };
 
@@ -53,7 +55,7 @@ static void begin_trial(struct watch *watch, struct kpar_problem *problem) {
   watch->problem = problem;
   watch->launch = kpar_current_launch();
   kpar_search_write(&problem->search, &watch->choice);
-  if (!watch->has_goal) kpar_quiet_fence();
+  if (!watch->has_goal) kpar_backend->fence();
   watch->start = kpar_tools_seconds();
 }
 
@@ -90,12 +92,12 @@ static struct watch *watch_of_launch(void) {
 
 static void begin_device_work(void) {
   struct watch *watch = watch_of_launch();
-  if (watch && !watch->begin) watch->begin = kpar_mark_record();
+  if (watch && !watch->begin) watch->begin = kpar_timestamp_record();
 }
 
 static void end_device_work(void) {
   struct watch *watch = watch_of_launch();
-  if (watch && watch->begin && !watch->end) watch->end = kpar_mark_record();
+  if (watch && watch->begin && !watch->end) watch->end = kpar_timestamp_record();
 }
 
 /* Returns false if the trial has measured nothing. */
@@ -107,10 +109,10 @@ static bool score_of(const struct watch *watch, const kpar_value *goal, double *
     *score = fmax(-DBL_MAX, fmin(watch->goal == KPAR_MAXIMIZE ? -value : value,
                                  DBL_MAX)); /* NaN is the worst */
   } else if (watch->end) {
-    *score = kpar_mark_seconds(watch->begin, watch->end);
+    *score = kpar_timestamp_seconds(watch->begin, watch->end);
   } else {
     if (watch->disturbed) return false;
-    kpar_quiet_fence();
+    kpar_backend->fence();
     *score = kpar_tools_seconds() - watch->start;
   }
   return true;
@@ -124,8 +126,8 @@ static void end_context(size_t context, kpar_value goal) {
     double score = 0;
     if (watch->problem && score_of(watch, &goal, &score))
       kpar_problem_add_sample(watch->problem, watch->choice.bytes, score);
-    if (watch->begin) kpar_mark_recycle(watch->begin);
-    if (watch->end) kpar_mark_recycle(watch->end);
+    if (watch->begin) kpar_timestamp_recycle(watch->begin);
+    if (watch->end) kpar_timestamp_recycle(watch->end);
     kpar_text_free(&watch->choice);
     free(watch);
   }

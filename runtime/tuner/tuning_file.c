@@ -7,7 +7,7 @@
  */
 #include "tuner/tuning_file.h"
 
-#include "error.h"
+#include "support/error.h"
 #include "support/quote.h"
 #include "tuner/replace.h"
 

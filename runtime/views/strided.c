@@ -1,7 +1,8 @@
 /* Copies and fills of strided arrays, in any memory. They write the elements and no other byte. */
 #include "views/strided.h"
 
-#include "runtime.h"
+#include "coherence/copy.h"
+#include "core/backend.h"
 #include "support/ranges.h"
 
 #include <stdint.h>
@@ -200,7 +201,7 @@ bool kpar_strided_copy(struct kpar_strided to, struct kpar_strided from, size_t 
   struct kpar_strided destination = stage_to ? stage_like(to, &shapes[1], element) : to;
   bool staged = source.data && destination.data;
   if (staged) {
-    kpar_quiet_fence();
+    kpar_backend->fence();
     if (stage_from) copy_directly(source, from, element);
     copy_directly(destination, source, element);
     if (stage_to) copy_directly(to, destination, element);
@@ -262,6 +263,6 @@ static void fill_on_gpu(struct kpar_strided to, const void *value, size_t elemen
 }
 
 void kpar_strided_fill(struct kpar_strided to, const void *value, size_t element) {
-  kpar_quiet_fence();
+  kpar_backend->fence();
   (to.on_gpu ? fill_on_gpu : fill_on_host)(to, value, element);
 }

@@ -1,6 +1,8 @@
 /* The host side of views: allocation, mirrors, and the checks and events of copies. */
-#include "error.h"
-#include "runtime.h"
+#include "api/life.h"
+#include "core/backend.h"
+#include "objects/allocations.h"
+#include "support/error.h"
 #include "tools/hooks.h"
 #include "views/strided.h"
 

@@ -7,7 +7,7 @@
 // The runtime itself, under the sanitizers. AddressSanitizer also takes over the allocator.
 // RUN: %gpu-kparcc -g -O1 -c %s -o %t.o
 // DEFINE: %{sanitized} = cc -g -std=c11 -D_GNU_SOURCE -DKPAR_VERSION='"0"' -fno-sanitize-recover=all \
-// DEFINE:   -I %{source}/include -I %{source}/runtime %{source}/runtime/{,*/}*.c -fPIC -shared
+// DEFINE:   -I %{source}/include -I %{source}/runtime %{source}/runtime/*/*.c -fPIC -shared
 // RUN: for kind in address,undefined thread; do \
 // RUN:   mkdir -p %t.${kind%%,*} && cd %t.${kind%%,*} && \
 // RUN:   %{sanitized} -fsanitize=$kind -o libkpar.so && \

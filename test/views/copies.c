@@ -1,6 +1,11 @@
 // Copies and fills between random slices of every space and layout change exactly the elements of
 // the destination. Whole allocations are compared with a model in plain arrays.
 // RUN: %ok %s --no-kernel='the runtime does the copies'
+//
+// The driver has a largest pitch, and may refuse others.
+// RUN: %gpu-kparcc -O1 %s -o %t.gpu
+// RUN: %on-gpu KPAR_STANDIN_PITCH=40 %t.gpu 2>&1 | xargs | grep -x ok
+// RUN: %on-gpu KPAR_STANDIN_FAIL=cuMemcpy2DAsync:1 %t.gpu | grep -x ok
 
 #include <kpar.h>
 #include <stdio.h>

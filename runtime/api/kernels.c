@@ -1,0 +1,111 @@
+/* What generated code calls to run a kernel, from kpar_begin to kpar_end. A launch on the host with
+ * no tool takes a few nanoseconds here, and goes no further. */
+#include "api/life.h"
+#include "coherence/mirrors.h"
+#include "core/backend.h"
+#include "core/lock.h"
+#include "launch/launch.h"
+#include "openmp/threads.h"
+#include "support/error.h"
+#include "tools/hooks.h"
+
+#include <stdio.h>
+
+/* kpar_launch.state */
+struct __attribute__((may_alias)) run {
+  bool nested;
+  struct kpar_host_run host;
+  struct kpar_caller caller; /* if it is threaded */
+};
+
+_Static_assert(sizeof(struct run) <= sizeof((struct kpar_launch){0}).state, "it fits");
+
+static inline struct run *run_of(struct kpar_launch *launch) { return (struct run *)launch->state; }
+
+/* Waking the threads is worth it from this many light iterations on. */
+enum { LIGHT_THREADED = 2048 };
+
+/* The launch for which this thread, which is not its caller, is working. */
+static _Thread_local const struct kpar_launch *joined;
+
+void kpar_worker_enter(struct kpar_launch *launch) {
+  kpar_worker_depth++;
+  if (!launch->threaded || !kpar_thread_join(&run_of(launch)->caller)) return;
+  joined = launch;
+  if (run_of(launch)->host.loan) kpar_memory_share(true);
+}
+
+void kpar_worker_leave(struct kpar_launch *launch) {
+  kpar_worker_depth--;
+  if (joined != launch) return;
+  joined = NULL;
+  if (run_of(launch)->host.loan) kpar_memory_share(false);
+  kpar_thread_part(&run_of(launch)->caller);
+}
+
+__attribute__((cold, noinline)) static void start_for(const struct kpar_launch *launch) {
+  char caller[1024];
+  snprintf(caller, sizeof caller, "%s:%u: kernel %s", launch->kernel->file, launch->kernel->line,
+           launch->name);
+  kpar_start(caller);
+}
+
+static inline int use_threads(struct kpar_launch *launch) {
+  unsigned flags = launch->kernel->flags;
+  return launch->trips >= (flags & KPAR_KERNEL_LIGHT ? LIGHT_THREADED : 2) &&
+         kpar_backend->kind != KPAR_BACKEND_SERIAL && !(flags & KPAR_KERNEL_IN_ORDER) &&
+         kpar_threads_begin(&run_of(launch)->caller, flags & KPAR_KERNEL_CALLS_OUT);
+}
+
+__attribute__((noinline)) static int begin_fully(struct kpar_launch *launch) {
+  const struct kpar_kernel *kernel = launch->kernel;
+  launch->threaded = 0;
+  if (kpar_worker_depth) return 0;
+  if (kpar_phase != KPAR_RUNNING) start_for(launch);
+  bool by_choice = kernel->flags & KPAR_KERNEL_ON_HOST;
+  launch->on_host = !kpar_on_gpu() || by_choice || !kernel->symbol ||
+                    !kernel->reach.module->image || kpar_phase == KPAR_EXITING;
+  launch->threaded = launch->on_host && use_threads(launch);
+  kpar_hook_begin_kernel(launch);
+  if (!kpar_separate_memory || !launch->trips) return 0;
+  return kpar_on_gpu() || kpar_gpu_left_behind || (!by_choice && kpar_any_resident);
+}
+
+int kpar_begin(struct kpar_launch *launch, struct kpar_kernel *kernel, const char *label,
+               unsigned long trips) {
+  launch->kernel = kernel;
+  launch->name = label && *label ? label : kernel->name;
+  launch->trips = trips;
+  launch->on_host = 1;
+  struct run *run = run_of(launch);
+  run->nested = kpar_worker_depth;
+  run->host = (struct kpar_host_run){0};
+  if (__builtin_expect(kpar_phase != KPAR_RUNNING || kpar_worker_depth || kpar_separate_memory ||
+                           kpar_hooked(),
+                       0))
+    return begin_fully(launch);
+  launch->threaded = use_threads(launch);
+  return 0;
+}
+
+void kpar_submit(struct kpar_launch *launch) {
+  bool planned_for_host = launch->on_host;
+  kpar_launch_submit(launch, &run_of(launch)->host);
+  if (launch->on_host && !planned_for_host) launch->threaded = use_threads(launch);
+}
+
+__attribute__((noinline)) static void end_fully(struct kpar_launch *launch) {
+  struct run *run = run_of(launch);
+  kpar_launch_finish(launch, &run->host);
+  if (!run->nested) kpar_hook_end_kernel(launch);
+}
+
+void kpar_end(struct kpar_launch *launch) {
+  struct run *run = run_of(launch);
+  if (launch->threaded) kpar_threads_end(&run->caller);
+  if (run->host.swap || run->host.loan || kpar_hooked()) end_fully(launch);
+}
+
+void kpar_kernel_fail(const struct kpar_kernel *kernel, const char *problem) {
+  kpar_fail("%s:%u: kernel %s: %s", kernel->file, kernel->line, kernel->name, problem);
+}

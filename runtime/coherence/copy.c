@@ -1,0 +1,58 @@
+/* Copies between any two memories. */
+#include "coherence/copy.h"
+
+#include "coherence/transfer.h"
+#include "core/backend.h"
+#include "objects/allocations.h"
+#include "support/error.h"
+
+#include <kpar.h>
+#include <string.h>
+
+/* The device's own copy is undefined where its two sides overlap. */
+static void move_on_device(char *to, const char *from, size_t bytes) {
+  if (to == from) return;
+  if (kpar_max((uintptr_t)to, (uintptr_t)from) - kpar_min((uintptr_t)to, (uintptr_t)from) >=
+      bytes) {
+    kpar_backend->move(to, from, bytes);
+    return;
+  }
+  void *between = kpar_backend->allocate(KPAR_DEVICE, bytes);
+  if (!between) kpar_fail("out of device memory: an overlapping copy needs %zu bytes", bytes);
+  kpar_backend->move(between, from, bytes);
+  kpar_backend->move(to, between, bytes);
+  kpar_backend->release(KPAR_DEVICE, between, bytes);
+}
+
+void kpar_copy_between(void *to, int to_space, const void *from, int from_space, size_t bytes) {
+  if (!bytes) return;
+  if (to_space != KPAR_DEVICE && from_space != KPAR_DEVICE) {
+    if (to_space == KPAR_PINNED || from_space == KPAR_PINNED) kpar_backend->fence();
+    memmove(to, from, bytes);
+  } else if (to_space == KPAR_HOST) {
+    kpar_fetch_bytes(to, (uintptr_t)from, bytes);
+  } else {
+    if (from_space == KPAR_HOST)
+      kpar_send_bytes((uintptr_t)to, from, bytes);
+    else
+      move_on_device(to, from, bytes);
+    kpar_backend->fence();
+  }
+}
+
+void kpar_quiet_copy(void *dst, const void *src, size_t bytes) {
+  kpar_copy_between(dst, kpar_place_of(dst).space, src, kpar_place_of(src).space, bytes);
+}
+
+void kpar_quiet_copy_rows(void *dst, size_t dst_pitch, const void *src, size_t src_pitch,
+                          size_t bytes, size_t rows) {
+  int to_space = kpar_place_of(dst).space, from_space = kpar_place_of(src).space;
+  if (rows == 1 || !rows || !bytes || (dst_pitch == bytes && src_pitch == bytes))
+    kpar_copy_between(dst, to_space, src, from_space, bytes * rows);
+  else if (to_space == KPAR_DEVICE || from_space == KPAR_DEVICE)
+    kpar_backend->copy_rows(dst, dst_pitch, src, src_pitch, bytes, rows);
+  else
+    for (size_t row = 0; row < rows; row++)
+      kpar_copy_between((char *)dst + row * dst_pitch, to_space,
+                        (const char *)src + row * src_pitch, from_space, bytes);
+}

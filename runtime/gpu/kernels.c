@@ -1,0 +1,197 @@
+/* The steps of a launch that use the GPU's driver. The usual launch makes one call of it that costs
+ * anything. */
+#include "gpu/kernels.h"
+
+#include "coherence/transfer.h"
+#include "core/refusal.h"
+#include "gpu/pool.h"
+#include "gpu/programs.h"
+#include "gpu/reports.h"
+#include "support/spin.h"
+#include "tools/hooks.h"
+#include "tools/launch_tuning.h"
+
+#include <kpar.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+  DEFAULT_SHARED_BYTES = 48 << 10, /* a kernel must ask for more */
+  STACK_BYTES = 16 << 10           /* of each thread, once a kernel recurses */
+};
+
+/* kpar_kernel_state.device */
+struct kpar_gpu_kernel {
+  const struct kpar_kernel_state *state;
+  unsigned long epoch;
+  struct kpar_program *program;
+  const char *refusal; /* why there is no program; it lies after the globals */
+  struct kpar_gpu_entry general, distinct;
+  struct kpar_variable *reporter;
+  struct kpar_variable *globals[];
+};
+
+struct results {
+  unsigned long done; /* the number of the launch that has stored the values */
+  _Alignas(KPAR_RESULT_ALIGNMENT) char values[KPAR_RESULT_BYTES];
+};
+
+static struct results *results;
+static unsigned *ticket; /* by which a kernel's blocks find out which of them is the last */
+
+char *kpar_gpu_results(void) { return results->values; }
+
+static bool raise_limit(enum kpar_device_reserve reserve, size_t bytes, const char *purpose) {
+  const struct kpar_device *driver = kpar_gpu.driver;
+  size_t current;
+  kpar_gpu_check(driver->limit(reserve, &current), "reading a limit");
+  if (current >= bytes) return true;
+  kpar_gpu_wait();
+  kpar_gpu_trim();
+  char cause[256];
+  kpar_status status = driver->set_limit(reserve, bytes);
+  return !status || kpar_decline(KPAR_GPU_UNFIT, "the GPU cannot reserve %s: %s", purpose,
+                                 driver->explain(status, cause, sizeof cause));
+}
+
+static bool reserve_for(unsigned flags) {
+  static unsigned resets;
+  if (resets != kpar_gpu.resets) results = NULL, ticket = NULL;
+  resets = kpar_gpu.resets;
+  if (!results) kpar_gpu_reserve_heap_early();
+  if (!results) results = kpar_gpu_pinned(sizeof *results);
+  if (!ticket && (ticket = kpar_device_allocate(sizeof *ticket, "kpar's own use")))
+    kpar_backend->fill(ticket, 0, sizeof *ticket);
+  if (!ticket) return false;
+  if (flags & KPAR_RECURSES &&
+      !raise_limit(KPAR_THREAD_STACK, STACK_BYTES, "stack for its recursion"))
+    return false;
+  return !(flags & KPAR_USES_HEAP) ||
+         raise_limit(KPAR_DEVICE_HEAP, KPAR_HEAP_BYTES, "a heap for its variable-size arrays");
+}
+
+static void find_variables(struct kpar_gpu_kernel *kernel) {
+  struct kpar_variable **next = kernel->globals;
+  kernel->reporter = kpar_program_variable(kernel->program, "kpar_reporter");
+  KPAR_EACH (reach, kernel->state->reaches)
+    for (unsigned i = 0; i < (*reach)->global_count; i++, next++) {
+      const struct kpar_global *global = &(*reach)->globals[i];
+      if (global->argument.passed) *next = kpar_program_variable(kernel->program, global->symbol);
+    }
+}
+
+/* Code that the driver has refused is not offered again at every launch. */
+static struct kpar_gpu_kernel *prepare(struct kpar_kernel_state *state) {
+  struct kpar_program *program = kpar_program_for(state);
+  const char *refusal = program ? "" : kpar_refusal_text();
+  size_t count = 0;
+  KPAR_EACH (reach, state->reaches) count += (*reach)->global_count;
+  free(state->device);
+  struct kpar_gpu_kernel *kernel = state->device =
+      kpar_zeroed(sizeof *kernel + count * sizeof(struct kpar_variable *) + strlen(refusal) + 1);
+  kernel->state = state;
+  kernel->epoch = kpar_program_epoch();
+  kernel->program = program;
+  kernel->refusal = memcpy((char *)&kernel->globals[count], refusal, strlen(refusal) + 1);
+  if (program) find_variables(kernel);
+  return kernel;
+}
+
+/* Tells device code where to print. A kernel that may fail unwatched also signs its report. */
+static void route_reports(const struct kpar_gpu_kernel *kernel) {
+  unsigned flags = kernel->state->flags;
+  struct kpar_report_route route = {kpar_reports_channel(flags & KPAR_PRINTS),
+                                    flags & KPAR_MAY_FAIL ? kernel->state->kernel : NULL};
+  if (route.kernel || !kernel->reporter->set)
+    kpar_variable_set(kernel->reporter, &route, sizeof route);
+}
+
+struct kpar_gpu_kernel *kpar_gpu_load(struct kpar_kernel_state *state) {
+  struct kpar_gpu_kernel *kernel = state->device;
+  if (!kernel || kernel->epoch != kpar_program_epoch()) {
+    if (!reserve_for(state->flags)) return NULL;
+    kernel = prepare(state);
+  }
+  if (!kernel->program) {
+    kpar_decline(KPAR_GPU_UNFIT, "%s", kernel->refusal);
+    return NULL;
+  }
+  if (kernel->reporter->device) route_reports(kernel);
+  return kernel;
+}
+
+void kpar_gpu_set_global(struct kpar_gpu_kernel *kernel, size_t index, const void *value,
+                         size_t bytes) {
+  kpar_variable_set(kernel->globals[index], value, bytes);
+}
+
+struct kpar_gpu_entry *kpar_gpu_entry(struct kpar_gpu_kernel *kernel, bool distinct) {
+  struct kpar_gpu_entry *entry = distinct ? &kernel->distinct : &kernel->general;
+  if (entry->function) return entry;
+  const struct kpar_kernel *described = kernel->state->kernel;
+  const char *symbol = distinct ? described->distinct_symbol : described->symbol;
+  struct kpar_limits *limits = &entry->limits;
+  *limits = kpar_gpu.info.limits;
+  kpar_gpu_check(kpar_gpu.driver->function(kernel->program->code, symbol, &entry->function, limits),
+                 "finding its code");
+  limits->shared_per_block -= limits->static_shared;
+  entry->shared_allowed = DEFAULT_SHARED_BYTES - limits->static_shared;
+  return entry;
+}
+
+static bool call_driver(struct kpar_gpu_entry *entry, const struct kpar_plan *plan,
+                        void **parameters) {
+  const struct kpar_device *driver = kpar_gpu.driver;
+  if (plan->shared_bytes > entry->shared_allowed) {
+    entry->shared_allowed = plan->shared_bytes;
+    kpar_gpu_check(driver->allow_shared(entry->function, plan->shared_bytes),
+                   "reserving shared memory");
+  }
+  kpar_hook_begin_device_work();
+  if (plan->zeroed_bytes) kpar_backend->fill(plan->grid.workspace, 0, plan->zeroed_bytes);
+  kpar_status status;
+  do
+    status = driver->launch(entry->function, plan->blocks, plan->threads, plan->shared_bytes,
+                            parameters);
+  while (status == driver->out_of_memory && kpar_gpu_trim());
+  if (status == driver->out_of_memory)
+    return kpar_decline(KPAR_GPU_UNFIT, "out of device memory for its threads' local variables");
+  kpar_gpu_check(status, "the launch");
+  return true;
+}
+
+bool kpar_gpu_queue(const struct kpar_launch *launch, struct kpar_gpu_entry *entry,
+                    struct kpar_plan *plan, const struct kpar_gpu_parameters *parameters) {
+  struct kpar_grid *grid = &plan->grid;
+  if (plan->workspace_bytes)
+    grid->workspace = kpar_device_allocate(plan->workspace_bytes, "its scratch");
+  grid->ticket = ticket;
+  grid->done = parameters->has_results ? &results->done : NULL;
+  grid->sequence = ++kpar_gpu.launches;
+  bool queued = (grid->workspace || !plan->workspace_bytes) &&
+                call_driver(entry, plan, parameters->list.items);
+  if (queued) kpar_suspect_add(launch, &parameters->strays);
+  if (queued) kpar_hook_end_device_work();
+  if (plan->tuning) kpar_tune_launch_end();
+  if (grid->workspace) kpar_gpu_release(KPAR_DEVICE, grid->workspace, plan->workspace_bytes);
+  return queued;
+}
+
+/* Reading pinned memory sees the result sooner than the driver's own wait. The driver is asked only
+ * now and then, in case the kernel has faulted. */
+void kpar_gpu_await_results(const struct kpar_kernel *kernel) {
+  unsigned long sequence = kpar_gpu.launches;
+  enum { SPINS_PER_QUERY = 1 << 12 };
+  for (unsigned spins = 1; __atomic_load_n(&results->done, __ATOMIC_ACQUIRE) != sequence; spins++) {
+    kpar_relax();
+    if (spins % SPINS_PER_QUERY) continue;
+    kpar_status state = kpar_gpu.driver->query();
+    if (state == kpar_gpu.driver->not_ready) continue;
+    kpar_gpu_check(state, "waiting for its result");
+    break;
+  }
+  /* A reduction's result comes last, but a scan's other blocks may still be running. */
+  bool finished = kernel->pattern == KPAR_PATTERN_REDUCE;
+  kpar_suspects_clear(kpar_suspects_now() - !finished);
+  if (finished) kpar_gpu_finished = sequence;
+}

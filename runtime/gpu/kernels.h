@@ -1,0 +1,43 @@
+/* The steps of a launch that use the GPU's driver, in their order. They need the memory lock, and
+ * KPAR_GPU_ENTER. Those that can fail decline; see core/refusal.h. */
+#ifndef KPAR_GPU_KERNELS_H
+#define KPAR_GPU_KERNELS_H
+
+#include "gpu/faults.h"
+#include "gpu/plan.h"
+#include "objects/modules.h"
+
+/* Loads the kernel's code at first use, and reserves the memory that it needs of the driver. */
+struct kpar_gpu_kernel *kpar_gpu_load(struct kpar_kernel_state *state);
+
+/* `index` counts through the globals of all the kernel's reaches. */
+void kpar_gpu_set_global(struct kpar_gpu_kernel *kernel, size_t index, const void *value,
+                         size_t bytes);
+
+/* One of a kernel's two entry points. */
+struct kpar_gpu_entry {
+  void *function;
+  struct kpar_limits limits;
+  size_t shared_allowed; /* dynamic */
+};
+
+struct kpar_gpu_entry *kpar_gpu_entry(struct kpar_gpu_kernel *kernel, bool distinct);
+
+/* Pinned memory for the results of reductions. A launch that uses it waits, so one serves all. */
+enum { KPAR_RESULT_BYTES = 64 << 10, KPAR_RESULT_ALIGNMENT = 64 };
+char *kpar_gpu_results(void);
+
+struct kpar_gpu_parameters {
+  KPAR_LIST(void *) list; /* the address of each; the first is the plan's grid */
+  bool has_results;       /* some lie in kpar_gpu_results */
+  struct kpar_strays strays;
+};
+
+/* Completes the plan's grid, and queues the kernel. */
+bool kpar_gpu_queue(const struct kpar_launch *launch, struct kpar_gpu_entry *entry,
+                    struct kpar_plan *plan, const struct kpar_gpu_parameters *parameters);
+
+/* Waits until the kernel that was queued last has stored its results. */
+void kpar_gpu_await_results(const struct kpar_kernel *kernel);
+
+#endif

@@ -1,0 +1,159 @@
+/* One launch, from top to bottom. docs/runtime-design.md tells the same story in words.
+ *
+ * Any step may decline, up to the moment that the kernel is queued. Generated code then runs the
+ * loop itself, on the device's copy of whatever is resident. */
+#include "launch/launch.h"
+
+#include "coherence/mirrors.h"
+#include "coherence/relocation.h"
+#include "core/lock.h"
+#include "core/refusal.h"
+#include "core/state.h"
+#include "gpu/reports.h"
+#include "launch/steps.h"
+#include "objects/heap.h"
+
+/* Finds what the kernel reaches, and moves nothing. */
+static void survey(struct kpar_launch_context *context, enum kpar_purpose purpose) {
+  context->purpose = purpose;
+  kpar_relocation_settle();
+  kpar_heap_hold();
+  kpar_read_arguments(context);
+  kpar_walk(context, false);
+  kpar_heap_resume();
+}
+
+/* Some kernels give the host's result only on the host. */
+static bool suits_gpu(struct kpar_launch_context *context) {
+  bool in_order = context->launch->kernel->flags & KPAR_KERNEL_IN_ORDER;
+  if (in_order || context->kernel->flags & KPAR_MAKES_POINTERS) {
+    survey(context, KPAR_TO_INSPECT);
+    if (!kpar_needs_gpu(context))
+      return kpar_decline(KPAR_KERNEL_UNSUITED, "%s",
+                          in_order ? "its iterations must run in order"
+                                   : "it makes pointers from integers or bytes");
+  }
+  return kpar_computes_alike(context->kernel);
+}
+
+/* The usual launch of a time loop: nothing is left to place or to copy. */
+static bool all_cached(const struct kpar_launch_context *context) {
+  return !context->accesses.count && !context->found.opaque;
+}
+
+/* Widening a mirror moves it, so that too makes the cache's answers stale. */
+static bool find_data(struct kpar_launch_context *context) {
+  unsigned long epoch = kpar_residence_epoch;
+  kpar_walk(context, !context->kernel->skips_cache);
+  if (context->found.unsuited) return false;
+  if (all_cached(context)) return true;
+  if (!kpar_find_clusters(context)) return false;
+  if (!context->found.cached || (epoch == kpar_residence_epoch && kpar_cache_hits_hold(context)))
+    return true;
+  kpar_walk(context, false);
+  return kpar_find_clusters(context);
+}
+
+static bool place_and_copy(struct kpar_launch_context *context) {
+  if (context->found.opaque) kpar_check_stored_pointers(context);
+  if (!kpar_place_clusters(context)) return false;
+  bool independent = kpar_translate_pointers(context);
+  if (!kpar_copy_in(context)) return false;
+  kpar_cache_store(context, independent);
+  return true;
+}
+
+/* Puts all that the kernel reaches on the device, and the device's pointers in its arguments. */
+static bool send_data(struct kpar_launch_context *context) {
+  context->purpose = KPAR_TO_SEND;
+  kpar_launch_count++;
+  if (kpar_mirrors_lost) kpar_relocation_settle();
+  kpar_heap_hold();
+  kpar_read_arguments(context);
+  if (context->has_paths) kpar_check_paths(context);
+  bool sent = find_data(context) && (all_cached(context) || place_and_copy(context));
+  if (sent) kpar_translate_values(context);
+  kpar_heap_resume();
+  return sent;
+}
+
+static bool queue_kernel(struct kpar_launch_context *context, struct kpar_gpu_kernel *code) {
+  struct kpar_launch *launch = context->launch;
+  bool distinct = launch->kernel->distinct_symbol && kpar_roots_are_distinct(context);
+  struct kpar_gpu_entry *entry = kpar_gpu_entry(code, distinct);
+  struct kpar_plan plan;
+  kpar_set_globals(context, code);
+  kpar_plan_launch(launch, &entry->limits, &plan);
+  kpar_list_parameters(context, &plan.grid);
+  return kpar_gpu_queue(launch, entry, &plan, &context->parameters);
+}
+
+/* Waits only if the host could tell: a kernel that changes nothing but memory of the device runs
+ * on after its launch has returned. */
+static void fetch_results(struct kpar_launch_context *context) {
+  unsigned flags = context->kernel->flags;
+  bool has_results = context->parameters.has_results,
+       waited = !all_cached(context) && kpar_copy_out(context);
+  if (context->found.stores) kpar_collect_pointers(context);
+  if (!waited && (kpar_checking || context->found.shares || flags & (KPAR_PRINTS | KPAR_STOPS)))
+    kpar_gpu_wait();
+  else if (!waited && has_results)
+    kpar_gpu_await_results(context->launch->kernel);
+  if (flags & KPAR_PRINTS && !kpar_reports_print())
+    kpar_task_fail("it printed more than fits the GPU's output buffer, and the rest is lost; raise "
+                   "KPAR_PRINT_MIB");
+  if (has_results) kpar_store_results(context);
+}
+
+static bool run_on_gpu(struct kpar_launch_context *context) {
+  KPAR_GPU_ENTER();
+  struct kpar_gpu_kernel *code = kpar_gpu_load(context->kernel);
+  bool queued = code && send_data(context) && queue_kernel(context, code);
+  if (queued) fetch_results(context);
+  if (context->temporary) kpar_release_clusters(context);
+  return queued;
+}
+
+static struct kpar_loan *fall_back(struct kpar_launch_context *context) {
+  survey(context, KPAR_TO_INSPECT);
+  const char *argument = kpar_gpu_only_argument(context);
+  if (argument)
+    kpar_task_fail("%s; nor can it run on the host, as '%s' leads to GPU memory",
+                   kpar_refusal_text(), argument);
+  kpar_refusal_report("it runs on the host");
+  kpar_gpu_wait();
+  context->launch->on_host = 1;
+  return kpar_loan_begin(context);
+}
+
+/* A kernel that was never meant for the GPU, while kernels have a memory of their own. */
+static struct kpar_swap *prepare_host(struct kpar_launch_context *context) {
+  bool by_choice = context->launch->kernel->flags & KPAR_KERNEL_ON_HOST;
+  survey(context, KPAR_TO_VET);
+  if (kpar_on_gpu() || kpar_gpu_left_behind) kpar_vet_host_kernel(context);
+  return kpar_on_gpu() || by_choice ? NULL : kpar_shadows_swap(context);
+}
+
+void kpar_launch_submit(struct kpar_launch *launch, struct kpar_host_run *run) {
+  static struct kpar_launch_context storage;
+  struct kpar_launch_context *context = &storage;
+  kpar_memory_lock((struct kpar_task){.launch = launch});
+  context->launch = launch;
+  context->kernel = kpar_kernel_state(launch->kernel);
+  if (launch->on_host)
+    run->swap = prepare_host(context);
+  else if (!suits_gpu(context) || !run_on_gpu(context))
+    run->loan = fall_back(context);
+  if (!run->loan) kpar_memory_unlock();
+}
+
+void kpar_launch_finish(struct kpar_launch *launch, struct kpar_host_run *run) {
+  if (run->swap) {
+    kpar_memory_lock((struct kpar_task){.launch = launch});
+    kpar_shadows_restore(run->swap);
+    kpar_memory_unlock();
+  } else if (run->loan) {
+    kpar_loan_end(run->loan);
+    kpar_memory_unlock();
+  }
+}

@@ -1,0 +1,102 @@
+/* Translates the pointers that a kernel follows, wherever they lie: in its arguments, in what is
+ * sent with it, or in resident memory. */
+#include "coherence/mirrors.h"
+#include "core/lock.h"
+#include "launch/steps.h"
+
+#include <string.h>
+
+/* Pointers in memory that is used where it is are not translated back. */
+static void refuse_escapes(const struct kpar_launch_context *context,
+                           const struct kpar_access *holder, const struct kpar_shape *target) {
+  KPAR_EACH (access, context->accesses) {
+    if (!access->layout || access->layout->shape != target || !kpar_ordinary(access->kind))
+      continue;
+    if (holder->kind == KPAR_OBJECT_SHARED || !kpar_partly_resident(access->at))
+      kpar_task_fail("it may store in '%s', which is %s memory, a pointer to the GPU's copy of "
+                     "'%s'; store an index instead, or allocate both alike",
+                     kpar_access_text(context, holder),
+                     holder->kind == KPAR_OBJECT_SHARED ? "pinned or managed" : "device",
+                     kpar_access_text(context, access));
+  }
+}
+
+void kpar_check_stored_pointers(const struct kpar_launch_context *context) {
+  KPAR_EACH (access, context->accesses) {
+    if (kpar_ordinary(access->kind) || !access->layout) continue;
+    KPAR_EACH (field, access->layout->fields)
+      if (field->target && field->flags & KPAR_WRITTEN)
+        refuse_escapes(context, access, field->target);
+  }
+}
+
+/* One with no access has its device pointer already: from the cache, or the same as the host's. */
+static void translate(const struct kpar_launch_context *context, struct kpar_slot *slot) {
+  if (slot->access != KPAR_NO_ACCESS)
+    slot->device = slot->host + context->accesses.items[slot->access].shift;
+}
+
+/* Several shapes may have led to one slot. */
+static void translate_and_merge(const struct kpar_launch_context *context,
+                                struct kpar_slots *slots) {
+  KPAR_SORT(slots->list, kpar_by_address);
+  size_t count = 0;
+  KPAR_EACH (slot, slots->list) {
+    translate(context, slot);
+    struct kpar_slot *last = count ? &slots->list.items[count - 1] : NULL;
+    if (!last || last->address != slot->address) {
+      slots->list.items[count++] = *slot;
+      continue;
+    }
+    if (last->device == last->host) last->device = slot->device;
+    if (last->group != slot->group) last->group = 0;
+    last->stored |= slot->stored;
+  }
+  slots->list.count = count;
+}
+
+/* A kernel that uses an attached slot as plain data, and does not follow it, must see the host's
+ * pointer there. Returns false if the access relies on an attachment of another group's. */
+static bool settle_plain_uses(struct kpar_launch_context *context,
+                              const struct kpar_access *access) {
+  bool independent = true;
+  KPAR_EACH_ATTACHMENT(attachment, access->at) {
+    unsigned use = kpar_layout_plain_use(access->layout, access->pointer, attachment->address);
+    if (!use) continue;
+    if (!attachment->followed) {
+      kpar_detach_one(attachment);
+      continue;
+    }
+    attachment->stored |= use & KPAR_WRITTEN;
+    context->found.stores |= attachment->stored;
+    independent &= attachment->group == access->group;
+  }
+  return independent;
+}
+
+void kpar_translate_values(struct kpar_launch_context *context) {
+  KPAR_EACH (slot, context->value_slots.list) {
+    translate(context, slot);
+    if (slot->device != slot->host)
+      memcpy(context->values.items + slot->address, &slot->device, sizeof slot->device);
+  }
+}
+
+bool kpar_translate_pointers(struct kpar_launch_context *context) {
+  translate_and_merge(context, &context->sent_slots);
+  translate_and_merge(context, &context->resident_slots);
+  kpar_attach(&context->resident_slots);
+  bool independent = true;
+  KPAR_EACH (access, context->accesses)
+    if (access->layout && access->flags) independent &= settle_plain_uses(context, access);
+  kpar_attachments_flush();
+  return independent;
+}
+
+static uintptr_t to_host(void *context, uintptr_t device) {
+  return kpar_host_pointer(context, device);
+}
+
+void kpar_collect_pointers(struct kpar_launch_context *context) {
+  kpar_attachments_collect(to_host, context);
+}

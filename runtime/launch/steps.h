@@ -1,0 +1,88 @@
+/* The steps that launch.c takes a launch through. One that returns false has declined it; see
+ * core/refusal.h. */
+#ifndef KPAR_LAUNCH_STEPS_H
+#define KPAR_LAUNCH_STEPS_H
+
+#include "launch/context.h"
+
+/* arguments.c: lists the roots, and reads their values. */
+void kpar_read_arguments(struct kpar_launch_context *context);
+
+/* An error if the kernel would change what a path has read. */
+void kpar_check_paths(const struct kpar_launch_context *context);
+
+/* suitability.c: whether the GPU's arithmetic is what the program has asked for. */
+bool kpar_computes_alike(const struct kpar_kernel_state *kernel);
+
+/* After a walk: whether a kernel that is better off on the host cannot run there. */
+bool kpar_needs_gpu(const struct kpar_launch_context *context);
+
+/* The argument that leads to memory which the host cannot use, or null. */
+const char *kpar_gpu_only_argument(const struct kpar_launch_context *context);
+
+/* walk.c: follows pointers from the roots, and lists accesses and slots. */
+void kpar_walk(struct kpar_launch_context *context, bool with_cache);
+
+/* cache.c: on a hit, adds the footprints of what lies beyond the pointer, and gives its shift. */
+bool kpar_cache_find(struct kpar_launch_context *context, struct kpar_cache_key key, unsigned root,
+                     uintptr_t *shift);
+
+/* Whether the hits of this walk hold, given what else it found. */
+bool kpar_cache_hits_hold(const struct kpar_launch_context *context);
+
+/* After placement. `independent` is what kpar_translate_pointers returned. */
+void kpar_cache_store(struct kpar_launch_context *context, bool independent);
+
+/* Whether the access needs no transfer, now or later, until the cache is emptied. */
+bool kpar_stays_on_device(const struct kpar_access *access);
+
+/* placement.c: finds the clusters, and widens mirrors to hold those that are partly resident. */
+bool kpar_find_clusters(struct kpar_launch_context *context);
+
+/* Gives every access its shift. */
+bool kpar_place_clusters(struct kpar_launch_context *context);
+
+/* The host's pointer for one that the kernel has stored. */
+uintptr_t kpar_host_pointer(struct kpar_launch_context *context, uintptr_t device);
+
+void kpar_release_clusters(struct kpar_launch_context *context);
+
+/* pointers.c: an error if the kernel may store a pointer that would outlive what it points to. */
+void kpar_check_stored_pointers(const struct kpar_launch_context *context);
+
+/* Puts the device's pointers among the values of the roots. */
+void kpar_translate_values(struct kpar_launch_context *context);
+
+/* Gives every other slot the device's pointer. Returns whether each group would want the same
+ * attachments on its own. */
+bool kpar_translate_pointers(struct kpar_launch_context *context);
+
+/* Learns what the kernel has stored in resident slots. Waits for it. */
+void kpar_collect_pointers(struct kpar_launch_context *context);
+
+/* copies.c: moves what is not resident. */
+bool kpar_copy_in(struct kpar_launch_context *context);
+bool kpar_copy_out(struct kpar_launch_context *context); /* returns whether it waited */
+
+/* aliasing.c: whether no memory is written through one root and reached through another. */
+bool kpar_roots_are_distinct(struct kpar_launch_context *context);
+
+/* parameters.c */
+void kpar_set_globals(const struct kpar_launch_context *context, struct kpar_gpu_kernel *code);
+void kpar_list_parameters(struct kpar_launch_context *context, struct kpar_grid *grid);
+void kpar_store_results(const struct kpar_launch_context *context);
+
+/* loans.c: lends resident data to a kernel that runs on the host in the GPU's place. Null if it
+ * reaches none. */
+struct kpar_loan *kpar_loan_begin(const struct kpar_launch_context *context);
+void kpar_loan_end(struct kpar_loan *loan);
+
+/* host_kernels.c: beside a GPU, an error if a host kernel is handed memory that it cannot use. */
+void kpar_vet_host_kernel(const struct kpar_launch_context *context);
+
+/* Under KPAR_CHECK on the host, and in the child of a fork: swaps resident data with its shadow, so
+ * that the kernel works on the "device" copy, and back. */
+struct kpar_swap *kpar_shadows_swap(const struct kpar_launch_context *context);
+void kpar_shadows_restore(struct kpar_swap *swap);
+
+#endif

@@ -1,0 +1,455 @@
+/* Follows pointers from the roots of a launch, as far as the kernel's shapes lead.
+ *
+ * It is the mark phase of a conservative garbage collector. Each pointer is traced to the objects
+ * that it may belong to, and each of those becomes an access. The shape tells where in it further
+ * pointers lie; those are slots, and are followed in turn. Nothing tells how long a table on the
+ * stack is, so the words past its likely end are followed too, but as doubtful ones.
+ *
+ * Where a pointer enters memory that is on the device already, all that lies beyond is walked as
+ * one group, apart from the rest, so that the cache can stand for it at later launches. */
+#include "coherence/mirrors.h"
+#include "core/refusal.h"
+#include "launch/steps.h"
+#include "objects/heap.h"
+#include "objects/mappings.h"
+#include "support/bytes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Groups are walked apart, so many of them could repeat much work, and would flood the cache. */
+enum { MAX_GROUPS = 64 };
+
+enum { WINDOW = 4096 };
+
+struct walk {
+  struct kpar_launch_context *context;
+  bool with_cache;
+  unsigned root, group;
+  unsigned groups; /* walked, or found in the cache */
+  size_t seen_count;
+  uintptr_t window_start; /* 0, or the page of a mapping that `window` holds */
+  char window[WINDOW + sizeof(void *)];
+};
+
+/* How a pointer is translated: by the shift of an access, once that is placed, or else by `shift`.
+ */
+struct destination {
+  bool found;
+  size_t access;
+  uintptr_t shift;
+};
+
+static const struct destination nowhere = {false, KPAR_NO_ACCESS, 0};
+
+static struct kpar_access *access_at(const struct walk *walk, size_t index) {
+  return &walk->context->accesses.items[index];
+}
+
+static const char *root_text(const struct walk *walk) {
+  return walk->context->roots.items[walk->root].argument->text;
+}
+
+/* Each access is made once. */
+
+struct kpar_seen {
+  unsigned long walk; /* the slot is empty unless this is the current one */
+  size_t access;
+};
+
+static uintptr_t phase_of(const struct kpar_access *access) {
+  return access->layout->uniform ? access->pointer % access->layout->element : access->pointer;
+}
+
+static bool alike(const struct kpar_access *a, const struct kpar_access *b) {
+  return a->at.start == b->at.start && a->at.end == b->at.end && a->layout == b->layout &&
+         phase_of(a) == phase_of(b) && a->root == b->root && a->group == b->group &&
+         a->doubtful == b->doubtful;
+}
+
+static struct kpar_seen *find_seen(const struct walk *walk, const struct kpar_access *access) {
+  const struct kpar_launch_context *context = walk->context;
+  size_t hash = kpar_mix(access->at.start + kpar_mix((uintptr_t)access->layout + phase_of(access)));
+  for (;; hash++) {
+    struct kpar_seen *seen = &context->seen[hash & (context->seen_slots - 1)];
+    if (seen->walk != context->walks || alike(access_at(walk, seen->access), access)) return seen;
+  }
+}
+
+static void widen_seen(const struct walk *walk) {
+  struct kpar_launch_context *context = walk->context;
+  struct kpar_seen *old = context->seen;
+  size_t old_slots = context->seen_slots;
+  context->seen_slots = kpar_max(4 * old_slots, 256);
+  context->seen = kpar_zeroed(context->seen_slots * sizeof *old);
+  for (size_t i = 0; i < old_slots; i++)
+    if (old[i].walk == context->walks) *find_seen(walk, access_at(walk, old[i].access)) = old[i];
+  free(old);
+}
+
+static size_t append(const struct walk *walk, struct kpar_access access) {
+  struct kpar_launch_context *context = walk->context;
+  access.root = walk->root;
+  access.group = walk->group;
+  context->found.shares |= access.kind == KPAR_OBJECT_SHARED && access.flags;
+  KPAR_APPEND(context->accesses) = access;
+  return context->accesses.count - 1;
+}
+
+static size_t append_once(struct walk *walk, struct kpar_access access) {
+  struct kpar_launch_context *context = walk->context;
+  access.root = walk->root;
+  access.group = walk->group;
+  if (2 * walk->seen_count >= context->seen_slots) widen_seen(walk);
+  struct kpar_seen *seen = find_seen(walk, &access);
+  if (seen->walk == context->walks) return seen->access;
+  *seen = (struct kpar_seen){context->walks, append(walk, access)};
+  walk->seen_count++;
+  if (access.layout->pointers && kpar_ordinary(access.kind))
+    KPAR_APPEND(context->pending) = seen->access;
+  else if (access.layout->pointers)
+    context->found.opaque = true;
+  return seen->access;
+}
+
+/* From a pointer to its accesses. */
+
+static void decline(const struct walk *walk, const char *text, const char *why) {
+  struct kpar_launch_context *context = walk->context;
+  if (context->purpose == KPAR_TO_SEND && !context->found.unsuited)
+    kpar_decline(KPAR_KERNEL_UNSUITED, "'%s' %s", text, why);
+  context->found.unsuited = true;
+}
+
+static bool may_start_group(const struct walk *walk, bool doubtful) {
+  return !doubtful && !walk->group && walk->groups < MAX_GROUPS &&
+         walk->context->purpose == KPAR_TO_SEND;
+}
+
+static inline bool recall(struct walk *walk, struct kpar_cache_key key, bool doubtful,
+                          struct destination *destination) {
+  if (!walk->with_cache || !may_start_group(walk, doubtful) ||
+      !kpar_cache_find(walk->context, key, walk->root, &destination->shift))
+    return false;
+  destination->found = walk->context->found.cached = true;
+  walk->groups++;
+  return true;
+}
+
+/* Several objects must keep their distances, so one more access spans them all. */
+static size_t append_all(struct walk *walk, const struct kpar_access *accesses, unsigned count) {
+  if (count == 1) return append_once(walk, *accesses);
+  struct kpar_access hull = {
+      .at = accesses->at, .kind = accesses->kind, .pointer = accesses->pointer};
+  for (unsigned i = 0; i < count; i++) {
+    append_once(walk, accesses[i]);
+    hull.at = kpar_hull(hull.at, accesses[i].at);
+  }
+  return append(walk, hull);
+}
+
+static void follow_pending(struct walk *walk, size_t floor);
+
+static size_t walk_group(struct walk *walk, struct kpar_cache_key key,
+                         const struct kpar_access *accesses, unsigned count) {
+  struct kpar_launch_context *context = walk->context;
+  size_t floor = context->pending.count;
+  KPAR_APPEND(context->groups) = (struct kpar_group){.key = key, .first = context->accesses.count};
+  walk->group = (unsigned)context->groups.count;
+  walk->groups++;
+  size_t entry = append_all(walk, accesses, count);
+  follow_pending(walk, floor);
+  struct kpar_group *group = &context->groups.items[walk->group - 1];
+  group->entry = entry;
+  group->end = context->accesses.count;
+  walk->group = 0;
+  return entry;
+}
+
+static struct destination reach(struct walk *walk, struct kpar_cache_key key,
+                                const struct kpar_layout *layout, const struct kpar_object *objects,
+                                unsigned count, bool doubtful) {
+  struct kpar_access accesses[KPAR_MAX_NEAR];
+  bool grouped = may_start_group(walk, doubtful);
+  for (unsigned i = 0; i < count; i++) {
+    struct kpar_extent used = {key.pointer,
+                               kpar_min(objects[i].at.end, key.pointer + layout->used_bytes)};
+    accesses[i] = (struct kpar_access){.at = layout->open ? objects[i].at : used,
+                                       .kind = objects[i].kind,
+                                       .pointer = key.pointer,
+                                       .layout = layout,
+                                       .flags = layout->flags,
+                                       .doubtful = doubtful};
+    grouped = grouped && kpar_stays_on_device(&accesses[i]);
+  }
+  if (layout->address_seen && kpar_ordinary(objects->kind))
+    decline(walk, root_text(walk), "leads to addresses that it also uses as numbers or bytes");
+  size_t access =
+      grouped ? walk_group(walk, key, accesses, count) : append_all(walk, accesses, count);
+  return (struct destination){true, access, 0};
+}
+
+static void note_stray(struct kpar_strays *strays, uintptr_t pointer, const char *text) {
+  for (unsigned i = 0; i < strays->count; i++)
+    if (strays->items[i].text == text) return;
+  if (strays->count < KPAR_MAX_STRAYS)
+    strays->items[strays->count++] = (struct kpar_stray){text, pointer};
+}
+
+/* The kernel may use a pointer that the walk does not follow. */
+static struct destination give_up(const struct walk *walk) {
+  walk->context->found.opaque = true;
+  if (walk->group) walk->context->groups.items[walk->group - 1].loose = true;
+  return nowhere;
+}
+
+/* Garbage may point anywhere, and some of the process's mappings are vast. */
+static bool worth_a_look(uintptr_t pointer, size_t element) {
+  struct kpar_object object;
+  return kpar_stack_at(pointer, &object.at) || kpar_range_at(kpar_residents, pointer) ||
+         kpar_known_object(pointer, &object) || kpar_known_object(pointer - 1, &object) ||
+         kpar_known_object(pointer + element, &object) || kpar_in_own_data(pointer);
+}
+
+static unsigned find_objects(uintptr_t pointer, const struct kpar_layout *layout,
+                             struct kpar_object objects[KPAR_MAX_NEAR]) {
+  unsigned count =
+      layout->open ? kpar_objects_near(pointer, kpar_max(layout->element, layout->shape->row_size),
+                                       layout->shape->flags & KPAR_BACKWARDS, objects)
+                   : kpar_object_at(pointer, objects);
+  /* A struct is more than a resident member at its start. */
+  if (count && objects->kind == KPAR_OBJECT_SECTION &&
+      pointer + layout->used_bytes > objects->at.end)
+    kpar_unknown_object(pointer, objects);
+  return count;
+}
+
+static struct destination trace(struct walk *walk, struct kpar_cache_key key,
+                                const struct kpar_layout *layout, const char *text, bool doubtful) {
+  struct kpar_object objects[KPAR_MAX_NEAR];
+  bool plausible = kpar_plausible(key.pointer);
+  unsigned count = 0;
+  if (plausible && (!doubtful || worth_a_look(key.pointer, layout->element)))
+    count = find_objects(key.pointer, layout, objects);
+  if (!count) {
+    if (layout->flags && !doubtful)
+      note_stray(&walk->context->parameters.strays, key.pointer, text);
+    return layout->flags && plausible ? give_up(walk) : nowhere;
+  }
+  for (unsigned i = 0; layout->open && i < count; i++) {
+    if (!kpar_is_reserve(objects[i])) continue;
+    if (layout->flags) decline(walk, text, "points into a vast mapping, of which little is in use");
+    return give_up(walk);
+  }
+  return reach(walk, key, layout, objects, count, doubtful);
+}
+
+static struct kpar_slot slot_for(uintptr_t address, uintptr_t pointer,
+                                 struct destination destination) {
+  return (struct kpar_slot){.address = address,
+                            .host = pointer,
+                            .device = pointer + destination.shift,
+                            .access = destination.access};
+}
+
+/* From an access to the pointers in it. */
+
+/* The slots of one field of one access. */
+struct scan {
+  struct walk *walk;
+  struct kpar_access access;
+  const struct kpar_layout *target;
+  struct kpar_extent trusted;
+};
+
+static const char *text_of(const struct walk *walk, const struct kpar_field *field) {
+  return field->text ? field->text : root_text(walk);
+}
+
+/* A careful copy is a system call, so it takes a page of slots at once. */
+static uintptr_t load_slot(struct walk *walk, uintptr_t address, enum kpar_object_kind kind) {
+  if (kind != KPAR_OBJECT_MAPPING) return kpar_load_pointer(kpar_pointer(address));
+  uintptr_t offset = address % WINDOW, start = address - offset;
+  if (walk->window_start != start) kpar_careful_copy(walk->window, kpar_pointer(start), WINDOW);
+  walk->window_start = start;
+  /* The next page may be unreadable, unless the slot reaches into it. */
+  if (offset + sizeof(void *) > WINDOW)
+    kpar_careful_copy(walk->window + WINDOW, kpar_pointer(start + WINDOW), sizeof(void *));
+  return kpar_load_pointer(walk->window + offset);
+}
+
+static struct destination follow_slot(const struct scan *scan, uintptr_t pointer,
+                                      const struct kpar_field *field, bool doubtful) {
+  if (!pointer) return nowhere;
+  doubtful |= kpar_heap_debris(pointer) && !worth_a_look(pointer, scan->target->element);
+  struct kpar_cache_key key = {pointer, field->target, 0};
+  struct destination cached = nowhere;
+  if (recall(scan->walk, key, doubtful, &cached)) return cached;
+  return trace(scan->walk, key, scan->target, text_of(scan->walk, field), doubtful);
+}
+
+static void visit_slot(void *argument, const struct kpar_field *field, uintptr_t address) {
+  const struct scan *scan = argument;
+  struct walk *walk = scan->walk;
+  struct kpar_launch_context *context = walk->context;
+  enum kpar_object_kind kind = scan->access.kind;
+  bool doubtful = !kpar_holds(scan->trusted, address) || !(field->flags & KPAR_READ);
+  if (context->purpose == KPAR_TO_VET) {
+    if (!doubtful && !(field->period && kpar_inexact(kind)))
+      follow_slot(scan, load_slot(walk, address, kind), field, false);
+    return;
+  }
+  bool resident = kpar_range_at(kpar_residents, address) != NULL;
+  uintptr_t pointer = resident ? kpar_resident_pointer(address) : load_slot(walk, address, kind);
+  struct destination destination = follow_slot(scan, pointer, field, doubtful);
+  struct kpar_slot slot = slot_for(address, pointer, destination);
+  slot.group = walk->group;
+  slot.stored = field->flags & KPAR_WRITTEN;
+  context->found.stores |= slot.stored;
+  /* A table may share its block with the rows, whose data then passes for slots. */
+  if (!destination.found && !slot.stored && (!resident || (pointer && !kpar_plausible(pointer))))
+    return;
+  struct kpar_slots *slots = resident ? &context->resident_slots : &context->sent_slots;
+  KPAR_APPEND(slots->list) = slot;
+}
+
+static bool may_be_entry(const struct scan *scan, uintptr_t address) {
+  const struct kpar_access *table = &scan->access;
+  if (address < table->at.start || address + sizeof(void *) > table->at.end) return false;
+  uintptr_t value = load_slot(scan->walk, address, table->kind);
+  enum { MARKS = 16 }; /* an unused entry is null, or a number such as -1 */
+  return value + MARKS <= (uintptr_t)2 * MARKS || kpar_plausible(value);
+}
+
+/* A table of unknown extent probably ends at the first word that is no pointer. Words beyond are
+ * still followed, but only into known objects and the program's own data. */
+static struct kpar_extent trusted_part(const struct scan *scan, const struct kpar_field *field) {
+  const struct kpar_access *table = &scan->access;
+  if (table->doubtful) return (struct kpar_extent){0};
+  if (!kpar_inexact(table->kind) || !field->period) return table->at;
+  struct kpar_extent part = {table->pointer + field->offset, table->pointer + field->offset};
+  while (may_be_entry(scan, part.start - field->period)) part.start -= field->period;
+  while (may_be_entry(scan, part.end)) part.end += field->period;
+  return part;
+}
+
+static void follow_pending(struct walk *walk, size_t floor) {
+  struct kpar_launch_context *context = walk->context;
+  while (context->pending.count > floor) {
+    struct scan scan = {
+        .walk = walk, .access = *access_at(walk, context->pending.items[--context->pending.count])};
+    KPAR_EACH (field, scan.access.layout->fields) {
+      if (!field->target) continue;
+      scan.target = kpar_layout_of(field->target, false);
+      scan.trusted = trusted_part(&scan, field);
+      kpar_field_each(field, scan.access.pointer, scan.access.at, visit_slot, &scan);
+    }
+  }
+}
+
+/* The roots. */
+
+static inline void follow_value(struct walk *walk, size_t offset, const struct kpar_shape *target,
+                                const char *text) {
+  struct kpar_launch_context *context = walk->context;
+  uintptr_t pointer;
+  memcpy(&pointer, context->values.items + offset, sizeof pointer);
+  struct kpar_cache_key key = {pointer, target, 0};
+  struct destination destination = nowhere;
+  if (!recall(walk, key, false, &destination))
+    destination =
+        trace(walk, key, kpar_layout_of(target, false), text ? text : root_text(walk), false);
+  KPAR_APPEND(context->value_slots.list) = slot_for(offset, pointer, destination);
+}
+
+static void visit_value(void *argument, const struct kpar_field *field, uintptr_t address) {
+  struct walk *walk = argument;
+  follow_value(walk, address - (uintptr_t)walk->context->values.items, field->target, field->text);
+}
+
+/* A pointer, or a struct that holds some. */
+static void walk_value(struct walk *walk, const struct kpar_root *root) {
+  const struct kpar_shape *shape = root->argument->shape;
+  if (shape->target && !shape->part_count && shape->size == root->bytes) {
+    follow_value(walk, root->value, shape->target, shape->text);
+    return;
+  }
+  uintptr_t start = (uintptr_t)kpar_root_value(walk->context, root);
+  const struct kpar_layout *layout = kpar_layout_of(shape, false);
+  KPAR_EACH (field, layout->fields)
+    if (field->target)
+      kpar_field_each(field, start, (struct kpar_extent){start, start + root->bytes}, visit_value,
+                      walk);
+}
+
+/* A loop may never update its target, which then need not exist: zeros take its place. */
+static struct kpar_object find_operand(const struct walk *walk, struct kpar_root *root,
+                                       size_t bytes) {
+  uintptr_t start = (uintptr_t)root->operand.address;
+  struct kpar_object object = {.kind = KPAR_OBJECT_GAP};
+  if (kpar_stack_at(start, &object.at) || kpar_object_at(start, &object)) return object;
+  if (!kpar_can_read(start))
+    root->operand.address = KPAR_APPEND(walk->context->zeros) = kpar_zeroed(bytes);
+  return (struct kpar_object){.kind = KPAR_OBJECT_GAP};
+}
+
+static void walk_object(struct walk *walk, struct kpar_root *root) {
+  const struct kpar_shape *shape = root->argument->shape;
+  size_t bytes = root->operand.bytes;
+  struct kpar_cache_key key = {(uintptr_t)root->operand.address, shape, bytes + 1};
+  struct destination destination = nowhere;
+  if (!recall(walk, key, false, &destination)) {
+    const struct kpar_layout *layout = kpar_layout_of(shape, bytes != shape->size);
+    struct kpar_object object = find_operand(walk, root, bytes);
+    key.pointer = (uintptr_t)root->operand.address;
+    /* An array target need not be a variable. */
+    if (kpar_ordinary(object.kind))
+      object = (struct kpar_object){{key.pointer, key.pointer + bytes}, KPAR_OBJECT_VARIABLE};
+    destination = bytes ? reach(walk, key, layout, &object, 1, false)
+                        : trace(walk, key, layout, root->argument->text, false);
+  }
+  KPAR_APPEND(walk->context->value_slots.list) = slot_for(root->value, key.pointer, destination);
+}
+
+/* A target in ordinary memory travels by value, even if the object round it is sent too. */
+static void walk_target(const struct walk *walk, struct kpar_root *root) {
+  enum kpar_object_kind kind = find_operand(walk, root, root->bytes).kind;
+  uintptr_t start = (uintptr_t)root->operand.address;
+  struct kpar_extent at = {start, start + root->bytes};
+  if (!kpar_ordinary(kind) || kpar_partly_resident(at))
+    root->access = append(
+        walk, (struct kpar_access){.at = at, .kind = kind, .pointer = start, .flags = KPAR_USED});
+  else
+    kpar_raw_copy(kpar_root_value(walk->context, root), kpar_pointer(start), root->bytes);
+}
+
+static void reset(struct kpar_launch_context *context) {
+  context->accesses.count = context->groups.count = context->footprints.count = 0;
+  context->value_slots.list.count = context->sent_slots.list.count = 0;
+  context->resident_slots.list.count = context->parameters.strays.count = 0;
+  context->found = (struct kpar_findings){0};
+  context->walks++;
+}
+
+void kpar_walk(struct kpar_launch_context *context, bool with_cache) {
+  struct walk walk; /* its window is too large to clear at every launch */
+  walk.context = context;
+  walk.with_cache = with_cache;
+  walk.group = walk.groups = 0;
+  walk.seen_count = walk.window_start = 0;
+  reset(context);
+  for (walk.root = 0; walk.root < context->roots.count; walk.root++) {
+    struct kpar_root *root = &context->roots.items[walk.root];
+    const struct kpar_argument *argument = root->argument;
+    root->access = KPAR_NO_ACCESS;
+    if (!argument->passed) continue;
+    if (argument->kind == KPAR_ARGUMENT_TARGET)
+      walk_target(&walk, root);
+    else if (argument->shape && argument->kind == KPAR_ARGUMENT_OBJECT)
+      walk_object(&walk, root);
+    else if (argument->shape)
+      walk_value(&walk, root);
+    if (context->pending.count) follow_pending(&walk, 0);
+  }
+  kpar_resident_pointers_done();
+}
