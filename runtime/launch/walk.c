@@ -17,8 +17,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Groups are walked apart, so many of them could repeat much work, and would flood the cache. */
-enum { MAX_GROUPS = 64 };
+/* Only so many pointers of each root are looked up, and may start a group. Groups are walked apart,
+ * so many of them could repeat much work; and the rows of a table would flood the cache. */
+enum { MAX_GROUPS = 32 };
 
 enum { WINDOW = 4096 };
 
@@ -26,7 +27,7 @@ struct walk {
   struct kpar_launch_context *context;
   bool with_cache;
   unsigned root, group;
-  unsigned groups; /* walked, or found in the cache */
+  unsigned tries; /* pointers of this root so far, outside groups */
   size_t seen_count;
   uintptr_t window_start; /* 0, or the page of a mapping that `window` holds */
   char window[WINDOW + sizeof(void *)];
@@ -122,17 +123,17 @@ static void decline(const struct walk *walk, const char *text, const char *why) 
 }
 
 static bool may_start_group(const struct walk *walk, bool doubtful) {
-  return !doubtful && !walk->group && walk->groups < MAX_GROUPS &&
+  return walk->tries <= MAX_GROUPS && !doubtful && !walk->group &&
          walk->context->purpose == KPAR_TO_SEND;
 }
 
 static inline bool recall(struct walk *walk, struct kpar_cache_key key, bool doubtful,
                           struct destination *destination) {
-  if (!walk->with_cache || !may_start_group(walk, doubtful) ||
+  walk->tries += !walk->group && !doubtful;
+  if (!may_start_group(walk, doubtful) || !walk->with_cache ||
       !kpar_cache_find(walk->context, key, walk->root, &destination->shift))
     return false;
   destination->found = walk->context->found.cached = true;
-  walk->groups++;
   return true;
 }
 
@@ -156,7 +157,6 @@ static size_t walk_group(struct walk *walk, struct kpar_cache_key key,
   size_t floor = context->pending.count;
   KPAR_APPEND(context->groups) = (struct kpar_group){.key = key, .first = context->accesses.count};
   walk->group = (unsigned)context->groups.count;
-  walk->groups++;
   size_t entry = append_all(walk, accesses, count);
   follow_pending(walk, floor);
   struct kpar_group *group = &context->groups.items[walk->group - 1];
@@ -435,13 +435,14 @@ void kpar_walk(struct kpar_launch_context *context, bool with_cache) {
   struct walk walk; /* its window is too large to clear at every launch */
   walk.context = context;
   walk.with_cache = with_cache;
-  walk.group = walk.groups = 0;
+  walk.group = 0;
   walk.seen_count = walk.window_start = 0;
   reset(context);
   for (walk.root = 0; walk.root < context->roots.count; walk.root++) {
     struct kpar_root *root = &context->roots.items[walk.root];
     const struct kpar_argument *argument = root->argument;
     root->access = KPAR_NO_ACCESS;
+    walk.tries = 0;
     if (!argument->passed) continue;
     if (argument->kind == KPAR_ARGUMENT_TARGET)
       walk_target(&walk, root);

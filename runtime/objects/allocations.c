@@ -11,6 +11,7 @@
 atomic_ulong kpar_allocations_freed, kpar_allocations_on_device;
 
 static struct kpar_range *allocations;
+static atomic_bool any_made; /* most programs make none, and their look-ups need no lock */
 static KPAR_LIST(struct kpar_allocation *) lost; /* their addresses may be in use again */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -20,6 +21,7 @@ void kpar_allocations_freeze(bool frozen) {
 
 void kpar_allocations_add(struct kpar_allocation *allocation) {
   pthread_mutex_lock(&lock);
+  any_made = true;
   kpar_range_insert(&allocations, &allocation->range);
   kpar_allocations_on_device += allocation->space == KPAR_DEVICE;
   pthread_mutex_unlock(&lock);
@@ -67,6 +69,7 @@ struct kpar_allocation *kpar_allocations_take(const void *p) {
 
 static struct kpar_place find(uintptr_t address) {
   struct kpar_place place = {.space = KPAR_HOST, .label = ""};
+  if (!any_made) return place;
   pthread_mutex_lock(&lock);
   const struct kpar_allocation *found = kpar_range_at(allocations, address);
   if (found)

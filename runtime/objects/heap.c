@@ -249,7 +249,7 @@ bool kpar_heap_debris(uintptr_t address) {
   /* The heads of its lists of free blocks lie there. */
   if (!libc_data.end) kpar_segment_at((uintptr_t)localeconv(), &libc_data);
   return kpar_holds(libc_data, address) ||
-         (address >= tracked_from && address < (uintptr_t)sbrk(0));
+         (address >= tracked_from && address < (uintptr_t)__sbrk(0));
 }
 
 bool kpar_heap_tracked(void) { return mode == INTERPOSING || mode == HOOKED; }
