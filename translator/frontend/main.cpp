@@ -63,9 +63,10 @@ bool write(const string &path, const char *text) {
   return !failure || refuse(llvm::toString(std::move(failure)));
 }
 
-// The last line tells kparcc what to ask of nvcc.
-string device_text(const struct unit &unit, bool may_contract) {
-  return emit_cuda(&unit) + string(may_contract ? "" : "// kpar: no contraction\n");
+// The last lines tell kparcc what to ask of nvcc. Under fast math the host flushes subnormals.
+string device_text(const struct unit &unit, bool may_contract, bool flushes) {
+  return emit_cuda(&unit) + string(may_contract ? "" : "// kpar: no contraction\n") +
+         (flushes ? "// kpar: flush to zero\n" : "");
 }
 
 bool run(Command &command) {
@@ -93,7 +94,7 @@ bool run(Command &command) {
   if (command.options.explain) llvm::errs() << explain(&unit);
   return write(command.host_out, emit_host(&unit)) &&
          (!unit.has_device_code ||
-          write(command.device_out, device_text(unit, may_contract).c_str()));
+          write(command.device_out, device_text(unit, may_contract, host.fast_math).c_str()));
 }
 
 } // namespace

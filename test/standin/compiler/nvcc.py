@@ -21,7 +21,8 @@ MAGIC = b"kpar-gpu"
 # Options that mean nothing to a host compiler; those of the first set take a value.
 IGNORED_WITH_VALUE = set(
     "-arch -gencode --generate-code -code -ccbin -x -Xptxas -Xcompiler -Xfatbin -Xcudafe "
-    "-diag-suppress --diag-suppress -t --threads -maxrregcount -std --std -fmad --fmad".split()
+    "-diag-suppress --diag-suppress -t --threads -maxrregcount -std --std -fmad --fmad "
+    "-ftz".split()
 )
 IGNORED = set(
     "-fatbin --fatbin -lineinfo -G -Wno-deprecated-gpu-targets -allow-unsupported-compiler "
