@@ -49,28 +49,28 @@ static inline bool ready(void) { return __builtin_expect(mode >= PASSING, 1) || 
 
 /* An allocator may call its own functions by their public names, as its calloc does malloc. Such
  * calls pass straight through. */
-static _Thread_local unsigned depth;
+static _Thread_local bool inside;
 #define NEXT(call)                                                                                 \
   __extension__({                                                                                  \
-    depth++;                                                                                       \
+    inside = true;                                                                                 \
     __auto_type result = next.call;                                                                \
-    depth--;                                                                                       \
+    inside = false;                                                                                \
     result;                                                                                        \
   })
 
 static inline void next_free(void *block) {
-  depth++;
+  inside = true;
   next.free(block);
-  depth--;
+  inside = false;
 }
 
-static inline bool interposing(void) { return mode == INTERPOSING && !depth; }
+static inline bool interposing(void) { return mode == INTERPOSING && !inside; }
 
 /* Some allocators pack tiny blocks closer than the index can tell apart. */
 static inline size_t padded(size_t bytes) { return kpar_max(bytes, KPAR_BLOCK_GRAIN); }
 
 static inline void *learn(void *block, size_t bytes) {
-  if (block && interposing()) kpar_blocks_add((uintptr_t)block, bytes);
+  if (block) kpar_blocks_add((uintptr_t)block, bytes);
   return block;
 }
 
@@ -144,23 +144,30 @@ EXPORTED void *realloc(void *ptr, size_t size) {
 }
 
 EXPORTED int posix_memalign(void **memptr, size_t alignment, size_t size) {
-  int error = ready() ? NEXT(posix_memalign(memptr, alignment, padded(size))) : ENOMEM;
+  if (!interposing()) return ready() ? next.posix_memalign(memptr, alignment, size) : ENOMEM;
+  int error = NEXT(posix_memalign(memptr, alignment, padded(size)));
   if (!error) learn(*memptr, size);
   return error;
 }
 
 EXPORTED void *memalign(size_t alignment, size_t size) {
-  return ready() ? learn(NEXT(memalign(alignment, padded(size))), size) : NULL;
+  if (interposing()) return learn(NEXT(memalign(alignment, padded(size))), size);
+  return ready() ? next.memalign(alignment, size) : NULL;
 }
 
 EXPORTED void *aligned_alloc(size_t alignment, size_t size) {
-  return ready() ? learn(NEXT(aligned_alloc(alignment, padded(size))), size) : NULL;
+  if (interposing()) return learn(NEXT(aligned_alloc(alignment, padded(size))), size);
+  return ready() ? next.aligned_alloc(alignment, size) : NULL;
 }
 
-EXPORTED void *valloc(size_t size) { return ready() ? learn(NEXT(valloc(size)), size) : NULL; }
+EXPORTED void *valloc(size_t size) {
+  if (interposing()) return learn(NEXT(valloc(size)), size);
+  return ready() ? next.valloc(size) : NULL;
+}
 
 EXPORTED void *pvalloc(size_t size) {
-  return ready() ? learn(NEXT(pvalloc(size)), kpar_round_up(size, (size_t)getpagesize())) : NULL;
+  if (interposing()) return learn(NEXT(pvalloc(size)), kpar_round_up(size, (size_t)getpagesize()));
+  return ready() ? next.pvalloc(size) : NULL;
 }
 
 /* Other allocators have these three too, and would free a block unseen. */
