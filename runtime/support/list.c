@@ -10,20 +10,24 @@ void *kpar_list_grow(void *items, size_t *capacity, size_t total, size_t item_si
   return kpar_resized(items, *capacity, item_size);
 }
 
+/* An insertion sort, until it has taken more steps than a few stray items would need. A table that
+ * lies after its rows is one such. */
 void kpar_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *)) {
-  enum { FEW = 8, SMALL = 64 };
+  enum { SMALL = 64 };
   char *bytes = items, held[SMALL];
-  for (size_t i = 1; i < count; i++)
-    for (char *item = bytes + i * size; item > bytes && compare(item - size, item) > 0;
-         item -= size) {
-      if (count > FEW || size > SMALL) {
+  size_t steps = 0, most = size > SMALL ? 0 : 2 * count + 16;
+  for (size_t i = 1; i < count; i++) {
+    char *item = bytes + i * size, *place = item;
+    for (; place > bytes && compare(place - size, item) > 0; place -= size)
+      if (++steps > most) {
         qsort(items, count, size, compare);
         return;
       }
-      memcpy(held, item, size);
-      memcpy(item, item - size, size);
-      memcpy(item - size, held, size);
-    }
+    if (place == item) continue;
+    memcpy(held, item, size);
+    memmove(place + size, place, (size_t)(item - place));
+    memcpy(place, held, size);
+  }
 }
 
 int kpar_by_address(const void *left, const void *right) {

@@ -32,7 +32,7 @@
 
 void *kpar_list_grow(void *items, size_t *capacity, size_t total, size_t item_size);
 
-/* As qsort, but quick when the items are few, or in order already. */
+/* As qsort, but quick when the items are few, or nearly in order. */
 void kpar_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 
 /* Orders structs whose first member is a uintptr_t. */
