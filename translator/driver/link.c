@@ -177,8 +177,7 @@ static const char *hiding_option(Words functions) {
   Text script = {0};
   const char *path = temporary("allocator.map");
   text_add(&script, "{ local:");
-  for (size_t i = 0; i < functions.count; i++)
-    text_add(&script, format(" %s;", functions.items[i]));
+  for (size_t i = 0; i < functions.count; i++) text_add(&script, " %s;", functions.items[i]);
   text_add(&script, " };\n");
   write_file(path, script);
   return format("--version-script=%s", path);
@@ -191,7 +190,7 @@ static int link_wrapping(Link *link, Words functions) {
   const char *object = temporary("allocator.o");
   text_add(&definition, "-DKPAR_WRAPPED=");
   for (size_t i = 0; i < functions.count; i++) {
-    text_add(&definition, format("WRAP(%s) ", functions.items[i]));
+    text_add(&definition, "WRAP(%s) ", functions.items[i]);
     words_push(&before, format("-Wl,--wrap=%s", functions.items[i]));
   }
   WORDS_ADD(&compile, "-c", "-w", "-O2", "-fPIC", definition.data, "-o", object, "-x", "c",
@@ -241,7 +240,7 @@ static void explain_unmarked_functions(Text diagnostics) {
     while (start > diagnostics.data && is_name_character(start[-1])) start--;
     const char *name = format("'%.*s'", (int)(end - start), start);
     if (text_find(explained, name)) continue;
-    text_add(&explained, name);
+    text_add(&explained, "%s", name);
     report("note",
            "a GPU kernel calls %s, of another file; put '#pragma kpar function' before its "
            "definition, and compile that file with --kpar-cuda",
