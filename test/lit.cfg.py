@@ -51,6 +51,7 @@ environment["LC_ALL"] = "C"
 environment["OMP_WAIT_POLICY"] = "passive"  # tests run side by side, with more threads than cores
 environment["PYTHONPYCACHEPREFIX"] = str(build / "test" / "pycache")
 environment["KPAR_TEST_BUILD"] = str(build)
+environment["KPAR_VERIFY"] = "1"  # the translator checks its IR between passes
 if "GCC_EXEC_PREFIX" in os.environ:  # where bootstrap has unpacked g++
     environment["GCC_EXEC_PREFIX"] = os.environ["GCC_EXEC_PREFIX"]
 

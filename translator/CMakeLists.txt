@@ -21,27 +21,33 @@ file(READ ${launch_header} launch_bytes HEX)
 string(REGEX REPLACE "(..)" "0x\\1," launch_bytes ${launch_bytes})
 file(CONFIGURE OUTPUT launch_header.c CONTENT "const char launch_header[] = {${launch_bytes}0};\n")
 
-file(GLOB model_sources CONFIGURE_DEPENDS model/*.c)
-add_library(kpar-model STATIC ${model_sources})
-target_include_directories(kpar-model PUBLIC ${PROJECT_SOURCE_DIR}/include)
+find_path(KPAR_ISL_INCLUDES isl/set.h REQUIRED)
+# GCC brings the library itself, even where only the headers could be unpacked.
+find_library(KPAR_ISL_LIBRARY NAMES libisl.so.23 isl REQUIRED)
 
-file(GLOB emit_sources CONFIGURE_DEPENDS emit/*.c)
-add_library(kpar-emit STATIC ${emit_sources} ${CMAKE_CURRENT_BINARY_DIR}/launch_header.c)
-target_link_libraries(kpar-emit PUBLIC kpar-model)
+# All that never sees Clang.
+file(GLOB compiler_sources CONFIGURE_DEPENDS support/*.c language/*.c ir/*.c analysis/*.c check/*.c passes/*.c emit/*.c)
+add_library(kpar-compiler STATIC ${compiler_sources} ${CMAKE_CURRENT_BINARY_DIR}/launch_header.c)
+target_include_directories(kpar-compiler SYSTEM PRIVATE ${KPAR_ISL_INCLUDES})
+target_include_directories(kpar-compiler PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(kpar-compiler PUBLIC ${KPAR_ISL_LIBRARY})
 
-file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS frontend/*.cpp)
-add_executable(kpar-translate ${frontend_sources})
-target_include_directories(kpar-translate SYSTEM PRIVATE ${KPAR_CLANG_INCLUDES})
-target_link_libraries(kpar-translate PRIVATE kpar-emit ${KPAR_CLANG_LIBRARY} ${KPAR_LLVM_LIBRARY} pthread)
-# Each file would compile the same templates of Clang's again. The lint takes its flags from main.cpp.
+file(GLOB frontend_sources CONFIGURE_DEPENDS clang/*.cpp)
+add_library(kpar-frontend STATIC ${frontend_sources})
+target_include_directories(kpar-frontend SYSTEM PRIVATE ${KPAR_CLANG_INCLUDES})
+target_link_libraries(kpar-frontend PUBLIC kpar-compiler ${KPAR_CLANG_LIBRARY} ${KPAR_LLVM_LIBRARY})
+# Each file would compile the same templates of Clang's again. The lint takes its flags from parse.cpp.
 if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
-  set_target_properties(kpar-translate PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
-  set_source_files_properties(frontend/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set_target_properties(kpar-frontend PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+  set_source_files_properties(clang/parse.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
-target_precompile_headers(kpar-translate PRIVATE frontend/libraries.h)
+target_precompile_headers(kpar-frontend PRIVATE clang/libraries.h)
 # Nearly all of its time goes to Clang's libraries, so more optimisation would only slow the build.
-target_compile_options(kpar-translate PRIVATE -fno-exceptions $<$<NOT:$<BOOL:${llvm_rtti}>>:-fno-rtti>
-                                              $<$<NOT:$<CONFIG:Debug>>:-O1>)
+target_compile_options(kpar-frontend PRIVATE -fno-exceptions $<$<NOT:$<BOOL:${llvm_rtti}>>:-fno-rtti>
+                                             $<$<NOT:$<CONFIG:Debug>>:-O1>)
+
+add_executable(kpar-translate main.c pipeline.c)
+target_link_libraries(kpar-translate PRIVATE kpar-frontend pthread)
 # CMake would pad a build path of its own with an empty entry, which means the working folder.
 set_target_properties(kpar-translate PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/kpar

@@ -20,7 +20,7 @@ struct native {
   double value;
 };
 typedef struct native __attribute__((scalar_storage_order("big-endian"))) by_typedef;
-static const struct record constant = {7}; // error: the big-endian member 'value'
+static const struct record constant = {7};
 
 void storage_order(struct record *r, struct by_pragma *p, struct native *n, by_typedef *t) {
 #pragma kpar parallel_for

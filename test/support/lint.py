@@ -64,12 +64,12 @@ def tidy_commands(files: list[Path], build: Path) -> list[list[str]]:
     built = {Path(entry["file"]).resolve() for entry in entries}
     tidy = ["clang-tidy-19", "--quiet", "--extra-arg=-w"]
     listed = [*tidy, "-p", str(build)]
-    front_end = ROOT / "translator" / "frontend"
+    front_end = ROOT / "translator" / "clang"
     cxx = [path for path in files if path.is_relative_to(front_end) and path.suffix == ".cpp"]
     c = [path for path in files if path in built and path.suffix == ".c"]
     commands = []
     if cxx:  # Clang's headers take ten seconds a unit, so the front end is checked as one.
-        last = front_end / "main.cpp"
+        last = front_end / "parse.cpp"
         included = [f"--extra-arg=-include{path}" for path in cxx if path != last]
         commands.append([*listed, f"--checks={CXX_CHECKS}", *included, str(last)])
     budget = [f"--extra-arg={word}" for word in ANALYZER_BUDGET]

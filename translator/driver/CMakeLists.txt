@@ -1,6 +1,6 @@
 # kparcc. It links nothing but the C library, so that it starts at once.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(kparcc ${sources} ../model/text.c)
+add_executable(kparcc ${sources} ../support/text.c)
 target_compile_definitions(kparcc PRIVATE _GNU_SOURCE KPAR_VERSION="${PROJECT_VERSION}"
                                           KPAR_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}")
 target_link_libraries(kparcc PRIVATE util)

@@ -2,7 +2,7 @@
 #ifndef KPARCC_BASE_H
 #define KPARCC_BASE_H
 
-#include "../model/text.h"
+#include "../support/text.h"
 
 #define COUNT(array) (sizeof(array) / sizeof(array)[0])
 

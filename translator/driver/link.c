@@ -51,7 +51,7 @@ static Inputs gather_inputs(Arguments arguments) {
   return inputs;
 }
 
-static RuntimeUse larger(RuntimeUse a, RuntimeUse b) { return a > b ? a : b; }
+static RuntimeUse stronger(RuntimeUse a, RuntimeUse b) { return a > b ? a : b; }
 
 /* The shared library and the archive of that name, in the first folder that has either. */
 static Words find_library(const char *name, Words folders) {
@@ -70,10 +70,10 @@ static Words find_library(const char *name, Words folders) {
 static RuntimeUse use_by_inputs(const Inputs *inputs) {
   RuntimeUse use = inputs->names_runtime ? USE_CERTAIN : USE_NONE;
   for (size_t i = 0; i < inputs->files.count; i++)
-    use = larger(use, runtime_use(inputs->files.items[i]));
+    use = stronger(use, runtime_use(inputs->files.items[i]));
   for (size_t i = 0; i < inputs->libraries.count; i++) {
     Words paths = find_library(inputs->libraries.items[i], inputs->folders);
-    if (paths.count) use = larger(use, runtime_use(paths.items[0]));
+    if (paths.count) use = stronger(use, runtime_use(paths.items[0]));
   }
   return use;
 }

@@ -46,6 +46,8 @@ static void read_cc(Request *request, const char *value) { request->cc = value; 
 
 static void read_keep(Request *request, const char *value) { request->keep = value; }
 
+static void read_dump(Request *request, const char *value) { request->dump = value; }
+
 static void read_nvcc_flag(Request *request, const char *value) {
   words_push(&request->nvcc_flags, value);
 }
@@ -64,6 +66,7 @@ static const struct Option {
     {"--kpar-emit", "=host|cuda", "print the generated source and stop", 0, read_emit},
     {"--kpar-keep", "=DIR", "keep the generated files", 0, read_keep},
     {"--kpar-explain", "", "describe each kernel", FLAG(explain), NULL},
+    {"--kpar-dump", "=PASS", "print the translator's IR after that pass", 0, read_dump},
     {"--kpar-check", "", "check view ranks and bounds", FLAG(check), NULL},
     {"--kpar-nvcc-flag", "=FLAG", "pass a flag to the device compiler", 0, read_nvcc_flag},
     {"--kpar-verbose", "", "print each command that kparcc runs", FLAG(verbose), NULL},

@@ -13,6 +13,8 @@ static bool names_program(const char *word) {
 
 static void read_environment(Request *request) {
   request->cc = environment("KPAR_CC");
+  const char *verify = environment("KPAR_VERIFY");
+  request->verify = verify && equal(verify, "1");
   const char *flags = environment("KPAR_FLAGS");
   Words words = split_quoted(flags ? flags : "");
   for (size_t i = 0; i < words.count; i++) {

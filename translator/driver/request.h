@@ -18,11 +18,13 @@ typedef struct {
   Arguments arguments;
 
   bool cuda, explain, check, verbose, help, version;
+  bool verify;         /* KPAR_VERIFY=1: the translator checks its IR between passes */
   const char *cc;      /* --kpar-cc or KPAR_CC, which a compiler among the arguments overrides */
   Words architectures; /* without "sm_"; none: any GPU */
   Words nvcc_flags;
   Emit emit;
   const char *keep;
+  const char *dump; /* the name of a pass, which only the translator can check */
 } Request;
 
 /* Reads the environment too. Leaves `root` and `headers` null. */

@@ -58,6 +58,8 @@ static Words translator_command(const Request *request, Host host) {
             host.clang ? "--host=clang" : "--host=gcc");
   if (request->cuda || request->emit == EMIT_CUDA) words_push(&command, "--cuda");
   if (request->explain) words_push(&command, "--explain");
+  if (request->dump) words_push(&command, format("--dump=%s", request->dump));
+  if (request->verify) words_push(&command, "--verify");
   if (switched_on(request->arguments, ROLE_OPENMP))
     words_push(&command, "--openmp");
   else if (switched_on(request->arguments, ROLE_OPENMP_SIMD))

@@ -1,215 +1,93 @@
-/* The device file: each kernel is one inline function, and an entry point or two that call it. */
+/* The device file: declarations, then the functions that kernels call, then the kernels. */
 #include "cuda.h"
 #include "emit.h"
 
 #include <string.h>
 
-enum list_form { OF_BODY, OF_ENTRY, OF_DISTINCT_ENTRY, OF_CALL };
-
-/* A large value is read where the driver put it; a copy would land in local memory. */
-static void parameter(struct text *list, const char *type, const char *name, bool large,
-                      enum list_form form) {
-  text_add(list, "%s", list->length ? ", " : "");
-  if (form == OF_CALL)
-    text_add(list, "%s", large ? format("const_cast<%s &>(%s)", type, name) : name);
-  else if (!large)
-    text_add(list, "%s %s", type, name);
-  else
-    text_add(list, form == OF_BODY ? "%s &%s" : "const __grid_constant__ %s %s", type, name);
-}
-
-static const char *parameters(const struct kernel *kernel, enum list_form form) {
-  struct text list = {0};
-  parameter(&list, "kpar_grid", "kpar_g", true, form);
-  if (kernel->scratch.count)
-    parameter(&list, format("kpar::places<%zu>", kernel->scratch.count), "kpar_places", true, form);
-  EACH(argument, kernel->arguments) {
-    const char *type = argument->type, *name = argument->name;
-    if (!argument->passed) continue;
-    if (argument->kind == KPAR_ARGUMENT_TARGET) {
-      parameter(&list, format("%s *", type), format("%s_in", name), false, form);
-      parameter(&list, type, format("%s_value", name), false, form);
-      parameter(&list, format("%s *", type), format("%s_out", name), false, form);
-      continue;
-    }
-    if (argument->restricted && form == OF_DISTINCT_ENTRY) type = format("%s __restrict__", type);
-    parameter(&list, type, name, argument->kind != KPAR_ARGUMENT_OBJECT && argument->size > 16,
-              form);
+static void put_signature(struct cuda *cuda, struct text *out, const struct function *function,
+                          const char *name, bool is_definition) {
+  bool is_shared = function->kind == CALL_EXTERNAL || function->is_exported;
+  struct text parameters = {0};
+  EACH (each, function->parameters) {
+    const char *own = is_definition ? fresh_name(cuda, (*each)->name) : "";
+    if (is_definition) map_put(&cuda->names, *each, own);
+    text_add(&parameters, "%s%s %s", parameters.length ? ", " : "", value_name(cuda, (*each)->type),
+             own);
   }
-  return list.data;
+  const char *result = value_name(cuda, function->result);
+  text_add(out, "%s %s %s(%s)", is_shared ? "extern \"C\" __device__" : "static __device__ inline",
+           result, name, text_string(&parameters));
 }
 
-static void inner_target_types(struct cuda *cuda, const struct node *node) {
-  if (node->kind == NODE_PARALLEL) {
-    cuda_target_types(cuda, node->parallel);
-    inner_target_types(cuda, node->parallel->tree);
-  }
-  EACH(child, node->children) { inner_target_types(cuda, *child); }
+const char *function_name(struct cuda *cuda, const struct function *function) {
+  const char *name = map_get(&cuda->file_names, function);
+  if (name) return name;
+  name = format("%sfunction",
+                device_identifier(function->is_exported || !function->body ? function->symbol
+                                                                           : function->name));
+  map_put(&cuda->file_names, function, name);
+  put_signature(cuda, &cuda->declarations, function, name, false);
+  text_add(&cuda->declarations, ";\n");
+  return name;
 }
 
-static void place_scratch(struct cuda *cuda, const struct kernel *kernel) {
-  static const char *const owners[] = {"BLOCK", "TEAM", "THREAD", "LANE"};
-  static const char *const levels[] = {"SHARED", "GLOBAL", "ANY", "OPTIONAL"};
-  EACH(scratch, kernel->scratch) {
-    size_t number = (size_t)(scratch - kernel->scratch.items);
-    text_add(&cuda->out,
-             "char *kpar_scratch%zu = kpar::place<KPAR_PER_%s, KPAR_LEVEL_%s, %zu>(kpar_g, "
-             "kpar_places.at[%zu]);\n",
-             number, owners[scratch->owner], levels[scratch->level], scratch->alignment, number);
-  }
+static void start_code(struct cuda *cuda, const struct function *function,
+                       const struct device_code *code) {
+  cuda->function = function;
+  cuda->code = code;
+  cuda->names = cuda->taken = (struct map){0};
+  cuda->file = NULL;
 }
 
-/* Ends a block that one thread runs. */
-static void store_targets(struct cuda *cuda, const struct parallel *parallel) {
-  EACH(target, parallel->targets) {
-    if (target->holding == HELD_IN_REGISTERS && !target->is_nan_flag)
-      text_add(&cuda->out, "*%s_out = kpar_p%u_total.%s;\n", target->name, parallel->id,
-               target->name);
-  }
-  text_add(&cuda->out, "kpar::signal(kpar_g);\n}\n");
-}
-
-static void scan(struct cuda *cuda, const struct parallel *parallel) {
-  unsigned id = parallel->id;
-  text_add(&cuda->out, "if (kpar::scan_grid<%s>(kpar_g, kpar_p%u_start, kpar_p%u_total, ",
-           parallel->light ? "true" : "false", id, id);
-  cuda_iteration(cuda, parallel, NULL);
-  text_add(&cuda->out, ")) {\n");
-  store_targets(cuda, parallel);
-}
-
-static void finish_reduction(struct cuda *cuda, const struct parallel *parallel) {
-  unsigned id = parallel->id;
-  cuda_close_arrays(cuda, parallel);
-  if (has_partial(parallel))
-    text_add(&cuda->out, "kpar::publish_partial(kpar_g, kpar_p%u_own);\n", id);
-  text_add(&cuda->out, "if (!kpar::last_block(kpar_g)) return;\n");
-  cuda_fold_arrays(cuda, parallel);
-  if (has_partial(parallel)) {
-    text_add(&cuda->out,
-             "kpar_p%u_total.join(kpar::fold_partials(kpar_g, kpar_p%u_start, kpar_p%u_own));\n",
-             id, id, id);
-    text_add(&cuda->out, "if (threadIdx.x == 0) {\n");
-    store_targets(cuda, parallel);
-  }
-}
-
-static size_t rank_of(const struct parallel *parallel) {
-  return parallel->loops.count ? parallel->loops.count : 1;
-}
-
-static void name_groups(struct cuda *cuda) {
-  text_add(&cuda->out, "const kpar::group kpar_team = kpar::team_of(kpar_g), kpar_lanes = "
-                       "kpar::lanes_of(kpar_g);\n");
-}
-
-/* The first thread, or the first team, runs every iteration. */
-static void in_order(struct cuda *cuda, const struct kernel *kernel) {
-  const struct parallel *parallel = kernel->parallel;
-  bool team = kernel->flags & KPAR_KERNEL_TEAM;
-  if (team) name_groups(cuda);
-  text_add(&cuda->out, "if (blockIdx.x || threadIdx.x >= %s) return;\n",
-           team ? "kpar_team.size" : "1");
-  if (has_partial(parallel))
-    text_add(&cuda->out, "auto &kpar_p%u_own = kpar_p%u_total;\n", parallel->id, parallel->id);
-  cuda_open_arrays(cuda, parallel);
-  text_add(&cuda->out, "const bool kpar_final = true;\nkpar::each_point<%zu>(kpar_g, ",
-           rank_of(parallel));
-  cuda_iteration(cuda, parallel, "kpar_team");
-  text_add(&cuda->out, ");\nif (threadIdx.x == 0) {\n");
-  store_targets(cuda, parallel);
-}
-
-static void unordered(struct cuda *cuda, const struct kernel *kernel) {
-  const struct parallel *parallel = kernel->parallel;
-  size_t rank = rank_of(parallel);
-  if (has_partial(parallel))
-    text_add(&cuda->out, "auto kpar_p%u_own = kpar_p%u_start;\n", parallel->id, parallel->id);
-  cuda_open_arrays(cuda, parallel);
-  if (kernel->flags & KPAR_KERNEL_TEAM) {
-    name_groups(cuda);
-    text_add(&cuda->out, "kpar::each_team%s<%zu>(kpar_g, kpar_team, ",
-             joins_in_order(parallel) ? "_in_order" : "", rank);
-  } else if (joins_in_order(parallel)) {
-    text_add(&cuda->out, "kpar::each_in_order<%zu, %s>(kpar_g, kpar_p%u_own, ", rank,
-             parallel->light ? "KPAR_UNROLL" : "1", parallel->id);
-  } else {
-    text_add(&cuda->out, "kpar::each<%zu, %s>(kpar_g, ", rank,
-             !parallel->light ? "1"
-             : rank > 2       ? "KPAR_DEEP_UNROLL"
-                              : "KPAR_UNROLL");
-  }
-  cuda_iteration(cuda, parallel, "kpar_team");
-  text_add(&cuda->out, ");\n");
-  if (parallel->targets.count) finish_reduction(cuda, parallel);
-}
-
-static void entry_point(struct cuda *cuda, const struct kernel *kernel, const char *symbol,
-                        enum list_form form) {
-  const char *bounds =
-      kernel->parallel->pattern == KPAR_PATTERN_SCAN
-          ? format("__launch_bounds__(KPAR_SCAN_THREADS(%zu), KPAR_SCAN_BLOCKS(%zu)) ",
-                   kernel->partial_bytes, kernel->partial_bytes)
-          : "";
-  text_add(&cuda->out, "extern \"C\" __global__ void %s%s(%s) {\n%s_body(%s);\n}\n\n", bounds,
-           symbol, parameters(kernel, form), kernel->symbol, parameters(kernel, OF_CALL));
-}
-
-static void emit_kernel(struct cuda *cuda, const struct source *source,
-                        const struct kernel *kernel) {
-  const struct parallel *parallel = kernel->parallel;
-  const struct line *line = source_line(source, parallel->offset);
-  cuda->kernel = kernel;
-  cuda_target_types(cuda, parallel);
-  inner_target_types(cuda, parallel->tree);
-  if (has_partial(parallel))
-    text_add(&cuda->out, "static_assert(sizeof(kpar_p%u) == %zu, \"the launch plan's size\");\n",
-             parallel->id, kernel->partial_bytes);
-  text_add(&cuda->out, "#line %u %s\nstatic KPAR_INLINE void %s_body(%s) {\n", line->number,
-           quoted(line->file), kernel->symbol, parameters(kernel, OF_BODY));
-  place_scratch(cuda, kernel);
-  EACH(target, parallel->targets) {
-    const char *name = target->name;
-    if (target->is_nan_flag)
-      text_add(&cuda->out, "int %s_total = 0;\n", name);
-    else if (target->holding == HELD_IN_REGISTERS)
-      text_add(&cuda->out, "auto %s_total = %s_in ? *%s_in : %s_value;\n", name, name, name, name);
-  }
-  cuda_start_partials(cuda, parallel);
-  if (parallel->in_order)
-    in_order(cuda, kernel);
-  else if (parallel->pattern == KPAR_PATTERN_SCAN)
-    scan(cuda, parallel);
-  else
-    unordered(cuda, kernel);
-  text_add(&cuda->out, "}\n\n");
-  entry_point(cuda, kernel, kernel->symbol, OF_ENTRY);
-  if (distinct_symbol(kernel))
-    entry_point(cuda, kernel, distinct_symbol(kernel), OF_DISTINCT_ENTRY);
+static void put_function(struct cuda *cuda, const struct function *function) {
+  const struct node *body = function->device->body;
+  start_code(cuda, function, function->device);
+  put_line(cuda, offset_of(body));
+  put_signature(cuda, &cuda->out, function, function_name(cuda, function), true);
+  put(cuda, " {\n");
+  put_temporaries(cuda);
+  EACH_CHILD (part, body) put_statement(cuda, part);
+  /* C lets a function end without a value that nobody uses. C++ does not. */
+  put(cuda, is_void(function->result) ? "}\n\n" : "return {};\n}\n\n");
 }
 
 /* Every statement has lines of its own and every block its braces, so line ends tell the depth. */
-static const char *indented(const char *text) {
-  struct text out = {0};
+static void add_indented(struct text *out, const char *text) {
+  const int deepest = 40;
   int depth = 0;
   for (const char *line = text; *line;) {
     line += strspn(line, " ");
     int length = (int)strcspn(line, "\n");
     if (*line == '}' && depth > 0) depth--;
-    text_add(&out, "%*s%.*s\n", length && *line != '#' ? 2 * depth : 0, "", length, line);
+    text_add(out, "%*s%.*s\n", length && *line != '#' ? 2 * (depth < deepest ? depth : deepest) : 0,
+             "", length, line);
     if (length && line[length - 1] == '{') depth++;
     line += length + (line[length] == '\n');
   }
-  return out.data;
 }
 
-const char *emit_cuda(const struct unit *unit) {
-  struct cuda cuda = {0};
-  if (unit->relocatable) text_add(&cuda.out, "// kpar: relocatable\n");
-  text_add(&cuda.out, "#include <kpar/device.cuh>\n\n%s\n%s", unit->device_declarations,
-           unit->device_functions);
-  EACH(kernel, unit->kernels) {
-    if ((*kernel)->symbol) emit_kernel(&cuda, &unit->source, *kernel);
+/* A launch sets them all. */
+static void declare_globals(struct cuda *cuda, const struct reach *reach) {
+  EACH (global, reach->globals) global_name(cuda, global->variable);
+}
+
+const char *emit_cuda(struct unit *unit) {
+  struct cuda cuda = {.unit = unit};
+  struct text file = {0};
+  EACH (function, unit->device_functions) put_function(&cuda, *function);
+  EACH (exported, unit->exported) declare_globals(&cuda, &exported->reach);
+  EACH (kernel, unit->kernels) {
+    if (!(*kernel)->symbol) continue;
+    start_code(&cuda, (*kernel)->nest->function, &(*kernel)->code);
+    put_kernel(&cuda, cuda.kernel = *kernel);
+    declare_globals(&cuda, &(*kernel)->reach);
   }
-  return indented(cuda.out.data);
+  /* These lines tell kparcc what to ask of nvcc. Under fast math the host flushes subnormals. */
+  text_add(&file, "%s#include <kpar/device.cuh>\n\n",
+           unit->relocatable ? "// kpar: relocatable\n" : "");
+  add_indented(&file, text_string(&cuda.declarations));
+  add_indented(&file, text_string(&cuda.out));
+  if (!unit->may_contract) text_add(&file, "// kpar: no contraction\n");
+  if (unit->semantics.items[0].semantics.fast_math) text_add(&file, "// kpar: flush to zero\n");
+  return file.data;
 }

@@ -1,9 +1,17 @@
 /* Reduction and scan targets on the device. */
 #include "cuda.h"
 
-static const char *partial_member_type(const struct target *target) {
-  if (!target->is_array) return target->device_type;
-  return format("kpar::values<%s, %zu>", target->device_type, target->elements);
+static const char *element_type(struct cuda *cuda, const struct target *target) {
+  return value_name(cuda, target->element);
+}
+
+static const char *operator_function(struct cuda *cuda, const struct target *target) {
+  return target->function ? function_name(cuda, named_function(target->function)) : NULL;
+}
+
+static const char *partial_member_type(struct cuda *cuda, const struct target *target) {
+  if (!target->is_array) return element_type(cuda, target);
+  return format("kpar::values<%s, %zu>", element_type(cuda, target), target->elements);
 }
 
 static const char *each_element(const struct target *target, const char *statement) {
@@ -15,10 +23,12 @@ static const char *element(const struct target *target, const char *partial) {
   return format("%s%s%s", partial, target->name, target->is_array ? ".at[e]" : "");
 }
 
-static const char *device_identity(const struct target *target, const char *before) {
+static const char *device_identity(struct cuda *cuda, const struct target *target,
+                                   const char *before) {
   if (target->op <= REDUCE_XOR && !target->complex && !target->floating)
     return target->op == REDUCE_MULTIPLY ? "1" : "0";
-  return identity(target, target->device_type, before, target->device_identity);
+  return identity(target, element_type(cuda, target), before,
+                  target->identity ? target->device_identity->name : NULL);
 }
 
 /* Ties go to the earliest iteration. In a scan the orders stay 0, and joins keep the order. */
@@ -31,9 +41,9 @@ static void join_location(struct cuda *cuda, const struct target *target) {
 }
 
 /* Partial results that hold neither a NaN nor -0.0 may be joined in any order. */
-static void define_order_test(struct cuda *cuda, const struct parallel *parallel) {
+static void define_order_test(struct cuda *cuda, const struct nest *nest) {
   text_add(&cuda->out, "KPAR_INLINE bool shows_order() const {\nreturn false");
-  EACH(target, parallel->targets) {
+  EACH (target, nest->targets) {
     if (target->is_nan_flag) text_add(&cuda->out, " || %s", target->name);
     if (in_partial(target) && target->order_matters)
       text_add(&cuda->out, " || kpar::is_negative_zero(%s)", target->name);
@@ -41,25 +51,25 @@ static void define_order_test(struct cuda *cuda, const struct parallel *parallel
   text_add(&cuda->out, ";\n}\n");
 }
 
-static void define_partial(struct cuda *cuda, const struct parallel *parallel) {
-  text_add(&cuda->out, "struct kpar_p%u {\n", parallel->id);
-  EACH(target, parallel->targets) {
+static void define_partial(struct cuda *cuda, const struct nest *nest) {
+  text_add(&cuda->out, "struct kpar_p%u {\n", nest->id);
+  EACH (target, nest->targets) {
     if (!in_partial(target)) continue;
-    text_add(&cuda->out, "%s %s;\n", partial_member_type(target), target->name);
+    text_add(&cuda->out, "%s %s;\n", partial_member_type(cuda, target), target->name);
     if (target->is_location) text_add(&cuda->out, "unsigned long %s_order;\n", target[-1].name);
   }
-  text_add(&cuda->out, "KPAR_INLINE void join(kpar_p%u from) {\n", parallel->id);
-  EACH(target, parallel->targets) {
+  text_add(&cuda->out, "KPAR_INLINE void join(kpar_p%u from) {\n", nest->id);
+  EACH (target, nest->targets) {
     if (!in_partial(target) || target->is_location) continue;
     if (has_location(target->op))
       join_location(cuda, target);
     else
       text_add(&cuda->out, "%s",
                each_element(target, joined(target, element(target, ""), element(target, "from."),
-                                           target->device_function)));
+                                           operator_function(cuda, target))));
   }
   text_add(&cuda->out, "}\n");
-  if (joins_in_order(parallel)) define_order_test(cuda, parallel);
+  if (joins_in_order(nest)) define_order_test(cuda, nest);
   text_add(&cuda->out, "};\n\n");
 }
 
@@ -69,12 +79,12 @@ static void define_atomic_merge(struct cuda *cuda, const struct target *target) 
                                        [REDUCE_AND] = "and",
                                        [REDUCE_OR] = "or",
                                        [REDUCE_MAXLOC] = NULL};
-  const char *type = target->device_type, *name = target->name, *op = native[target->op];
+  const char *type = element_type(cuda, target), *name = target->name, *op = native[target->op];
   if (!target->floating && !target->compares_unsigned &&
       (target->op == REDUCE_MIN || target->op == REDUCE_MAX))
     op = operator_name(target->op);
   text_add(&cuda->out, "static KPAR_INLINE %s %s_start(%s *p) { return %s; }\n", type, name, type,
-           device_identity(target, "kpar::atomic_load(p)"));
+           device_identity(cuda, target, "kpar::atomic_load(p)"));
   text_add(&cuda->out, "static KPAR_INLINE void %s_merge(%s *p, %s value) {\n", name, type, type);
   if (is_idempotent(target->op))
     text_add(&cuda->out, "if (value == kpar::atomic_load(p)) return;\n");
@@ -85,47 +95,46 @@ static void define_atomic_merge(struct cuda *cuda, const struct target *target) 
              joined(target, "old", "value", NULL));
 }
 
-void cuda_target_types(struct cuda *cuda, const struct parallel *parallel) {
-  if (has_partial(parallel)) define_partial(cuda, parallel);
-  EACH(target, parallel->targets) {
+void cuda_target_types(struct cuda *cuda, const struct nest *nest) {
+  if (has_partial(nest)) define_partial(cuda, nest);
+  EACH (target, nest->targets) {
     if (target->holding == HELD_BY_ATOMICS && !target->inherited) define_atomic_merge(cuda, target);
   }
 }
 
-void cuda_start_partials(struct cuda *cuda, const struct parallel *parallel) {
-  if (!has_partial(parallel)) return;
-  const char *p = format("kpar_p%u", parallel->id);
+void cuda_start_partials(struct cuda *cuda, const struct nest *nest) {
+  if (!has_partial(nest)) return;
+  const char *p = format("kpar_p%u", nest->id);
   const char *total = format("%s_total.", p), *start = format("%s_start.", p);
   text_add(&cuda->out, "%s %s_total = {}, %s_start = {};\n", p, p, p);
-  EACH(target, parallel->targets) {
+  EACH (target, nest->targets) {
     if (!in_partial(target)) continue;
     text_add(&cuda->out, "%s%s = %s_total;\n", total, target->name, target->name);
     text_add(&cuda->out, "%s",
              each_element(target, format("%s = %s", element(target, start),
-                                         device_identity(target, element(target, total)))));
+                                         device_identity(cuda, target, element(target, total)))));
   }
 }
 
 static void bind_rows(struct cuda *cuda, const struct target *target, const char *elements) {
   if (target->is_array)
-    text_add(&cuda->out, "auto *%s = (%s *)%s - %s;\n", target->name, target->device_row_type,
-             elements, target->device_first);
+    put(cuda, "auto *%s = (%T *)(%s - %s);\n", target->name, target->lvalue->type->element,
+        elements, target->device_first ? target->device_first->name : "0");
   else
     text_add(&cuda->out, "auto &%s = *%s;\n", target->name, elements);
 }
 
 /* A thread does not meet its iterations in order, so each one starts minloc afresh. */
-static bool starts_afresh(const struct parallel *parallel, const struct target *target) {
-  return has_location(target->op) && parallel->pattern == KPAR_PATTERN_REDUCE &&
-         !parallel->in_order;
+static bool starts_afresh(const struct nest *nest, const struct target *target) {
+  return has_location(target->op) && nest->pattern == KPAR_PATTERN_REDUCE && !nest->in_order;
 }
 
-void cuda_bind_targets(struct cuda *cuda, const struct parallel *parallel) {
-  unsigned id = parallel->id;
-  EACH(target, parallel->targets) {
+void cuda_bind_targets(struct cuda *cuda, const struct nest *nest) {
+  unsigned id = nest->id;
+  EACH (target, nest->targets) {
     const char *name = target->name;
     if (!in_partial(target)) continue;
-    if (starts_afresh(parallel, target))
+    if (starts_afresh(nest, target))
       text_add(&cuda->out, "auto %s = kpar_p%u_start.%s;\n", name, id, name);
     else if (target->is_array)
       bind_rows(cuda, target, format("kpar_p%u_own.%s.at", id, name));
@@ -134,32 +143,33 @@ void cuda_bind_targets(struct cuda *cuda, const struct parallel *parallel) {
   }
 }
 
-void cuda_offer_locations(struct cuda *cuda, const struct parallel *parallel) {
-  EACH(target, parallel->targets) {
-    if (!in_partial(target) || !target->is_location || !starts_afresh(parallel, target)) continue;
-    const char *value = target[-1].name, *own = format("kpar_p%u_own.%s", parallel->id, value);
+void cuda_offer_locations(struct cuda *cuda, const struct nest *nest) {
+  EACH (target, nest->targets) {
+    if (!in_partial(target) || !target->is_location || !starts_afresh(nest, target)) continue;
+    const char *value = target[-1].name, *own = format("kpar_p%u_own.%s", nest->id, value);
     text_add(&cuda->out, "if (%s || (%s == %s && kpar_at.order + 1 < %s_order)) {\n",
              replaces(target - 1, own, value), value, own, own);
     text_add(&cuda->out, "%s = %s;\n%s_order = kpar_at.order + 1;\nkpar_p%u_own.%s = %s;\n}\n", own,
-             value, own, parallel->id, target->name, target->name);
+             value, own, nest->id, target->name, target->name);
   }
 }
 
-static const char *join_lambda(const struct target *target) {
-  return format("[](%s &into, %s from) { %s; }", target->device_type, target->device_type,
-                joined(target, "into", "from", target->device_function));
+static const char *join_lambda(struct cuda *cuda, const struct target *target) {
+  return format("[](%s &into, %s from) { %s; }", element_type(cuda, target),
+                element_type(cuda, target),
+                joined(target, "into", "from", operator_function(cuda, target)));
 }
 
-void cuda_open_arrays(struct cuda *cuda, const struct parallel *parallel) {
-  EACH(target, parallel->targets) {
-    const char *name = target->name, *type = target->device_type;
+void cuda_open_arrays(struct cuda *cuda, const struct nest *nest) {
+  EACH (target, nest->targets) {
+    const char *name = target->name, *type = element_type(cuda, target);
     if (target->holding == HELD_IN_REGISTERS) continue;
-    if (parallel->in_order) {
+    if (nest->in_order) {
       bind_rows(cuda, target, format("%s_where", name));
       continue;
     }
     const char *start = target->holding == HELD_BY_ATOMICS ? format("%s_start(p)", name)
-                                                           : device_identity(target, "*p");
+                                                           : device_identity(cuda, target, "*p");
     text_add(&cuda->out,
              "%s *%s_own = kpar::open_%s(kpar_scratch%zu, %s_where, %s_count, [&](%s *p) { return "
              "(%s)%s; });\n",
@@ -173,27 +183,27 @@ void cuda_open_arrays(struct cuda *cuda, const struct parallel *parallel) {
   }
 }
 
-void cuda_close_arrays(struct cuda *cuda, const struct parallel *parallel) {
-  EACH(target, parallel->targets) {
+void cuda_close_arrays(struct cuda *cuda, const struct nest *nest) {
+  EACH (target, nest->targets) {
     const char *name = target->name;
     if (target->holding == HELD_BY_ATOMICS)
       text_add(&cuda->out,
                "kpar::close_block_copy(%s_own, %s_where, %s_count, [](%s *p, %s value) { "
                "%s_merge(p, value); });\n",
-               name, name, name, target->device_type, target->device_type, name);
+               name, name, name, element_type(cuda, target), element_type(cuda, target), name);
     if (target->holding == HELD_IN_COPIES)
       text_add(&cuda->out,
                "kpar::close_thread_copies(%s_own, kpar_places.at[%zu], %s_count, %s);\n", name,
-               target->scratch, name, join_lambda(target));
+               target->scratch, name, join_lambda(cuda, target));
   }
 }
 
-void cuda_fold_arrays(struct cuda *cuda, const struct parallel *parallel) {
-  EACH(target, parallel->targets) {
+void cuda_fold_arrays(struct cuda *cuda, const struct nest *nest) {
+  EACH (target, nest->targets) {
     const char *name = target->name;
     if (target->holding == HELD_IN_COPIES)
       text_add(&cuda->out,
                "kpar::fold_thread_copies(%s_own, kpar_places.at[%zu], %s_where, %s_count, %s);\n",
-               name, target->scratch, name, name, join_lambda(target));
+               name, target->scratch, name, name, join_lambda(cuda, target));
   }
 }

@@ -84,6 +84,10 @@ static const char *inline_site(struct host *host, const struct site *site) {
   host->open[site_number(host, site)] = true;
   const char *lvalue = host_expression(host, site->range);
   host->open[site_number(host, site)] = false;
+  if (site->kind == SITE_NOTE_NAN)
+    return format("__extension__({ __auto_type kpar_operand = (%s); %s |= kpar_operand != "
+                  "kpar_operand; kpar_operand; })",
+                  lvalue, site->text);
   return format("__extension__({ __auto_type kpar_load%zu = &(%s); *(__typeof__(kpar_load%zu))"
                 "kpar_readable(kpar_load%zu, sizeof *kpar_load%zu); })",
                 site_number(host, site), lvalue, site_number(host, site), site_number(host, site),

@@ -11,6 +11,7 @@ struct host {
   const struct kernel *kernel; /* being emitted */
   bool repeating;              /* a second copy of the user's text, which must not warn again */
   unsigned depth;              /* of the sites being emitted */
+  struct map checked;          /* records whose layout is */
   bool *open;                  /* for each site: being emitted */
 };
 
@@ -27,15 +28,15 @@ const char *host_expression(struct host *host, struct range range);
 
 /* host_loops.c */
 
-void host_trip_counts(struct host *host, const struct parallel *parallel);
+void host_trip_counts(struct host *host, const struct nest *nest);
 const char *has_negative_zero(const struct target *target, const char *value);
-void host_final_indices(struct host *host, const struct parallel *parallel);
+void host_final_indices(struct host *host, const struct nest *nest);
 
 /* Repeats, inside a parallel region, what the compiler would lose sight of there. */
-void host_known_starts(struct host *host, const struct parallel *parallel);
+void host_known_starts(struct host *host, const struct nest *nest);
 
 /* Runs the iterations numbered from `begin` up to `end`, which are expressions. */
-void host_iterations(struct host *host, const struct parallel *parallel, const char *begin,
+void host_iterations(struct host *host, const struct nest *nest, const char *begin,
                      const char *end);
 void host_inner_loop(struct host *host, const struct site *site);
 void host_hints(struct host *host, const struct site *site);
@@ -55,6 +56,6 @@ void host_scan(struct host *host, const struct kernel *kernel);
 /* host_tables.c */
 void host_prelude(struct host *host);
 void host_tables(struct host *host);
-void host_layouts(struct host *host, layout_list layouts);
+void host_layouts(struct host *host, const struct nest *kernel); /* null at the end of the file */
 
 #endif

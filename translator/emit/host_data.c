@@ -23,7 +23,9 @@ void host_data(struct host *host, const struct site *site) {
   host_add(host, "{ static const struct kpar_site kpar_site = {%s, %u};",
            quoted(host->anchor->file), host->anchor->number);
   host_add(host, "  const struct kpar_item kpar_items[] = {");
-  EACH(item, site->items) { host_add(host, "    %s,", data_item(item)); }
+  EACH (item, site->items) {
+    host_add(host, "    %s,", data_item(item));
+  }
   const char *call =
       site->directive == DIRECTIVE_ENTER  ? "kpar_data_enter"
       : site->directive == DIRECTIVE_EXIT ? "kpar_data_exit"

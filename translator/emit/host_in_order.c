@@ -2,11 +2,11 @@
 #include "host_threads.h"
 
 void host_in_order(struct host *host, const struct kernel *kernel) {
-  const struct parallel *parallel = kernel->parallel;
+  const struct nest *nest = kernel->nest;
   open_threads(host, kernel, "0", "1 ? %s_where :");
   host_add(host, "const int kpar_final = 1;");
-  each_scalar(host, parallel, "%s_type %s = *%s_where;");
-  host_iterations(host, parallel, "0", "kpar_trips");
-  each_scalar(host, parallel, "*%s_where = %s;");
+  each_scalar(host, nest, "%s_type %s = *%s_where;");
+  host_iterations(host, nest, "0", "kpar_trips");
+  each_scalar(host, nest, "*%s_where = %s;");
   close_threads(host, kernel);
 }

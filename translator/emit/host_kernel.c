@@ -2,12 +2,12 @@
 #include "host.h"
 
 static void scalar_target(struct host *host, const struct target *target) {
-  const char *name = target->name, *lvalue = target->lvalue;
+  const char *name = target->name, *lvalue = target->host.lvalue;
   host_add(host, "typedef __typeof__(((void)0, %s)) %s_type;", lvalue, name);
   /* A plain variable goes through a copy, so that its address is never taken. */
-  if (target->exists)
+  if (target->host.exists)
     host_add(host, "%s_type %s_unused = {0}, *%s_where = %s ? (%s_type *)&(%s) : &%s_unused;", name,
-             name, name, target->exists, name, lvalue, name);
+             name, name, target->host.exists, name, lvalue, name);
   else if (target->addressable)
     host_add(host, "%s_type *%s_where = (%s_type *)&(%s);", name, name, name, lvalue);
   else
@@ -17,7 +17,7 @@ static void scalar_target(struct host *host, const struct target *target) {
 
 /* A loop that never updates its target may reach it through a null pointer. It is then empty. */
 static const char *if_it_exists(const struct target *target, const char *value) {
-  return target->exists ? format("%s ? %s : 0", target->exists, value) : value;
+  return target->host.exists ? format("%s ? %s : 0", target->host.exists, value) : value;
 }
 
 static void array_target(struct host *host, const struct target *target) {
@@ -25,21 +25,22 @@ static void array_target(struct host *host, const struct target *target) {
   struct text element = {0};
   for (unsigned i = 0; i < target->dimensions; i++) text_add(&element, "[0]");
   host_add(host, "const __auto_type %s_rows = %s;", name,
-           if_it_exists(target, format("&(%s)[0]", target->lvalue)));
+           if_it_exists(target, format("&(%s)[0]", target->host.lvalue)));
   host_add(host, "typedef __typeof__(((void)0, %s_rows%s)) %s_type;", name, element.data, name);
   host_add(host, "const long %s_first = %s;", name,
-           target->count ? if_it_exists(target, format("(%s)", target->first)) : "0");
+           target->host.count ? if_it_exists(target, format("(%s)", target->host.first)) : "0");
   host_add(host, "%s_type *%s_where = (%s_type *)(%s_rows + %s_first);", name, name, name, name,
            name);
-  if (!target->count) {
-    host_add(host, "const unsigned long %s_count = %s;", name,
-             if_it_exists(target, format("sizeof(%s) / sizeof(%s_type)", target->lvalue, name)));
+  if (!target->host.count) {
+    host_add(
+        host, "const unsigned long %s_count = %s;", name,
+        if_it_exists(target, format("sizeof(%s) / sizeof(%s_type)", target->host.lvalue, name)));
     return;
   }
   host_add(host, "const long %s_length = %s;", name,
-           if_it_exists(target, format("(%s)", target->count)));
+           if_it_exists(target, format("(%s)", target->host.count)));
   host_add(host, "if (%s_length < 0) kpar_kernel_fail(&kpar_kernel%u, %s);", name,
-           host->kernel->parallel->id,
+           host->kernel->nest->id,
            quoted(format("the section %s has a negative length", target->text)));
   host_add(host, "const unsigned long %s_count = %s_length * (sizeof *%s_rows / sizeof(%s_type));",
            name, name, name, name);
@@ -52,7 +53,7 @@ static void declare_target(struct host *host, const struct target *target) {
     scalar_target(host, target);
   if (!is_idempotent(target->op))
     host_add(host, "%s_type %s_start = %s;", target->name, target->name,
-             identity(target, format("%s_type", target->name), NULL, target->identity));
+             identity(target, format("%s_type", target->name), NULL, target->host.identity));
 }
 
 static void check_apart(struct host *host, const struct target *a, const struct target *b) {
@@ -62,14 +63,14 @@ static void check_apart(struct host *host, const struct target *a, const struct 
            "*)(%s_where + %s_count))",
            a->name, b->name, b->name, b->name, a->name, a->name);
   host_add(
-      host, "  kpar_kernel_fail(&kpar_kernel%u, %s);", host->kernel->parallel->id,
+      host, "  kpar_kernel_fail(&kpar_kernel%u, %s);", host->kernel->nest->id,
       quoted(format("its targets %s and %s overlap; name one array or section that covers both",
                     a->text, b->text)));
 }
 
 static void operands(struct host *host, const struct kernel *kernel) {
   struct text list = {0};
-  EACH(argument, kernel->arguments) {
+  EACH (argument, kernel->arguments) {
     size_t number = (size_t)(argument - kernel->arguments.items);
     if (argument->kind == KPAR_ARGUMENT_VALUE) {
       host_add(host, "  __auto_type kpar_value%zu = (%s);", number, argument->host);
@@ -90,7 +91,7 @@ static void scratch_requests(struct host *host, const struct kernel *kernel) {
   host_add(host, "  kpar_launch.scratch = 0; kpar_launch.scratch_count = 0;");
   if (!kernel->symbol || !kernel->scratch.count) return;
   host_add(host, "  struct kpar_scratch kpar_scratch[] = {");
-  EACH(scratch, kernel->scratch) {
+  EACH (scratch, kernel->scratch) {
     host_add(host, "    {%s, %s, %zu, %d, %d, 0, 0},", quoted(scratch->text), scratch->bytes,
              scratch->alignment, scratch->owner, scratch->level);
   }
@@ -100,7 +101,7 @@ static void scratch_requests(struct host *host, const struct kernel *kernel) {
 
 static void longest(struct host *host, const char *member, string_list trips) {
   host_add(host, "  kpar_launch.%s = 0;", member);
-  EACH(count, trips) {
+  EACH (count, trips) {
     host_add(
         host,
         "  { const long kpar_n = %s; if (kpar_n > (long)kpar_launch.%s) kpar_launch.%s = kpar_n; }",
@@ -110,13 +111,15 @@ static void longest(struct host *host, const char *member, string_list trips) {
 
 static void submit(struct host *host, const struct kernel *kernel) {
   struct text counts = {0};
-  EACH(loop, kernel->parallel->loops) { text_add(&counts, "kpar_l%u_count, ", loop->id); }
+  EACH (loop, kernel->nest->loops) {
+    text_add(&counts, "kpar_l%u_count, ", loop->id);
+  }
   host_add(host, "if (kpar_begin(&kpar_launch, &kpar_kernel%u, kpar_label, kpar_trips)) {",
-           kernel->parallel->id);
+           kernel->nest->id);
   host_add(host, "  const unsigned long kpar_counts[] = {%s1}; kpar_launch.counts = kpar_counts;",
            text_string(&counts));
-  const struct loop *last = kernel->parallel->loops.items;
-  if (last) last += kernel->parallel->loops.count - 1;
+  const struct loop *last = kernel->nest->loops.items;
+  if (last) last += kernel->nest->loops.count - 1;
   host_add(host, "  kpar_launch.row_start = %s;",
            last && last->step == 1 && !last->pointer ? format("kpar_l%u_first", last->id) : "0");
   operands(host, kernel);
@@ -130,7 +133,7 @@ static void submit(struct host *host, const struct kernel *kernel) {
 }
 
 static void run_on_host(struct host *host, const struct kernel *kernel) {
-  EACH(target, kernel->parallel->targets) {
+  EACH (target, kernel->nest->targets) {
     const char *name = target->name;
     if (!target->is_array && is_idempotent(target->op))
       host_add(host, "const %s_type %s_start = %s;", name, name,
@@ -140,9 +143,9 @@ static void run_on_host(struct host *host, const struct kernel *kernel) {
       host_add(host, "if (!%s) %s_start = 0;",
                has_negative_zero(target, format("(*%s_where)", name)), name);
   }
-  if (kernel->parallel->in_order)
+  if (kernel->nest->in_order)
     host_in_order(host, kernel);
-  else if (kernel->parallel->pattern == KPAR_PATTERN_SCAN)
+  else if (kernel->nest->pattern == KPAR_PATTERN_SCAN)
     host_scan(host, kernel);
   else
     host_unordered(host, kernel);
@@ -153,35 +156,35 @@ static void positive_clause(struct host *host, const char *name, const char *val
   if (value)
     host_add(host,
              "if (kpar_%s < 1) kpar_kernel_fail(&kpar_kernel%u, \"its %s must be at least 1\");",
-             name, host->kernel->parallel->id, name);
+             name, host->kernel->nest->id, name);
 }
 
 void host_kernel(struct host *host, const struct site *site) {
   const struct kernel *kernel = host->kernel = site->kernel;
-  const struct parallel *parallel = kernel->parallel;
+  const struct nest *nest = kernel->nest;
   host_add(host, "{ struct kpar_launch kpar_launch; const char *const kpar_label = %s;",
            kernel->label ? kernel->label : "0");
-  host_layouts(host, kernel->layouts);
+  host_layouts(host, nest);
   /* Clauses come before the loop headers, whose indices may hide the names in them. */
   positive_clause(host, "team_size", kernel->team_size, 0);
   positive_clause(host, "vector_length", kernel->vector_length, 0);
   if (kernel->dynamic) positive_clause(host, "chunk_size", kernel->chunk, 1);
-  EACH(target, parallel->targets) {
+  EACH (target, nest->targets) {
     declare_target(host, target);
-    for (const struct target *earlier = parallel->targets.items; earlier < target; earlier++)
+    for (const struct target *earlier = nest->targets.items; earlier < target; earlier++)
       check_apart(host, earlier, target);
   }
   host_add(host, "{");
-  if (parallel->loops.count) host_trip_counts(host, parallel);
-  host_add(host, "const unsigned long kpar_trips = %s;", total_trips(parallel));
+  if (nest->loops.count) host_trip_counts(host, nest);
+  host_add(host, "const unsigned long kpar_trips = %s;", total_trips(nest));
   submit(host, kernel);
   host_add(host, "if (kpar_launch.on_host && kpar_trips) {");
   run_on_host(host, kernel);
   host_add(host, "}\nkpar_end(&kpar_launch);");
-  host_final_indices(host, parallel);
+  host_final_indices(host, nest);
   host_add(host, "}");
-  EACH(target, parallel->targets) {
-    if (!target->addressable) host_add(host, "%s = %s_copy;", target->lvalue, target->name);
+  EACH (target, nest->targets) {
+    if (!target->addressable) host_add(host, "%s = %s_copy;", target->host.lvalue, target->name);
   }
   host_add(host, "}");
   host->kernel = NULL;

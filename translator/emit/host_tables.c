@@ -31,15 +31,29 @@ void host_prelude(struct host *host) {
                  "int kpar_thread_count(void) __asm__(\"omp_get_num_threads\");\n"
                  "int kpar_thread_limit(void) __asm__(\"omp_get_max_threads\");");
   if (host->unit->clang_host) host_add(host, "#pragma clang diagnostic ignored \"-Wpass-failed\"");
-  EACH(kernel, host->unit->kernels) {
-    host_add(host, "static struct kpar_kernel kpar_kernel%u;", (*kernel)->parallel->id);
+  EACH (kernel, host->unit->kernels) {
+    host_add(host, "static struct kpar_kernel kpar_kernel%u;", (*kernel)->nest->id);
   }
 }
 
-void host_layouts(struct host *host, layout_list layouts) {
-  EACH(layout, layouts) {
-    host_add(host, "_Static_assert(%s == %zu, %s);", layout->measure, layout->value,
-             quoted(format("kpar: the device would disagree on %s", layout->measure)));
+static void check_measure(struct host *host, const char *measure, size_t value) {
+  host_add(host, "_Static_assert(%s == %zu, %s);", measure, value,
+           quoted(format("kpar: the device would disagree on %s", measure)));
+}
+
+void host_layouts(struct host *host, const struct nest *kernel) {
+  EACH (each, host->unit->device_records) {
+    const struct record *record = *each;
+    bool in_scope = kernel
+                        ? kernel->offset > record->scope.begin && kernel->offset < record->scope.end
+                        : !record->is_local;
+    if (!in_scope || !record->spelling || !record->offset || !set_add(&host->checked, record))
+      continue;
+    check_measure(host, format("sizeof(%s)", record->spelling), record->type->size);
+    EACH (field, record->fields)
+      if (!field->is_bit_field && *field->name)
+        check_measure(host, format("__builtin_offsetof(%s, %s)", record->spelling, field->name),
+                      field->bit_offset / 8);
   }
 }
 
@@ -58,7 +72,7 @@ static void define_shape(struct host *host, shape_id id) {
   const struct unit *unit = host->unit;
   const struct shape *shape = &unit->shapes.items[id - 1];
   struct text parts = {0};
-  EACH(part, shape->parts) {
+  EACH (part, shape->parts) {
     if (part->external) host_add(host, "extern const struct kpar_shape %s;", part->external);
     text_add(&parts, "{%zu, %ld, %s}, ", part->offset, part->count,
              part->external ? format("&%s", part->external) : shape_address(unit, part->shape));
@@ -89,14 +103,14 @@ static const char *argument_entry(const struct unit *unit, const struct argument
 static const char *reach_entry(struct host *host, const struct reach *reach, const char *name) {
   if (reach->globals.count) {
     host_add(host, "static const struct kpar_global %s_globals[] = {", name);
-    EACH(global, reach->globals) {
+    EACH (global, reach->globals) {
       host_add(host, "  {%s, %s, {%s, %s}},", quoted(global->name),
                argument_entry(host->unit, global), global->host, global->bytes);
     }
     host_add(host, "};");
   }
   struct text calls = {0};
-  EACH(call, reach->calls) {
+  EACH (call, reach->calls) {
     host_add(host, "extern const struct kpar_reach %s;", *call);
     text_add(&calls, "&%s, ", *call);
   }
@@ -108,11 +122,11 @@ static const char *reach_entry(struct host *host, const struct reach *reach, con
 }
 
 static void describe_kernel(struct host *host, const struct kernel *kernel) {
-  const struct parallel *parallel = kernel->parallel;
-  const struct line *line = source_line(&host->unit->source, parallel->offset);
-  const char *name = format("kpar_kernel%u", parallel->id);
+  const struct nest *nest = kernel->nest;
+  const struct line *line = source_line(&host->unit->source, nest->offset);
+  const char *name = format("kpar_kernel%u", nest->id);
   host_add(host, "static const struct kpar_argument %s_arguments[] = {", name);
-  EACH(argument, kernel->arguments) {
+  EACH (argument, kernel->arguments) {
     host_add(host, "  %s,", argument_entry(host->unit, argument));
   }
   host_add(host, "  {0}};");
@@ -120,47 +134,80 @@ static void describe_kernel(struct host *host, const struct kernel *kernel) {
   host_add(host,
            "static struct kpar_kernel %s = {%s, %s, %u, %d, %u, %zu, %s, %s, %zu, %s_arguments, "
            "%s, %zu, %zu, 0};",
-           name, quoted(kernel->name), quoted(line->file), line->number, parallel->pattern,
-           kernel->flags | (kernel->calls ? KPAR_KERNEL_CALLS_OUT : 0), parallel->loops.count,
-           quoted(kernel->symbol), quoted(distinct_symbol(kernel)), kernel->arguments.count, name,
-           reach, kernel->partial_bytes, kernel->exchange_bytes);
+           name, quoted(kernel->name), quoted(line->file), line->number, nest->pattern,
+           kernel->flags, nest->loops.count, quoted(kernel->symbol),
+           quoted(distinct_symbol(kernel)), kernel->arguments.count, name, reach,
+           kernel->partial_bytes, kernel->exchange_bytes);
 }
 
 static unsigned module_flags(const struct unit *unit) {
   unsigned flags = 0;
-  EACH(kernel, unit->kernels) { flags |= (*kernel)->reach.flags; }
-  EACH(function, unit->functions) { flags |= function->reach.flags; }
+  EACH (kernel, unit->kernels) {
+    flags |= (*kernel)->reach.flags;
+  }
+  EACH (function, unit->exported) {
+    flags |= function->reach.flags;
+  }
   return flags;
+}
+
+/* The linker may replace a weak function, and the loader one of a shared library, while the device
+ * keeps the body that it was compiled with. An alias stays with that body, so the two addresses
+ * tell. If they differ, the file gives up its device code. */
+static void check_replacement(struct host *host, const struct function *function) {
+  const struct line *line = line_at(host->unit, function->offset);
+  const char *name = function->name;
+  host_add(host,
+           "  { __typeof__(%s) *volatile kpar_linked = %s; int kpar_say(int, const char *, ...) "
+           "__asm__(\"dprintf\");\n"
+           "    if (kpar_linked != kpar_own_%s && kpar_module.image) kpar_module.image = 0, "
+           "kpar_say(2, \"%%s\", %s); }",
+           name, name, name,
+           quoted(format("kpar: %s:%u: another definition replaces '%s', so the kernels of this "
+                         "file run on the host\n",
+                         line->file, line->number, name)));
 }
 
 static void describe_module(struct host *host) {
   const struct unit *unit = host->unit;
   if (unit->has_device_code) host_add(host, "static const struct kpar_image kpar_image;");
   host_add(host, "static const struct kpar_static kpar_statics[] = {");
-  EACH(name, unit->statics) {
-    host_add(host, "  {%s, {&%s, sizeof %s}},", quoted(*name), *name, *name);
+  size_t statics = 0;
+  EACH (variable, unit->static_objects) {
+    const char *name = (*variable)->name;
+    if ((*variable)->is_thread_private) continue;
+    host_add(host, "  {%s, {&%s, sizeof %s}},", quoted(name), name, name);
+    statics++;
   }
   host_add(host,
            "  {0}};\nstatic struct kpar_module kpar_module = {KPAR_ABI, %s, %s, %d, %u, %zu, "
            "kpar_statics, 0};",
            quoted(unit->source.main_file), unit->has_device_code ? "&kpar_image" : "0",
-           unit->relocatable, module_flags(unit), unit->statics.count);
+           unit->relocatable, module_flags(unit), statics);
+  EACH (function, unit->device_functions)
+    if ((*function)->is_replaceable)
+      host_add(host, "static __typeof__(%s) kpar_own_%s __attribute__((__alias__(%s)));",
+               (*function)->name, (*function)->name, quoted((*function)->symbol));
   /* The earliest priority that is not reserved: the program's own constructors may launch. */
-  host_add(host, "__attribute__((__constructor__(101))) static void kpar_load(void) { "
-                 "kpar_module_register(&kpar_module); }\n"
+  host_add(host, "__attribute__((__constructor__(101))) static void kpar_load(void) {");
+  EACH (function, unit->device_functions)
+    if ((*function)->is_replaceable) check_replacement(host, *function);
+  host_add(host, "  kpar_module_register(&kpar_module); }\n"
                  "__attribute__((__destructor__(101))) static void kpar_unload(void) { "
                  "kpar_module_unregister(&kpar_module); }");
 }
 
 void host_tables(struct host *host) {
   const struct unit *unit = host->unit;
-  if (!unit->kernels.count && !unit->functions.count && !unit->statics.count) return;
-  host_layouts(host, unit->layouts);
+  if (!unit->kernels.count && !unit->exported.count && !unit->static_objects.count) return;
+  host_layouts(host, NULL);
   describe_module(host);
   shapes(host);
-  EACH(function, unit->functions) {
+  EACH (function, unit->exported) {
     const char *reach = reach_entry(host, &function->reach, function->symbol);
     host_add(host, "%s const struct kpar_reach %s = %s;", visible, function->symbol, reach);
   }
-  EACH(kernel, unit->kernels) { describe_kernel(host, *kernel); }
+  EACH (kernel, unit->kernels) {
+    describe_kernel(host, *kernel);
+  }
 }

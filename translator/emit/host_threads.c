@@ -6,11 +6,11 @@ static const char *named(const char *pattern, const struct target *target) {
 }
 
 const char *join(const struct target *target, const char *into, const char *from) {
-  return joined(target, named(into, target), named(from, target), target->function);
+  return joined(target, named(into, target), named(from, target), target->host.function);
 }
 
-void each_scalar(struct host *host, const struct parallel *parallel, const char *statement) {
-  EACH(target, parallel->targets) {
+void each_scalar(struct host *host, const struct nest *nest, const char *statement) {
+  EACH (target, nest->targets) {
     if (!target->is_array) host_add(host, "%s", named(statement, target));
   }
 }
@@ -20,15 +20,14 @@ static void each_element(struct host *host, const struct target *target, const c
            target->name, statement);
 }
 
-void each_array(struct host *host, const struct parallel *parallel, const char *statement) {
-  EACH(target, parallel->targets) {
+void each_array(struct host *host, const struct nest *nest, const char *statement) {
+  EACH (target, nest->targets) {
     if (target->is_array) each_element(host, target, named(statement, target));
   }
 }
 
-void join_scalars(struct host *host, const struct parallel *parallel, const char *into,
-                  const char *from) {
-  EACH(target, parallel->targets) {
+void join_scalars(struct host *host, const struct nest *nest, const char *into, const char *from) {
+  EACH (target, nest->targets) {
     if (target->is_array || target->is_location) continue;
     const char *to = named(into, target), *value = named(from, target);
     if (has_location(target->op))
@@ -39,15 +38,14 @@ void join_scalars(struct host *host, const struct parallel *parallel, const char
   }
 }
 
-void join_arrays(struct host *host, const struct parallel *parallel, const char *into,
-                 const char *from) {
-  EACH(target, parallel->targets) {
+void join_arrays(struct host *host, const struct nest *nest, const char *into, const char *from) {
+  EACH (target, nest->targets) {
     if (target->is_array) each_element(host, target, join(target, into, from));
   }
 }
 
-void reset_arrays(struct host *host, const struct parallel *parallel, const char *before) {
-  EACH(target, parallel->targets) {
+void reset_arrays(struct host *host, const struct nest *nest, const char *before) {
+  EACH (target, nest->targets) {
     if (!target->is_array) continue;
     const char *start = named(is_idempotent(target->op) ? before : "%s_start", target);
     each_element(host, target, format("%s_own[kpar_e] = %s", target->name, start));
@@ -74,22 +72,22 @@ void declare_thread_limit(struct host *host) {
 void open_threads(struct host *host, const struct kernel *kernel, const char *worthwhile,
                   const char *array_room) {
   struct text copied = {0};
-  EACH(name, kernel->copied) {
-    text_add(&copied, "%s%s", copied.length ? ", " : " firstprivate(", *name);
-  }
+  EACH (argument, kernel->arguments)
+    if (argument->is_copied)
+      text_add(&copied, "%s%s", copied.length ? ", " : " firstprivate(", argument->text);
   host_add(host, "#pragma omp parallel if (%s)%s%s\n{", worthwhile, text_string(&copied),
            copied.length ? ")" : "");
-  host_known_starts(host, kernel->parallel);
+  host_known_starts(host, kernel->nest);
   host_add(host, "kpar_worker_enter(&kpar_launch);");
   if (kernel->buffers)
     host_add(host, "struct kpar_buffer kpar_buffers[%u] = {{0, 0}};", kernel->buffers);
-  EACH(target, kernel->parallel->targets) {
+  EACH (target, kernel->nest->targets) {
     if (target->is_array) declare_copy(host, target, array_room);
   }
 }
 
 void close_threads(struct host *host, const struct kernel *kernel) {
-  EACH(target, kernel->parallel->targets) {
+  EACH (target, kernel->nest->targets) {
     if (target->is_array) host_add(host, "kpar_buffer_release(&%s_own_buffer);", target->name);
   }
   for (unsigned i = 0; i < kernel->buffers; i++)
@@ -104,9 +102,9 @@ void declare_chunks(struct host *host, const char *size) {
            size);
 }
 
-void chunk_iterations(struct host *host, const struct parallel *parallel) {
+void chunk_iterations(struct host *host, const struct nest *nest) {
   host_add(host,
            "const unsigned long kpar_from = kpar_chunk * kpar_size,\n"
            "  kpar_to = kpar_trips - kpar_from < kpar_size ? kpar_trips : kpar_from + kpar_size;");
-  host_iterations(host, parallel, "kpar_from", "kpar_to");
+  host_iterations(host, nest, "kpar_from", "kpar_to");
 }

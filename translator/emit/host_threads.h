@@ -20,18 +20,16 @@ void close_threads(struct host *host, const struct kernel *kernel);
 void declare_chunks(struct host *host, const char *size);
 
 /* Runs the iterations of chunk number kpar_chunk. */
-void chunk_iterations(struct host *host, const struct parallel *parallel);
+void chunk_iterations(struct host *host, const struct nest *nest);
 
 /* These take patterns. `statement` may name kpar_e, an element's number. */
-void each_scalar(struct host *host, const struct parallel *parallel, const char *statement);
-void each_array(struct host *host, const struct parallel *parallel, const char *statement);
-void join_scalars(struct host *host, const struct parallel *parallel, const char *into,
-                  const char *from);
-void join_arrays(struct host *host, const struct parallel *parallel, const char *into,
-                 const char *from);
+void each_scalar(struct host *host, const struct nest *nest, const char *statement);
+void each_array(struct host *host, const struct nest *nest, const char *statement);
+void join_scalars(struct host *host, const struct nest *nest, const char *into, const char *from);
+void join_arrays(struct host *host, const struct nest *nest, const char *into, const char *from);
 const char *join(const struct target *target, const char *into, const char *from);
 
 /* Starts a thread's copies of the array targets. `before` is an element before the loop. */
-void reset_arrays(struct host *host, const struct parallel *parallel, const char *before);
+void reset_arrays(struct host *host, const struct nest *nest, const char *before);
 
 #endif

@@ -11,52 +11,52 @@ enum {
   PADDING = 1024      /* keeps threads off each other's cache lines */
 };
 
-static bool has_targets(const struct parallel *parallel, bool arrays) {
-  EACH(target, parallel->targets) {
+static bool has_targets(const struct nest *nest, bool arrays) {
+  EACH (target, nest->targets) {
     if (target->is_array == arrays) return true;
   }
   return false;
 }
 
 /* A light body gets whole vectors and cache lines. */
-static const char *chunk_size(const struct parallel *parallel, const char *cuts) {
-  return format(parallel->light ? "((kpar_trips - 1) / %s | 15) + 1" : "(kpar_trips - 1) / %s + 1",
+static const char *chunk_size(const struct nest *nest, const char *cuts) {
+  return format(nest->light ? "((kpar_trips - 1) / %s | 15) + 1" : "(kpar_trips - 1) / %s + 1",
                 cuts);
 }
 
 /* Scalar targets: a partial result for each chunk. */
 
-static void declare_parts(struct host *host, const struct parallel *parallel) {
+static void declare_parts(struct host *host, const struct nest *nest) {
   /* A power of two, so that the usual thread counts get equal shares. */
   host_add(host,
            "unsigned long kpar_cuts = 1;\n"
            "while (kpar_cuts < %d && kpar_cuts * %d < kpar_trips) kpar_cuts *= 2;",
-           MOST_CHUNKS, parallel->light ? 2 * LIGHT_CHUNK : 1);
-  declare_chunks(host, chunk_size(parallel, "kpar_cuts"));
+           MOST_CHUNKS, nest->light ? 2 * LIGHT_CHUNK : 1);
+  declare_chunks(host, chunk_size(nest, "kpar_cuts"));
   host_add(host, "struct kpar_buffer kpar_parts_buffer = {0, 0};\nstruct {");
-  each_scalar(host, parallel, "  %s_type %s;");
+  each_scalar(host, nest, "  %s_type %s;");
   host_add(host,
            "} *const kpar_parts = kpar_buffer_fit(&kpar_parts_buffer,\n"
            "  kpar_chunks * sizeof *kpar_parts, __alignof__(*kpar_parts), \"partial results\");");
 }
 
-static void join_parts(struct host *host, const struct parallel *parallel) {
-  each_scalar(host, parallel, "%s_type %s = *%s_where;");
+static void join_parts(struct host *host, const struct nest *nest) {
+  each_scalar(host, nest, "%s_type %s = *%s_where;");
   host_add(host,
            "unsigned long kpar_part;\nfor (kpar_part = 0; kpar_part < kpar_chunks; kpar_part++) {");
-  join_scalars(host, parallel, "%s", "kpar_parts[kpar_part].%s");
+  join_scalars(host, nest, "%s", "kpar_parts[kpar_part].%s");
   host_add(host, "}");
-  each_scalar(host, parallel, "*%s_where = %s;");
+  each_scalar(host, nest, "*%s_where = %s;");
   host_add(host, "kpar_buffer_release(&kpar_parts_buffer);");
 }
 
 /* Array targets: a copy for each thread. If those take few bytes, they lie in the caller's frame.
  */
 
-static void declare_array_room(struct host *host, const struct parallel *parallel) {
+static void declare_array_room(struct host *host, const struct nest *nest) {
   struct text bytes = {0};
   declare_thread_limit(host);
-  EACH(target, parallel->targets) {
+  EACH (target, nest->targets) {
     const char *name = target->name;
     if (!target->is_array) continue;
     host_add(host, "const unsigned long %s_stride = %s_count + %d / sizeof(%s_type) + 1;", name,
@@ -65,7 +65,7 @@ static void declare_array_room(struct host *host, const struct parallel *paralle
   }
   host_add(host, "int kpar_used = 0; const int kpar_few = 0%s <= %d / kpar_most;", bytes.data,
            FEW_BYTES);
-  EACH(target, parallel->targets) {
+  EACH (target, nest->targets) {
     const char *name = target->name;
     if (target->is_array)
       host_add(host,
@@ -75,11 +75,11 @@ static void declare_array_room(struct host *host, const struct parallel *paralle
 }
 
 /* Threads share out the elements, and join each one's copies in order. */
-static void join_large_copies(struct host *host, const struct parallel *parallel) {
+static void join_large_copies(struct host *host, const struct nest *nest) {
   host_add(host, "const int kpar_threads = kpar_thread_count();\n"
                  "if (kpar_few) { if (!kpar_thread_number()) kpar_used = kpar_threads; }\n"
                  "else { unsigned long kpar_e; int kpar_t;");
-  EACH(target, parallel->targets) {
+  EACH (target, nest->targets) {
     const char *name = target->name;
     if (target->is_array)
       host_add(host,
@@ -92,20 +92,20 @@ static void join_large_copies(struct host *host, const struct parallel *parallel
   host_add(host, "}");
 }
 
-static void join_small_copies(struct host *host, const struct parallel *parallel) {
+static void join_small_copies(struct host *host, const struct nest *nest) {
   host_add(host, "{ int kpar_t; for (kpar_t = 0; kpar_t < kpar_used; kpar_t++) {");
-  join_arrays(host, parallel, "%s_where[kpar_e]", "%s_room[kpar_t * %s_stride + kpar_e]");
+  join_arrays(host, nest, "%s_where[kpar_e]", "%s_room[kpar_t * %s_stride + kpar_e]");
   host_add(host, "} }");
 }
 
 /* The loop. */
 
 /* Each thread works out its own, since all that it must be told costs a cache miss. */
-static void one_chunk_each(struct host *host, const struct parallel *parallel) {
+static void one_chunk_each(struct host *host, const struct nest *nest) {
   host_add(host, "const unsigned long kpar_chunk = kpar_thread_number(), kpar_size = %s;",
-           chunk_size(parallel, "kpar_thread_count()"));
+           chunk_size(nest, "kpar_thread_count()"));
   host_add(host, "if (kpar_chunk * kpar_size < kpar_trips) {");
-  chunk_iterations(host, parallel);
+  chunk_iterations(host, nest);
   host_add(host, "}");
 }
 
@@ -113,42 +113,42 @@ static void share_chunks(struct host *host, const struct kernel *kernel) {
   host_add(host, "unsigned long kpar_chunk;\n#pragma omp for schedule(%s) nowait",
            kernel->dynamic ? "dynamic" : "static");
   host_add(host, "for (kpar_chunk = 0; kpar_chunk < kpar_chunks; kpar_chunk++) {");
-  each_scalar(host, kernel->parallel, "%s_type %s = %s_start;");
-  chunk_iterations(host, kernel->parallel);
-  each_scalar(host, kernel->parallel, "kpar_parts[kpar_chunk].%s = %s;");
+  each_scalar(host, kernel->nest, "%s_type %s = %s_start;");
+  chunk_iterations(host, kernel->nest);
+  each_scalar(host, kernel->nest, "kpar_parts[kpar_chunk].%s = %s;");
   host_add(host, "}");
 }
 
 /* Even a region of one thread costs a system call, which is far more than a short loop does. */
-static void bypass_if_short(struct host *host, const struct parallel *parallel) {
+static void bypass_if_short(struct host *host, const struct nest *nest) {
   host_add(host, "if (!kpar_launch.threaded) {");
   host->repeating = true;
-  host_iterations(host, parallel, "0", "kpar_trips");
+  host_iterations(host, nest, "0", "kpar_trips");
   host->repeating = false;
   host_add(host, "} else");
 }
 
 void host_unordered(struct host *host, const struct kernel *kernel) {
-  const struct parallel *parallel = kernel->parallel;
-  bool scalars = has_targets(parallel, false), arrays = has_targets(parallel, true);
+  const struct nest *nest = kernel->nest;
+  bool scalars = has_targets(nest, false), arrays = has_targets(nest, true);
   if (scalars)
-    declare_parts(host, parallel);
+    declare_parts(host, nest);
   else if (kernel->dynamic)
     declare_chunks(host, "kpar_chunk_size");
-  if (arrays) declare_array_room(host, parallel);
+  if (arrays) declare_array_room(host, nest);
 
-  if (parallel->light && parallel->vectorize && !parallel->targets.count && !kernel->buffers)
-    bypass_if_short(host, parallel);
+  if (nest->light && nest->vectorize && !nest->targets.count && !kernel->buffers)
+    bypass_if_short(host, nest);
   open_threads(host, kernel, "kpar_launch.threaded",
                "kpar_few ? %s_room + kpar_thread_number() * %s_stride :");
-  reset_arrays(host, parallel, "%s_where[kpar_e]");
+  reset_arrays(host, nest, "%s_where[kpar_e]");
   if (scalars || kernel->dynamic)
     share_chunks(host, kernel);
   else
-    one_chunk_each(host, parallel);
-  if (arrays) join_large_copies(host, parallel);
+    one_chunk_each(host, nest);
+  if (arrays) join_large_copies(host, nest);
   close_threads(host, kernel);
 
-  if (arrays) join_small_copies(host, parallel);
-  if (scalars) join_parts(host, parallel);
+  if (arrays) join_small_copies(host, nest);
+  if (scalars) join_parts(host, nest);
 }

@@ -58,14 +58,15 @@ const char *trip_count(const struct loop *loop, const struct loop_text *text,
   text_add(&out, "if (%s_reached) {\n  %s_first = (%s);\n", l, l, text->first);
   text_add(&out, "  %s kpar_bound = (%s)(%s);\n", compared, compared, text->bound);
   text_add(&out, "  if (%s %s kpar_bound) {\n", first, relation);
-  if (!loop->step) text_add(&out, "    %s_step = %s;\n", l, text->step);
+  if (!loop->step)
+    text_add(&out, "    %s_step = %s(long)(%s);\n", l, loop->subtracts ? "-" : "", text->step_size);
   text_add(&out, "    %s_count = %s;\n  }\n", l, count(loop, first));
   text_add(&out, "  %s_last = %s;\n", l, index_at(loop, text->type, format("%s_count", l)));
   if (loop->may_overrun) {
     const char *message =
         format("the index '%s' never meets its bound, or wraps round first; check "
                "the step, or give the index a wider type",
-               loop->index);
+               loop->index->name);
     text_add(&out, "  if ((%s)%s_last %s kpar_bound) %s;\n", compared, l, relation,
              format(failure, quoted(message)));
   }
@@ -73,9 +74,9 @@ const char *trip_count(const struct loop *loop, const struct loop_text *text,
   return out.data;
 }
 
-const char *total_trips(const struct parallel *parallel) {
+const char *total_trips(const struct nest *nest) {
   struct text product = {0};
-  EACH(loop, parallel->loops) {
+  EACH (loop, nest->loops) {
     text_add(&product, "%skpar_l%u_count", product.length ? " * " : "", loop->id);
   }
   return product.length ? product.data : "1";
@@ -131,7 +132,7 @@ const char *joined(const struct target *target, const char *into, const char *fr
 }
 
 const char *distinct_symbol(const struct kernel *kernel) {
-  EACH(argument, kernel->arguments) {
+  EACH (argument, kernel->arguments) {
     if (argument->restricted && kernel->symbol) return format("%s_distinct", kernel->symbol);
   }
   return NULL;

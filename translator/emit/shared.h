@@ -2,7 +2,15 @@
 #ifndef KPAR_EMIT_SHARED_H
 #define KPAR_EMIT_SHARED_H
 
-#include "../model/model.h"
+#include "ir/unit.h"
+
+/* One loop's parts in one language. */
+struct loop_text {
+  const char *type;
+  const char *compared_as; /* the type in which the condition compares */
+  const char *first, *bound;
+  const char *step_size; /* used unless the step is constant */
+};
 
 /* Declares a loop's variables; see struct loop. `outer` is null for the first loop of a nest.
  * `failure` is a call with one %s for a message. */
@@ -10,7 +18,7 @@ const char *trip_count(const struct loop *loop, const struct loop_text *text,
                        const struct loop *outer, const char *failure);
 
 /* The product of the nest's counts. */
-const char *total_trips(const struct parallel *parallel);
+const char *total_trips(const struct nest *nest);
 
 /* The index in iteration number `k`. */
 const char *index_at(const struct loop *loop, const char *type, const char *k);

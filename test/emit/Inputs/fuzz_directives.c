@@ -1,5 +1,5 @@
 /* Feeds the directive grammar random tokens, and checks what it promises its caller. */
-#include "directive.h"
+#include "language/directive.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,0 +1,294 @@
+/* Branches, loops and jumps.
+ *
+ * Where paths meet, a tracked variable that they left different gets a merge for its value, as with
+ * the phi nodes of static single assignment. A loop gives one at its head to each variable that it
+ * assigns, except to the index of a counted loop, which is a multiple of its counter. */
+#include "walker.h"
+
+void move_to(struct walker *walker, const struct scope *scope, const struct scope *skipped) {
+  if (walker->position && walker->position->scope == scope && walker->position->skipped == skipped)
+    return;
+  struct position *position = NEW(struct position);
+  *position = (struct position){scope, skipped};
+  walker->position = position;
+}
+
+static struct scope *new_scope(struct walker *walker, int kind, const struct scope *outer,
+                               const struct node *node) {
+  struct scope *scope = NEW(struct scope);
+  *scope = (struct scope){.kind = kind, .outer = outer, .node = node, .trips = -1, .number = -1};
+  return *APPEND(walker->scopes) = scope;
+}
+
+struct scope *enter_scope(struct walker *walker, int kind, const struct node *node) {
+  struct scope *scope = new_scope(walker, kind, walker->position->scope, node);
+  move_to(walker, scope, walker->position->skipped);
+  return scope;
+}
+
+static void leave_scope(struct walker *walker, const struct scope *scope) {
+  move_to(walker, scope->outer, walker->position->skipped);
+}
+
+/* Branches. */
+
+static bool tests_equality(const struct node *condition, bool holds) {
+  EACH_NODE (node, condition)
+    if (is_binary(node, holds ? OP_EQUAL : OP_UNEQUAL) ||
+        (node->kind == NODE_UNARY && node->op == OP_NOT))
+      return true;
+  return false;
+}
+
+/* The `x` of `x`, `x != 0`, `x > 0` and `... && x`. */
+static const struct term *tested_against_zero(struct walker *walker, const struct node *condition) {
+  while (is_binary(condition, OP_BOTH)) condition = child(condition, 1);
+  if ((is_binary(condition, OP_UNEQUAL) || is_binary(condition, OP_GREATER)) &&
+      is_null_pointer(child(condition, 1)))
+    condition = child(condition, 0);
+  const struct visit *visit = map_get(&walker->visits, condition);
+  return visit ? visit->value.term : NULL;
+}
+
+static bool is_surely(struct value value, const struct type *type, bool truth) {
+  if (!is_integer(type)) return false;
+  return truth ? value.bounds.low > 0 || value.bounds.high < 0
+               : !value.bounds.low && !value.bounds.high;
+}
+
+struct branch {
+  struct value value;
+  const struct position *position;
+  LIST(struct change) results; /* with each variable's last value in it */
+};
+
+/* Walks one side, and then takes back what it did to tracked variables. */
+static struct branch walk_side(struct walker *walker, const struct node *node,
+                               const struct node *side, struct value tested, bool holds) {
+  const struct node *condition = child(node, 0);
+  struct scope *scope = enter_scope(walker, SCOPE_BRANCH, node);
+  scope->tested = is_surely(tested, condition->type, holds) ? NULL : tested.term;
+  scope->is_never = is_surely(tested, condition->type, !holds);
+  scope->singles_out = tests_equality(condition, holds);
+  scope->not_zero = holds ? tested_against_zero(walker, condition) : NULL;
+  size_t mark = walker->changes.count;
+  struct branch branch = {.position = walker->position, .value = walk(walker, side)};
+  struct map seen = {0};
+  while (walker->changes.count > mark) {
+    struct change change = walker->changes.items[--walker->changes.count];
+    if (set_add(&seen, change.binding))
+      *APPEND(branch.results) = (struct change){change.binding, change.binding->value};
+    change.binding->value = change.before;
+  }
+  leave_scope(walker, scope);
+  return branch;
+}
+
+static struct value merge_values(struct walker *walker, const struct type *type, struct value a,
+                                 struct value b, const struct position *position) {
+  if (a.term == b.term)
+    return (struct value){a.term, hull(a.bounds, b.bounds), a.location, a.renamed};
+  struct atom *merge = new_merge(walker, type);
+  add_incoming(merge, a.term, position);
+  add_incoming(merge, b.term, position);
+  struct value merged = merged_value(walker, merge, type);
+  if (is_integer(type)) merged.bounds = hull(a.bounds, b.bounds);
+  return merged;
+}
+
+static void merge_sides(struct walker *walker, const struct branch sides[2]) {
+  struct map others = {0}, done = {0};
+  EACH (result, sides[1].results) map_put(&others, result->binding, result);
+  for (int side = 0; side < 2; side++)
+    EACH (result, sides[side].results) {
+      struct binding *binding = result->binding;
+      const struct change *other = side ? NULL : map_get(&others, binding);
+      if (set_add(&done, binding))
+        set_value(walker, binding,
+                  merge_values(walker, binding->variable->type, result->before,
+                               other ? other->before : binding->value, sides[side].position));
+    }
+}
+
+/* An `if`, a `?:`, an `&&` or an `||`. */
+struct value walk_branch(struct walker *walker, const struct node *node) {
+  bool logical = node->kind == NODE_BINARY;
+  if (!live_child(node, 0)) {
+    struct value taken = walk(walker, live_child(node, 1) ? child(node, 1) : live_child(node, 2));
+    return logical ? operation_value(walker, node->op, node->type, taken, taken) : taken;
+  }
+  struct value tested = walk(walker, child(node, 0));
+  struct branch sides[2] = {walk_side(walker, node, child(node, 1), tested, node->op != OP_EITHER)};
+  if (!logical && child(node, 2)) sides[1] = walk_side(walker, node, child(node, 2), tested, false);
+  merge_sides(walker, sides);
+  if (logical) return operation_value(walker, node->op, node->type, tested, sides[0].value);
+  if (!node->type || is_void(node->type)) return tested;
+  struct value value =
+      merge_values(walker, node->type, sides[0].value, sides[1].value, sides[0].position);
+  value.location =
+      merge_locations(walker->locations, sides[0].value.location, sides[1].value.location);
+  return value;
+}
+
+/* Loops and switches. */
+
+static void open_merge(struct walker *walker, struct jump_target *target, struct binding *binding) {
+  const struct type *type = binding->variable->type;
+  struct open_merge *open = NEW(struct open_merge);
+  *open = (struct open_merge){new_merge(walker, type), binding->merges};
+  open->atom->loop = target->scope->kind == SCOPE_LOOP ? target->scope : NULL;
+  add_incoming(open->atom, binding->value.term, NULL);
+  set_value(walker, binding, merged_value(walker, open->atom, type));
+  binding->merges = open;
+  *APPEND(target->assigned) = binding;
+}
+
+/* Returns whether the body assigns `index`, which may be null. */
+static bool open_merges(struct walker *walker, struct jump_target *target, const struct node *node,
+                        const struct variable *index) {
+  struct map seen = {0};
+  bool assigns_index = false;
+  EACH_CHILD (part, node) {
+    if (is_loop(node) && part->slot == LOOP_START) continue;
+    EACH_NODE (inner, part) {
+      struct variable *variable = is_store(inner) ? named_variable(child(inner, 0)) : NULL;
+      if (!variable || in_range(part->range, variable->offset)) continue;
+      assigns_index |= variable == index && part->slot != LOOP_STEP;
+      struct binding *binding = binding_of(walker, variable);
+      if (binding->is_tracked && set_add(&seen, binding)) open_merge(walker, target, binding);
+    }
+  }
+  return assigns_index;
+}
+
+/* Control comes here from any place in the statement. */
+static void forget_values(struct walker *walker, const struct jump_target *target) {
+  EACH (binding, target->assigned) {
+    struct atom *merge = (*binding)->merges->atom;
+    *APPEND(walker->changes) = (struct change){*binding, (*binding)->value};
+    (*binding)->value = merged_value(walker, merge, (*binding)->variable->type);
+  }
+}
+
+static void open_target(struct walker *walker, struct jump_target *target, int kind,
+                        const struct node *node) {
+  *target =
+      (struct jump_target){.outer = walker->jump_target, .skipped = walker->position->skipped};
+  target->scope = enter_scope(walker, kind, node);
+  walker->jump_target = target;
+}
+
+/* Only a `return` inside it can skip what follows. */
+static void close_target(struct walker *walker, struct jump_target *target, size_t returns) {
+  const struct scope *skipped = target->skipped;
+  if (walker->frame->returned && walker->frame->returned->incoming.count > returns)
+    skipped = walker->frame->skipped_by_return;
+  walker->jump_target = target->outer;
+  move_to(walker, target->scope->outer, skipped);
+  EACH (each, target->assigned) {
+    struct binding *binding = *each;
+    const struct type *type = binding->variable->type;
+    struct atom *after = new_merge(walker, type);
+    const struct term *inside = atom_term(walker->terms, binding->merges->atom);
+    after->loop = binding->merges->atom->loop;
+    add_incoming(after, inside, NULL);
+    EACH (exit, target->exits) add_incoming(after, inside, *exit);
+    binding->merges = binding->merges->outer;
+    set_value(walker, binding, merged_value(walker, after, type));
+  }
+}
+
+static size_t returns_so_far(const struct walker *walker) {
+  return walker->frame->returned ? walker->frame->returned->incoming.count : 0;
+}
+
+static bool is_simple(const struct node *value) {
+  EACH_NODE (node, value)
+    if (node->kind == NODE_CALL || is_store(node) || node->kind == NODE_SEQUENCE) return false;
+  return true;
+}
+
+static long trips_between(const struct loop *loop, struct value first, struct value bound) {
+  if (loop->pointer || loop->may_overrun || loop->relation == UNEQUAL || !is_point(first.bounds) ||
+      !is_point(bound.bounds))
+    return -1;
+  wide span = (bound.bounds.low - first.bounds.low) * (loop->step > 0 ? 1 : -1) +
+              (loop->relation == AT_MOST || loop->relation == AT_LEAST);
+  wide trips = span > 0 ? (span - 1) / (loop->step > 0 ? loop->step : -(wide)loop->step) + 1 : 0;
+  return trips < 1L << 60 ? (long)trips : -1;
+}
+
+static void count_loop(struct walker *walker, struct scope *scope, const struct loop *loop,
+                       struct value first) {
+  bool was_before = walker->is_before;
+  walker->is_before = true;
+  struct value bound = walk(walker, loop->bound);
+  walker->is_before = was_before;
+  struct atom *counter = new_atom(walker->terms, ATOM_COUNTER, IS_SERIAL);
+  counter->loop = scope;
+  scope->trips = trips_between(loop, first, bound);
+  scope->is_never = !scope->trips;
+  scope->tested = operation_term(walker->terms, OP_LESS, first.term, bound.term);
+  set_value(walker, binding_of(walker, loop->index),
+            index_value(walker, loop, counter, first, bound));
+}
+
+void walk_loop(struct walker *walker, const struct node *node) {
+  walk(walker, live_child(node, LOOP_START));
+  if (!live_child(node, LOOP_BODY)) return;
+  struct loop loop;
+  struct jump_target target;
+  bool counted = read_loop(node, &loop, NULL) && loop.step && is_simple(loop.bound) &&
+                 binding_of(walker, loop.index)->is_tracked;
+  struct value first = counted ? binding_of(walker, loop.index)->value : (struct value){0};
+  size_t returns = returns_so_far(walker);
+  open_target(walker, &target, may_repeat(node) ? SCOPE_LOOP : SCOPE_BRANCH, node);
+  counted &= !open_merges(walker, &target, node, loop.index);
+  if (counted)
+    count_loop(walker, target.scope, &loop, first);
+  else if (may_repeat(node))
+    record(walker, (struct access){.kind = ACCESS_TRAP, .node = node});
+  if (node->kind == NODE_DO) {
+    walk(walker, child(node, LOOP_BODY));
+    forget_values(walker, &target);
+  }
+  struct value tested = walk(walker, live_child(node, LOOP_CONDITION));
+  if (!counted && may_repeat(node)) target.scope->tested = tested.term;
+  if (node->kind != NODE_DO) walk(walker, child(node, LOOP_BODY));
+  if (!counted) forget_values(walker, &target);
+  walk(walker, live_child(node, LOOP_STEP));
+  if (target.exits.count || returns_so_far(walker) > returns) target.scope->trips = -1;
+  close_target(walker, &target, returns);
+}
+
+void walk_switch(struct walker *walker, const struct node *node) {
+  struct value tested = walk(walker, child(node, 0));
+  struct jump_target target;
+  size_t returns = returns_so_far(walker);
+  open_target(walker, &target, SCOPE_BRANCH, node);
+  target.scope->tested = tested.term;
+  target.scope->singles_out = true;
+  open_merges(walker, &target, node, NULL);
+  walk(walker, child(node, 1));
+  /* A `continue` in it skips the rest of the loop. */
+  if (find_kind(node, NODE_CONTINUE)) target.skipped = walker->position->skipped;
+  close_target(walker, &target, returns);
+}
+
+void walk_case(struct walker *walker, const struct node *node) {
+  for (const struct jump_target *target = walker->jump_target; target; target = target->outer) {
+    if (target->scope->node->kind != NODE_SWITCH) continue;
+    forget_values(walker, target);
+    break;
+  }
+  walk(walker, child(node, 2));
+}
+
+void walk_jump(struct walker *walker, const struct node *node) {
+  struct scope *skipped = new_scope(walker, SCOPE_SKIPPED, walker->position->skipped, node);
+  skipped->jump = walker->position;
+  if (node->kind == NODE_BREAK && walker->jump_target)
+    *APPEND(walker->jump_target->exits) = walker->position;
+  if (node->kind == NODE_RETURN) walker->frame->skipped_by_return = skipped;
+  move_to(walker, walker->position->scope, skipped);
+}

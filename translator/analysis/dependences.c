@@ -1,0 +1,208 @@
+/* Proves that two accesses meet in different iterations, with isl.
+ *
+ * An address is a polynomial: counters times values that are the same in every iteration. Two are
+ * equal if, for each product of such values, the counters' multiples are equal. So `a[i * n + j]`
+ * gives one equation in i and one in j, whatever n is. An address behind a table, as in
+ * `rows[i][j]`, adds the equations for the table's entry. That leaves a small system over the
+ * integers. */
+#include "access.h"
+
+#include <isl/constraint.h>
+#include <isl/ctx.h>
+#include <isl/local_space.h>
+#include <isl/options.h>
+#include <isl/set.h>
+#include <isl/space.h>
+#include <isl/val.h>
+#include <stdlib.h>
+
+enum {
+  ASSUMED_TRIPS = 5, /* of a loop that is worth a directive */
+  MOST_UNKNOWNS = 24,
+  MOST_EQUATIONS = 16,
+  MOST_OPERATIONS = 20000 /* of isl, for one question */
+};
+
+/* low <= constant + the multiples of the unknowns <= high */
+struct equation {
+  const struct atom *product; /* that it collects the multiples of; null for 1 */
+  size_t depth;               /* in the tables on the way */
+  long constant, factors[MOST_UNKNOWNS];
+  long low, high;
+};
+
+/* A counter, in the iteration of the first access or of the second. */
+struct unknown {
+  const struct atom *counter;
+  long sign;
+};
+
+struct system {
+  struct analysis *analysis;
+  struct unknown unknowns[MOST_UNKNOWNS];
+  struct equation equations[MOST_EQUATIONS];
+  size_t unknown_count, equation_count;
+};
+
+/* These return MOST_UNKNOWNS and null if there is no room. */
+static size_t unknown_for(struct system *system, const struct atom *counter, long sign) {
+  size_t number = 0;
+  while (number < system->unknown_count &&
+         (system->unknowns[number].counter != counter || system->unknowns[number].sign != sign))
+    number++;
+  if (number == system->unknown_count && number < MOST_UNKNOWNS)
+    system->unknowns[system->unknown_count++] = (struct unknown){counter, sign};
+  return number;
+}
+
+static struct equation *equation_for(struct system *system, const struct atom *product,
+                                     size_t depth) {
+  struct equation *end = system->equations + system->equation_count;
+  for (struct equation *known = system->equations; known < end; known++)
+    if (known->product == product && known->depth == depth) return known;
+  if (system->equation_count == MOST_EQUATIONS) return NULL;
+  system->equation_count++;
+  *end = (struct equation){.product = product, .depth = depth};
+  return end;
+}
+
+/* The one counter among an atom's factors; the atom itself if it has none; null if it is not
+ * affine. */
+static const struct atom *counter_in(const struct atom *atom) {
+  if (!atom->variance || atom->kind == ATOM_COUNTER) return atom;
+  const struct atom *counter = NULL;
+  for (size_t i = 0; atom->kind == ATOM_PRODUCT && i < MOST_FACTORS && atom->factors[i]; i++) {
+    if (!atom->factors[i]->variance) continue;
+    if (counter || atom->factors[i]->kind != ATOM_COUNTER) return NULL;
+    counter = atom->factors[i];
+  }
+  return counter;
+}
+
+static bool is_table_entry(const struct atom *atom) {
+  return atom->kind == ATOM_LOAD && atom->is_pointer && atom->variance &&
+         !(atom->variance & IS_UNSTABLE);
+}
+
+static bool add_multiple(struct system *system, struct multiple part, long sign, size_t depth) {
+  const long largest = 1L << 48;
+  const struct atom *counter = counter_in(part.atom);
+  if (!counter || part.factor > largest || part.factor < -largest) return false;
+  bool counts = counter->kind == ATOM_COUNTER;
+  const struct atom *product =
+      counts ? other_factors(&system->analysis->terms, part.atom, counter) : part.atom;
+  struct equation *equation = equation_for(system, product, depth);
+  size_t number = counts ? unknown_for(system, counter, sign) : 0;
+  if (!equation || number == MOST_UNKNOWNS) return false;
+  *(counts ? &equation->factors[number] : &equation->constant) += sign * part.factor;
+  return true;
+}
+
+static bool add_address(struct system *system, const struct term *address, long sign,
+                        size_t depth) {
+  struct equation *plain = equation_for(system, NULL, depth);
+  if (!plain || labs(address->constant / 2) > 1L << 48) return false;
+  plain->constant += sign * address->constant;
+  EACH_MULTIPLE (part, address)
+    if (is_table_entry(part->atom) && part->atom == base_of(address)
+            ? !add_address(system, part->atom->address.term, sign, depth + 1)
+            : !add_multiple(system, *part, sign, depth))
+      return false;
+  return true;
+}
+
+/* Only the loop in question may be assumed to run more than once. */
+static long trips_of(const struct atom *counter, size_t loop) {
+  if (counter->loop->trips >= 0) return counter->loop->trips;
+  return counter->loop->number == (int)loop ? ASSUMED_TRIPS : 1;
+}
+
+static long common_divisor(long a, long b) { return b ? common_divisor(b, a % b) : labs(a); }
+
+/* Most equations fail by divisibility, or hold only within one iteration. */
+static bool rules_out(const struct system *system, const struct equation *equation, size_t loop,
+                      size_t first, size_t second) {
+  long divisor = 0, others = 0;
+  for (size_t i = 0; i < system->unknown_count; i++) {
+    if (trips_of(system->unknowns[i].counter, loop) <= 1) continue;
+    divisor = common_divisor(divisor, equation->factors[i]);
+    if (i != first && i != second) others |= equation->factors[i];
+  }
+  long low = equation->low - equation->constant, high = equation->high - equation->constant;
+  if (!divisor) return low > 0 || high < 0;
+  if (!others && equation->factors[first] == -equation->factors[second] && low > -divisor &&
+      high < divisor)
+    return true;
+  return high - ((high % divisor + divisor) % divisor) < low;
+}
+
+/* sign * (constant + the multiples) >= 0 */
+static isl_basic_set *require(isl_basic_set *set, const long *factors, size_t count, long constant,
+                              long sign) {
+  isl_ctx *context = isl_basic_set_get_ctx(set);
+  isl_constraint *constraint = isl_constraint_alloc_inequality(isl_basic_set_get_local_space(set));
+  for (size_t i = 0; i < count; i++)
+    constraint = isl_constraint_set_coefficient_val(
+        constraint, isl_dim_set, (int)i, isl_val_int_from_si(context, sign * factors[i]));
+  constraint =
+      isl_constraint_set_constant_val(constraint, isl_val_int_from_si(context, sign * constant));
+  return isl_basic_set_add_constraint(set, constraint);
+}
+
+static isl_ctx *isl_context(void) {
+  static isl_ctx *context;
+  if (!context) {
+    context = isl_ctx_alloc();
+    isl_options_set_on_error(context, ISL_ON_ERROR_CONTINUE);
+    isl_ctx_set_max_operations(context, MOST_OPERATIONS);
+  }
+  isl_ctx_reset_operations(context);
+  return context;
+}
+
+/* With the unknown `earlier` below the unknown `later`. */
+static bool has_solution(const struct system *system, size_t loop, size_t earlier, size_t later) {
+  size_t count = system->unknown_count;
+  long order[MOST_UNKNOWNS] = {0};
+  isl_basic_set *set =
+      isl_basic_set_universe(isl_space_set_alloc(isl_context(), 0, (unsigned)count));
+  for (size_t i = 0; i < count; i++) {
+    long only[MOST_UNKNOWNS] = {0};
+    only[i] = 1;
+    set = require(set, only, count, 0, 1);
+    set = require(set, only, count, 1 - trips_of(system->unknowns[i].counter, loop), -1);
+  }
+  for (size_t i = 0; i < system->equation_count; i++) {
+    const struct equation *equation = &system->equations[i];
+    set = require(set, equation->factors, count, equation->constant - equation->low, 1);
+    set = require(set, equation->factors, count, equation->constant - equation->high, -1);
+  }
+  order[later] = 1, order[earlier] = -1;
+  set = require(set, order, count, -1, 1);
+  isl_bool empty = isl_basic_set_is_empty(set);
+  isl_basic_set_free(set);
+  return empty == isl_bool_false;
+}
+
+static bool collide_along(struct system *system, size_t loop) {
+  const struct atom *counter = system->analysis->counters[loop];
+  size_t first = unknown_for(system, counter, 1), second = unknown_for(system, counter, -1);
+  if (second == MOST_UNKNOWNS) return false;
+  for (size_t i = 0; i < system->equation_count; i++)
+    if (rules_out(system, &system->equations[i], loop, first, second)) return false;
+  return has_solution(system, loop, first, second) || has_solution(system, loop, second, first);
+}
+
+bool surely_collide(struct analysis *analysis, const struct access *a, const struct access *b) {
+  struct system system;
+  system.analysis = analysis;
+  system.unknown_count = system.equation_count = 0;
+  if (!a->bytes || !b->bytes || !add_address(&system, a->address.term, 1, 0) ||
+      !add_address(&system, b->address.term, -1, 0))
+    return false;
+  system.equations[0].low = 1 - (long)a->bytes;
+  system.equations[0].high = (long)b->bytes - 1;
+  for (size_t loop = 0; loop < analysis->nest->loops.count; loop++)
+    if (collide_along(&system, loop)) return true;
+  return false;
+}

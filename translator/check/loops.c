@@ -1,0 +1,123 @@
+/* Reads a directive's loops, and refuses those whose trips cannot be counted before they start. */
+#include "rules.h"
+
+static long collapsed_loops(const struct nest *nest) {
+  const struct node *value = clause_value(nest->pragma, CLAUSE_COLLAPSE);
+  if (!value) return 1;
+  if (is_integer_constant(value) && value->integer >= 1 && value->integer <= KPAR_MAX_COLLAPSE)
+    return (long)value->integer;
+  error_at(nest->unit, offset_of(value), "collapse takes a constant from 1 to %d",
+           KPAR_MAX_COLLAPSE);
+  return 0;
+}
+
+static bool add_loop(struct nest *nest, const struct node *node, long wanted) {
+  struct unit *unit = nest->unit;
+  struct loop loop;
+  struct loop_problem problem;
+  if (node->kind != NODE_FOR && !nest->loops.count)
+    add_note(error_at(unit, offset_of(node), "'%s' must stand before a 'for' loop",
+                      nest->pragma->syntax.name),
+             nest->offset, "the directive is here");
+  else if (node->kind != NODE_FOR)
+    error_at(
+        unit, offset_of(node),
+        "collapse(%ld) needs that many perfectly nested 'for' loops, but only %zu follow; move "
+        "other statements into the innermost, or collapse fewer",
+        wanted, nest->loops.count);
+  else if (!read_loop(node, &loop, &problem))
+    error_at(unit, offset_of(problem.at), "%s", problem.text);
+  else if (is_index(nest, loop.index))
+    error_at(unit, offset_of(child(node, LOOP_START)),
+             "two collapsed loops share the index '%s'; give each its own", loop.index->name);
+  else {
+    loop.id = ++unit->last_id;
+    *APPEND(nest->loops) = loop;
+    nest->body = child(node, LOOP_BODY);
+    return true;
+  }
+  return false;
+}
+
+bool read_loops(struct nest *nest) {
+  const struct node *next = nest->body = without_hints(governed(nest->pragma));
+  nest->range = next->range;
+  if (next->kind != NODE_FOR && is_team(nest) && !clause_value(nest->pragma, CLAUSE_COLLAPSE))
+    return true;
+  long count = collapsed_loops(nest);
+  for (long depth = 0; depth < count; depth++) {
+    if (!add_loop(nest, next, count)) return false;
+    next = without_hints(only_statement(nest->body));
+  }
+  return count > 0;
+}
+
+/* The access as the first iteration makes it. */
+static struct access at_start(const struct nest *nest, struct access access) {
+  struct terms *terms = &nest->analysis->terms;
+  const struct term *address = access.address.term;
+  EACH_MULTIPLE (part, address)
+    if (part->atom->kind == ATOM_COUNTER && part->atom->loop->number >= 0)
+      access.address.term =
+          sum_term(terms, access.address.term, atom_term(terms, part->atom), -part->factor);
+  return access;
+}
+
+static const struct access *changing_access(const struct nest *nest, const struct node *lvalue) {
+  struct value address = value_before(nest->analysis, lvalue);
+  struct interval bytes = {lvalue->type->size, lvalue->type->size};
+  EACH (each, nest->analysis->accesses) {
+    if (!is_write(*each)) continue;
+    struct access store = is_conditional(*each) ? **each : at_start(nest, **each);
+    bool by_name = store.lvalue && same_expression(store.lvalue, lvalue);
+    bool other_bits = store.lvalue && is_bit_field(store.lvalue) && !by_name;
+    if ((by_name && !is_in_call(*each) && !is_hidden(nest, store.lvalue)) ||
+        (!other_bits && overlap_with(&store, address, bytes) == OVERLAP_SURE))
+      return *each;
+  }
+  return NULL;
+}
+
+static bool check_read(const struct nest *nest, const struct loop *loop,
+                       const struct node *lvalue) {
+  struct unit *unit = nest->unit;
+  const struct variable *root = root_of(lvalue);
+  const struct access *write = NULL;
+  if (root == loop->index)
+    error_at(unit, offset_of(lvalue), "the bound and step must not depend on the index '%s'",
+             root->name);
+  else if (is_index(nest, root))
+    error_at(unit, offset_of(lvalue),
+             "collapsed loops must be rectangular, but this one depends on '%s'; collapse fewer "
+             "loops, or test the limit in the body",
+             root->name);
+  else if ((write = changing_access(nest, lvalue)) != NULL)
+    add_note(error_at(unit, offset_of(write->site),
+                      "the body changes '%s', which the loop's header reads; a parallel loop needs "
+                      "its trip count before it starts",
+                      code_of(unit, lvalue)),
+             offset_of(lvalue), "read here");
+  return !write && !is_index(nest, root);
+}
+
+static void check_invariant(const struct nest *nest, const struct loop *loop,
+                            const struct node *part) {
+  bool runs_once = part == loop->first && loop == nest->loops.items;
+  if (!part || (runs_once && !nest->outer)) return;
+  if (!is_pure(nest->unit, part)) {
+    error_at(nest->unit, offset_of(part),
+             "a parallel loop evaluates its header once, so it must have no side effects; compute "
+             "this value before the directive");
+    return;
+  }
+  EACH_NODE (node, runs_once ? NULL : part)
+    if (node->kind == NODE_LOAD && !check_read(nest, loop, child(node, 0))) return;
+}
+
+void check_bounds(const struct nest *nest) {
+  EACH (loop, nest->loops) {
+    check_invariant(nest, loop, loop->first);
+    check_invariant(nest, loop, loop->bound);
+    check_invariant(nest, loop, loop->step_size);
+  }
+}

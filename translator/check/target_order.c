@@ -1,0 +1,89 @@
+/* Finds updates whose result depends on the order of the iterations.
+ *
+ * A floating minimum or maximum can show the order by a NaN or by the sign of a zero; its partial
+ * results are then joined in order. Where even that would not give the serial result, one thread
+ * runs the loop. */
+#include "rules.h"
+
+#include <string.h>
+
+static bool may_be_negative_zero(const struct node *value) {
+  static const char unsigned_results[] = " fabs fabsf cabs cabsf exp expf hypot hypotf ";
+  value = without_casts(value);
+  if (is_integer(value->type) || value->kind == NODE_CONSTANT) return false;
+  if (calls_library(value)) {
+    const char *name = value->function->library->name;
+    return strncmp(name, "sqrt", 4) == 0 ? may_be_negative_zero(argument(value, 0))
+                                         : !strstr(unsigned_results, format(" %s ", name));
+  }
+  if (is_binary(value, OP_ADD))
+    return may_be_negative_zero(child(value, 0)) && may_be_negative_zero(child(value, 1));
+  if (is_binary(value, OP_MULTIPLY)) return !same_expression(child(value, 0), child(value, 1));
+  const struct node *lasting = named_variable(value) ? lasting_value(value->variable) : NULL;
+  return !lasting || is_inside(value, lasting) || may_be_negative_zero(lasting);
+}
+
+static void run_in_order(struct nest *nest, const struct node *at, const char *cause,
+                         const char *remedy) {
+  nest->in_order = true;
+  warning_at(nest->unit, offset_of(at), "one thread runs this loop, since %s; %s", cause, remedy);
+}
+
+/* For a part whose evaluation depends on the target's value. */
+static void check_skipped(struct nest *nest, const struct update *update, const struct node *part) {
+  const struct node *hazard = part ? hazard_of_running_early(nest, update, part) : NULL;
+  if (hazard)
+    run_in_order(nest, hazard, "this may be safe only where the serial loop reaches it",
+                 "if it is safe in every iteration, compute it before the update");
+}
+
+/* After a value that wraps round, the serial loop goes on from what is left of it. */
+static void check_fit(struct nest *nest, const struct target *target, const struct node *compared) {
+  const struct type *type = compared->type, *element = target->element;
+  bool seeks_least = target->op == REDUCE_MIN || target->op == REDUCE_MINLOC;
+  if (!is_integer(element) ||
+      (is_bool(element) ? !seeks_least : !is_integer(type) || type->size == element->size))
+    return;
+  struct interval values = interval_at(nest->analysis, compared), room = interval_of_type(element);
+  if (is_integer(bare(compared)->type) && holds(values, interval_of_type(bare(compared)->type)))
+    values = interval_of_type(bare(compared)->type);
+  if (seeks_least ? values.low < room.low : values.high > room.high)
+    run_in_order(nest, compared, format("this value may not fit '%s'", target->text),
+                 format("give '%s' the type '%s', or cast the value to '%s' before the comparison",
+                        target->text, bare(compared)->type->plain->spelling, element->spelling));
+}
+
+static void check_floating(struct nest *nest, struct target *target, const struct update *update) {
+  bool takes_new = update->nan_rule != NAN_LOSES && update->ties_take_new;
+  if (target->has_rule &&
+      (target->nan_rule != update->nan_rule || target->ties_take_new != takes_new))
+    run_in_order(nest, update->node,
+                 format("the updates of '%s' treat NaNs or ties differently", target->text),
+                 "spell them alike");
+  target->has_rule = true;
+  target->nan_rule = update->nan_rule;
+  target->ties_take_new = takes_new;
+  if (update->nan_rule == NAN_TAKES_NEW &&
+      (target->is_array || !is_inside(update->node, nest->body)))
+    run_in_order(
+        nest, update->node,
+        format("this form forgets all that came before a NaN, and the order of the updates "
+               "of '%s' cannot be followed",
+               target->text),
+        "write it with 'if', fmin or fmax, which keep the old value");
+  if (target->is_array || has_location(target->op) || update->nan_rule == NAN_LOSES) return;
+  target->order_matters |= update->nan_rule == NAN_TAKES_NEW || takes_new;
+  EACH (operand, update->operands) target->order_matters |= may_be_negative_zero(*operand);
+}
+
+void check_order(struct nest *nest, struct target *target, const struct update *update) {
+  EACH (compared, update->compared) check_fit(nest, target, *compared);
+  check_skipped(nest, update, update->later_guard);
+  if (update->companion) check_skipped(nest, update, child(update->companion, 1));
+  if (has_op(update, REDUCE_ALL) || has_op(update, REDUCE_ANY))
+    EACH (operand, update->operands)
+      if (offset_of(*operand) > offset_of(update->mentions.items[update->mentions.count - 1]))
+        check_skipped(nest, update, *operand);
+  if (is_extreme(update) && target->floating && !nest->function->semantics->finite_math)
+    check_floating(nest, target, update);
+}

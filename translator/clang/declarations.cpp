@@ -1,0 +1,187 @@
+// Variables, their declarations and their initialisers.
+#include "lowering.h"
+
+namespace kpar {
+
+static bool is_at_file_scope(const VarDecl *declaration) {
+  return declaration->getLexicalDeclContext()->isFileContext();
+}
+
+struct variable *Lowering::variable_of(const VarDecl *declaration) {
+  declaration = declaration->getCanonicalDecl();
+  if (struct variable *known = variables.lookup(declaration)) return known;
+  const VarDecl *fullest = declaration;
+  for (const VarDecl *other : declaration->redecls())
+    if (!other->getType()->isIncompleteType() && is_at_file_scope(other)) fullest = other;
+  struct variable *made = new_variable(keep(declaration->getName()), type_of(fullest->getType()),
+                                       offset(declaration->getLocation()));
+  made->is_hidden = false;
+  if (!fullest->isInvalidDecl() && made->type->kind != TYPE_OTHER)
+    made->alignment = ast.getDeclAlign(fullest).getQuantity();
+  made->is_static = !declaration->hasLocalStorage();
+  made->is_parameter = isa<ParmVarDecl>(declaration);
+  made->is_external = made->is_static && declaration->isExternallyVisible();
+  made->is_thread_local = declaration->getTLSKind() != VarDecl::TLS_None;
+  made->is_register = declaration->getStorageClass() == SC_Register;
+  made->is_over_aligned = declaration->hasAttr<AlignedAttr>();
+  made->has_cleanup = declaration->hasAttr<CleanupAttr>();
+  made->has_file_scope =
+      !made->is_thread_local && llvm::any_of(declaration->redecls(), is_at_file_scope);
+  made->is_named_elsewhere =
+      made->is_static && declaration->getMostRecentDecl()->hasAttr<UsedAttr>();
+  if (made->is_static) *APPEND(unit.statics) = made;
+  return variables[declaration] = made;
+}
+
+// Values of which the device can have a copy.
+
+static bool is_literal(ASTContext &ast, const Expr *value) {
+  if (const auto *list = dyn_cast<InitListExpr>(value))
+    return !value->getType()->isUnionType() &&
+           !(value->getType()->isAnyComplexType() && list->getNumInits() > 1) &&
+           llvm::all_of(list->inits(),
+                        [&](const Expr *element) { return is_literal(ast, element); });
+  if (isa<ImplicitValueInitExpr, StringLiteral>(value->IgnoreParenImpCasts())) return true;
+  if (value->getType()->isPointerType())
+    return value->IgnoreParenCasts()->isNullPointerConstant(ast, Expr::NPC_NeverValueDependent);
+  return value->getType()->isArithmeticType() && value->isEvaluatable(ast);
+}
+
+static bool has_plain_layout(const ASTContext &ast, QualType type) {
+  const RecordDecl *record = ast.getBaseElementType(type)->getAsRecordDecl();
+  return !record || (!record->hasAttrs() && !record->hasFlexibleArrayMember() &&
+                     llvm::all_of(record->fields(), [&](const FieldDecl *field) {
+                       return !field->hasAttrs() && has_plain_layout(ast, field->getType());
+                     }));
+}
+
+bool Lowering::has_literal_value(const VarDecl *declaration) {
+  const size_t most_bytes = 1 << 16;
+  const Expr *value = declaration->getAnyInitializer(declaration);
+  if (!value || value->containsErrors() || declaration->isInvalidDecl() || declaration->isWeak())
+    return false;
+  const struct type *type = type_of(declaration->getType());
+  return (declaration->isStaticLocal() ||
+          (innermost_element(type)->is_const && type->size <= most_bytes)) &&
+         !type->extent && is_literal(ast, value) && has_plain_layout(ast, declaration->getType());
+}
+
+// Only for those that a function names, since tables can be large.
+void Lowering::add_table(const VarDecl *declaration) {
+  if (!valued.insert(declaration->getCanonicalDecl()).second || !has_literal_value(declaration))
+    return;
+  llvm::SaveAndRestore outside(clause_of, static_cast<const struct pragma *>(nullptr));
+  llvm::SaveAndRestore folding(in_table, true);
+  variable_of(declaration)->table = initialiser(declaration->getAnyInitializer());
+}
+
+// Initialisers.
+
+vector<std::pair<const FieldDecl *, const Expr *>> initialised_members(const InitListExpr *list) {
+  vector<std::pair<const FieldDecl *, const Expr *>> members;
+  const RecordDecl *record = list->getType()->getAsRecordDecl();
+  for (const FieldDecl *field : record->fields()) {
+    if (field->isUnnamedBitField() ||
+        (record->isUnion() && field != list->getInitializedFieldInUnion()))
+      continue;
+    if (members.size() < list->getNumInits())
+      members.emplace_back(field, list->getInit(members.size()));
+  }
+  return members;
+}
+
+Node *Lowering::list(const InitListExpr *list) {
+  Node *made = new_expression(NODE_LIST, list);
+  auto add = [&](const Expr *value, const FieldDecl *field, size_t number) {
+    if (!value || isa<ImplicitValueInitExpr, NoInitExpr>(value)) return;
+    const struct field *member = field ? field_of(field) : nullptr;
+    Node *item = add_child(
+        made, wrap(NODE_ITEM, member ? member->type : made->type->element, initialiser(value)));
+    item->field = member;
+    item->integer = number;
+  };
+  if (is_record(made->type))
+    for (auto [field, value] : initialised_members(list)) add(value, field, 0);
+  else
+    for (unsigned i = 0; i < list->getNumInits(); i++) add(list->getInit(i), nullptr, i);
+  made->gpu_problem = gpu_problem(list);
+  return made;
+}
+
+Node *Lowering::initialiser(const Expr *value) {
+  const auto *items = dyn_cast<InitListExpr>(value);
+  if (isa<DesignatedInitUpdateExpr>(value))
+    return other(value,
+                 "compilers disagree on an initialiser that overrides part of a struct value "
+                 "(an assignment afterwards would do)");
+  if (Node *number = in_table && !items ? constant(value) : nullptr) return number;
+  if (!items || value->containsErrors()) return expression(value);
+  const struct type *type = type_of(items->getType());
+  if (items->getNumInits() == 1 && type->kind != TYPE_OTHER &&
+      (items->isTransparent() || items->isStringLiteralInit() || is_scalar(type)))
+    return initialiser(items->getInit(0));
+  if (is_scalar(type) && items->getNumInits())
+    return other(value, "kpar does not translate this initialiser");
+  return list(items);
+}
+
+// Declarations.
+
+Node *Lowering::declare(const VarDecl *declared) {
+  struct variable *variable = variable_of(declared);
+  struct range where = range(declared->getSourceRange());
+  if (declared->isLocalVarDecl() && !declared->isLocalExternDecl()) variable->function = function;
+  if (variable->is_static) {
+    note_static_mentions(declared->getInit());
+    return declaration(variable, nullptr, where);
+  }
+  variable->spelled = range(declared->getLocation());
+  variable->declarator_end = variable->spelled.end;
+  if (const TypeSourceInfo *written = declared->getTypeSourceInfo()) {
+    variable->declarator_end =
+        std::max(variable->spelled.end, range(written->getTypeLoc().getEndLoc()).end);
+    variable->is_sized_by_value = written->getType()->isIncompleteArrayType();
+  }
+  if (declared->getInit()) variable->initialiser = initialiser(declared->getInit());
+  variable->is_deduced = declared->getType()->getContainedAutoType();
+  Node *made = declaration(variable, variable->initialiser, where);
+  set_child(made, 1, bytes_of(variable->type, where));
+  made->gpu_problem = auto_problem(declared);
+  return made;
+}
+
+// The host checks the layout of a local record where it can still name it.
+void Lowering::note_local_name(const NamedDecl *declared) {
+  size_t at = offset(declared->getLocation());
+  if (struct record *outer = local_records.lookup(declared->getName()))
+    outer->scope.end = std::min(outer->scope.end, at);
+  const auto *alias = dyn_cast<TypedefNameDecl>(declared);
+  const auto *record =
+      dyn_cast_or_null<RecordDecl>(alias ? alias->getAnonDeclWithTypedefName() : declared);
+  if (!record || !record->isCompleteDefinition() || declared->getName().empty()) return;
+  struct record *own = local_records[declared->getName()] = record_of(record);
+  own->scope = {at, block_end};
+}
+
+Node *Lowering::declarations(const DeclStmt *statement) {
+  Node *made = new_statement(NODE_DECLARATIONS, statement, {});
+  for (const Decl *declared : statement->decls()) {
+    made->is_broken |= declared->isInvalidDecl();
+    if (const auto *named = dyn_cast<NamedDecl>(declared)) note_local_name(named);
+    const auto *variable = dyn_cast<VarDecl>(declared);
+    const auto *alias = dyn_cast<TypedefNameDecl>(declared);
+    if (!variable && !alias) continue;
+    QualType type = variable ? variable->getType() : alias->getUnderlyingType();
+    Node *unevaluated = new_node(NODE_OTHER, nullptr, made->range);
+    unevaluated->is_dead = true;
+    add_mentions_in(type, unevaluated);
+    if (unevaluated->children.count) add_child(made, unevaluated);
+    declare_extents(type, made);
+    if (variable) add_child(made, declare(variable));
+    if (alias)
+      name_extents(&unit.extent_texts, type_of(type), format("(*(%s *)0)", keep(alias->getName())));
+  }
+  return made;
+}
+
+} // namespace kpar

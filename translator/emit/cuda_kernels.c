@@ -1,0 +1,175 @@
+/* A kernel on the device: one inline function, and an entry point or two that call it. */
+#include "cuda.h"
+
+enum list_form { OF_BODY, OF_ENTRY, OF_DISTINCT_ENTRY, OF_CALL };
+
+/* A large value is read where the driver put it; a copy would land in local memory. */
+static void parameter(struct text *list, const char *type, const char *name, bool large,
+                      enum list_form form) {
+  text_add(list, "%s", list->length ? ", " : "");
+  if (form == OF_CALL)
+    text_add(list, "%s", large ? format("const_cast<%s &>(%s)", type, name) : name);
+  else if (!large)
+    text_add(list, "%s %s", type, name);
+  else
+    text_add(list, form == OF_BODY ? "%s &%s" : "const __grid_constant__ %s %s", type, name);
+}
+
+static const char *parameters(struct cuda *cuda, enum list_form form) {
+  const struct kernel *kernel = cuda->kernel;
+  struct text list = {0};
+  parameter(&list, "kpar_grid", "kpar_g", true, form);
+  if (kernel->scratch.count)
+    parameter(&list, format("kpar::places<%zu>", kernel->scratch.count), "kpar_places", true, form);
+  EACH (argument, kernel->arguments) {
+    if (!argument->passed) continue;
+    const char *name = argument_name(cuda, argument);
+    const char *type = argument->kind == KPAR_ARGUMENT_OBJECT
+                           ? format("%s *", type_name(cuda, argument->type))
+                           : copyable_name(cuda, argument->type);
+    if (argument->kind == KPAR_ARGUMENT_TARGET) {
+      parameter(&list, format("%s *", type), format("%s_in", name), false, form);
+      parameter(&list, type, format("%s_value", name), false, form);
+      parameter(&list, format("%s *", type), format("%s_out", name), false, form);
+      continue;
+    }
+    if (argument->restricted && form == OF_DISTINCT_ENTRY) type = format("%s __restrict__", type);
+    parameter(&list, type, name, argument->kind != KPAR_ARGUMENT_OBJECT && argument->size > 16,
+              form);
+  }
+  return list.data;
+}
+
+static void place_scratch(struct cuda *cuda, const struct kernel *kernel) {
+  static const char *const owners[] = {"BLOCK", "TEAM", "THREAD", "LANE"};
+  static const char *const levels[] = {"SHARED", "GLOBAL", "ANY", "OPTIONAL"};
+  EACH (scratch, kernel->scratch) {
+    size_t number = (size_t)(scratch - kernel->scratch.items);
+    text_add(&cuda->out,
+             "char *kpar_scratch%zu = kpar::place<KPAR_PER_%s, KPAR_LEVEL_%s, %zu>(kpar_g, "
+             "kpar_places.at[%zu]);\n",
+             number, owners[scratch->owner], levels[scratch->level], scratch->alignment, number);
+  }
+}
+
+/* Ends a block that one thread runs. */
+static void store_targets(struct cuda *cuda, const struct nest *nest) {
+  EACH (target, nest->targets) {
+    if (target->holding == HELD_IN_REGISTERS && !target->is_nan_flag)
+      text_add(&cuda->out, "*%s_out = kpar_p%u_total.%s;\n", target->name, nest->id, target->name);
+  }
+  text_add(&cuda->out, "kpar::signal(kpar_g);\n}\n");
+}
+
+static void scan(struct cuda *cuda, const struct nest *nest) {
+  unsigned id = nest->id;
+  text_add(&cuda->out, "if (kpar::scan_grid<%s>(kpar_g, kpar_p%u_start, kpar_p%u_total, ",
+           nest->light ? "true" : "false", id, id);
+  put_iteration(cuda, cuda->code->body, NULL);
+  text_add(&cuda->out, ")) {\n");
+  store_targets(cuda, nest);
+}
+
+static void finish_reduction(struct cuda *cuda, const struct nest *nest) {
+  unsigned id = nest->id;
+  cuda_close_arrays(cuda, nest);
+  if (has_partial(nest)) text_add(&cuda->out, "kpar::publish_partial(kpar_g, kpar_p%u_own);\n", id);
+  text_add(&cuda->out, "if (!kpar::last_block(kpar_g)) return;\n");
+  cuda_fold_arrays(cuda, nest);
+  if (has_partial(nest)) {
+    text_add(&cuda->out,
+             "kpar_p%u_total.join(kpar::fold_partials(kpar_g, kpar_p%u_start, kpar_p%u_own));\n",
+             id, id, id);
+    text_add(&cuda->out, "if (threadIdx.x == 0) {\n");
+    store_targets(cuda, nest);
+  }
+}
+
+static size_t rank_of(const struct nest *nest) { return nest->loops.count ? nest->loops.count : 1; }
+
+static void name_groups(struct cuda *cuda) {
+  text_add(&cuda->out, "const kpar::group kpar_team = kpar::team_of(kpar_g), kpar_lanes = "
+                       "kpar::lanes_of(kpar_g);\n");
+}
+
+/* The first thread, or the first team, runs every iteration. */
+static void in_order(struct cuda *cuda, const struct kernel *kernel) {
+  const struct nest *nest = kernel->nest;
+  bool team = kernel->flags & KPAR_KERNEL_TEAM;
+  if (team) name_groups(cuda);
+  text_add(&cuda->out, "if (blockIdx.x || threadIdx.x >= %s) return;\n",
+           team ? "kpar_team.size" : "1");
+  if (has_partial(nest))
+    text_add(&cuda->out, "auto &kpar_p%u_own = kpar_p%u_total;\n", nest->id, nest->id);
+  cuda_open_arrays(cuda, nest);
+  text_add(&cuda->out, "const bool kpar_final = true;\nkpar::each_point<%zu>(kpar_g, ",
+           rank_of(nest));
+  put_iteration(cuda, cuda->code->body, "kpar_team");
+  text_add(&cuda->out, ");\nif (threadIdx.x == 0) {\n");
+  store_targets(cuda, nest);
+}
+
+static void unordered(struct cuda *cuda, const struct kernel *kernel) {
+  const struct nest *nest = kernel->nest;
+  size_t rank = rank_of(nest);
+  if (has_partial(nest))
+    text_add(&cuda->out, "auto kpar_p%u_own = kpar_p%u_start;\n", nest->id, nest->id);
+  cuda_open_arrays(cuda, nest);
+  if (kernel->flags & KPAR_KERNEL_TEAM) {
+    name_groups(cuda);
+    text_add(&cuda->out, "kpar::each_team%s<%zu>(kpar_g, kpar_team, ",
+             joins_in_order(nest) ? "_in_order" : "", rank);
+  } else if (joins_in_order(nest)) {
+    text_add(&cuda->out, "kpar::each_in_order<%zu, %s>(kpar_g, kpar_p%u_own, ", rank,
+             nest->light ? "KPAR_UNROLL" : "1", nest->id);
+  } else {
+    text_add(&cuda->out, "kpar::each<%zu, %s>(kpar_g, ", rank,
+             !nest->light ? "1"
+             : rank > 2   ? "KPAR_DEEP_UNROLL"
+                          : "KPAR_UNROLL");
+  }
+  put_iteration(cuda, cuda->code->body, "kpar_team");
+  text_add(&cuda->out, ");\n");
+  if (nest->targets.count) finish_reduction(cuda, nest);
+}
+
+static void entry_point(struct cuda *cuda, const struct kernel *kernel, const char *symbol,
+                        enum list_form form) {
+  const char *bounds =
+      kernel->nest->pattern == KPAR_PATTERN_SCAN
+          ? format("__launch_bounds__(KPAR_SCAN_THREADS(%zu), KPAR_SCAN_BLOCKS(%zu)) ",
+                   kernel->partial_bytes, kernel->partial_bytes)
+          : "";
+  text_add(&cuda->out, "extern \"C\" __global__ void %s%s(%s) {\n%s_body(%s);\n}\n\n", bounds,
+           symbol, parameters(cuda, form), kernel->symbol, parameters(cuda, OF_CALL));
+}
+
+void put_kernel(struct cuda *cuda, const struct kernel *kernel) {
+  const struct nest *nest = kernel->nest;
+  EACH_NODE (node, kernel->code.body)
+    if (node->kind == NODE_PARALLEL) cuda_target_types(cuda, node->nest);
+  if (has_partial(nest))
+    text_add(&cuda->out, "static_assert(sizeof(kpar_p%u) == %zu, \"the launch plan's size\");\n",
+             nest->id, kernel->partial_bytes);
+  put_line(cuda, nest->offset);
+  put(cuda, "static KPAR_INLINE void %s_body(%s) {\n", kernel->symbol, parameters(cuda, OF_BODY));
+  place_scratch(cuda, kernel);
+  EACH (target, nest->targets) {
+    const char *name = target->name;
+    if (target->is_nan_flag)
+      text_add(&cuda->out, "int %s_total = 0;\n", name);
+    else if (target->holding == HELD_IN_REGISTERS)
+      text_add(&cuda->out, "auto %s_total = %s_in ? *%s_in : %s_value;\n", name, name, name, name);
+  }
+  cuda_start_partials(cuda, nest);
+  if (nest->in_order)
+    in_order(cuda, kernel);
+  else if (nest->pattern == KPAR_PATTERN_SCAN)
+    scan(cuda, nest);
+  else
+    unordered(cuda, kernel);
+  text_add(&cuda->out, "}\n\n");
+  entry_point(cuda, kernel, kernel->symbol, OF_ENTRY);
+  if (distinct_symbol(kernel))
+    entry_point(cuda, kernel, distinct_symbol(kernel), OF_DISTINCT_ENTRY);
+}

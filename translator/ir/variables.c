@@ -1,0 +1,92 @@
+/* Variables: where they are mentioned, and the ways that lead from them to an lvalue. */
+#include "program.h"
+
+struct variable *new_variable(const char *name, const struct type *type, size_t offset) {
+  struct variable *variable = NEW(struct variable);
+  *variable = (struct variable){.name = name,
+                                .type = type,
+                                .offset = offset,
+                                .alignment = type->alignment,
+                                .is_hidden = true};
+  return variable;
+}
+
+struct variable *generated_variable(const char *name, const struct type *type) {
+  struct variable *variable = new_variable(name, type, 0);
+  variable->is_generated = true;
+  return variable;
+}
+
+struct node *use_of(const struct node *lvalue) {
+  for (;;) {
+    struct node *user = lvalue->parent;
+    if (user->kind == NODE_DECAY && is_kind(user->parent, NODE_ELEMENT) && !user->slot)
+      lvalue = user->parent;
+    else if (user->kind == NODE_MEMBER || user->kind == NODE_HALF)
+      lvalue = user;
+    else
+      return user;
+  }
+}
+
+void find_uses(const struct node *body) {
+  EACH_IN_TEXT (node, body)
+    if (node->kind == NODE_VARIABLE) *APPEND(node->variable->mentions) = node;
+  EACH_NODE (node, body) {
+    if (node->kind != NODE_VARIABLE) continue;
+    const struct node *use = use_of(node);
+    node->variable->is_assigned |= is_store(use);
+    node->variable->is_address_taken |= takes_address(use);
+  }
+}
+
+bool keeps_its_value(const struct variable *variable) {
+  return is_local(variable) && !variable->type->is_volatile && !variable->is_assigned &&
+         !variable->is_address_taken && !variable->is_named_elsewhere;
+}
+
+struct node *lasting_value(const struct variable *variable) {
+  return keeps_its_value(variable) ? variable->initialiser : NULL;
+}
+
+struct node *step_back(const struct node *lvalue) {
+  if (lvalue->kind != NODE_ELEMENT && lvalue->kind != NODE_MEMBER && lvalue->kind != NODE_HALF)
+    return NULL;
+  struct node *from = child(lvalue, 0);
+  /* A cast that only adds a qualifier changes nothing. */
+  while (from->kind == NODE_CAST && from->is_implicit && is_pointer(child(from, 0)->type) &&
+         same_type(from->type->element, child(from, 0)->type->element))
+    from = child(from, 0);
+  return from->kind == NODE_LOAD || from->kind == NODE_DECAY ? child(from, 0) : from;
+}
+
+bool follows_pointer(const struct node *lvalue) {
+  return lvalue->kind == NODE_ELEMENT && !is_array(step_back(lvalue)->type);
+}
+
+struct variable *root_of(const struct node *lvalue) {
+  while (step_back(lvalue)) lvalue = step_back(lvalue);
+  return lvalue->kind == NODE_VARIABLE ? lvalue->variable : NULL;
+}
+
+size_t pointers_to(const struct node *lvalue) {
+  size_t count = 0;
+  for (; lvalue; lvalue = step_back(lvalue)) count += follows_pointer(lvalue);
+  return count;
+}
+
+struct variable *storage_of(const struct node *lvalue) {
+  for (; step_back(lvalue); lvalue = step_back(lvalue))
+    if (follows_pointer(lvalue)) return NULL;
+  return lvalue->kind == NODE_VARIABLE ? lvalue->variable : NULL;
+}
+
+void name_extents(struct map *texts, const struct type *type, const char *object) {
+  const struct type *last = NULL;
+  for (const struct type *each = type; each; each = each->element)
+    if (each->extent) last = each;
+  for (; last && type != last->element; type = type->element, object = format("%s[0]", object))
+    if (type->extent)
+      map_put(texts, type->extent,
+              format("sizeof %s / %zu", object, larger(fixed_element(type)->size, 1)));
+}

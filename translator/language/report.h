@@ -1,0 +1,31 @@
+/* Messages are kept until the end, and printed in the order of the file. */
+#ifndef KPAR_LANGUAGE_REPORT_H
+#define KPAR_LANGUAGE_REPORT_H
+
+#include "source.h"
+
+#include <stdio.h>
+
+struct note {
+  size_t offset;
+  const char *text;
+};
+
+struct message {
+  bool is_warning;
+  size_t offset;
+  const char *text;
+  LIST(struct note) notes;
+  size_t number; /* in the order in which they were made */
+};
+
+struct report {
+  LIST(struct message *) messages;
+  size_t errors;
+};
+
+struct message *report_add(struct report *report, struct message message);
+struct message *add_note(struct message *message, size_t offset, const char *text);
+void report_print(struct report *report, const struct source *source, FILE *out);
+
+#endif
