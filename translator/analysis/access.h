@@ -120,6 +120,11 @@ enum reached reached_at(const struct position *position);
 static inline bool is_conditional(const struct access *access) {
   return reached_at(access->position) != BY_ALL;
 }
+/* Whether a loop of the nest may make more than one trip. */
+static inline bool loop_repeats(const struct analysis *analysis, size_t loop) {
+  long trips = analysis->counters[loop]->loop->trips;
+  return trips < 0 || trips > 1;
+}
 bool is_singled_out(const struct access *access);
 bool is_in_loop(const struct access *access);
 static inline bool is_in_call(const struct access *access) { return access->node != access->site; }

@@ -1,6 +1,8 @@
 /* Where the analysis starts, and how it ends. */
 #include "walker.h"
 
+#include <stdlib.h>
+
 static struct walker *start(struct unit *unit, const struct nest *nest, const struct node *code) {
   struct analysis *analysis = NEW(struct analysis);
   struct walker *walker = analysis->walker = NEW(struct walker);
@@ -73,8 +75,10 @@ static void declare_index(struct walker *walker, const struct loop *loop, size_t
   *scope = (struct scope){.kind = SCOPE_LOOP, .trips = loop->trips, .number = (int)number};
   counter->loop = scope;
   analysis->counters[number] = counter;
-  struct value index =
-      index_value(walker, loop, counter, first, value_before(analysis, loop->bound));
+  struct value bound = value_before(analysis, loop->bound);
+  struct value index = index_value(walker, loop, counter, first, bound);
+  scope->trips = trips_between(loop, first, bound);
+  if (scope->trips < 0 && index.bounds.high - index.bounds.low < labs(loop->step)) scope->trips = 1;
   struct binding *binding = declare(walker, loop->index);
   /* The body may not change it, whatever else the function does with it. */
   binding->is_tracked = true;

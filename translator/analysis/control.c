@@ -208,7 +208,8 @@ static bool is_simple(const struct node *value) {
   return true;
 }
 
-static long trips_between(const struct loop *loop, struct value first, struct value bound) {
+long trips_between(const struct loop *loop, struct value first, struct value bound) {
+  if (loop->trips >= 0) return loop->trips;
   if (loop->pointer || loop->may_overrun || loop->relation == UNEQUAL || !is_point(first.bounds) ||
       !is_point(bound.bounds))
     return -1;

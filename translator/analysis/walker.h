@@ -98,6 +98,7 @@ struct value index_value(struct walker *walker, const struct loop *loop, const s
 struct scope *enter_scope(struct walker *walker, int kind, const struct node *node);
 struct value walk_branch(struct walker *walker, const struct node *node);
 void walk_loop(struct walker *walker, const struct node *node);
+long trips_between(const struct loop *loop, struct value first, struct value bound); /* or -1 */
 void walk_switch(struct walker *walker, const struct node *node);
 void walk_case(struct walker *walker, const struct node *node);
 void walk_jump(struct walker *walker, const struct node *node);

@@ -33,7 +33,8 @@ static bool is_shared_memory(const struct nest *nest, const struct access *acces
 static const struct loop *ignored_loop(const struct nest *nest, const struct access *access) {
   unsigned variance = variance_of(access->address.term);
   EACH (loop, nest->loops)
-    if (!(variance & 1U << (loop - nest->loops.items)) && (loop->trips < 0 || loop->trips > 1))
+    if (!(variance & 1U << (loop - nest->loops.items)) &&
+        loop_repeats(nest->analysis, (size_t)(loop - nest->loops.items)))
       return loop;
   return NULL;
 }
@@ -253,7 +254,10 @@ static void check_hidden_state(const struct nest *nest) {
 void check_races(const struct nest *nest) {
   struct judge judge = {.nest = nest, .comparisons = 4096 + 16 * nest->analysis->accesses.count};
   bool repeats = false;
-  EACH (loop, nest->loops) repeats |= loop->trips < 0 || loop->trips > 1;
+  for (size_t i = 0; i < nest->loops.count; i++) {
+    if (!nest->analysis->counters[i]->loop->trips) return;
+    repeats |= loop_repeats(nest->analysis, i);
+  }
   if (!repeats) return;
   check_hidden_state(nest);
   gather(&judge);
