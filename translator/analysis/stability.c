@@ -23,11 +23,22 @@ static void mark_changed(struct changes *changes, const struct type *type, bool 
   }
 }
 
+/* The type that a write stores, where that may be a member which its spelling does not name; else
+ * null. */
+static const struct type *stored_type(const struct access *access) {
+  const struct node *lvalue = access->lvalue, *node = access->node;
+  if (access->is_unseen || (variable_at(access->address) && !access->address.renamed)) return NULL;
+  if (is_kind(lvalue, NODE_HALF)) lvalue = child(lvalue, 0);
+  if (lvalue) return lvalue->kind == NODE_ELEMENT ? lvalue->type : NULL;
+  return is_void(access->type) && calls_library(node) ? bare(argument(node, 0))->type->element
+                                                      : access->type;
+}
+
 static void note_write(struct changes *changes, const struct access *access) {
   struct location *location = find_location(access->address.location);
   if (variable_at(access->address)) set_add(&changes->assigned, variable_at(access->address));
-  if (access->lvalue && access->lvalue->kind == NODE_ELEMENT && !variable_at(access->address))
-    set_add(&changes->stored_types, innermost_element(access->type)->plain);
+  const struct type *stored = stored_type(access);
+  if (stored) set_add(&changes->stored_types, innermost_element(stored)->plain);
   if (location->record) mark_changed(changes, location->record->type, access->is_unseen);
   set_add(&changes->changed, location);
   if (access->is_unseen && access->node->kind == NODE_CALL)
@@ -45,12 +56,18 @@ static void note_members(struct changes *changes, const struct location *locatio
   }
 }
 
+/* In a recursive function an address is the first call's, and only its location covers the rest. */
+static bool stays_in_iteration(const struct nest *kernel, const struct access *access) {
+  return is_own(kernel->analysis, access) &&
+         !(kernel->callees.recursive && find_location(access->address.location)->outside);
+}
+
 struct changes *find_changes(const struct nest *kernel) {
   struct changes *changes = NEW(struct changes);
   const struct analysis *analysis = kernel->analysis;
   changes->kernel = kernel;
   EACH (access, analysis->accesses)
-    if (((*access)->kind & ACCESS_WRITE) && !is_own(analysis, *access))
+    if (((*access)->kind & ACCESS_WRITE) && !stays_in_iteration(kernel, *access))
       note_write(changes, *access);
   EACH (location, analysis->locations.all)
     if (!(*location)->merged && !(*location)->is_content) note_members(changes, *location);
