@@ -84,17 +84,53 @@ static void place_literals(struct group *group, const struct node *code, struct 
   }
 }
 
+static memory_set bits_behind(const struct group *group, struct location *location) {
+  location_list found = {0};
+  struct map seen = {0};
+  memory_set set = 0;
+  *APPEND(found) = find_location(location)->content;
+  for (size_t i = 0; i < found.count; i++) {
+    location = find_location(found.items[i]);
+    if (!location || !set_add(&seen, location)) continue;
+    if (!location->is_content) set |= bits_of(group, location);
+    *APPEND(found) = location->content;
+    *APPEND(found) = location->target;
+    EACH (part, location->parts) *APPEND(found) = part->location;
+  }
+  return set;
+}
+
+/* A function of another file may follow the pointers in what it gets, and write there even if that
+ * is const. */
+static void note_access(const struct group *group, const struct access *access,
+                        struct effects *effects) {
+  if (!(access->kind & KPAR_USED)) return;
+  memory_set own = bits_of(group, access->address.location);
+  memory_set behind = access->is_unseen ? bits_behind(group, access->address.location) : 0;
+  const struct function *function = access->node->kind == NODE_CALL ? access->node->function : NULL;
+  if (access->kind & ACCESS_READ) effects->reads |= own | behind;
+  if (access->kind & ACCESS_WRITE) effects->writes |= own;
+  if (!function || !function->is_declared_pure) effects->writes |= behind;
+}
+
+/* Returns whether it has an effect beyond memory. The analysis knows a list only by its items. */
+static bool note_accesses(const struct group *group, const struct node *code,
+                          struct effects *effects) {
+  struct accesses accesses = accesses_in(group->kernel->analysis, code);
+  bool happens = false;
+  if (code->kind == NODE_LIST)
+    EACH_CHILD (item, code) happens |= note_accesses(group, child(item, 0), effects);
+  EACH (access, accesses) {
+    note_access(group, *access, effects);
+    happens |= ((*access)->kind & (ACCESS_OUTPUT | ACCESS_STOP)) != 0;
+  }
+  return happens;
+}
+
 /* Returns whether one thread alone may run it. */
 static bool note_memory(const struct group *group, const struct node *code,
                         struct effects *effects) {
-  struct accesses accesses = accesses_in(group->kernel->analysis, code);
-  bool happens = false;
-  EACH (each, accesses) {
-    const struct access *access = *each;
-    if (access->kind & ACCESS_READ) effects->reads |= bits_of(group, access->address.location);
-    if (access->kind & ACCESS_WRITE) effects->writes |= bits_of(group, access->address.location);
-    happens |= (access->kind & (ACCESS_OUTPUT | ACCESS_STOP)) != 0;
-  }
+  bool happens = note_accesses(group, code, effects);
   EACH_NODE (node, code)
     if (node->kind == NODE_LITERAL)
       effects->writes |= (uintptr_t)map_get(group->bits, node->variable);
