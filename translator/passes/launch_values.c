@@ -116,8 +116,15 @@ static const char *operation_value(struct search search, const struct node *node
   return divides ? format("(%s ? %s : 0)", parts[1], result) : result;
 }
 
+/* Unsigned arithmetic must wrap as it does in the kernel. */
+static const char *constant_text(const struct node *node) {
+  if (node->type->is_signed || node->type->size < sizeof(int))
+    return format("%ldL", (long)node->integer);
+  return format("%luU%s", (unsigned long)node->integer, node->type->size > sizeof(int) ? "L" : "");
+}
+
 static const char *value_of(struct search search, const struct node *node) {
-  if (is_integer_constant(node)) return format("%ldL", (long)node->integer);
+  if (is_integer_constant(node)) return constant_text(node);
   if (search.depth++ == DEEPEST || !is_real(node->type)) return NULL;
   switch (node->kind) {
   case NODE_CONSTANT:
