@@ -121,6 +121,12 @@ static void restore(struct outliner *outliner, renaming_list saved) {
     map_put(&outliner->renamed, saved.items[i].variable, saved.items[i].before);
 }
 
+/* A variable of a team's body is not, for the threads of an inner loop. */
+static bool is_threads_own(const struct outliner *outliner, const struct variable *variable) {
+  return map_get(&outliner->renamed, variable) &&
+         (!outliner->nest || !outliner->nest->outer || owns(outliner->nest, variable));
+}
+
 /* A parallel loop that one thread runs as it is written. */
 static struct node *copy_serial_loop(struct outliner *outliner, const struct node *node) {
   struct node *block = block_at(node->range);
@@ -128,7 +134,7 @@ static struct node *copy_serial_loop(struct outliner *outliner, const struct nod
   renaming_list saved = {0};
   bool in_scan = outliner->in_scan;
   EACH (own, privates) {
-    if (!own->variable || (!own->count && map_get(&outliner->renamed, own->variable))) continue;
+    if (!own->variable || (!own->count && is_threads_own(outliner, own->variable))) continue;
     save(outliner, &saved, own->variable);
     declare_private(outliner, own, false, block);
   }
@@ -357,9 +363,16 @@ static struct node *copy_parts(struct outliner *outliner, const struct node *nod
   return result;
 }
 
+/* `*&x`, as in a macro's `(&x)->m`. Its address would keep x out of a team's registers. */
+static bool is_round_trip(const struct node *node) {
+  return node->kind == NODE_ELEMENT && !child(node, 1) && child(node, 0)->kind == NODE_ADDRESS &&
+         is_record(node->type);
+}
+
 static struct node *copy_plain(struct outliner *outliner, const struct node *node) {
   struct node *replaced = node->is_lvalue ? replace_lvalue(outliner, node) : NULL;
   if (replaced) return replaced;
+  if (is_round_trip(node)) return copy(outliner, child(child(node, 0), 0));
   if (node->kind == NODE_DIRECTIVE) return copy_directive(outliner, node);
   if ((node->kind == NODE_IF || node->kind == NODE_CHOICE ||
        (node->kind == NODE_BINARY && is_logical(node->op))) &&
