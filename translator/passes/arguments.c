@@ -2,6 +2,7 @@
  */
 #include "passes.h"
 
+#include <ctype.h>
 #include <kpar/grid.h>
 #include <string.h>
 
@@ -107,7 +108,8 @@ static void check_parameter_bytes(struct unit *unit, const struct kernel *kernel
         bytes, MOST_PARAMETER_BYTES);
 }
 
-static bool may_be_written_by_pointer(const struct nest *nest, const struct variable *variable) {
+static bool has_member_written_by_pointer(const struct nest *nest,
+                                          const struct variable *variable) {
   if (!variable->is_address_taken && !variable->is_external) return false;
   EACH (field, variable->type->record->fields)
     if (is_scalar(field->type) &&
@@ -132,14 +134,22 @@ static bool is_copied(const struct kernel *kernel, const struct changes *changes
       return false;
   return !(location && location->uses & KPAR_WRITTEN) &&
          is_stable(changes, name_of(variable, nest->range)) &&
-         !may_be_written_by_pointer(nest, variable);
+         !has_member_written_by_pointer(nest, variable);
+}
+
+static bool continues_name(char c) { return isalnum((unsigned char)c) || c == '_' || c == '$'; }
+
+static bool is_word_at(const char *text, size_t at, const char *word) {
+  size_t length = strlen(word);
+  return strncmp(text + at, word, length) == 0 && !continues_name(text[at + length]) &&
+         !(at && continues_name(text[at - 1]));
 }
 
 /* The launch takes its address. */
 static void drop_register(struct unit *unit, const struct variable *variable) {
   static const char word[] = "register";
   size_t at = variable->offset;
-  while (at && strncmp(unit->source.text + at, word, strlen(word)) != 0) at--;
+  while (at && !is_word_at(unit->source.text, at, word)) at--;
   replace_text(unit, (struct range){at, at + strlen(word)}, "        ");
 }
 
