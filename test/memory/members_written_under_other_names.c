@@ -58,6 +58,36 @@ static void by_recursion(struct state *state) {
   printf("recursion %g\n", seen[3]);
 }
 
+static void by_other_types(const struct state *state, void *step) {
+  unsigned char *bytes = step;
+  unsigned *twin = step;
+#pragma kpar team
+  {
+    bytes[0] = 9;
+    seen[0] = state->step;
+  }
+#pragma kpar team
+  {
+    *twin = 11;
+    seen[1] = state->step;
+  }
+  printf("other types %g %g\n", seen[0], seen[1]);
+}
+
+static void whole_struct(void) {
+  struct pair {
+    double x, y;
+  } pair = {1, 2};
+  double *y = &pair.y;
+#pragma kpar team
+  {
+    y[0] = 3;
+    struct pair copy = pair;
+    seen[0] = copy.y;
+  }
+  printf("whole struct %g\n", seen[0]);
+}
+
 int main(void) {
   struct state state = {0};
   double *values = state.values;
@@ -81,5 +111,7 @@ int main(void) {
   by_builtin(&state, state.counts);
   by_half(&state, state.waves);
   by_recursion(&state);
+  by_other_types(&state, &state.step);
+  whole_struct();
   return 0;
 }

@@ -7,9 +7,11 @@
 struct changes {
   const struct nest *kernel;
   struct map changed;      /* fields and records */
-  struct map stored_types; /* through pointers */
+  struct map stored_types; /* through pointers; see alias_class */
+  bool stores_bytes;       /* through a pointer, which may then lead to a member of any type */
   struct map assigned;     /* variables */
-  struct map answers;      /* by record: whether a member of it changes */
+  struct map asked;        /* records */
+  struct map with_changes; /* those of them that have a member which changes */
 };
 
 static void mark_changed(struct changes *changes, const struct type *type, bool through_pointers) {
@@ -21,6 +23,12 @@ static void mark_changed(struct changes *changes, const struct type *type, bool 
     set_add(&changes->changed, field);
     mark_changed(changes, field->type, through_pointers);
   }
+}
+
+/* C lets an integer be stored as its signed or unsigned twin. */
+static const void *alias_class(const struct type *type) {
+  type = innermost_element(type);
+  return is_integer(type) ? (const void *)type->size : type->plain;
 }
 
 /* The type that a write stores, where that may be a member which its spelling does not name; else
@@ -38,7 +46,8 @@ static void note_write(struct changes *changes, const struct access *access) {
   struct location *location = find_location(access->address.location);
   if (variable_at(access->address)) set_add(&changes->assigned, variable_at(access->address));
   const struct type *stored = stored_type(access);
-  if (stored) set_add(&changes->stored_types, innermost_element(stored)->plain);
+  if (stored) set_add(&changes->stored_types, alias_class(stored));
+  changes->stores_bytes |= stored && (is_void(stored) || stored->is_char);
   if (location->record) mark_changed(changes, location->record->type, access->is_unseen);
   set_add(&changes->changed, location);
   if (access->is_unseen && access->node->kind == NODE_CALL)
@@ -79,21 +88,21 @@ struct changes *find_changes(const struct nest *kernel) {
 static bool is_field_changed(const struct changes *changes, const struct field *field) {
   bool divisible =
       is_array(field->type) && __builtin_strcmp(field->record->name, "kpar_view_shape") != 0;
-  return map_get(&changes->changed, field) ||
-         ((divisible || !changes->kernel->loops.count) &&
-          map_get(&changes->stored_types, innermost_element(field->type)->plain));
+  bool runs_once = !changes->kernel->loops.count;
+  return map_get(&changes->changed, field) || (runs_once && changes->stores_bytes) ||
+         ((divisible || runs_once) && map_get(&changes->stored_types, alias_class(field->type)));
 }
 
 static bool is_type_changed(struct changes *changes, const struct type *type) {
   type = innermost_element(type);
   if (type->is_volatile || type->is_atomic) return true;
   if (!is_record(type)) return false;
-  if (!set_add(&changes->answers, type->record))
-    return map_get(&changes->answers, type->record) == changes->kernel;
+  if (!set_add(&changes->asked, type->record))
+    return map_get(&changes->with_changes, type->record) != NULL;
   EACH (field, type->record->fields)
     if (field->type->is_incomplete || is_field_changed(changes, field) ||
         is_type_changed(changes, field->type)) {
-      map_put(&changes->answers, type->record, changes->kernel);
+      set_add(&changes->with_changes, type->record);
       return true;
     }
   return false;
@@ -104,8 +113,8 @@ bool is_stable(const struct changes *changes, const struct node *lvalue) {
   const struct variable *storage = storage_of(lvalue);
   const struct node *last = lvalue;
   if (element->is_volatile || element->is_atomic) return false;
-  bool is_hidden = storage && is_local(storage) && !storage->is_address_taken;
-  if (is_hidden && !map_get(&changes->assigned, storage)) return true;
+  bool is_unreachable = storage && is_local(storage) && !storage->is_address_taken;
+  if (is_unreachable && !map_get(&changes->assigned, storage)) return true;
   while (last->kind == NODE_ELEMENT && !follows_pointer(last)) last = step_back(last);
   if (last->kind == NODE_MEMBER ? is_field_changed(changes, last->field) : !is_record(lvalue->type))
     return false;

@@ -18,7 +18,8 @@ struct captures {
   const struct nest *nest;
   struct changes *changes;
   struct map paths;   /* by a hash and a number */
-  struct map reached; /* by pointer: whether the launch can load it */
+  struct map asked;   /* pointers */
+  struct map reached; /* those of them that the launch can load */
   struct map extent_texts;
   size_t large_bytes;
 };
@@ -101,9 +102,9 @@ static bool is_reached(struct captures *captures, const struct node *pointer) {
   if (pointer->kind == NODE_VARIABLE)
     return is_argument(captures, pointer->variable) && !is_object(captures, pointer->variable) &&
            !owns(captures->nest, pointer->variable);
-  if (set_add(&captures->reached, pointer) && is_loadable(captures, pointer))
-    map_put(&captures->reached, pointer, pointer);
-  return map_get(&captures->reached, pointer) == pointer;
+  if (set_add(&captures->asked, pointer) && is_loadable(captures, pointer))
+    set_add(&captures->reached, pointer);
+  return map_get(&captures->reached, pointer) != NULL;
 }
 
 /* Whether it lies at a constant offset in a struct from outside, or in one that a pointer which the
