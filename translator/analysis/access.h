@@ -33,6 +33,7 @@ struct scope {
   bool is_never;
   const struct position *jump; /* that may skip it */
   long trips;                  /* of a loop; -1 if they are unknown */
+  long most_trips;             /* of a loop of the nest; -1 if there is no known limit */
   int number;                  /* of a loop among the nest's; -1 for one inside the iteration */
   enum reached reached;
 };

@@ -56,7 +56,7 @@ static struct analysis *finish(struct walker *walker) {
  * results. */
 struct value value_before(struct analysis *analysis, const struct node *node) {
   struct walker *walker = analysis->walker;
-  struct frame *frame = walker->frame, outside = {0};
+  struct frame *frame = walker->frame, outside = {.is_outside = true};
   bool was_before = walker->is_before;
   walker->frame = &outside;
   walker->is_before = true;
@@ -65,6 +65,20 @@ struct value value_before(struct analysis *analysis, const struct node *node) {
   walker->frame = frame;
   walker->is_before = was_before;
   return value;
+}
+
+static long most_trips(struct walker *walker, const struct loop *loop, struct value first,
+                       struct value bound) {
+  if (loop->pointer || !loop->step) return -1;
+  const struct term *distance = sum_term(walker->terms, bound.term, first.term, -1);
+  struct interval span = distance->count
+                             ? combine_intervals(OP_SUBTRACT, bound.bounds, first.bounds)
+                             : (struct interval){distance->constant, distance->constant};
+  wide longest = (loop->step > 0 ? span.high : -span.low) +
+                 (loop->relation == AT_MOST || loop->relation == AT_LEAST);
+  if (longest >= 1L << 60) return -1;
+  return longest > 0 ? (long)((longest - 1) / (loop->step > 0 ? loop->step : -(wide)loop->step) + 1)
+                     : 0;
 }
 
 static void declare_index(struct walker *walker, const struct loop *loop, size_t number) {
@@ -78,6 +92,7 @@ static void declare_index(struct walker *walker, const struct loop *loop, size_t
   struct value bound = value_before(analysis, loop->bound);
   struct value index = index_value(walker, loop, counter, first, bound);
   scope->trips = trips_between(loop, first, bound);
+  scope->most_trips = most_trips(walker, loop, first, bound);
   if (scope->trips < 0 && index.bounds.high - index.bounds.low < labs(loop->step)) scope->trips = 1;
   struct binding *binding = declare(walker, loop->index);
   /* The body may not change it, whatever else the function does with it. */
@@ -100,12 +115,7 @@ struct analysis *analyse_nest(const struct nest *nest) {
   EACH (loop, nest->loops) declare_index(walker, loop, (size_t)(loop - nest->loops.items));
   EACH (own, nest->privates) declare_private(walker, own);
   enter_operators(walker, nest);
-  size_t mark = walker->changes.count;
   walk(walker, nest->body);
-  while (walker->changes.count > mark) {
-    struct change change = walker->changes.items[--walker->changes.count];
-    change.binding->value = change.before;
-  }
   return finish(walker);
 }
 

@@ -134,15 +134,16 @@ struct binding *outer_binding(struct walker *walker, struct variable *variable) 
         (struct outer_variable){variable, binding->address.location, 0};
   } else if (is_pointer(variable->type)) {
     binding->is_tracked = true;
-    binding->value = binding->address;
+    binding->value = binding->at_start = binding->address;
   }
   if (!is_local(variable) || !may_track(variable)) return binding;
   binding->is_tracked = !walker->top.has_labels || !variable->is_assigned;
-  binding->value =
+  binding->value = binding->at_start =
       (struct value){.term = load_term(walker->terms, binding->address, variable->type),
                      .bounds = bounds_of(variable->type)};
   learn_initialiser(walker, binding);
   learn_outer_index(walker, binding);
+  binding->at_start = binding->value;
   return binding;
 }
 

@@ -101,7 +101,7 @@ static struct value call_visible(struct walker *walker, const struct node *node,
   struct frame *frame = enter_function(walker, node->function, arguments, count);
   walker->site = site;
   struct value result = !frame->returned ? unknown_value(walker, node->type)
-                        : frame->returned->incoming.count == 1
+                        : frame->returned->incoming.count == 1 && !frame->returned->loop
                             ? frame->returned->address
                             : merged_value(walker, frame->returned, node->type);
   result.location = load_location(walker->locations, frame->result, node->type);

@@ -114,7 +114,9 @@ static bool add_address(struct system *system, const struct term *address, long 
 /* Only the loop in question may be assumed to run more than once. */
 static long trips_of(const struct atom *counter, size_t loop) {
   if (counter->loop->trips >= 0) return counter->loop->trips;
-  return counter->loop->number == (int)loop ? ASSUMED_TRIPS : 1;
+  if (counter->loop->number != (int)loop) return 1;
+  long most = counter->loop->most_trips;
+  return most >= 0 && most < ASSUMED_TRIPS ? most : ASSUMED_TRIPS;
 }
 
 static long common_divisor(long a, long b) { return b ? common_divisor(b, a % b) : labs(a); }

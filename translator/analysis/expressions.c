@@ -32,7 +32,8 @@ static struct value arithmetic(struct walker *walker, enum operation op, const s
   else
     result = operation_value(walker, op, type, a, b);
   struct interval exact = combine_intervals(op, a.bounds, b.bounds);
-  if (holds(result.bounds, exact)) result.bounds = exact;
+  /* The intervals of wider types are only nominal. */
+  if (type->bits <= 64 && holds(result.bounds, exact)) result.bounds = exact;
   return is_point(result.bounds) ? constant_value(walker, result.bounds.low) : result;
 }
 
@@ -178,7 +179,7 @@ static struct value value_at(struct walker *walker, const struct node *lvalue, s
   struct value value = {.bounds =
                             is_pointer(type) ? (struct interval){0, 0} : interval_of_type(type)};
   if (binding)
-    value = binding->value;
+    value = walker->frame->is_outside ? binding->at_start : binding->value;
   else if (access->is_atomic || type->is_volatile || is_bit_field(lvalue))
     value.term = access->is_atomic || type->is_volatile
                      ? unknown_value(walker, type).term

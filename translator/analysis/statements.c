@@ -107,6 +107,8 @@ static void walk_return(struct walker *walker, const struct node *node) {
   if (!frame->returned) frame->returned = new_atom(walker->terms, ATOM_MERGE, 0);
   add_incoming(frame->returned, value.term, walker->position);
   frame->returned->address = value;
+  for (const struct jump_target *target = walker->jump_target; target; target = target->outer)
+    if (target->scope->kind == SCOPE_LOOP) frame->returned->loop = target->scope;
   walk_jump(walker, node);
 }
 

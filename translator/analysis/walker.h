@@ -16,6 +16,7 @@ struct binding {
   struct value address;
   bool is_tracked;
   struct value value;
+  struct value at_start;     /* of a variable from outside */
   struct open_merge *merges; /* at the heads of the loops that assign it */
 };
 
@@ -24,6 +25,7 @@ struct frame {
   const struct function *function; /* null for the code itself */
   struct map bindings;             /* by variable */
   bool is_open, has_labels;
+  bool is_outside; /* see value_before */
   struct location *result;
   struct atom *returned;
   const struct scope *skipped_by_return;

@@ -213,12 +213,19 @@ static void refuse_carried(struct unit *unit, const struct access *write,
   add_note(error, offset_of(used), is_write(other) ? "also written here" : "read here");
 }
 
+/* A loop whose bounds follow another's index may be empty for some values of that. */
+static bool is_in_triangle(const struct access *access) {
+  for (const struct scope *scope = access->position->scope; scope; scope = scope->outer)
+    if (scope->kind == SCOPE_LOOP && variance_of(scope->tested) & IS_SERIAL) return true;
+  return false;
+}
+
 static void check_carried(struct judge *judge, const struct object *object) {
   const struct nest *nest = judge->nest;
   struct map seen = {0};
   LIST(const struct access *) distinct = {0};
   EACH (access, object->accesses)
-    if (!is_conditional(*access) &&
+    if (!is_conditional(*access) && !is_in_triangle(*access) &&
         set_add2(&seen, (*access)->address.term, (void *)(size_t)(*access)->kind))
       *APPEND(distinct) = *access;
   EACH (write, distinct) {

@@ -50,7 +50,7 @@ void *map_get2(const struct map *map, const void *key, const void *second) {
 bool set_add2(struct map *set, const void *key, const void *second) {
   void **place = map_place2(set, key, second);
   bool is_new = !*place;
-  *place = set;
+  if (is_new) *place = set;
   return is_new;
 }
 
