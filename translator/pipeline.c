@@ -17,6 +17,7 @@ static const struct pass {
               {"outline", outline_kernels},
               {"groups", split_groups},
               {"storage", place_variables},
+              {"trips", estimate_team_trips},
               {"barriers", place_barriers},
               {"arguments", describe_arguments},
               {"device", check_device_code},

@@ -33,7 +33,7 @@ struct scope {
   bool is_never;
   const struct position *jump; /* that may skip it */
   long trips;                  /* of a loop; -1 if they are unknown */
-  long most_trips;             /* of a loop of the nest; -1 if there is no known limit */
+  long most_trips;             /* -1 if there is no known limit */
   int number;                  /* of a loop among the nest's; -1 for one inside the iteration */
   enum reached reached;
 };
@@ -111,7 +111,8 @@ struct accesses {
   size_t count;
 };
 
-/* Those that a node makes, with its parts and the functions that it calls. */
+/* Those that a node makes, with its parts and the functions that it calls. In device code, this is
+ * known only for a team. */
 struct accesses accesses_in(const struct analysis *analysis, const struct node *node);
 
 /* Of a node in the code's own text. A null subscript is 0. */
@@ -123,7 +124,7 @@ static inline bool is_conditional(const struct access *access) {
 }
 /* Whether a loop of the nest may make more than one trip. */
 static inline bool loop_repeats(const struct analysis *analysis, size_t loop) {
-  long trips = analysis->counters[loop]->loop->trips;
+  long trips = analysis->counters[loop]->loop->most_trips;
   return trips < 0 || trips > 1;
 }
 bool is_singled_out(const struct access *access);

@@ -30,16 +30,15 @@ bool is_kept(struct unit *unit, const struct node *address, bool or_unseen) {
 }
 
 bool is_address_kept(struct unit *unit, const struct variable *variable, bool or_unseen) {
-  static struct map answers;
+  struct map *answers = &unit->kept_addresses;
   if (variable->is_named_elsewhere || (or_unseen && variable->is_external)) return true;
   if (!variable->is_address_taken) return false;
-  const void *question = or_unseen ? &answers : NULL;
-  if (!set_add2(&answers, variable, question))
-    return map_get2(&answers, variable, question) == unit;
+  const void *question = or_unseen ? unit : NULL;
+  if (!set_add2(answers, variable, question)) return map_get2(answers, variable, question) == unit;
   EACH (mention, variable->mentions)
     if (can_run(*mention) && takes_address(use_of(*mention)) &&
         is_kept(unit, use_of(*mention), or_unseen)) {
-      *map_place2(&answers, variable, question) = unit;
+      *map_place2(answers, variable, question) = unit;
       return true;
     }
   return false;

@@ -1,8 +1,6 @@
 /* Where the analysis starts, and how it ends. */
 #include "walker.h"
 
-#include <stdlib.h>
-
 static struct walker *start(struct unit *unit, const struct nest *nest, const struct node *code) {
   struct analysis *analysis = NEW(struct analysis);
   struct walker *walker = analysis->walker = NEW(struct walker);
@@ -67,20 +65,6 @@ struct value value_before(struct analysis *analysis, const struct node *node) {
   return value;
 }
 
-static long most_trips(struct walker *walker, const struct loop *loop, struct value first,
-                       struct value bound) {
-  if (loop->pointer || !loop->step) return -1;
-  const struct term *distance = sum_term(walker->terms, bound.term, first.term, -1);
-  struct interval span = distance->count
-                             ? combine_intervals(OP_SUBTRACT, bound.bounds, first.bounds)
-                             : (struct interval){distance->constant, distance->constant};
-  wide longest = (loop->step > 0 ? span.high : -span.low) +
-                 (loop->relation == AT_MOST || loop->relation == AT_LEAST);
-  if (longest >= 1L << 60) return -1;
-  return longest > 0 ? (long)((longest - 1) / (loop->step > 0 ? loop->step : -(wide)loop->step) + 1)
-                     : 0;
-}
-
 static void declare_index(struct walker *walker, const struct loop *loop, size_t number) {
   struct analysis *analysis = walker->analysis;
   struct value first = value_before(analysis, loop->first);
@@ -91,9 +75,7 @@ static void declare_index(struct walker *walker, const struct loop *loop, size_t
   analysis->counters[number] = counter;
   struct value bound = value_before(analysis, loop->bound);
   struct value index = index_value(walker, loop, counter, first, bound);
-  scope->trips = trips_between(loop, first, bound);
-  scope->most_trips = most_trips(walker, loop, first, bound);
-  if (scope->trips < 0 && index.bounds.high - index.bounds.low < labs(loop->step)) scope->trips = 1;
+  count_trips(walker, scope, loop, first, bound);
   struct binding *binding = declare(walker, loop->index);
   /* The body may not change it, whatever else the function does with it. */
   binding->is_tracked = true;
@@ -113,7 +95,7 @@ static void enter_operators(struct walker *walker, const struct nest *nest) {
 struct analysis *analyse_nest(const struct nest *nest) {
   struct walker *walker = start(nest->unit, nest, nest->body);
   EACH (loop, nest->loops) declare_index(walker, loop, (size_t)(loop - nest->loops.items));
-  EACH (own, nest->privates) declare_private(walker, own);
+  EACH (own, nest->privates) bind_private(walker, own);
   enter_operators(walker, nest);
   walk(walker, nest->body);
   return finish(walker);
@@ -133,6 +115,27 @@ struct analysis *analyse_function(struct unit *unit, struct function *function) 
   return function->analysis;
 }
 
+/* Two pointers from outside may be equal. A pointer that is stored through one may then be followed
+ * through the other, if it is the same member or an element of the same type. */
+static void follow_stored_pointers(struct walker *walker) {
+  struct map stored = {0};
+  for (unsigned kind = ACCESS_WRITE; kind; kind = kind == ACCESS_WRITE ? ACCESS_READ : 0)
+    EACH (each, walker->analysis->accesses) {
+      const struct access *access = *each;
+      if (!(access->kind & kind) || !access->lvalue || !is_pointer(access->type) ||
+          variable_at(access->address))
+        continue;
+      const void *key = access->lvalue->kind == NODE_MEMBER ? (const void *)access->lvalue->field
+                                                            : access->type->plain;
+      struct location *known = map_get(&stored, key);
+      if (known || kind == ACCESS_WRITE)
+        map_put(&stored, key,
+                merge_locations(
+                    walker->locations, known,
+                    load_location(walker->locations, access->address.location, access->type)));
+    }
+}
+
 struct analysis *analyse_kernel(struct unit *unit, const struct kernel *kernel) {
   struct walker *walker = start(unit, NULL, kernel->code.body);
   walker->kernel = kernel;
@@ -140,6 +143,7 @@ struct analysis *analyse_kernel(struct unit *unit, const struct kernel *kernel) 
   EACH_NEST (nest, kernel->nest)
     if (!nest->serial) enter_operators(walker, nest);
   walk(walker, kernel->code.body);
+  follow_stored_pointers(walker);
   follow_addresses(walker, kernel->code.body, NULL);
   return finish(walker);
 }

@@ -5,7 +5,7 @@ static struct interval bounds_of(const struct type *type) {
   return is_pointer(type) ? (struct interval){0, 0} : interval_of_type(type);
 }
 
-static struct value atom_value(struct walker *walker, struct atom *atom, const struct type *type) {
+struct value atom_value(struct walker *walker, struct atom *atom, const struct type *type) {
   atom->is_pointer = is_pointer(type);
   return (struct value){.term = atom_term(walker->terms, atom), .bounds = bounds_of(type)};
 }
@@ -18,10 +18,6 @@ struct atom *new_merge(struct walker *walker, const struct type *type) {
   struct atom *merge = new_atom(walker->terms, ATOM_MERGE, 0);
   merge->is_pointer = is_pointer(type);
   return merge;
-}
-
-struct value merged_value(struct walker *walker, struct atom *merge, const struct type *type) {
-  return atom_value(walker, merge, type);
 }
 
 void add_incoming(struct atom *merge, const struct term *term, const struct position *position) {
@@ -58,7 +54,7 @@ struct binding *declare(struct walker *walker, struct variable *variable) {
 }
 
 /* A section is a pointer to elements of the iteration's own. */
-struct binding *declare_private(struct walker *walker, const struct private_variable *own) {
+struct binding *bind_private(struct walker *walker, const struct private_variable *own) {
   struct binding *binding = declare(walker, own->variable);
   if (!own->count) return binding;
   struct binding *elements = NEW(struct binding);
@@ -95,7 +91,7 @@ static void learn_initialiser(struct walker *walker, struct binding *binding) {
   struct value given = value_before(walker->analysis, initialiser);
   if (is_lasting(walker, initialiser)) {
     binding->value = given;
-    binding->value.renamed = is_pointer(initialiser->type);
+    binding->value.is_alias = is_pointer(initialiser->type);
   } else if (is_integer(initialiser->type)) {
     binding->value.bounds = given.bounds;
   }

@@ -23,7 +23,9 @@ static void pass_arguments(struct walker *walker, struct frame *frame,
     struct binding *binding = map_get(&frame->bindings, parameter);
     store_location(walker->locations, binding->address.location, arguments[i].location,
                    parameter->type);
-    if (is_new && binding->is_tracked) binding->value = arguments[i];
+    /* One walk of a recursive function stands for all its calls. */
+    if (is_new && binding->is_tracked && !frame->function->is_recursive)
+      binding->value = arguments[i];
   }
 }
 
@@ -103,7 +105,7 @@ static struct value call_visible(struct walker *walker, const struct node *node,
   struct value result = !frame->returned ? unknown_value(walker, node->type)
                         : frame->returned->incoming.count == 1 && !frame->returned->loop
                             ? frame->returned->address
-                            : merged_value(walker, frame->returned, node->type);
+                            : atom_value(walker, frame->returned, node->type);
   result.location = load_location(walker->locations, frame->result, node->type);
   return result;
 }

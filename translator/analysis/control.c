@@ -59,7 +59,7 @@ static bool is_surely(struct value value, const struct type *type, bool truth) {
 struct branch {
   struct value value;
   const struct position *position;
-  LIST(struct change) results; /* with each variable's last value in it */
+  LIST(struct change) results; /* each variable with its last value in the branch */
 };
 
 /* Walks one side, and then takes back what it did to tracked variables. */
@@ -78,7 +78,7 @@ static struct branch walk_side(struct walker *walker, const struct node *node,
     struct change change = walker->changes.items[--walker->changes.count];
     if (set_add(&seen, change.binding))
       *APPEND(branch.results) = (struct change){change.binding, change.binding->value};
-    change.binding->value = change.before;
+    change.binding->value = change.value;
   }
   leave_scope(walker, scope);
   return branch;
@@ -87,11 +87,11 @@ static struct branch walk_side(struct walker *walker, const struct node *node,
 static struct value merge_values(struct walker *walker, const struct type *type, struct value a,
                                  struct value b, const struct position *position) {
   if (a.term == b.term)
-    return (struct value){a.term, hull(a.bounds, b.bounds), a.location, a.renamed};
+    return (struct value){a.term, hull(a.bounds, b.bounds), a.location, a.is_alias};
   struct atom *merge = new_merge(walker, type);
   add_incoming(merge, a.term, position);
   add_incoming(merge, b.term, position);
-  struct value merged = merged_value(walker, merge, type);
+  struct value merged = atom_value(walker, merge, type);
   if (is_integer(type)) merged.bounds = hull(a.bounds, b.bounds);
   return merged;
 }
@@ -105,8 +105,8 @@ static void merge_sides(struct walker *walker, const struct branch sides[2]) {
       const struct change *other = side ? NULL : map_get(&others, binding);
       if (set_add(&done, binding))
         set_value(walker, binding,
-                  merge_values(walker, binding->variable->type, result->before,
-                               other ? other->before : binding->value, sides[side].position));
+                  merge_values(walker, binding->variable->type, result->value,
+                               other ? other->value : binding->value, sides[side].position));
     }
 }
 
@@ -138,7 +138,7 @@ static void open_merge(struct walker *walker, struct jump_target *target, struct
   *open = (struct open_merge){new_merge(walker, type), binding->merges};
   open->atom->loop = target->scope->kind == SCOPE_LOOP ? target->scope : NULL;
   add_incoming(open->atom, binding->value.term, NULL);
-  set_value(walker, binding, merged_value(walker, open->atom, type));
+  set_value(walker, binding, atom_value(walker, open->atom, type));
   binding->merges = open;
   *APPEND(target->assigned) = binding;
 }
@@ -166,7 +166,7 @@ static void forget_values(struct walker *walker, const struct jump_target *targe
   EACH (binding, target->assigned) {
     struct atom *merge = (*binding)->merges->atom;
     *APPEND(walker->changes) = (struct change){*binding, (*binding)->value};
-    (*binding)->value = merged_value(walker, merge, (*binding)->variable->type);
+    (*binding)->value = atom_value(walker, merge, (*binding)->variable->type);
   }
 }
 
@@ -194,7 +194,7 @@ static void close_target(struct walker *walker, struct jump_target *target, size
     add_incoming(after, inside, NULL);
     EACH (exit, target->exits) add_incoming(after, inside, *exit);
     binding->merges = binding->merges->outer;
-    set_value(walker, binding, merged_value(walker, after, type));
+    set_value(walker, binding, atom_value(walker, after, type));
   }
 }
 
@@ -208,15 +208,16 @@ static bool is_simple(const struct node *value) {
   return true;
 }
 
-long trips_between(const struct loop *loop, struct value first, struct value bound) {
-  if (loop->trips >= 0) return loop->trips;
-  if (loop->pointer || loop->may_overrun || loop->relation == UNEQUAL || !is_point(first.bounds) ||
-      !is_point(bound.bounds))
-    return -1;
-  wide span = (bound.bounds.low - first.bounds.low) * (loop->step > 0 ? 1 : -1) +
-              (loop->relation == AT_MOST || loop->relation == AT_LEAST);
-  wide trips = span > 0 ? (span - 1) / (loop->step > 0 ? loop->step : -(wide)loop->step) + 1 : 0;
-  return trips < 1L << 60 ? (long)trips : -1;
+void count_trips(struct walker *walker, struct scope *scope, const struct loop *loop,
+                 struct value first, struct value bound) {
+  const struct term *distance = sum_term(walker->terms, bound.term, first.term, -1);
+  struct interval span = distance->count
+                             ? combine_intervals(OP_SUBTRACT, bound.bounds, first.bounds)
+                             : (struct interval){distance->constant, distance->constant};
+  scope->most_trips =
+      loop->pointer || !loop->step ? -1 : trips_over(loop, loop->step > 0 ? span.high : span.low);
+  bool is_exact = is_point(span) && !loop->may_overrun && loop->relation != UNEQUAL;
+  scope->trips = loop->trips >= 0 ? loop->trips : is_exact ? scope->most_trips : -1;
 }
 
 static void count_loop(struct walker *walker, struct scope *scope, const struct loop *loop,
@@ -227,7 +228,7 @@ static void count_loop(struct walker *walker, struct scope *scope, const struct 
   walker->is_before = was_before;
   struct atom *counter = new_atom(walker->terms, ATOM_COUNTER, IS_SERIAL);
   counter->loop = scope;
-  scope->trips = trips_between(loop, first, bound);
+  count_trips(walker, scope, loop, first, bound);
   scope->is_never = !scope->trips;
   scope->tested = operation_term(walker->terms, OP_LESS, first.term, bound.term);
   set_value(walker, binding_of(walker, loop->index),

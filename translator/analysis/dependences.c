@@ -121,7 +121,9 @@ static long trips_of(const struct atom *counter, size_t loop) {
 
 static long common_divisor(long a, long b) { return b ? common_divisor(b, a % b) : labs(a); }
 
-/* Most equations fail by divisibility, or hold only within one iteration. */
+/* Spares isl most questions. The unknowns add up to a multiple of their factors' common divisor, so
+ * there is no solution if no such multiple lies in the range. And if only `first` and `second` are
+ * left, with opposite factors, a range round 0 makes them equal, which is one iteration. */
 static bool rules_out(const struct system *system, const struct equation *equation, size_t loop,
                       size_t first, size_t second) {
   long divisor = 0, others = 0;

@@ -3,6 +3,8 @@
 
 #include <stdint.h>
 
+static size_t tag_of(enum node_kind kind) { return OP_IMAGINARY + 1 + (size_t)kind; }
+
 static struct value constant_value(struct walker *walker, wide value) {
   return (struct value){.term = constant_term(walker->terms, (long)value),
                         .bounds = {value, value}};
@@ -87,7 +89,7 @@ static struct value member_address(struct walker *walker, const struct node *nod
   if (!base->is_lvalue) {
     struct location *temporary = new_location(walker->locations);
     store_location(walker->locations, temporary, record.location, base->type);
-    record = operation_value(walker, OP_IMAGINARY + NODE_MEMBER, base->type, record, record);
+    record = operation_value(walker, tag_of(NODE_MEMBER), base->type, record, record);
     record.location = temporary;
   }
   record.location = part_of(walker->locations, record.location, node->field);
@@ -212,7 +214,7 @@ static struct value walk_assignment(struct walker *walker, const struct node *no
   if (node->is_postfix) value = unknown_value(walker, node->type);
   value.location = load_location(walker->locations, address.location, lvalue->type);
   return is_bit_field(lvalue)
-             ? operation_value(walker, OP_IMAGINARY + NODE_ASSIGN, node->type, value, value)
+             ? operation_value(walker, tag_of(NODE_ASSIGN), node->type, value, value)
              : value;
 }
 
@@ -228,7 +230,7 @@ static struct value converted(struct walker *walker, struct value value, const s
   if (is_pointer(from) && is_pointer(to)) return value;
   bool integers = is_integer(from) && is_integer(to);
   if (integers && holds(interval_of_type(to), value.bounds)) return value;
-  struct value result = operation_value(walker, OP_IMAGINARY + NODE_CAST, to, value, value);
+  struct value result = operation_value(walker, tag_of(NODE_CAST), to, value, value);
   if (integers && to->bits >= kept_bits) result.term = value.term;
   return result;
 }
@@ -351,6 +353,7 @@ static struct value find_value(struct walker *walker, const struct node *node) {
   case NODE_LOAD: return walk_load(walker, node);
   case NODE_ADDRESS:
   case NODE_DECAY:
+    /* The array in a struct that is no lvalue has an address too. */
     return child(node, 0)->kind == NODE_MEMBER ? walk_lvalue(walker, child(node, 0))
                                                : walk(walker, child(node, 0));
   case NODE_MERGE:

@@ -138,6 +138,8 @@ static bool read_followed_pointers(struct locations *locations) {
   return any;
 }
 
+/* Flattening merges locations, which can close new circles and add parts, so those steps repeat.
+ * The uses come last, since they change no structure. */
 void settle_locations(struct locations *locations) {
   do {
     while (break_circles(locations)) continue;

@@ -35,7 +35,7 @@ static const void *alias_class(const struct type *type) {
  * null. */
 static const struct type *stored_type(const struct access *access) {
   const struct node *lvalue = access->lvalue, *node = access->node;
-  if (access->is_unseen || (variable_at(access->address) && !access->address.renamed)) return NULL;
+  if (access->is_unseen || (variable_at(access->address) && !access->address.is_alias)) return NULL;
   if (is_kind(lvalue, NODE_HALF)) lvalue = child(lvalue, 0);
   if (lvalue) return lvalue->kind == NODE_ELEMENT ? lvalue->type : NULL;
   return is_void(access->type) && calls_library(node) ? bare(argument(node, 0))->type->element
@@ -65,18 +65,12 @@ static void note_members(struct changes *changes, const struct location *locatio
   }
 }
 
-/* In a recursive function an address is the first call's, and only its location covers the rest. */
-static bool stays_in_iteration(const struct nest *kernel, const struct access *access) {
-  return is_own(kernel->analysis, access) &&
-         !(kernel->callees.recursive && find_location(access->address.location)->outside);
-}
-
 struct changes *find_changes(const struct nest *kernel) {
   struct changes *changes = NEW(struct changes);
   const struct analysis *analysis = kernel->analysis;
   changes->kernel = kernel;
   EACH (access, analysis->accesses)
-    if (((*access)->kind & ACCESS_WRITE) && !stays_in_iteration(kernel, *access))
+    if (((*access)->kind & ACCESS_WRITE) && !is_own(analysis, *access))
       note_write(changes, *access);
   EACH (location, analysis->locations.all)
     if (!(*location)->merged && !(*location)->is_content) note_members(changes, *location);

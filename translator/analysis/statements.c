@@ -49,7 +49,7 @@ static void walk_declaration(struct walker *walker, const struct node *node) {
       walker->kernel ? map_get(&walker->kernel->code.sections, variable) : NULL;
   if (section) walk(walker, section->first);
   struct private_variable own = {.variable = variable, .count = section ? node : NULL};
-  struct binding *binding = declare_private(walker, &own);
+  struct binding *binding = bind_private(walker, &own);
   if (!initialiser) return;
   struct value value = initialise(walker, binding->address.location, initialiser);
   if (value.term) set_value(walker, binding, value);
@@ -83,7 +83,7 @@ static void walk_directive(struct walker *walker, const struct node *node) {
   EACH (own, privates) {
     struct binding *before = map_get(&walker->frame->bindings, own->variable);
     *APPEND(hidden) = before;
-    if (own->variable && (!before || own->count)) declare_private(walker, own);
+    if (own->variable && (!before || own->count)) bind_private(walker, own);
   }
   walker->in_final |= pragma_kind(pragma) == DIRECTIVE_FINAL && !walker->in_inner_scan;
   walker->in_inner_scan |= pragma_kind(pragma) == DIRECTIVE_SCAN;

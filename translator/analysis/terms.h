@@ -31,7 +31,7 @@ struct value {
   const struct term *term;
   struct interval bounds;    /* of a pointer: its offset from the term's base */
   struct location *location; /* what a pointer points to; the content of a struct */
-  bool renamed; /* an address that a pointer from outside the code was initialised with */
+  bool is_alias; /* an address that a pointer from outside the code was initialised with */
 };
 
 /* What a value depends on. The low bits stand for the loops of the nest. */

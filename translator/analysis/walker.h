@@ -42,9 +42,10 @@ struct jump_target {
   LIST(const struct position *) exits;
 };
 
+/* In the walker's list, with the value before it. */
 struct change {
   struct binding *binding;
-  struct value before;
+  struct value value;
 };
 
 /* What the walk found of one node. */
@@ -86,11 +87,11 @@ struct walker {
 /* bindings.c */
 struct value unknown_value(struct walker *walker, const struct type *type);
 struct binding *declare(struct walker *walker, struct variable *variable);
-struct binding *declare_private(struct walker *walker, const struct private_variable *own);
+struct binding *bind_private(struct walker *walker, const struct private_variable *own);
 struct binding *outer_binding(struct walker *walker, struct variable *variable);
 struct binding *binding_of(struct walker *walker, struct variable *variable);
 void set_value(struct walker *walker, struct binding *binding, struct value value);
-struct value merged_value(struct walker *walker, struct atom *merge, const struct type *type);
+struct value atom_value(struct walker *walker, struct atom *atom, const struct type *type);
 struct atom *new_merge(struct walker *walker, const struct type *type);
 void add_incoming(struct atom *merge, const struct term *term, const struct position *position);
 struct value index_value(struct walker *walker, const struct loop *loop, const struct atom *counter,
@@ -100,7 +101,8 @@ struct value index_value(struct walker *walker, const struct loop *loop, const s
 struct scope *enter_scope(struct walker *walker, int kind, const struct node *node);
 struct value walk_branch(struct walker *walker, const struct node *node);
 void walk_loop(struct walker *walker, const struct node *node);
-long trips_between(const struct loop *loop, struct value first, struct value bound); /* or -1 */
+void count_trips(struct walker *walker, struct scope *scope, const struct loop *loop,
+                 struct value first, struct value bound);
 void walk_switch(struct walker *walker, const struct node *node);
 void walk_case(struct walker *walker, const struct node *node);
 void walk_jump(struct walker *walker, const struct node *node);

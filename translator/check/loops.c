@@ -71,7 +71,7 @@ static const struct access *changing_access(const struct nest *nest, const struc
     struct access store = is_conditional(*each) ? **each : at_start(nest, **each);
     bool by_name = store.lvalue && same_expression(store.lvalue, lvalue);
     bool other_bits = store.lvalue && is_bit_field(store.lvalue) && !by_name;
-    if ((by_name && !is_in_call(*each) && !is_hidden(nest, store.lvalue)) ||
+    if ((by_name && !is_in_call(*each) && !is_inner_private(nest, store.lvalue)) ||
         (!other_bits && overlap_with(&store, address, bytes) == OVERLAP_SURE))
       return *each;
   }

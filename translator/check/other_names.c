@@ -127,7 +127,8 @@ static void check_fixed(const struct nest *nest, const struct target *target) {
                target->text);
     EACH (access, nest->analysis->accesses) {
       const struct node *lvalue = (*access)->lvalue;
-      if (is_write(*access) && lvalue && same_expression(lvalue, part) && !is_hidden(nest, lvalue))
+      if (is_write(*access) && lvalue && same_expression(lvalue, part) &&
+          !is_inner_private(nest, lvalue))
         error_at(unit, offset_of(lvalue),
                  "the body changes '%s', so the target '%s' is not one fixed place",
                  code_of(unit, lvalue), target->text);

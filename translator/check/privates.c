@@ -3,7 +3,7 @@
 #include "analysis/liveness.h"
 #include "rules.h"
 
-bool is_hidden(const struct nest *nest, const struct node *name) {
+bool is_inner_private(const struct nest *nest, const struct node *name) {
   for (const struct node *outer = name; outer && outer != nest->body->parent;
        outer = outer->parent) {
     if (outer->kind != NODE_DIRECTIVE) continue;

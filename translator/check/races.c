@@ -26,7 +26,7 @@ static bool is_shared_memory(const struct nest *nest, const struct access *acces
   if (!is_seen_memory(access) || access->is_atomic || is_own(nest->analysis, access)) return false;
   const struct variable *variable = variable_at(access->address);
   return !variable ||
-         (!is_per_thread(variable) && (!is_scalar(variable->type) || access->address.renamed));
+         (!is_per_thread(variable) && (!is_scalar(variable->type) || access->address.is_alias));
 }
 
 /* A loop of the nest along which the address stays the same; null if there is none. */
@@ -149,6 +149,9 @@ static void report_fixed(const struct nest *nest, const struct object *object,
 
 enum verdict { HARMLESS, LIKELY, PROVED };
 
+/* Of a store to a fixed place. It is proved harmful if every iteration makes it. Under a condition
+ * it is likely so only in the two usual forms: a sum, and working space that is filled and then
+ * read. */
 static enum verdict verdict_on(struct judge *judge, const struct object *object,
                                const struct access *write) {
   const struct nest *nest = judge->nest;

@@ -26,7 +26,7 @@ void check_jumps_out(struct unit *unit, const struct node *region, bool may_cont
 void read_privates(struct nest *nest);
 void check_private_values(const struct nest *nest);
 /* Whether a directive inside the nest gives this mention a private variable of its own. */
-bool is_hidden(const struct nest *nest, const struct node *name);
+bool is_inner_private(const struct nest *nest, const struct node *name);
 
 /* targets.c. The first comes before the analysis, and returns false if a clause is wrong. */
 bool read_targets(struct nest *nest);

@@ -26,7 +26,7 @@ static struct usage *usage_of(struct usages *usages, struct variable *variable) 
 static void note_writes(struct usages *usages, const struct analysis *analysis) {
   EACH (each, analysis->accesses) {
     const struct access *access = *each;
-    struct usage *usage = is_write(access) && !access->address.renamed && !is_own(analysis, access)
+    struct usage *usage = is_write(access) && !access->address.is_alias && !is_own(analysis, access)
                               ? map_get(&usages->by_variable, variable_at(access->address))
                               : NULL;
     if (!usage) continue;
@@ -75,7 +75,7 @@ static void note_names(struct usages *usages, const struct nest *nest, const str
   EACH_NODE (name, code) {
     struct variable *variable = name->kind == NODE_VARIABLE ? name->variable : NULL;
     if (!variable || (function ? is_local(variable) : owns(nest, variable)) ||
-        is_hidden(nest, name) || map_get(&nest->partials, name))
+        is_inner_private(nest, name) || map_get(&nest->partials, name))
       continue;
     check_thread_local(nest, name, function);
     if (function && owns(nest, variable))
@@ -116,9 +116,9 @@ static void check_indices(const struct nest *nest) {
     const struct access *read =
         access_by_pointer(nest->analysis, loop->index->type, ACCESS_READ, false);
     EACH (each, nest->analysis->accesses)
-      if (!read && ((*each)->is_unseen
-                        ? call_kind((*each)->node) != CALL_FOREIGN
-                        : variable_at((*each)->address) == loop->index && (*each)->address.renamed))
+      if (!read && ((*each)->is_unseen ? call_kind((*each)->node) != CALL_FOREIGN
+                                       : variable_at((*each)->address) == loop->index &&
+                                             (*each)->address.is_alias))
         read = *each;
     if (read)
       add_note(error_at(unit, nest->offset,

@@ -19,7 +19,6 @@ struct variable *Lowering::variable_of(const VarDecl *declaration) {
   if (!fullest->isInvalidDecl() && made->type->kind != TYPE_OTHER)
     made->alignment = ast.getDeclAlign(fullest).getQuantity();
   made->is_static = !declaration->hasLocalStorage();
-  made->is_parameter = isa<ParmVarDecl>(declaration);
   made->is_external = made->is_static && declaration->isExternallyVisible();
   made->is_thread_local = declaration->getTLSKind() != VarDecl::TLS_None;
   made->is_register = declaration->getStorageClass() == SC_Register;

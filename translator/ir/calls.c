@@ -21,7 +21,7 @@ static void add_call(struct callees *callees, struct function *function, const s
   callees->costly |=
       is_unseen(kind) || kind == CALL_PRINT || (kind == CALL_LIBRARY && function->library->costly);
   if (kind != CALL_VISIBLE && kind != CALL_EXTERNAL) return;
-  if (map_get(open, function)) callees->recursive = callees->costly = true;
+  if (map_get(open, function)) function->is_recursive = callees->recursive = callees->costly = true;
   if (map_get(&callees->callers, function)) return;
   map_put(&callees->callers, function, at);
   if (kind == CALL_EXTERNAL) {

@@ -137,18 +137,13 @@ static bool may_overrun(const struct loop *loop) {
   return !(single && same_width && (loop->relation == BELOW || loop->relation == ABOVE));
 }
 
-static long count_trips(const struct loop *loop) {
-  const wide sane = 1L << 60;
-  if (!is_integer_constant(loop->first) || !is_integer_constant(loop->bound) || !loop->step)
-    return -1;
-  wide first = loop->first->integer, bound = loop->bound->integer, step = loop->step;
-  if (first < -sane || first > sane || bound < -sane || bound > sane ||
-      (loop->relation != UNEQUAL && (step > 0) != counts_up(loop)))
-    return -1;
-  wide span = (step > 0 ? bound - first : first - bound) +
+long trips_over(const struct loop *loop, wide distance) {
+  wide size = loop->step > 0 ? loop->step : -(wide)loop->step;
+  wide span = (loop->step > 0 ? distance : -distance) +
               (loop->relation == AT_MOST || loop->relation == AT_LEAST);
-  if (span > 0) return (long)((span - 1) / (step > 0 ? step : -step) + 1);
-  return loop->relation == UNEQUAL ? -1 : 0;
+  bool wraps = loop->relation == UNEQUAL ? span < 0 : (loop->step > 0) != counts_up(loop);
+  if (wraps || span > 1L << 60 || span < -(1L << 60)) return -1;
+  return span > 0 ? (long)((span - 1) / size + 1) : 0;
 }
 
 bool read_loop(const struct node *node, struct loop *loop, struct loop_problem *problem) {
@@ -158,6 +153,8 @@ bool read_loop(const struct node *node, struct loop *loop, struct loop_problem *
       !read_step(reader) || !read_direction(reader))
     return false;
   loop->may_overrun = may_overrun(loop);
-  loop->trips = count_trips(loop);
+  bool is_constant =
+      loop->step && is_integer_constant(loop->first) && is_integer_constant(loop->bound);
+  loop->trips = is_constant ? trips_over(loop, loop->bound->integer - loop->first->integer) : -1;
   return true;
 }

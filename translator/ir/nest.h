@@ -35,6 +35,10 @@ struct loop_problem {
 /* Whether the `for` is a counted loop. If not, says why, unless `problem` is null. */
 bool read_loop(const struct node *node, struct loop *loop, struct loop_problem *problem);
 
+/* With a constant step, if the bound lies so far above the first value; -1 if that does not tell.
+ */
+long trips_over(const struct loop *loop, wide distance);
+
 static inline bool counts_up(const struct loop *loop) {
   return loop->relation == BELOW || loop->relation == AT_MOST;
 }

@@ -14,7 +14,7 @@ struct variable {
   size_t alignment;
   struct function *function; /* that declares it; null at file scope */
   bool is_static;            /* it has static or thread storage */
-  bool is_parameter, is_external, is_thread_local, is_register, is_over_aligned;
+  bool is_external, is_thread_local, is_register, is_over_aligned;
   bool has_file_scope; /* some declaration of it has */
   bool has_cleanup;
   bool is_hidden;    /* the user did not declare it */
@@ -69,6 +69,7 @@ struct function {
   bool is_exported;    /* by `kpar function` */
   bool is_replaceable; /* the linker or the loader may choose another definition */
   bool has_directives;
+  bool is_recursive; /* as far as add_callees has seen */
   const struct semantics *semantics;
 
   struct liveness *liveness;

@@ -86,8 +86,9 @@ struct unit {
   function_list device_functions;
   LIST(const struct record *) device_records;
   LIST(struct site) sites;
-  struct map replacements; /* by range: 1 + the number of its SITE_TEXT */
-  struct map hints;        /* by loop */
+  struct map replacements;   /* by range: 1 + the number of its SITE_TEXT */
+  struct map hints;          /* by loop */
+  struct map kept_addresses; /* the answers of is_address_kept */
   node_list hinted_loops;
   LIST(struct shape) shapes;
   const char *suffix; /* keeps device symbols apart where files are linked */

@@ -101,7 +101,7 @@ static const char *call_value(struct search search, const struct node *call) {
   return format("%s(%s)", call->function->name, text_string(&text));
 }
 
-static const char *operation_value(struct search search, const struct node *node) {
+static const char *operation_on_host(struct search search, const struct node *node) {
   const char *parts[3] = {0}, *op = operation_text(node->op);
   for (size_t slot = 0; slot < 3 && child(node, slot); slot++)
     if (!(parts[slot] = value_of(search, child(node, slot)))) return NULL;
@@ -136,7 +136,7 @@ static const char *value_of(struct search search, const struct node *node) {
   case NODE_CAST:
   case NODE_UNARY:
   case NODE_BINARY:
-  case NODE_CHOICE: return operation_value(search, node);
+  case NODE_CHOICE: return operation_on_host(search, node);
   default: return NULL;
   }
 }

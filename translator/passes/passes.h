@@ -23,6 +23,9 @@ void split_groups(struct unit *unit);
 /* storage.c: gives scratch or heap memory to the variables that need it. */
 void place_variables(struct unit *unit);
 
+/* team_trips.c */
+void estimate_team_trips(struct unit *unit);
+
 /* barriers.c */
 void place_barriers(struct unit *unit);
 
@@ -39,6 +42,9 @@ static inline bool has_device_code(const struct unit *unit, const struct kernel 
 /* vectors.c */
 bool can_vectorize(const struct nest *nest);
 void unroll_inner_loops(const struct nest *nest);
+bool suits_lanes(const struct nest *nest); /* if the compiler is told that it is independent */
+
+/* hints.c */
 void add_hint_sites(struct unit *unit);
 
 /* pools.c: on the host, arrays that would not fit a thread's stack. */
@@ -46,6 +52,9 @@ bool needs_pool(const struct type *type);
 void name_through_pointer(struct unit *unit, const struct node *code,
                           const struct variable *variable);
 void pool_arrays(struct kernel *kernel);
+
+/* host_copies.c */
+void choose_host_copies(struct kernel *kernel);
 
 /* captures.c: what a kernel takes from outside. */
 struct captures;

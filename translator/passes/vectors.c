@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_STEPS = 32, MOST_COMPARED = 256, MOST_UNROLLED = 1024 };
+enum { MOST_STEPS = 32, MOST_COMPARED = 256 };
 
 /* Whether it is one of a row of scalars, or always the same. */
 static bool has_unit_stride(const struct nest *nest, const struct access *access,
@@ -25,7 +25,7 @@ static bool has_unit_stride(const struct nest *nest, const struct access *access
 static bool is_in_memory(const struct nest *nest, const struct access *access) {
   const struct variable *variable = variable_at(access->address);
   if (!(access->kind & KPAR_USED) || access->in_final || partial_at(access)) return false;
-  if (!variable || access->address.renamed) return true;
+  if (!variable || access->address.is_alias) return true;
   return !is_scalar(variable->type) &&
          !(is_own(nest->analysis, access) && !find_private(nest, variable));
 }
@@ -73,7 +73,7 @@ static bool has_object_in_memory(const struct node *code, struct range own) {
   return false;
 }
 
-static bool suits_lanes(const struct nest *nest) {
+bool suits_lanes(const struct nest *nest) {
   EACH_NODE (node, nest->body)
     if (node->is_broken) return false;
   if (nest->unit->clang_host) {
@@ -139,78 +139,4 @@ void unroll_inner_loops(const struct nest *nest) {
         read_loop(node, &loop, NULL))
       add_site(nest->unit, SITE_HINTS, node->range)->hints =
           (struct hints){.unroll = true, .unroll_count = loop.trips > 1 ? loop.trips : 1};
-}
-
-/* Loops with hints. */
-
-/* OpenMP takes few forms of loop, converts the bound to the index's type, and reads it once. */
-static bool suits_openmp(const struct nest *nest) {
-  const struct loop *loop = nest->loops.items;
-  if (!loop || loop->outlives || loop->may_overrun || loop->relation == UNEQUAL ||
-      loop->index->is_deduced || !same_type(loop->compared_as, loop->index->type) ||
-      !is_pure(nest->unit, loop->bound) || child(loop->node, LOOP_CONDITION)->is_parenthesised ||
-      has_crossing_jump(nest->body))
-    return false;
-  const struct node *step = expression_of(child(loop->node, LOOP_STEP));
-  if (step->kind != NODE_UPDATE || step->is_parenthesised) return false;
-  EACH_NODE (node, nest->body) {
-    if (node->kind == NODE_DIRECTIVE || is_loop(node)) return false;
-    /* A scalar from outside would need a clause. */
-    if (node->kind == NODE_VARIABLE && use_of(node)->kind != NODE_LOAD &&
-        (node->variable == loop->index ||
-         (!is_declared_in(nest, node->variable) && !is_array(node->type))))
-      return false;
-  }
-  return true;
-}
-
-static bool is_parallel_loop(const struct node *loop) {
-  for (const struct node *outer = loop->parent; outer; outer = outer->parent) {
-    const struct nest *nest = outer->kind == NODE_DIRECTIVE ? outer->pragma->nest : NULL;
-    if (!nest) continue;
-    EACH (own, nest->loops)
-      if (own->node == loop) return true;
-    return false;
-  }
-  return false;
-}
-
-static bool changes_index(const struct nest *nest) {
-  EACH (access, nest->analysis->accesses)
-    if (is_write(*access) && is_index(nest, variable_at((*access)->address))) return true;
-  return false;
-}
-
-static struct nest *nest_of_loop(struct unit *unit, const struct node *node) {
-  struct nest *nest = NEW(struct nest);
-  struct loop loop;
-  *nest = (struct nest){.unit = unit, .range = node->range, .body = node};
-  if (read_loop(node, &loop, NULL)) {
-    *APPEND(nest->loops) = loop;
-    nest->body = child(node, LOOP_BODY);
-  }
-  add_callees(&nest->callees, nest->body);
-  nest->analysis = analyse_nest(nest);
-  if (changes_index(nest)) nest->loops.count = 0;
-  return nest;
-}
-
-/* GCC refuses a hint on a loop without a condition, or beside another pragma. */
-static bool takes_hints(const struct unit *unit, const struct node *loop) {
-  line_list lines = pragmas_before(&unit->source, offset_of(loop));
-  EACH (line, lines)
-    if (!(*line)->dropped) return false;
-  return child(loop, LOOP_CONDITION) && !is_parallel_loop(loop);
-}
-
-void add_hint_sites(struct unit *unit) {
-  EACH (loop, unit->hinted_loops) {
-    if (!takes_hints(unit, *loop)) continue;
-    struct hints hints = *(const struct hints *)map_get(&unit->hints, *loop);
-    const struct nest *nest = nest_of_loop(unit, *loop);
-    if (hints.unroll_count > MOST_UNROLLED) hints.unroll_count = MOST_UNROLLED;
-    hints.independent = hints.independent && suits_lanes(nest);
-    hints.vectorize &= unit->clang_host || suits_openmp(nest);
-    add_site(unit, SITE_HINTS, (*loop)->range)->hints = hints;
-  }
 }
