@@ -67,14 +67,16 @@ static const char *sum_of(const char *chunk) {
 }
 
 static void declare_sums(struct host *host, const struct nest *nest) {
-  host_add(host, "struct kpar_buffer kpar_sums_buffer = {0, 0}; unsigned long kpar_slot;\n"
-                 "struct kpar_sum { unsigned long kpar_ready;");
+  host_add(host, "struct kpar_buffer kpar_sums_buffer = {0, 0}; unsigned long kpar_slot;");
+  open_struct(host, nest, "kpar_sum");
+  host_add(host, "  unsigned long kpar_ready;");
   EACH (target, nest->targets) {
     host_add(host, "  %s_type %s%s;", target->name, target->name,
              target->is_array ? format("[%zu]", target->elements) : "");
   }
+  close_struct(host);
   host_add(host,
-           "} kpar_before, *const kpar_sums = kpar_buffer_fit(&kpar_sums_buffer,\n"
+           "struct kpar_sum kpar_before, *const kpar_sums = kpar_buffer_fit(&kpar_sums_buffer,\n"
            "  (kpar_chunks + kpar_batches) * sizeof *kpar_sums + kpar_batches * %d,\n"
            "  __alignof__(*kpar_sums), \"partial results\");\n"
            "for (kpar_slot = 0; kpar_slot < kpar_chunks; kpar_slot++) %s.kpar_ready = 0;",

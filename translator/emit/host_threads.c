@@ -108,3 +108,11 @@ void chunk_iterations(struct host *host, const struct nest *nest) {
            "  kpar_to = kpar_trips - kpar_from < kpar_size ? kpar_trips : kpar_from + kpar_size;");
   host_iterations(host, nest, "kpar_from", "kpar_to");
 }
+
+void open_struct(struct host *host, const struct nest *nest, const char *tag) {
+  bool reversed = semantics_at(&host->unit->semantics, nest->offset)->reversed;
+  host_add(host, "#pragma pack(push)\n#pragma pack()\nstruct %s%s {",
+           reversed ? "__attribute__((__scalar_storage_order__(\"little-endian\"))) " : "", tag);
+}
+
+void close_struct(struct host *host) { host_add(host, "};\n#pragma pack(pop)"); }

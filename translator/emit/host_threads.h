@@ -22,6 +22,11 @@ void declare_chunks(struct host *host, const char *size);
 /* Runs the iterations of chunk number kpar_chunk. */
 void chunk_iterations(struct host *host, const struct nest *nest);
 
+/* The members of a struct go between these, which keep the user's open pragmas from changing its
+ * layout. */
+void open_struct(struct host *host, const struct nest *nest, const char *tag);
+void close_struct(struct host *host);
+
 /* These take patterns. `statement` may name kpar_e, an element's number. */
 void each_scalar(struct host *host, const struct nest *nest, const char *statement);
 void each_array(struct host *host, const struct nest *nest, const char *statement);

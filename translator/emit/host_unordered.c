@@ -33,10 +33,12 @@ static void declare_parts(struct host *host, const struct nest *nest) {
            "while (kpar_cuts < %d && kpar_cuts * %d < kpar_trips) kpar_cuts *= 2;",
            MOST_CHUNKS, nest->light ? 2 * LIGHT_CHUNK : 1);
   declare_chunks(host, chunk_size(nest, "kpar_cuts"));
-  host_add(host, "struct kpar_buffer kpar_parts_buffer = {0, 0};\nstruct {");
+  host_add(host, "struct kpar_buffer kpar_parts_buffer = {0, 0};");
+  open_struct(host, nest, "kpar_partials");
   each_scalar(host, nest, "  %s_type %s;");
+  close_struct(host);
   host_add(host,
-           "} *const kpar_parts = kpar_buffer_fit(&kpar_parts_buffer,\n"
+           "struct kpar_partials *const kpar_parts = kpar_buffer_fit(&kpar_parts_buffer,\n"
            "  kpar_chunks * sizeof *kpar_parts, __alignof__(*kpar_parts), \"partial results\");");
 }
 
