@@ -10,6 +10,7 @@
 #include <clang/Lex/Pragma.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Tooling/Tooling.h>
+#include <llvm/Support/Base64.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 namespace kpar {
@@ -17,6 +18,10 @@ namespace {
 
 // Stands for `omp` and `acc`, since Clang keeps those words for itself.
 const char *const openmp_alias = "_om";
+
+// GCC's preprocessor leaves most of an embedded file in this form, which Clang lacks.
+constexpr StringRef embed_start = "#embed \".\" __gnu__::__base64__(";
+constexpr StringRef embed_alias = "#pragma _embed";
 
 struct Parsing {
   struct unit &unit;
@@ -149,6 +154,43 @@ private:
   }
 };
 
+// Gives the parser the bytes of an embedded file, with commas between them.
+class EmbedHandler : public PragmaHandler {
+public:
+  EmbedHandler() : PragmaHandler(embed_alias.split(' ').second) {}
+
+  void HandlePragma(Preprocessor &preprocessor, PragmaIntroducer, Token &name) override {
+    vector<char> bytes = read(preprocessor);
+    if (bytes.empty()) return;
+    vector<Token> numbers(UCHAR_MAX + 1, name);
+    for (size_t value = 0; value < numbers.size(); value++) {
+      numbers[value].setKind(tok::numeric_constant);
+      preprocessor.CreateString(std::to_string(value), numbers[value], name.getLocation(),
+                                name.getLocation());
+    }
+    Token comma = name;
+    comma.setKind(tok::comma);
+    comma.setIdentifierInfo(nullptr);
+    unsigned count = static_cast<unsigned>(2 * bytes.size() - 1);
+    auto stream = std::make_unique<Token[]>(count);
+    for (unsigned i = 0; i < count; i++)
+      stream[i] = i % 2 ? comma : numbers[static_cast<unsigned char>(bytes[i / 2])];
+    preprocessor.EnterTokenStream(std::move(stream), count, true, false);
+  }
+
+private:
+  static vector<char> read(Preprocessor &preprocessor) {
+    string encoded;
+    Token token;
+    for (preprocessor.Lex(token); !token.isOneOf(tok::eod, tok::eof); preprocessor.Lex(token))
+      if (token.is(tok::string_literal))
+        encoded += StringRef(preprocessor.getSpelling(token)).trim('"');
+    vector<char> bytes;
+    llvm::consumeError(llvm::decodeBase64(encoded, bytes));
+    return bytes;
+  }
+};
+
 class ErrorCollector : public DiagnosticConsumer {
 public:
   explicit ErrorCollector(Parsing &parsing) : parsing(parsing) {}
@@ -214,6 +256,7 @@ public:
     preprocessor.SetMacroExpansionOnlyInDirectives();
     preprocessor.AddPragmaHandler(new DirectiveHandler(parsing));
     preprocessor.AddPragmaHandler(new OpenMPHandler(parsing.unit));
+    preprocessor.AddPragmaHandler(new EmbedHandler());
     adapt_preprocessor(preprocessor, parsing.unit);
     return std::make_unique<Consumer>(parsing);
   }
@@ -237,6 +280,12 @@ vector<string> command_line(const struct semantics &host, const string &input) {
   return command;
 }
 
+// Each byte costs Clang about a hundred, so a very large file stays unread.
+bool is_readable_embed(StringRef text) {
+  const size_t most_text = 8 << 20;
+  return text.starts_with(embed_start) && text.take_front(most_text).contains(')');
+}
+
 // Clang would act on some vendors' hints, and fail on those that it places otherwise.
 string text_for_clang(const struct source &source, const struct semantics &host) {
   string text(source.text, source.size);
@@ -247,6 +296,9 @@ string text_for_clang(const struct source &source, const struct semantics &host)
          after_words(line->words, "GCC poison") || is_pragma_of_clang_alone(&host, line->words));
     if (line->kind == LINE_OPENMP || line->kind == LINE_OPENACC)
       text.replace(line->range.end - strlen(line->words), strlen(openmp_alias), openmp_alias);
+    if (line->kind == LINE_OTHER && is_readable_embed(StringRef(text).substr(line->range.begin)))
+      text.replace(line->range.begin, embed_start.size(),
+                   embed_alias.str().append(embed_start.size() - embed_alias.size(), ' '));
     if (line->kind == LINE_HINT || foreign)
       text.replace(line->range.begin, line->range.end - line->range.begin,
                    line->range.end - line->range.begin, ' ');
