@@ -30,6 +30,17 @@ bool Lowering::evaluate(const Expr *node, Node *made) const {
   return made->is_constant = true;
 }
 
+// Clang would otherwise work out a long chain of operators from its start at every step.
+static void keep_values_of_parts(const ASTContext &ast, const Expr *node) {
+  for (Stmt *&part : const_cast<Expr *>(node)->children()) {
+    Expr::EvalResult result;
+    if (isa_and_nonnull<BinaryOperator, ConditionalOperator>(part) &&
+        cast<Expr>(part)->getType()->isArithmeticType() &&
+        cast<Expr>(part)->EvaluateAsRValue(result, ast) && !result.HasSideEffects)
+      part = ConstantExpr::Create(ast, cast<Expr>(part), result.Val);
+  }
+}
+
 // Clang is asked only where the parts are constant, or it would search each expression many times.
 void Lowering::fold(const Expr *node, Node *made) const {
   if (made->is_constant || made->is_lvalue) return;
@@ -41,7 +52,9 @@ void Lowering::fold(const Expr *node, Node *made) const {
     const struct variable *variable = storage_of(child(made, 0));
     may_be_constant = variable && variable->table && child(made, 0)->type->is_const;
   }
-  if (may_be_constant) evaluate(node, made);
+  if (!may_be_constant) return;
+  keep_values_of_parts(ast, node);
+  evaluate(node, made);
 }
 
 Node *Lowering::constant(const Expr *node) {
@@ -79,10 +92,15 @@ std::optional<bool> Lowering::known_truth(const Expr *condition, const Node *mad
   return decisive;
 }
 
+// Of code that has just been lowered. Searching each `else if` in full would take quadratic time.
+bool Lowering::can_be_entered(const Node *code) const {
+  return latest_entry >= code->range.begin && has_entry(code);
+}
+
 // Of an `if`, a `?:`, an `&&` or an `||`.
 void Lowering::drop_dead_sides(const Expr *condition, Node *branch) const {
   std::optional<bool> truth = known_truth(condition, child(branch, 0));
-  if (!truth || has_entry(branch)) return;
+  if (!truth || can_be_entered(branch)) return;
   child(branch, 0)->is_dead = true;
   Node *skipped = child(branch, *truth == (branch->op != OP_EITHER) ? 2 : 1);
   if (skipped) skipped->is_dead = true;

@@ -43,15 +43,19 @@ static bool is_literal(ASTContext &ast, const Expr *value) {
   if (isa<ImplicitValueInitExpr, StringLiteral>(value->IgnoreParenImpCasts())) return true;
   if (value->getType()->isPointerType())
     return value->IgnoreParenCasts()->isNullPointerConstant(ast, Expr::NPC_NeverValueDependent);
-  return value->getType()->isArithmeticType() && value->isEvaluatable(ast);
+  // An address that is cast to an integer is a constant too, but only the linker knows it.
+  Expr::EvalResult result;
+  return value->getType()->isArithmeticType() && value->EvaluateAsRValue(result, ast) &&
+         !result.HasSideEffects && !result.Val.isLValue() && !result.Val.isAddrLabelDiff();
 }
 
-static bool has_plain_layout(const ASTContext &ast, QualType type) {
+bool Lowering::has_plain_layout(QualType type) {
   const RecordDecl *record = ast.getBaseElementType(type)->getAsRecordDecl();
-  return !record || (!record->hasAttrs() && !record->hasFlexibleArrayMember() &&
-                     llvm::all_of(record->fields(), [&](const FieldDecl *field) {
-                       return !field->hasAttrs() && has_plain_layout(ast, field->getType());
-                     }));
+  return !record ||
+         (!record->hasAttrs() && !record->hasFlexibleArrayMember() &&
+          !record_of(record)->is_packed && llvm::all_of(record->fields(), [&](auto *field) {
+            return !field->hasAttrs() && has_plain_layout(field->getType());
+          }));
 }
 
 bool Lowering::has_literal_value(const VarDecl *declaration) {
@@ -62,7 +66,7 @@ bool Lowering::has_literal_value(const VarDecl *declaration) {
   const struct type *type = type_of(declaration->getType());
   return (declaration->isStaticLocal() ||
           (innermost_element(type)->is_const && type->size <= most_bytes)) &&
-         !type->extent && is_literal(ast, value) && has_plain_layout(ast, declaration->getType());
+         !type->extent && is_literal(ast, value) && has_plain_layout(declaration->getType());
 }
 
 // Only for those that a function names, since tables can be large.

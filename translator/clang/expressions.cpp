@@ -48,9 +48,7 @@ Node *Lowering::other(const Stmt *node, const char *problem) {
   made->is_broken = value && value->containsErrors();
   for (const Stmt *part : node->children()) {
     Node *own = isa_and_nonnull<InitListExpr>(part) ? other(part, problem) : lower(part);
-    if (own && own->is_lvalue && !made->is_broken)
-      own = wrap(NODE_ADDRESS, pointer_to(own->type), own);
-    if (own) add_child(made, own);
+    if (own) add_child(made, made->is_broken ? own : as_value(own));
   }
   return made;
 }
@@ -109,6 +107,8 @@ Node *Lowering::member(const MemberExpr *access) {
 Node *Lowering::conversion(const CastExpr *cast) {
   if (cast->getCastKind() == CK_ToUnion)
     return other(cast, "kpar does not translate a cast to a union");
+  if (isa<BuiltinBitCastExpr>(cast))
+    return other(cast, "kpar does not translate __builtin_bit_cast (memcpy would do)");
   // `(size_t)&((struct s *)0)->m`
   if (Node *value = cast->getCastKind() == CK_PointerToIntegral ? constant(cast) : nullptr)
     return value;
@@ -127,8 +127,9 @@ Node *Lowering::conversion(const CastExpr *cast) {
   if (Node *value =
           operand->is_constant && !exists_on_gpu(operand->type) ? constant(cast) : nullptr)
     return value;
-  if (operand->is_lvalue) operand = wrap(NODE_ADDRESS, pointer_to(operand->type), operand);
-  Node *made = new_expression(NODE_CAST, cast, {operand});
+  // Clang does not read an object of type nullptr_t.
+  if (operand->is_lvalue && cast->getCastKind() == CK_NullToPointer) operand = load_of(operand);
+  Node *made = new_expression(NODE_CAST, cast, {as_value(operand)});
   const auto *written = dyn_cast<CStyleCastExpr>(cast);
   made->is_implicit = !written;
   return written ? with_extents(written->getTypeAsWritten(), made) : made;
@@ -207,9 +208,17 @@ Node *Lowering::sequence(const StmtExpr *node) {
   llvm::SaveAndRestore inner(block_end, made->range.end);
   const Stmt *last = is_void(made->type) ? nullptr : node->getSubStmt()->getStmtExprResult();
   for (const Stmt *part : node->getSubStmt()->body()) {
-    add_child(made, part == last ? lower(part) : statement(part));
     if (part == last) break;
+    add_child(made, statement(part));
   }
+  // Labels before the value become statements of their own.
+  for (; const auto *place = dyn_cast_or_null<LabelStmt>(last); last = place->getSubStmt()) {
+    size_t at = offset(place->getBeginLoc());
+    latest_entry = std::max(latest_entry, at);
+    add_child(made, wrap(NODE_LABEL, nullptr, new_node(NODE_BLOCK, nullptr, {at, at})))->label =
+        label_of(place->getDecl());
+  }
+  if (last) add_child(made, lower(last));
   return made;
 }
 
@@ -221,10 +230,11 @@ Node *Lowering::size(const UnaryExprOrTypeTraitExpr *operation) {
   if (!bytes) return other(operation, "kpar does not translate this size");
   add_child(place, bytes);
   if (operation->isArgumentType()) return with_extents(type, place);
-  if (operation->getArgumentExpr()->HasSideEffects(ast))
-    return other(operation, "kpar does not translate a side effect under sizeof");
-  add_unevaluated(place, operation->getArgumentExpr());
-  return place;
+  const Expr *operand = operation->getArgumentExpr();
+  if (!needs_evaluating(operand)) return add_unevaluated(place, operand), place;
+  Node *both = new_expression(NODE_BINARY, operation, {as_value(expression(operand)), place});
+  both->op = OP_COMMA;
+  return both;
 }
 
 // With a variable subscript.
@@ -264,15 +274,18 @@ Node *Lowering::chosen_part(const Expr *node) {
   return made;
 }
 
+Node *Lowering::compound_literal(const CompoundLiteralExpr *node) {
+  QualType written = node->getTypeSourceInfo()->getType();
+  Node *made = new_expression(NODE_LITERAL, node, {initialiser(node->getInitializer())});
+  made->variable = new_variable("literal", made->type, offset_of(made));
+  made->variable->is_address_taken = true;
+  if (!written->isVariablyModifiedType()) return add_mentions_in(written, made), made;
+  // Only a value can come after the sizes.
+  return new_expression(NODE_ELEMENT, node, {with_extents(written, as_value(made))});
+}
+
 Node *Lowering::literal(const Expr *node) {
-  if (const auto *compound = dyn_cast<CompoundLiteralExpr>(node)) {
-    Node *made = new_expression(NODE_LITERAL, node,
-                                {with_extents(compound->getTypeSourceInfo()->getType(),
-                                              initialiser(compound->getInitializer()))});
-    made->variable = new_variable("literal", made->type, offset_of(made));
-    made->variable->is_address_taken = true;
-    return made;
-  }
+  if (const auto *compound = dyn_cast<CompoundLiteralExpr>(node)) return compound_literal(compound);
   const auto *name = dyn_cast<PredefinedExpr>(node);
   const auto *text = name ? name->getFunctionName() : dyn_cast<StringLiteral>(node);
   if (!text) return nullptr;

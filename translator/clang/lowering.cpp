@@ -46,8 +46,13 @@ void Lowering::lower_body(const FunctionDecl *definition) {
   function = functions[definition->getCanonicalDecl()];
   function->semantics = new struct semantics(semantics_of(unit, definition));
   Node *body = new_node(NODE_BLOCK, nullptr, range(definition->getBody()->getSourceRange()));
-  for (const ParmVarDecl *parameter : definition->parameters())
+  for (const ParmVarDecl *parameter : definition->parameters()) {
     declare_extents(parameter->getType(), body);
+    // The first size is no part of a parameter's type, but it is evaluated.
+    const auto *array = dyn_cast<VariableArrayType>(parameter->getOriginalType().IgnoreParens());
+    if (array && array->getSizeExpr() && array->getSizeExpr()->HasSideEffects(ast))
+      add_child(body, for_clause(array->getSizeExpr()));
+  }
   Node *own = statement(definition->getBody());
   EACH (part, own->children) add_child(body, *part);
   function->body = body;
@@ -55,6 +60,7 @@ void Lowering::lower_body(const FunctionDecl *definition) {
   note_unparsed_mentions(definition);
   local_records.clear();
   beginnings.clear();
+  latest_entry = 0;
   *APPEND(unit.functions) = function;
 }
 

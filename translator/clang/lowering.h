@@ -9,6 +9,11 @@ namespace kpar {
 
 using Node = struct node;
 
+// An lvalue that is not read stands for its address.
+inline Node *as_value(Node *node) {
+  return node->is_lvalue ? wrap(NODE_ADDRESS, pointer_to(node->type), node) : node;
+}
+
 class Lowering {
 public:
   Lowering(struct unit &unit, ASTContext &ast, const WordNumbers &word_numbers)
@@ -34,6 +39,7 @@ private:
   bool has_pointers(QualType type);
   const struct field *field_of(const FieldDecl *field);
   struct variable *extent_of(const VariableArrayType *array);
+  bool needs_evaluating(const Expr *operand) const;
   void declare_extents(QualType type, Node *parent);
   Node *with_extents(QualType type, Node *value);
   Node *scale_of(const struct type *pointer, struct range where);
@@ -42,6 +48,7 @@ private:
 
   // declarations.cpp
   struct variable *variable_of(const VarDecl *declaration);
+  bool has_plain_layout(QualType type);
   bool has_literal_value(const VarDecl *declaration);
   void add_table(const VarDecl *declaration);
   Node *initialiser(const Expr *value);
@@ -75,7 +82,8 @@ private:
   Node *expression(const Expr *node);
   Node *expression_by_kind(const Expr *node);
   Node *chosen_part(const Expr *node); // null if it has none
-  Node *literal(const Expr *node);     // null if it is no string and no compound literal
+  Node *compound_literal(const CompoundLiteralExpr *node);
+  Node *literal(const Expr *node); // null if it is no string and no compound literal
   SourceLocation begin_of(const Expr *node);
   Node *new_expression(node_kind kind, const Expr *node, std::initializer_list<Node *> parts = {});
   Node *other(const Stmt *node, const char *problem);
@@ -97,6 +105,7 @@ private:
   Node *constant(const Expr *node); // null if it is none
   Node *string_node(const struct type *type, StringRef bytes, size_t width, struct range where);
   std::optional<bool> known_truth(const Expr *condition, const Node *made) const;
+  bool can_be_entered(const Node *code) const;
   void drop_dead_sides(const Expr *condition, Node *branch) const;
 
   // semantics.cpp
@@ -129,6 +138,7 @@ private:
   llvm::DenseMap<QualType, TypeSettings> settings;
   llvm::DenseMap<const Decl *, const char *> name_problems;
   llvm::DenseSet<const Decl *> valued;
+  llvm::DenseSet<std::pair<const Expr *, const Node *>> evaluated_in_types; // and where
   llvm::DenseMap<const Expr *, SourceLocation> beginnings;
   llvm::SetVector<const FunctionDecl *> bodies; // to be lowered
   vector<std::pair<struct function *, struct function *>>
@@ -139,6 +149,7 @@ private:
   const struct pragma *clause_of = nullptr;
   bool in_table = false;
   size_t block_end = 0;
+  size_t latest_entry = 0; // the offset of a label or a case
   llvm::StringMap<struct record *> local_records;
 };
 

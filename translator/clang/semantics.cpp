@@ -42,6 +42,9 @@ const char *Lowering::field_problem(QualType record, const FieldDecl *field) {
 }
 
 const char *Lowering::list_problem(const InitListExpr *list) {
+  if (list->hadArrayRangeDesignator())
+    return refusal("kpar does not translate a side effect in the value of a range of elements",
+                   "put the value in a variable first");
   if (!list->getType()->isRecordType() || list->isTransparent()) return nullptr;
   for (auto [field, value] : initialised_members(list)) {
     const char *problem = field_problem(list->getType(), field);

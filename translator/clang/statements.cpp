@@ -43,7 +43,7 @@ Node *Lowering::loop(node_kind kind, const Stmt *node, const Expr *condition, co
                               for_clause(counted ? counted->getInc() : nullptr), statement(body)});
   if (counted) made->header_end = offset(counted->getRParenLoc()) + 1;
   if (kind == NODE_DO || !condition ||
-      known_truth(condition, child(made, LOOP_CONDITION)) != false || has_entry(made))
+      known_truth(condition, child(made, LOOP_CONDITION)) != false || can_be_entered(made))
     return made;
   for (size_t slot : {LOOP_CONDITION, LOOP_STEP, LOOP_BODY})
     if (child(made, slot)) child(made, slot)->is_dead = true;
@@ -138,6 +138,8 @@ Node *Lowering::statement_by_kind(const Stmt *node) {
 
 Node *Lowering::statement(const Stmt *node) {
   if (!node) return nullptr;
+  if (isa<LabelStmt, SwitchCase>(node))
+    latest_entry = std::max(latest_entry, offset(node->getBeginLoc()));
   if (const auto *value = dyn_cast<Expr>(node))
     return new_statement(NODE_EVALUATE, node, {expression(value)});
   if (const auto *parts = dyn_cast<CompoundStmt>(node)) return block(parts);

@@ -188,11 +188,29 @@ static QualType made_from(QualType type) {
   return {};
 }
 
+static bool spells_variable_size(const Stmt *code) {
+  if (!code) return false;
+  return (isa<CStyleCastExpr, CompoundLiteralExpr, StmtExpr>(code) &&
+          cast<Expr>(code)->getType()->isVariablyModifiedType()) ||
+         llvm::any_of(code->children(), spells_variable_size);
+}
+
+// C evaluates the operand of sizeof or typeof if its type has a variable size. That seldom matters.
+bool Lowering::needs_evaluating(const Expr *operand) const {
+  return operand->getType()->isVariablyModifiedType() &&
+         (operand->HasSideEffects(ast) || spells_variable_size(operand));
+}
+
+// The declarators of one declaration share the sizes in its `typeof`.
 void Lowering::declare_extents(QualType type, Node *parent) {
   if (type.isNull() || !type->isVariablyModifiedType()) return;
+  auto is_new = [&](const Expr *part) { return evaluated_in_types.insert({part, parent}).second; };
+  if (const auto *of = dyn_cast<TypeOfExprType>(type.getTypePtr());
+      of && needs_evaluating(of->getUnderlyingExpr()) && is_new(of->getUnderlyingExpr()))
+    add_child(parent, wrap(NODE_EVALUATE, nullptr, as_value(expression(of->getUnderlyingExpr()))));
   declare_extents(made_from(type), parent);
   const auto *array = dyn_cast<VariableArrayType>(type.getTypePtr());
-  if (!array || !array->getSizeExpr()) return;
+  if (!array || !array->getSizeExpr() || !is_new(array->getSizeExpr())) return;
   struct variable *extent = extent_of(array), *inner = type_of(array->getElementType())->extent;
   Node *count = wrap(NODE_CAST, extent->type, expression(array->getSizeExpr()));
   if (inner)
@@ -233,7 +251,8 @@ void Lowering::add_mentions_in(QualType type, Node *parent) {
   for (; !type.isNull(); type = made_from(type)) {
     if (const auto *array = dyn_cast<ConstantArrayType>(type.getTypePtr()))
       add_unevaluated(parent, array->getSizeExpr());
-    if (const auto *of = dyn_cast<TypeOfExprType>(type.getTypePtr()))
+    if (const auto *of = dyn_cast<TypeOfExprType>(type.getTypePtr());
+        of && !needs_evaluating(of->getUnderlyingExpr()))
       add_unevaluated(parent, of->getUnderlyingExpr());
   }
 }

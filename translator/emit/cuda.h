@@ -39,6 +39,7 @@ void put_expression(struct cuda *cuda, const struct node *node);
 const char *expression_text(struct cuda *cuda, const struct node *node);
 const char *converted(struct cuda *cuda, const struct type *to, const struct type *from,
                       const char *value);
+const char *open_steps(struct cuda *cuda, const struct type *type); /* returns what closes them */
 bool is_atomic_object(const struct cuda *cuda, const struct node *lvalue);
 
 /* cuda_operators.c */

@@ -1,6 +1,8 @@
 /* Numbers, strings and constant tables for the device. */
 #include "cuda.h"
 
+#include <float.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
@@ -19,11 +21,20 @@ static const char *integer_text(wide value, const struct type *type) {
                 (unsigned long)(value >> 64), (unsigned long)value);
 }
 
+/* Some programs tell a missing value from other NaNs by its low bits. */
+static const char *payload_text(double nan, bool single) {
+  uint64_t bits;
+  memcpy(&bits, &nan, sizeof bits);
+  bits = (bits & ((1ULL << (DBL_MANT_DIG - 2)) - 1)) >> (single ? DBL_MANT_DIG - FLT_MANT_DIG : 0);
+  return bits ? format("%" PRIu64, bits) : "";
+}
+
 /* With the fewest digits that give it back. */
 static const char *real_text(double value, bool single) {
   const char *suffix = single ? "f" : "", *sign = signbit(value) ? "-" : "";
   char text[32];
-  if (isnan(value)) return format("(%s__builtin_nan%s(\"\"))", sign, suffix);
+  if (isnan(value))
+    return format("(%s__builtin_nan%s(\"%s\"))", sign, suffix, payload_text(value, single));
   if (isinf(value)) return format("(%s__builtin_huge_val%s())", sign, suffix);
   int digits = 0;
   do snprintf(text, sizeof text, "%.*g", ++digits, value);

@@ -88,9 +88,18 @@ bool is_atomic_object(const struct cuda *cuda, const struct node *lvalue) {
   return lvalue->type->is_atomic && !map_get(&cuda->replaced, lvalue);
 }
 
+/* C++ promotes it by its width, unless a cast says otherwise. */
+static bool yields_bit_field(const struct node *value) {
+  while (is_binary(value, OP_COMMA)) value = child(value, 1);
+  return (value->kind == NODE_LOAD || is_store(value)) ? is_bit_field(child(value, 0))
+                                                       : is_bit_field(value);
+}
+
 static void put_cast(struct cuda *cuda, const struct node *node) {
   const struct node *operand = child(node, 0);
   struct affixes round = conversion(cuda, node->type, operand->type);
+  if (!*round.before && yields_bit_field(operand))
+    round = (struct affixes){format("((%s)", value_name(cuda, node->type)), ")"};
   if (node->is_constant && operand->kind == NODE_CONSTANT && !map_get(&cuda->replaced, operand))
     put(cuda, "%s", number_text(node));
   else
@@ -115,14 +124,21 @@ static void put_choice(struct cuda *cuda, const struct node *node) {
     put(cuda, "(%a) : (%a)", node->type, child(node, 1), node->type, child(node, 2));
 }
 
+/* nvcc 13.0 fails on a member of a statement expression, but not on one of a function's result. */
+const char *open_steps(struct cuda *cuda, const struct type *type) {
+  bool has_members = is_record(type) || is_complex(type);
+  put(cuda, has_members ? "kpar::by_value(({\n" : "({\n");
+  return has_members ? "}))" : "})";
+}
+
 static void put_sequence(struct cuda *cuda, const struct node *node) {
-  put(cuda, "({\n");
+  const char *end = open_steps(cuda, node->type);
   EACH_CHILD (part, node)
     if (part->type)
       put(cuda, "%a;\n", node->type, part);
     else
       put_statement(cuda, part);
-  put(cuda, is_void(node->type) ? "(void)0;\n})" : "})");
+  put(cuda, is_void(node->type) ? "(void)0;\n%s" : "%s", end);
 }
 
 /* Each has the type of its parameter, or its own where there is none, so C++ picks no other

@@ -169,32 +169,48 @@ static void put_amount(struct cuda *cuda, const struct node *node) {
   put_scale(cuda, node);
 }
 
-/* Whether it is a bit-field or packed, so that no pointer of its type can reach it. */
-static bool is_unaddressable(const struct cuda *cuda, const struct node *lvalue) {
-  return lvalue->kind == NODE_MEMBER && !lvalue->type->is_atomic &&
-         !map_get(&cuda->replaced, lvalue) &&
-         (lvalue->field->is_bit_field || lvalue->field->alignment < lvalue->field->type->alignment);
+/* Whether it lies in a packed member, so that no pointer of its type can reach it. */
+static bool may_be_misaligned(const struct cuda *cuda, const struct node *lvalue) {
+  for (; lvalue && !map_get(&cuda->replaced, lvalue) && !follows_pointer(lvalue);
+       lvalue = step_back(lvalue))
+    if (lvalue->kind == NODE_MEMBER && lvalue->field->alignment < lvalue->type->plain->alignment)
+      return true;
+  return false;
+}
+
+/* Declares `kpar_at`, and returns the lvalue as that reaches it. */
+static const char *put_place(struct cuda *cuda, const struct node *lvalue) {
+  bool in_bits = is_bit_field(lvalue) && !map_get(&cuda->replaced, lvalue);
+  const struct node *whole = in_bits ? child(lvalue, 0) : lvalue;
+  const char *place = "(*kpar_at)";
+  if (!lvalue->type->is_atomic && may_be_misaligned(cuda, whole)) {
+    put(cuda, "struct __attribute__((packed)) kpar_packed { %T kpar_whole; };\n", whole->type);
+    put(cuda, "auto *kpar_at = (kpar_packed *)&%e;\n", whole);
+    place = "kpar_at->kpar_whole";
+  } else {
+    put(cuda, "auto *kpar_at = &%e;\n", whole);
+  }
+  return in_bits ? format("%s.%s", place, member_name(lvalue->field)) : place;
 }
 
 /* Where C++ has no such operator, or gives it another meaning. */
 static void put_update_by_steps(struct cuda *cuda, const struct node *node) {
   const struct node *lvalue = child(node, 0);
   const struct type *type = lvalue->type;
-  bool in_record = is_unaddressable(cuda, lvalue);
-  const char *place = in_record ? format("kpar_at->%s", member_name(lvalue->field)) : "*kpar_at";
   const char *native = native_atomic(match_update(node));
-  put(cuda, "({\nauto *kpar_at = &%e;\nauto kpar_by = ", in_record ? child(lvalue, 0) : lvalue);
+  const char *end = open_steps(cuda, type), *place = put_place(cuda, lvalue);
+  put(cuda, "auto kpar_by = ");
   put_amount(cuda, node);
   put(cuda, ";\nauto kpar_next = [&](%V kpar_old) -> %V { return %s; };\n%V kpar_was = ", type,
       type, next_value(cuda, node), type);
   if (!is_atomic_object(cuda, lvalue)) {
-    put(cuda, "%s;\n%V kpar_now = %s = kpar_next(kpar_was);\n%s;\n})", place, type, place,
-        node->is_postfix ? "kpar_was" : "kpar_now");
+    put(cuda, "%s;\n%V kpar_now = %s = kpar_next(kpar_was);\n%s;\n%s", place, type, place,
+        node->is_postfix ? "kpar_was" : "kpar_now", end);
     return;
   }
-  put(cuda, "kpar::fenced(kpar::atomic_%s(kpar::fenced(kpar_at), %s));\n%s;\n})",
+  put(cuda, "kpar::fenced(kpar::atomic_%s(kpar::fenced(kpar_at), %s));\n%s;\n%s",
       native ? native : "update", native ? "kpar_by" : "kpar_next",
-      node->is_postfix ? "kpar_was" : "kpar_next(kpar_was)");
+      node->is_postfix ? "kpar_was" : "kpar_next(kpar_was)", end);
 }
 
 void put_update(struct cuda *cuda, const struct node *node) {

@@ -62,7 +62,7 @@ static void put_stores(struct cuda *cuda, const char *object, const struct type 
                        const struct node *value, const char *end) {
   if (value->kind == NODE_STRING) {
     size_t bytes = value->string->length * value->string->width;
-    put(cuda, "::memcpy(&%s, %s, %z)%s", object, quoted_bytes(value->string->bytes, bytes),
+    put(cuda, "::memcpy((void *)&%s, %s, %z)%s", object, quoted_bytes(value->string->bytes, bytes),
         smaller(bytes, type->size), end);
   } else if (value->kind != NODE_LIST) {
     put(cuda, "%s = %a%s", object, type, value, end);
@@ -119,10 +119,13 @@ static void declare_in_storage(struct cuda *cuda, const struct node *node,
           section || has_open_size(variable->type) ? name : format("(*%s)", name));
 }
 
-/* The size of a type in a cast is still needed after the cast. */
+/* The size of a type in a cast, or in a statement expression that gives a pointer, is still needed
+ * afterwards. */
 static bool outlasts_its_expression(const struct node *node) {
-  return node->kind == NODE_DECLARE && node->variable->is_extent &&
-         node->parent->kind == NODE_SEQUENCE;
+  if (node->kind != NODE_DECLARE || !node->variable->is_extent) return false;
+  const struct node *outer = node->parent->parent;
+  return node->parent->kind == NODE_SEQUENCE ||
+         (is_kind(outer, NODE_SEQUENCE) && is_pointer(outer->type));
 }
 
 void put_declaration(struct cuda *cuda, const struct node *node) {

@@ -26,6 +26,8 @@ template <class T> KPAR_INLINE T fenced(T value) {
   return value;
 }
 
+template <class T> KPAR_INLINE T by_value(T value) { return value; }
+
 // A zero that nvcc's optimiser cannot see through. ptxas can, so it costs nothing.
 KPAR_INLINE int hidden_zero() {
   int zero = 0;
