@@ -33,6 +33,13 @@ int main(void) {
   static long out[4][9];
 #pragma kpar parallel_for
   for (int i = 0; i < 4; i++) measure(out[i], i + 2);
+  int width = out[0][8] > 0 ? 3 : 2;
+#pragma kpar team
+  for (int i = 0; i < 4; i++) {
+    __typeof__((long(*)[width])out) thirds = (void *)out[i];
+#pragma kpar parallel_for
+    for (int j = 0; j < 3; j++) thirds[j][1] += j + 1;
+  }
   for (int i = 0; i < 4; i++)
     for (int j = 0; j < 9; j++) printf("%ld%c", out[i][j], j < 8 ? ' ' : '\n');
 }

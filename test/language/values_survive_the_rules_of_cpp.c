@@ -17,6 +17,7 @@ struct __attribute__((packed)) tight {
     int small : 7;
   } inner;
   int pair[2];
+  double complex z;
 };
 
 static struct triple count_from(int n) { return (struct triple){{n, n + 1, n + 2}}; }
@@ -28,13 +29,13 @@ static void compute(double *out, int n) {
   *out++ = (unsigned long)b.wide << 40;
   *out++ = -(unsigned)(b.low = 2);
 
-  struct tight t = {1, {n, n}, {n, n}};
+  struct tight t = {1, {n, n}, {n, n}, I};
   t.inner.count *= 3, t.inner.small += 2, t.pair[1]++;
-  *out++ = t.inner.count * 10000 + t.inner.small * 100 + t.pair[1];
+  *out++ = t.inner.count * 10000 + t.inner.small * 100 + t.pair[1] * *t.pair;
 
   double complex z = n + 2 * I;
   *out++ = ({ count_from(n); }).at[1];
-  *out++ = (double)(z *= z);
+  *out++ = (double)(z *= z) + creal(t.z *= t.z);
   double before = *({
     if (n > 2) goto last;
     b.low = 1;
@@ -44,7 +45,11 @@ static void compute(double *out, int n) {
   *out++ = before + b.low;
 
   volatile char text[] = "abcdef";
-  *out++ = text[n];
+  struct {
+    int count, rest[0];
+  } header;
+  int(*rest)[0] = &header.rest;
+  *out++ = text[n] + ((char *)rest - (char *)&header);
 }
 
 int main(void) {

@@ -153,6 +153,12 @@ Node *Lowering::declare(const VarDecl *declared) {
   return made;
 }
 
+Node *Lowering::declare_hidden(const char *name, Node *value) {
+  struct variable *variable = new_variable(name, value->type, offset_of(value));
+  variable->initialiser = value;
+  return declaration(variable, value, value->range);
+}
+
 // The host checks the layout of a local record where it can still name it.
 void Lowering::note_local_name(const NamedDecl *declared) {
   size_t at = offset(declared->getLocation());

@@ -191,16 +191,13 @@ Node *Lowering::binary_operation(const BinaryOperator *operation) {
 
 // `a ?: b` evaluates a once.
 Node *Lowering::short_choice(const BinaryConditionalOperator *choice) {
-  Node *common = expression(choice->getCommon());
-  struct variable *tested = hidden[choice->getOpaqueValue()] =
-      new_variable("tested", common->type, offset_of(common));
-  tested->initialiser = common;
+  Node *tested = declare_hidden("tested", expression(choice->getCommon()));
+  hidden[choice->getOpaqueValue()] = tested->variable;
   return new_expression(
       NODE_SEQUENCE, choice,
-      {declaration(tested, common, common->range),
-       new_expression(NODE_CHOICE, choice,
-                      {expression(choice->getCond()), expression(choice->getTrueExpr()),
-                       expression(choice->getFalseExpr())})});
+      {tested, new_expression(NODE_CHOICE, choice,
+                              {expression(choice->getCond()), expression(choice->getTrueExpr()),
+                               expression(choice->getFalseExpr())})});
 }
 
 Node *Lowering::sequence(const StmtExpr *node) {

@@ -54,6 +54,7 @@ private:
   Node *initialiser(const Expr *value);
   Node *list(const InitListExpr *list);
   Node *declare(const VarDecl *declaration);
+  static Node *declare_hidden(const char *name, Node *value);
   void note_local_name(const NamedDecl *declaration);
   Node *declarations(const DeclStmt *statement);
 

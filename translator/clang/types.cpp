@@ -207,7 +207,7 @@ void Lowering::declare_extents(QualType type, Node *parent) {
   auto is_new = [&](const Expr *part) { return evaluated_in_types.insert({part, parent}).second; };
   if (const auto *of = dyn_cast<TypeOfExprType>(type.getTypePtr());
       of && needs_evaluating(of->getUnderlyingExpr()) && is_new(of->getUnderlyingExpr()))
-    add_child(parent, wrap(NODE_EVALUATE, nullptr, as_value(expression(of->getUnderlyingExpr()))));
+    add_child(parent, declare_hidden("operand", as_value(expression(of->getUnderlyingExpr()))));
   declare_extents(made_from(type), parent);
   const auto *array = dyn_cast<VariableArrayType>(type.getTypePtr());
   if (!array || !array->getSizeExpr() || !is_new(array->getSizeExpr())) return;

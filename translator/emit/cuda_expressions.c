@@ -109,10 +109,20 @@ static void put_cast(struct cuda *cuda, const struct node *node) {
 static void put_member(struct cuda *cuda, const struct node *node) {
   const struct node *base = child(node, 0);
   type_name(cuda, base->type);
-  if (base->kind == NODE_ELEMENT && !child(base, 1))
+  if (base->kind == NODE_ELEMENT && !child(base, 1) && child(base, 0)->kind != NODE_DECAY)
     put(cuda, "%o->%s", child(base, 0), member_name(node->field));
   else
     put(cuda, "%o.%s", base, member_name(node->field));
+}
+
+static void put_address(struct cuda *cuda, const struct node *node) {
+  const struct node *object = child(node, 0);
+  if (has_open_size(object->type) || is_void(object->type))
+    put(cuda, "%e", object);
+  else if (is_array(object->type) && !object->type->count) /* only a member can be so short here */
+    put(cuda, "(%V)&%e", node->type, object);
+  else
+    put(cuda, "&%e", object);
 }
 
 static void put_choice(struct cuda *cuda, const struct node *node) {
@@ -207,9 +217,7 @@ void put_expression(struct cuda *cuda, const struct node *node) {
   case NODE_LOAD:
     put(cuda, is_atomic_object(cuda, first) ? "kpar::fenced(kpar::atomic_load(&%e))" : "%e", first);
     break;
-  case NODE_ADDRESS:
-    put(cuda, has_open_size(first->type) || is_void(first->type) ? "%e" : "&%e", first);
-    break;
+  case NODE_ADDRESS: put_address(cuda, node); break;
   case NODE_DECAY: put_expression(cuda, first); break;
   case NODE_CAST: put_cast(cuda, node); break;
   case NODE_UNARY: put_unary(cuda, node); break;

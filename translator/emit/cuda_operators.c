@@ -54,8 +54,10 @@ static void put_moved(struct cuda *cuda, const struct node *node, const struct n
 
 void put_element(struct cuda *cuda, const struct node *node) {
   bool is_address = has_open_size(node->type) || is_void(node->type);
+  /* Only a subscript keeps what C++ knows of a packed array's alignment. */
+  const char *first = child(node, 0)->kind == NODE_DECAY ? "%o[0]" : "(*%o)";
   if (!child(node, 1))
-    put(cuda, is_address ? "%o" : "(*%o)", child(node, 0));
+    put(cuda, is_address ? "%o" : first, child(node, 0));
   else if (is_address)
     put_moved(cuda, node, child(node, 0), child(node, 1));
   else
@@ -204,7 +206,9 @@ static void put_update_by_steps(struct cuda *cuda, const struct node *node) {
   put(cuda, ";\nauto kpar_next = [&](%V kpar_old) -> %V { return %s; };\n%V kpar_was = ", type,
       type, next_value(cuda, node), type);
   if (!is_atomic_object(cuda, lvalue)) {
-    put(cuda, "%s;\n%V kpar_now = %s = kpar_next(kpar_was);\n%s;\n%s", place, type, place,
+    /* A bit-field may cut the value. Anything else is not read back, since it may be packed. */
+    put(cuda, "%s;\n%V kpar_now = kpar_next(kpar_was);\n%s%s = kpar_now;\n%s;\n%s", place, type,
+        is_bit_field(lvalue) ? "kpar_now = " : "", place,
         node->is_postfix ? "kpar_was" : "kpar_now", end);
     return;
   }
