@@ -62,8 +62,8 @@ static struct source read_source(const char *path) {
   struct text text = {0};
   char block[1 << 16];
   FILE *file = fopen(path, "rb");
-  for (size_t count; file && (count = fread(block, 1, sizeof block, file)) > 0;)
-    text_append(&text, block, count);
+  while (file && !feof(file) && !ferror(file))
+    text_append(&text, block, fread(block, 1, sizeof block, file));
   if (!file || ferror(file) || fclose(file) != 0)
     refuse(1, format("cannot read %s: %s", path, strerror(errno)));
   return source_read(text_string(&text), text.length);
@@ -71,8 +71,9 @@ static struct source read_source(const char *path) {
 
 static void write_file(const char *path, const char *text) {
   if (!path) return;
-  FILE *file = strcmp(path, "-") == 0 ? stdout : fopen(path, "wb");
-  if (!file || fputs(text, file) < 0 || fflush(file) != 0)
+  bool is_stdout = strcmp(path, "-") == 0;
+  FILE *file = is_stdout ? stdout : fopen(path, "wb");
+  if (!file || fputs(text, file) < 0 || (is_stdout ? fflush(file) : fclose(file)) != 0)
     refuse(1, format("cannot write %s: %s", path, strerror(errno)));
 }
 

@@ -15,6 +15,7 @@ static const struct pass {
               {"kernels", describe_kernels},
               {"host", plan_host_code},
               {"outline", outline_kernels},
+              {"tests", plan_launch_tests},
               {"groups", split_groups},
               {"storage", place_variables},
               {"trips", estimate_team_trips},

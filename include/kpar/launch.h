@@ -199,6 +199,78 @@ struct kpar_scratch {
   unsigned long stride; /* from one owner's to the next */
 };
 
+/* The test for dependences at a launch: whether one iteration writes what another uses.
+ *
+ * Addresses and conditions are formulas in the launch's values, in the loops' counters, and in
+ * memory that the kernel does not write. The values begin with the trip counts of the parallel
+ * loops. The counters are of those loops and then of inner ones, and each runs from 0 up by 1. */
+
+enum { KPAR_MAX_COUNTERS = 16 };
+
+enum kpar_operation {
+  KPAR_OP_NUMBER,
+  KPAR_OP_VALUE,   /* the one that `number` counts to */
+  KPAR_OP_COUNTER, /* likewise */
+  KPAR_OP_LOAD,
+  KPAR_OP_CONVERT,
+  KPAR_OP_ADD_MULTIPLE, /* a + b * number */
+  KPAR_OP_MULTIPLY,
+  KPAR_OP_DIVIDE,
+  KPAR_OP_REMAINDER,
+  KPAR_OP_AND,
+  KPAR_OP_OR,
+  KPAR_OP_XOR,
+  KPAR_OP_SHIFT_LEFT,
+  KPAR_OP_SHIFT_RIGHT,
+  KPAR_OP_LESS,
+  KPAR_OP_GREATER,
+  KPAR_OP_AT_MOST,
+  KPAR_OP_AT_LEAST,
+  KPAR_OP_EQUAL,
+  KPAR_OP_UNEQUAL,
+  KPAR_OP_BOTH,
+  KPAR_OP_EITHER
+};
+
+/* Formulas refer to each other by their numbers. Number 0 has no value. */
+struct kpar_formula {
+  unsigned char operation;
+  unsigned char bytes, is_signed; /* of the integer type that it works in */
+  unsigned short a, b;
+  long number;
+};
+
+/* Beside KPAR_READ and KPAR_WRITTEN. */
+enum {
+  KPAR_IS_LATTICE = 4, /* every iteration makes it, at an address that is linear in the counters */
+  KPAR_STORES_ONE_VALUE = 8
+};
+
+struct kpar_tested_access {
+  const char *text;
+  unsigned line, uses, bytes;
+  unsigned loops;          /* a bit for the counter of each inner loop round it */
+  unsigned guard, address; /* formulas, as are the next two, which may be 0 */
+  unsigned stored, source; /* the value of a store, and the address that it is copied from */
+};
+
+struct kpar_tested_loop {
+  unsigned span; /* a formula for the distance from its start to just past its end */
+  unsigned long step;
+};
+
+struct kpar_test {
+  unsigned value_count, formula_count, access_count, loop_count;
+  const struct kpar_formula *formulas;
+  const struct kpar_tested_access *accesses;
+  const struct kpar_tested_loop *loops;
+
+  /* The runtime's. */
+  const char *finding;
+  unsigned long launches;
+  int is_dependent;
+};
+
 /* One run of a kernel:
  *
  *   if (kpar_begin(&launch, &kernel, label, trips)) { fill the second group; kpar_submit(...); }
@@ -212,6 +284,7 @@ struct kpar_launch {
   unsigned long trips; /* of all collapsed loops together */
   int on_host;
   int threaded;
+  const char *collision; /* that the test has found, so that the loop must run in order; or null */
 
   const unsigned long *counts; /* one for each collapsed loop */
   unsigned long row_start;     /* the last index's first value, if it counts up by 1; else 0 */
@@ -228,6 +301,8 @@ struct kpar_launch {
  * launch on a device, or to check what a host kernel is handed. Never so when `trips` is 0. */
 int kpar_begin(struct kpar_launch *launch, struct kpar_kernel *kernel, const char *label,
                unsigned long trips);
+int kpar_begin_tested(struct kpar_launch *launch, struct kpar_kernel *kernel, const char *label,
+                      unsigned long trips, struct kpar_test *test, const long *values);
 void kpar_submit(struct kpar_launch *launch);
 void kpar_end(struct kpar_launch *launch);
 
@@ -240,6 +315,9 @@ void kpar_kernel_fail(const struct kpar_kernel *kernel, const char *problem)
     __attribute__((__noreturn__, __cold__));
 
 /* Host kernels. */
+
+/* Before a longjmp that a kernel may reach: an error if this thread is running one. */
+void kpar_forbid_jump(const char *file, unsigned line);
 
 /* Round each thread's share of the loop, which it then runs as the launching thread would. A kernel
  * that begins in between runs on that thread alone, and no tool hears of it. */

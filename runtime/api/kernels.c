@@ -4,6 +4,7 @@
 #include "coherence/mirrors.h"
 #include "core/backend.h"
 #include "core/lock.h"
+#include "dependences/dependences.h"
 #include "launch/launch.h"
 #include "openmp/threads.h"
 #include "support/error.h"
@@ -54,6 +55,7 @@ static inline int use_threads(struct kpar_launch *launch) {
   unsigned flags = launch->kernel->flags;
   return launch->trips >= (flags & KPAR_KERNEL_LIGHT ? LIGHT_THREADED : 2) &&
          kpar_backend->kind != KPAR_BACKEND_SERIAL && !(flags & KPAR_KERNEL_IN_ORDER) &&
+         !launch->collision &&
          kpar_threads_begin(&run_of(launch)->caller, flags & KPAR_KERNEL_CALLS_OUT);
 }
 
@@ -71,8 +73,8 @@ __attribute__((noinline)) static int begin_fully(struct kpar_launch *launch) {
   return kpar_on_gpu() || kpar_gpu_left_behind || (!by_choice && kpar_any_resident);
 }
 
-int kpar_begin(struct kpar_launch *launch, struct kpar_kernel *kernel, const char *label,
-               unsigned long trips) {
+static inline int begin(struct kpar_launch *launch, struct kpar_kernel *kernel, const char *label,
+                        unsigned long trips) {
   launch->kernel = kernel;
   launch->name = label && *label ? label : kernel->name;
   launch->trips = trips;
@@ -86,6 +88,25 @@ int kpar_begin(struct kpar_launch *launch, struct kpar_kernel *kernel, const cha
     return begin_fully(launch);
   launch->threaded = use_threads(launch);
   return 0;
+}
+
+int kpar_begin(struct kpar_launch *launch, struct kpar_kernel *kernel, const char *label,
+               unsigned long trips) {
+  launch->collision = NULL;
+  return begin(launch, kernel, label, trips);
+}
+
+int kpar_begin_tested(struct kpar_launch *launch, struct kpar_kernel *kernel, const char *label,
+                      unsigned long trips, struct kpar_test *test, const long *values) {
+  bool is_first = false;
+  launch->collision =
+      trips > 1 ? kpar_find_dependence(test, kernel->rank, values, &is_first) : NULL;
+  int wants_arguments = begin(launch, kernel, label, trips);
+  /* A launch that leaves the GPU says so itself. */
+  if (is_first && launch->on_host)
+    kpar_warn("%s:%u: kernel %s runs in order: %s", kernel->file, kernel->line, launch->name,
+              launch->collision);
+  return wants_arguments;
 }
 
 void kpar_submit(struct kpar_launch *launch) {
@@ -108,4 +129,12 @@ void kpar_end(struct kpar_launch *launch) {
 
 void kpar_kernel_fail(const struct kpar_kernel *kernel, const char *problem) {
   kpar_fail("%s:%u: kernel %s: %s", kernel->file, kernel->line, kernel->name, problem);
+}
+
+void kpar_forbid_jump(const char *file, unsigned line) {
+  if (kpar_worker_depth)
+    kpar_fail(
+        "%s:%u: this longjmp would leave a parallel loop; collect a flag with reduce(||: ...), "
+        "and jump after the loop",
+        file, line);
 }

@@ -15,6 +15,7 @@ static const struct {
     {"backend", "KPAR_BACKEND", false},
     {"device", "KPAR_DEVICE", false},
     {"check", "KPAR_CHECK", true},
+    {"independent", "KPAR_INDEPENDENT", true},
     {"print-mib", "KPAR_PRINT_MIB", false},
     {"profile", "KPAR_PROFILE", true},
     {"tune", "KPAR_TUNE", false},
@@ -66,10 +67,14 @@ long kpar_setting_number(const char *variable, long unset) {
   return number(text);
 }
 
-bool kpar_setting_check(void) {
-  const char *value = kpar_setting("KPAR_CHECK");
+static bool is_on(const char *name) {
+  const char *value = kpar_setting(name);
   return value && strcmp(value, "0") != 0;
 }
+
+bool kpar_setting_independent(void) { return is_on("KPAR_INDEPENDENT"); }
+
+bool kpar_setting_check(void) { return is_on("KPAR_CHECK"); }
 
 static int first_number(const char *const *variables) {
   for (; *variables; variables++) {

@@ -19,6 +19,7 @@ long kpar_setting_number(const char *variable, long unset);
 
 /* Whether KPAR_CHECK is set, to anything but 0. */
 bool kpar_setting_check(void);
+bool kpar_setting_independent(void);
 
 /* This process's rank among all, and on its node; -1 without an MPI launcher. */
 int kpar_mpi_rank(void);

@@ -25,6 +25,9 @@ static void survey(struct kpar_launch_context *context, enum kpar_purpose purpos
 
 /* Some kernels give the host's result only on the host. */
 static bool suits_gpu(struct kpar_launch_context *context) {
+  if (context->launch->collision)
+    return kpar_decline(KPAR_KERNEL_UNSUITED, "it must run in order, since %s",
+                        context->launch->collision);
   bool in_order = context->launch->kernel->flags & KPAR_KERNEL_IN_ORDER;
   if (in_order || context->kernel->flags & KPAR_MAKES_POINTERS) {
     survey(context, KPAR_TO_INSPECT);

@@ -54,7 +54,6 @@ void races(int *a, int *bins, int *log, int verbose, int n) {
     note(log, i, verbose);
     // CHECK: [[@LINE+1]]:5: warning: {{.*}} iterations write the same part of 'counts'
     memset(counts, 0, sizeof counts);
-    // CHECK: [[@LINE+1]]:12: warning: all iterations share the state of 'rand'
-    counts[rand() % 8] += i;
+    counts[a[i] % 8] += i;
   }
 }

@@ -28,7 +28,7 @@ void variables(int *a, int n) {
     for (int i = 0; i < n; i++) {
       int sum = 0;
 #pragma kpar parallel_for
-      for (int k = 0; k < n; k++) sum += k; // error: add reduce(op: sum)
+      for (int k = 0; k < n; k++) sum += k; // error: add reduce(+: sum)
       a[t * n + i] = sum + read_own();
     }
   }

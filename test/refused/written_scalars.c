@@ -14,12 +14,12 @@ void scalars(int *a, int n) {
     show(tmp); // note: the value that the last iteration left
 #pragma kpar parallel_for
     for (int i = 0; i < n; i++) {
-      sum += a[i]; // error: add reduce(op: sum)
+      sum += a[i]; // error: add reduce(+: sum)
       last = i; // error: would all write 'last'
       tmp = i; // error: would all write 'tmp'
       if (a[i]) maybe = i; // error: would all write 'maybe'
       escaped = maybe; // error: would all write 'escaped'
-      add(&out); // error: private(out)
+      add(&out); // error: an iteration needs what an earlier one left
       a[i] = own; // error: 'own' is thread-local
     }
   }
@@ -44,7 +44,7 @@ void in_a_team(int *out) {
   for (int t = 0; t < 10; t++) {
     int count = 0;
 #pragma kpar parallel_for
-    for (int i = 0; i < 100; i++) count += i % (t + 1) == 0; // error: add reduce(op: count)
+    for (int i = 0; i < 100; i++) count += i % (t + 1) == 0; // error: add reduce(+: count)
     out[t] = count;
   }
 }

@@ -30,11 +30,15 @@ struct scope {
   const struct term *tested;   /* what decides it; null if nothing does */
   const struct term *not_zero; /* what is known to be so inside; may be null */
   bool singles_out;            /* a test for equality, which may hold in just one iteration */
+  bool holds;                  /* whether `tested` is true inside, or false */
   bool is_never;
   const struct position *jump; /* that may skip it */
-  long trips;                  /* of a loop; -1 if they are unknown */
-  long most_trips;             /* -1 if there is no known limit */
-  int number;                  /* of a loop among the nest's; -1 for one inside the iteration */
+  const struct term
+      *span; /* of a counted loop that nothing leaves: from its start to just past its end */
+  unsigned long step; /* its size, without its sign */
+  long trips;         /* of a loop; -1 if they are unknown */
+  long most_trips;    /* -1 if there is no known limit */
+  int number;         /* of a loop among the nest's; -1 for one inside the iteration */
   enum reached reached;
 };
 
@@ -56,6 +60,7 @@ struct access {
   const struct node *node;   /* the load, store or call */
   const struct node *site;   /* that node, or the call in the code's own text that leads to it */
   const struct node *lvalue; /* null in a call */
+  unsigned argument;         /* of an unseen function: the one that leads here, from 1 */
   struct value address;
   const struct type *type;
   size_t bytes;              /* 0 if unknown */
@@ -167,9 +172,20 @@ static inline enum overlap overlap_of(const struct access *a, const struct acces
 bool find_stride(const struct analysis *analysis, const struct access *access, size_t loop,
                  unsigned unwanted, long *stride);
 
-/* dependences.c: whether two accesses, which all iterations make, surely meet in two different
- * ones. Where a loop's trips are unknown, those of the nest are taken to be at least five. */
-bool surely_collide(struct analysis *analysis, const struct access *a, const struct access *b);
+/* dependences.c */
+
+/* Two iterations, by how many trips each loop of the nest has made before them. */
+struct witness {
+  long trips[2][KPAR_MAX_COLLAPSE];
+};
+
+/* Whether two accesses, which all iterations make, surely meet in two different ones. Where a
+ * loop's trips are unknown, those of the nest are taken to be at least five. */
+bool surely_collide(struct analysis *analysis, const struct access *a, const struct access *b,
+                    struct witness *witness);
+
+/* Whether they cannot, however long the loops are. */
+bool never_collide(struct analysis *analysis, const struct access *a, const struct access *b);
 
 /* aliases.c */
 

@@ -65,14 +65,24 @@ struct value value_before(struct analysis *analysis, const struct node *node) {
   return value;
 }
 
+static void add_counters(struct walker *walker, const struct nest *nest) {
+  for (size_t i = 0; i < nest->loops.count; i++) {
+    struct atom *counter = new_atom(walker->terms, ATOM_COUNTER, 1U << i);
+    struct scope *scope = NEW(struct scope);
+    *scope = (struct scope){.kind = SCOPE_LOOP,
+                            .trips = nest->loops.items[i].trips,
+                            .most_trips = nest->loops.items[i].trips,
+                            .number = (int)i};
+    counter->loop = scope;
+    walker->analysis->counters[i] = counter;
+  }
+}
+
 static void declare_index(struct walker *walker, const struct loop *loop, size_t number) {
   struct analysis *analysis = walker->analysis;
+  const struct atom *counter = analysis->counters[number];
   struct value first = value_before(analysis, loop->first);
-  struct atom *counter = new_atom(walker->terms, ATOM_COUNTER, 1U << number);
-  struct scope *scope = NEW(struct scope);
-  *scope = (struct scope){.kind = SCOPE_LOOP, .trips = loop->trips, .number = (int)number};
-  counter->loop = scope;
-  analysis->counters[number] = counter;
+  struct scope *scope = (struct scope *)counter->loop;
   struct value bound = value_before(analysis, loop->bound);
   struct value index = index_value(walker, loop, counter, first, bound);
   count_trips(walker, scope, loop, first, bound);
@@ -94,6 +104,7 @@ static void enter_operators(struct walker *walker, const struct nest *nest) {
 
 struct analysis *analyse_nest(const struct nest *nest) {
   struct walker *walker = start(nest->unit, nest, nest->body);
+  add_counters(walker, nest);
   EACH (loop, nest->loops) declare_index(walker, loop, (size_t)(loop - nest->loops.items));
   EACH (own, nest->privates) bind_private(walker, own);
   enter_operators(walker, nest);
@@ -140,6 +151,7 @@ struct analysis *analyse_kernel(struct unit *unit, const struct kernel *kernel) 
   struct walker *walker = start(unit, NULL, kernel->code.body);
   walker->kernel = kernel;
   walker->on_device = true;
+  add_counters(walker, kernel->nest);
   EACH_NEST (nest, kernel->nest)
     if (!nest->serial) enter_operators(walker, nest);
   walk(walker, kernel->code.body);

@@ -202,6 +202,7 @@ static struct value call_unseen(struct walker *walker, const struct node *node,
     EACH (pointee, pointees) {
       if (summarised)
         *APPEND(find_location(*pointee)->external) = pointer_symbol(function, number++);
+      access.argument = (unsigned)i + 1;
       access.address = arguments[i];
       access.address.location = *pointee;
       record(walker, access);

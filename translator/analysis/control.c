@@ -32,9 +32,11 @@ static void leave_scope(struct walker *walker, const struct scope *scope) {
 
 /* Branches. */
 
+/* A very long condition is taken to. */
 static bool tests_equality(const struct node *condition, bool holds) {
+  size_t left = 200;
   EACH_NODE (node, condition)
-    if (is_binary(node, holds ? OP_EQUAL : OP_UNEQUAL) ||
+    if (!left-- || is_binary(node, holds ? OP_EQUAL : OP_UNEQUAL) ||
         (node->kind == NODE_UNARY && node->op == OP_NOT))
       return true;
   return false;
@@ -69,6 +71,7 @@ static struct branch walk_side(struct walker *walker, const struct node *node,
   struct scope *scope = enter_scope(walker, SCOPE_BRANCH, node);
   scope->tested = is_surely(tested, condition->type, holds) ? NULL : tested.term;
   scope->is_never = is_surely(tested, condition->type, !holds);
+  scope->holds = holds;
   scope->singles_out = tests_equality(condition, holds);
   scope->not_zero = holds ? tested_against_zero(walker, condition) : NULL;
   size_t mark = walker->changes.count;
@@ -121,6 +124,9 @@ struct value walk_branch(struct walker *walker, const struct node *node) {
   struct branch sides[2] = {walk_side(walker, node, child(node, 1), tested, node->op != OP_EITHER)};
   if (!logical && child(node, 2)) sides[1] = walk_side(walker, node, child(node, 2), tested, false);
   merge_sides(walker, sides);
+  if (logical && !is_floating(child(node, 0)->type) && !is_floating(child(node, 1)->type))
+    return integer_operation(walker, node->op, walker->analysis->unit->types.long_type, tested,
+                             sides[0].value);
   if (logical) return operation_value(walker, node->op, node->type, tested, sides[0].value);
   if (!node->type || is_void(node->type)) return tested;
   struct value value =
@@ -230,6 +236,13 @@ static void count_loop(struct walker *walker, struct scope *scope, const struct 
   counter->loop = scope;
   count_trips(walker, scope, loop, first, bound);
   scope->is_never = !scope->trips;
+  if (!loop->pointer && !loop->may_overrun && loop->relation != UNEQUAL) {
+    long sign = loop->step > 0 ? 1 : -1,
+         includes_bound = loop->relation == AT_MOST || loop->relation == AT_LEAST;
+    scope->span = sum_term(walker->terms, constant_term(walker->terms, includes_bound),
+                           sum_term(walker->terms, bound.term, first.term, -1), sign);
+    scope->step = (unsigned long)(loop->step * sign);
+  }
   scope->tested = operation_term(walker->terms, OP_LESS, first.term, bound.term);
   set_value(walker, binding_of(walker, loop->index),
             index_value(walker, loop, counter, first, bound));
@@ -259,7 +272,10 @@ void walk_loop(struct walker *walker, const struct node *node) {
   if (node->kind != NODE_DO) walk(walker, child(node, LOOP_BODY));
   if (!counted) forget_values(walker, &target);
   walk(walker, live_child(node, LOOP_STEP));
-  if (target.exits.count || returns_so_far(walker) > returns) target.scope->trips = -1;
+  if (target.exits.count || returns_so_far(walker) > returns) {
+    target.scope->trips = -1;
+    target.scope->span = NULL;
+  }
   close_target(walker, &target, returns);
 }
 

@@ -11,6 +11,7 @@
 #include <isl/ctx.h>
 #include <isl/local_space.h>
 #include <isl/options.h>
+#include <isl/point.h>
 #include <isl/set.h>
 #include <isl/space.h>
 #include <isl/val.h>
@@ -42,6 +43,9 @@ struct system {
   struct unknown unknowns[MOST_UNKNOWNS];
   struct equation equations[MOST_EQUATIONS];
   size_t unknown_count, equation_count;
+  bool is_worst_case; /* loops of unknown length are as long as can be */
+  bool gave_up;
+  struct witness *witness;
 };
 
 /* These return MOST_UNKNOWNS and null if there is no room. */
@@ -112,10 +116,11 @@ static bool add_address(struct system *system, const struct term *address, long 
 }
 
 /* Only the loop in question may be assumed to run more than once. */
-static long trips_of(const struct atom *counter, size_t loop) {
+static long trips_of(const struct system *system, const struct atom *counter, size_t loop) {
   if (counter->loop->trips >= 0) return counter->loop->trips;
-  if (counter->loop->number != (int)loop) return 1;
   long most = counter->loop->most_trips;
+  if (system->is_worst_case) return most >= 0 && most < 1L << 48 ? most : 1L << 48;
+  if (counter->loop->number != (int)loop) return 1;
   return most >= 0 && most < ASSUMED_TRIPS ? most : ASSUMED_TRIPS;
 }
 
@@ -128,7 +133,7 @@ static bool rules_out(const struct system *system, const struct equation *equati
                       size_t first, size_t second) {
   long divisor = 0, others = 0;
   for (size_t i = 0; i < system->unknown_count; i++) {
-    if (trips_of(system->unknowns[i].counter, loop) <= 1) continue;
+    if (trips_of(system, system->unknowns[i].counter, loop) <= 1) continue;
     divisor = common_divisor(divisor, equation->factors[i]);
     if (i != first && i != second) others |= equation->factors[i];
   }
@@ -164,8 +169,20 @@ static isl_ctx *isl_context(void) {
   return context;
 }
 
+static void note_witness(const struct system *system, isl_point *solution) {
+  *system->witness = (struct witness){0};
+  for (size_t i = 0; i < system->unknown_count; i++) {
+    const struct unknown *unknown = &system->unknowns[i];
+    if (unknown->counter->loop->number < 0) continue;
+    isl_val *value = isl_point_get_coordinate_val(solution, isl_dim_set, (int)i);
+    system->witness->trips[unknown->sign < 0][unknown->counter->loop->number] =
+        isl_val_get_num_si(value);
+    isl_val_free(value);
+  }
+}
+
 /* With the unknown `earlier` below the unknown `later`. */
-static bool has_solution(const struct system *system, size_t loop, size_t earlier, size_t later) {
+static bool has_solution(struct system *system, size_t loop, size_t earlier, size_t later) {
   size_t count = system->unknown_count;
   long order[MOST_UNKNOWNS] = {0};
   isl_basic_set *set =
@@ -174,7 +191,7 @@ static bool has_solution(const struct system *system, size_t loop, size_t earlie
     long only[MOST_UNKNOWNS] = {0};
     only[i] = 1;
     set = require(set, only, count, 0, 1);
-    set = require(set, only, count, 1 - trips_of(system->unknowns[i].counter, loop), -1);
+    set = require(set, only, count, 1 - trips_of(system, system->unknowns[i].counter, loop), -1);
   }
   for (size_t i = 0; i < system->equation_count; i++) {
     const struct equation *equation = &system->equations[i];
@@ -183,30 +200,57 @@ static bool has_solution(const struct system *system, size_t loop, size_t earlie
   }
   order[later] = 1, order[earlier] = -1;
   set = require(set, order, count, -1, 1);
-  isl_bool empty = isl_basic_set_is_empty(set);
-  isl_basic_set_free(set);
-  return empty == isl_bool_false;
+  isl_point *solution = isl_basic_set_sample_point(set);
+  isl_bool is_none = isl_point_is_void(solution);
+  system->gave_up |= is_none == isl_bool_error;
+  if (is_none == isl_bool_false && system->witness) note_witness(system, solution);
+  isl_point_free(solution);
+  return is_none == isl_bool_false;
 }
 
 static bool collide_along(struct system *system, size_t loop) {
   const struct atom *counter = system->analysis->counters[loop];
   size_t first = unknown_for(system, counter, 1), second = unknown_for(system, counter, -1);
-  if (second == MOST_UNKNOWNS) return false;
+  system->gave_up |= second == MOST_UNKNOWNS;
+  if (system->gave_up) return false;
   for (size_t i = 0; i < system->equation_count; i++)
     if (rules_out(system, &system->equations[i], loop, first, second)) return false;
   return has_solution(system, loop, first, second) || has_solution(system, loop, second, first);
 }
 
-bool surely_collide(struct analysis *analysis, const struct access *a, const struct access *b) {
-  struct system system;
-  system.analysis = analysis;
-  system.unknown_count = system.equation_count = 0;
-  if (!a->bytes || !b->bytes || !add_address(&system, a->address.term, 1, 0) ||
-      !add_address(&system, b->address.term, -1, 0))
+static bool set_up(struct system *system, const struct access *a, const struct access *b) {
+  if (!a->bytes || !b->bytes || !add_address(system, a->address.term, 1, 0) ||
+      !add_address(system, b->address.term, -1, 0))
     return false;
-  system.equations[0].low = 1 - (long)a->bytes;
-  system.equations[0].high = (long)b->bytes - 1;
-  for (size_t loop = 0; loop < analysis->nest->loops.count; loop++)
-    if (collide_along(&system, loop)) return true;
+  system->equations[0].low = 1 - (long)a->bytes;
+  system->equations[0].high = (long)b->bytes - 1;
+  return true;
+}
+
+static bool collide(struct system *system) {
+  for (size_t loop = 0; loop < KPAR_MAX_COLLAPSE && system->analysis->counters[loop]; loop++)
+    if (collide_along(system, loop)) return true;
   return false;
+}
+
+bool surely_collide(struct analysis *analysis, const struct access *a, const struct access *b,
+                    struct witness *witness) {
+  struct system system = {.analysis = analysis, .witness = witness};
+  return set_up(&system, a, b) && collide(&system);
+}
+
+/* Sums of different products can be equal without their multiples being so. */
+static bool has_only_numbers(const struct system *system) {
+  for (const struct equation *equation = system->equations + 1;
+       equation < system->equations + system->equation_count; equation++) {
+    long any = equation->constant | (long)equation->depth;
+    for (size_t i = 0; i < system->unknown_count; i++) any |= equation->factors[i];
+    if (any) return false;
+  }
+  return true;
+}
+
+bool never_collide(struct analysis *analysis, const struct access *a, const struct access *b) {
+  struct system system = {.analysis = analysis, .is_worst_case = true};
+  return set_up(&system, a, b) && has_only_numbers(&system) && !collide(&system) && !system.gave_up;
 }

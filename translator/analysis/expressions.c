@@ -20,6 +20,15 @@ struct value operation_value(struct walker *walker, size_t tag, const struct typ
       .bounds = is_truth ? (struct interval){0, 1} : interval_of_type(type)};
 }
 
+struct value integer_operation(struct walker *walker, enum operation op, const struct type *type,
+                               struct value a, struct value b) {
+  struct value result = operation_value(walker, op, type, a, b);
+  struct atom *atom = (struct atom *)result.term->parts->atom;
+  if (type->kind == TYPE_INTEGER && type->basic && type->size <= sizeof(long))
+    atom->type = type, atom->op = op;
+  return result;
+}
+
 static struct value arithmetic(struct walker *walker, enum operation op, const struct type *type,
                                struct value a, struct value b) {
   const wide widest_shift = 32;
@@ -32,7 +41,7 @@ static struct value arithmetic(struct walker *walker, enum operation op, const s
   else if (op == OP_MULTIPLY)
     result.term = product_term(walker->terms, a.term, b.term);
   else
-    result = operation_value(walker, op, type, a, b);
+    result = integer_operation(walker, op, type, a, b);
   struct interval exact = combine_intervals(op, a.bounds, b.bounds);
   /* The intervals of wider types are only nominal. */
   if (type->bits <= 64 && holds(result.bounds, exact)) result.bounds = exact;
@@ -229,8 +238,14 @@ static struct value converted(struct walker *walker, struct value value, const s
   const unsigned kept_bits = 32;
   if (is_pointer(from) && is_pointer(to)) return value;
   bool integers = is_integer(from) && is_integer(to);
+  /* A term is right only modulo 2^32 where the value may have wrapped. */
+  bool may_have_wrapped = integers && !from->is_signed && to->size > from->size &&
+                          holds(value.bounds, interval_of_type(from));
+  if (may_have_wrapped && walker->on_device && !is_bool(from))
+    return integer_operation(walker, OP_NONE, from, value, value);
   if (integers && holds(interval_of_type(to), value.bounds)) return value;
-  struct value result = operation_value(walker, tag_of(NODE_CAST), to, value, value);
+  struct value result = integers ? integer_operation(walker, OP_NONE, to, value, value)
+                                 : operation_value(walker, tag_of(NODE_CAST), to, value, value);
   if (integers && to->bits >= kept_bits) result.term = value.term;
   return result;
 }
@@ -298,7 +313,7 @@ static struct value walk_binary(struct walker *walker, const struct node *node) 
   struct value a = walk(walker, left), b = walk(walker, right);
   note_division(walker, node, b);
   return is_integer(left->type) && is_integer(right->type)
-             ? arithmetic(walker, node->op, node->type, a, b)
+             ? arithmetic(walker, node->op, is_comparison(node->op) ? left->type : node->type, a, b)
              : operation_value(walker, node->op, node->type, a, b);
 }
 
@@ -306,8 +321,8 @@ static struct value walk_unary(struct walker *walker, const struct node *node) {
   struct value operand = walk(walker, child(node, 0)), zero = constant_value(walker, 0);
   if (node->op == OP_PLUS) return operand;
   if (is_integer(child(node, 0)->type) && (node->op == OP_NEGATE || node->op == OP_NOT))
-    return arithmetic(walker, node->op == OP_NOT ? OP_EQUAL : OP_SUBTRACT, node->type, zero,
-                      operand);
+    return arithmetic(walker, node->op == OP_NOT ? OP_EQUAL : OP_SUBTRACT, child(node, 0)->type,
+                      zero, operand);
   return operation_value(walker, node->op, node->type, operand, operand);
 }
 
@@ -334,6 +349,11 @@ static struct value walk_other(struct walker *walker, const struct node *node) {
 
 static struct value walk_index(struct walker *walker, const struct node *node) {
   struct value first = walk(walker, child(node, 0)), index = unknown_value(walker, node->type);
+  const struct nest *kernel = walker->kernel->nest;
+  EACH (loop, kernel->loops)
+    if (loop == node->loop)
+      index = index_value(walker, loop, walker->analysis->counters[loop - kernel->loops.items],
+                          first, index);
   walk(walker, live_child(node, SCALE));
   if (first.location)
     mark_location(first.location, node->type->element,

@@ -86,6 +86,7 @@ const struct term *load_term(struct terms *terms, struct value address, const st
   size_t tag = (type->size * 16 + type->kind) * 2 + type->is_signed;
   struct atom *atom = shared_atom(terms, (struct atom_key){ATOM_LOAD, tag, {address.term}});
   atom->address = address;
+  atom->type = type;
   atom->operands[0] = address.term;
   atom->is_pointer = is_pointer(type);
   return atom_term(terms, atom);

@@ -70,6 +70,9 @@ struct atom {
   const struct scope *loop; /* of a counter; of a merge, if it is at a loop's head */
   const struct atom *factors[MOST_FACTORS];
   const struct term *operands[2];
+  /* Of a load; or of an operation on integers, which is then `op`, or else a conversion. */
+  const struct type *type;
+  enum operation op;
   LIST(struct incoming) incoming;
 };
 

@@ -120,6 +120,9 @@ struct value walk_lvalue(struct walker *walker, const struct node *node); /* giv
 /* `tag` is an operation, or any larger number. */
 struct value operation_value(struct walker *walker, size_t tag, const struct type *type,
                              struct value a, struct value b);
+/* `type` is that of the operands. Without an operation, it converts `a` to that type. */
+struct value integer_operation(struct walker *walker, enum operation op, const struct type *type,
+                               struct value a, struct value b);
 struct value moved(struct walker *walker, struct value pointer, struct value bytes, long sign);
 
 /* calls.c */

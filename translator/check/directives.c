@@ -92,7 +92,9 @@ static void check_nest(struct nest *nest) {
   check_sharing(nest);
   check_replaced_clauses(nest);
   check_private_names(nest);
-  if (unit->report.errors == errors) check_races(nest);
+  bool was_in_order = nest->in_order;
+  if (!nest->outer) check_library_state(nest);
+  if (unit->report.errors == errors && nest->in_order == was_in_order) check_races(nest);
 }
 
 static struct nest *new_nest(struct checker *checker, const struct pragma *pragma,

@@ -1,6 +1,8 @@
 /* Reads a directive's loops, and refuses those whose trips cannot be counted before they start. */
 #include "rules.h"
 
+#include <string.h>
+
 static long collapsed_loops(const struct nest *nest) {
   const struct node *value = clause_value(nest->pragma, CLAUSE_COLLAPSE);
   if (!value) return 1;
@@ -78,6 +80,14 @@ static const struct access *changing_access(const struct nest *nest, const struc
   return NULL;
 }
 
+static void refuse_change(struct unit *unit, const struct access *write, const struct node *read) {
+  add_note(error_at(unit, offset_of(write->site),
+                    "the body changes '%s', which the loop's header reads; a parallel loop needs "
+                    "its trip count before it starts",
+                    code_of(unit, read)),
+           offset_of(read), "read here");
+}
+
 static bool check_read(const struct nest *nest, const struct loop *loop,
                        const struct node *lvalue) {
   struct unit *unit = nest->unit;
@@ -92,12 +102,21 @@ static bool check_read(const struct nest *nest, const struct loop *loop,
              "loops, or test the limit in the body",
              root->name);
   else if ((write = changing_access(nest, lvalue)) != NULL)
-    add_note(error_at(unit, offset_of(write->site),
-                      "the body changes '%s', which the loop's header reads; a parallel loop needs "
-                      "its trip count before it starts",
-                      code_of(unit, lvalue)),
-             offset_of(lvalue), "read here");
+    refuse_change(unit, write, lvalue);
   return !write && !is_index(nest, root);
+}
+
+/* A null character that is stored in a text shortens it. */
+static void check_length(const struct nest *nest, const struct node *call) {
+  const struct atom *text = base_of(value_before(nest->analysis, argument(call, 0)).term);
+  EACH (each, nest->analysis->accesses) {
+    const struct access *store = *each;
+    if (!is_write(store) || base_of(store->address.term) != text || !store->stored ||
+        store->stored->count || store->stored->constant)
+      continue;
+    refuse_change(nest->unit, store, call);
+    return;
+  }
 }
 
 static void check_invariant(const struct nest *nest, const struct loop *loop,
@@ -110,8 +129,11 @@ static void check_invariant(const struct nest *nest, const struct loop *loop,
              "this value before the directive");
     return;
   }
-  EACH_NODE (node, runs_once ? NULL : part)
+  EACH_NODE (node, runs_once ? NULL : part) {
     if (node->kind == NODE_LOAD && !check_read(nest, loop, child(node, 0))) return;
+    if (calls_library(node) && strcmp(node->function->library->name, "strlen") == 0)
+      check_length(nest, node);
+  }
 }
 
 void check_bounds(const struct nest *nest) {

@@ -4,6 +4,7 @@
 #include "rules.h"
 
 bool is_inner_private(const struct nest *nest, const struct node *name) {
+  if (!root_of(name) || !root_of(name)->is_in_clause) return false;
   for (const struct node *outer = name; outer && outer != nest->body->parent;
        outer = outer->parent) {
     if (outer->kind != NODE_DIRECTIVE) continue;
@@ -81,7 +82,19 @@ static bool may_be_set(const struct nest *nest, struct location *memory, const s
   return false;
 }
 
-/* A read in the body that every iteration reaches before any write. */
+/* Whether its only store is under an `if` that differs from one iteration to the next. */
+static bool is_set_by_some(const struct nest *nest, struct location *memory) {
+  const struct access *only = NULL;
+  EACH (access, nest->analysis->accesses) {
+    if (!((*access)->kind & ACCESS_WRITE) || !is_to(nest->analysis, *access, memory)) continue;
+    if (only || (*access)->is_unseen || is_in_loop(*access)) return false;
+    only = *access;
+  }
+  const struct scope *scope = only ? only->position->scope : NULL;
+  return scope && scope->node->kind == NODE_IF && variance_of(scope->tested) & VARIES;
+}
+
+/* A read in the body that every iteration reaches, and some before any write. */
 static const struct node *surely_unset_read(const struct nest *nest,
                                             const struct private_variable *own) {
   struct analysis *analysis = nest->analysis;
@@ -96,7 +109,9 @@ static const struct node *surely_unset_read(const struct nest *nest,
         (is_private_scalar(own) && read->node != first) || !is_to(analysis, read, memory) ||
         variable_at(read->address) != own->variable)
       continue;
-    if (!may_be_set(nest, memory, read, first ? i : analysis->accesses.count)) return read->lvalue;
+    if (!may_be_set(nest, memory, read, first ? i : analysis->accesses.count) ||
+        (first && is_set_by_some(nest, memory)))
+      return read->lvalue;
   }
   return NULL;
 }

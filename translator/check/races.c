@@ -4,7 +4,7 @@
  * array. A carried dependence is an element that one iteration writes and another uses. */
 #include "rules.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 /* What the iterations do to one location. */
 struct object {
@@ -104,8 +104,15 @@ static const char *working_space_remedy(const struct variable *variable, size_t 
                 has_inner_loop ? "; if it holds results, move the directive to an inner loop" : "");
 }
 
-static const char sum_remedy[] =
-    "combine the values with 'reduce', or put '#pragma kpar atomic' before the update";
+/* Neither 'reduce' nor 'atomic' gives an iteration the serial value. */
+static const char *sum_remedy(const struct object *object) {
+  EACH (access, object->accesses) {
+    if (!is_part_of_sum(*access))
+      return "an iteration needs what an earlier one left, so keep a running value in a variable "
+             "with parallel_scan, or remove the directive";
+  }
+  return "combine the values with 'reduce', or put '#pragma kpar atomic' before the update";
+}
 
 static bool is_direct(const struct nest *nest, const struct access *write) {
   return write->lvalue && !is_in_call(write) && root_of(write->lvalue) &&
@@ -120,7 +127,7 @@ static void refuse_direct(const struct nest *nest, const struct object *object,
           ? format("; %s",
                    working_space_remedy(root_of(lvalue), pointers_to(lvalue), is_in_loop(write)))
           : ", and any might be last; store it after the loop, or use 'reduce'";
-  if (write->accumulates) remedy = format("; %s", sum_remedy);
+  if (write->accumulates) remedy = format("; %s", sum_remedy(object));
   error_at(nest->unit, offset_of(lvalue), "every value of '%s' %s the same '%s'%s",
            ignored_loop(nest, write)->index->name, write->accumulates ? "updates" : "overwrites",
            code_of(nest->unit, lvalue), remedy);
@@ -135,7 +142,8 @@ static void report_fixed(const struct nest *nest, const struct object *object,
       is_in_call(write) && write->lvalue && root_of(write->lvalue) == holder;
   const char *remedy =
       is_named_by_function ? "make it a local variable or a parameter"
-      : is_state ? "give each iteration its own, or combine the values with 'reduce' or 'atomic'"
+      : is_state ? format("give each iteration its own if the values may change; otherwise %s",
+                          sum_remedy(object))
                  : working_space_remedy(holder, pointers, true);
   const char *text =
       format("the same part of '%s'%s; %s", holder->name,
@@ -184,7 +192,7 @@ static void check_fixed_places(struct judge *judge, const struct object *object,
     else if (write->site->kind != NODE_CALL && write->accumulates && wanted == LIKELY)
       warning_at(nest->unit, offset_of(write->lvalue),
                  "the result is wrong if two iterations update '%s'; %s",
-                 code_of(nest->unit, write->lvalue), sum_remedy);
+                 code_of(nest->unit, write->lvalue), sum_remedy(object));
     else
       report_fixed(nest, object, write, wanted == PROVED);
   }
@@ -201,8 +209,23 @@ static bool is_harmful(const struct nest *nest, const struct access *write,
          (write->stored != other->stored || variance_of(write->stored));
 }
 
-static void refuse_carried(struct unit *unit, const struct access *write,
-                           const struct access *other) {
+static const char *iteration_text(const struct nest *nest, const long *trips) {
+  struct text text = {0};
+  EACH (loop, nest->loops) {
+    long moved = trips[loop - nest->loops.items] * (loop->step ? loop->step : 1);
+    text_add(&text, "%s%s = ", text.length ? ", " : "", loop->index->name);
+    if (is_integer_constant(loop->first))
+      text_add(&text, "%ld", (long)loop->first->integer + moved);
+    else
+      text_add(&text, moved ? "%s %c %ld" : "%s", code_of(nest->unit, loop->first),
+               moved < 0 ? '-' : '+', labs(moved));
+  }
+  return text.data;
+}
+
+static void refuse_carried(const struct nest *nest, const struct witness *witness,
+                           const struct access *write, const struct access *other) {
+  struct unit *unit = nest->unit;
   const struct node *written = write->lvalue ? write->lvalue : write->node;
   const struct node *used = other->lvalue ? other->lvalue : other->node;
   bool both_update = write->kind == KPAR_USED && other->kind == KPAR_USED;
@@ -212,8 +235,11 @@ static void refuse_carried(struct unit *unit, const struct access *write,
       both_update ? "both may update it at once; put '#pragma kpar atomic' before each update"
                   : "their order matters; write to a second array, or use parallel_scan for a "
                     "running result");
-  if (is_in_call(write)) add_note(error, offset_of(written), "written here");
-  add_note(error, offset_of(used), is_write(other) ? "also written here" : "read here");
+  add_note(error, offset_of(written),
+           format("written here, for instance when %s", iteration_text(nest, witness->trips[0])));
+  add_note(error, offset_of(used),
+           format("%s here, when %s", is_write(other) ? "also written" : "read",
+                  iteration_text(nest, witness->trips[1])));
 }
 
 /* A loop whose bounds follow another's index may be empty for some values of that. */
@@ -226,6 +252,7 @@ static bool is_in_triangle(const struct access *access) {
 static void check_carried(struct judge *judge, const struct object *object) {
   const struct nest *nest = judge->nest;
   struct map seen = {0};
+  struct witness witness;
   LIST(const struct access *) distinct = {0};
   EACH (access, object->accesses)
     if (!is_conditional(*access) && !is_in_triangle(*access) &&
@@ -238,26 +265,13 @@ static void check_carried(struct judge *judge, const struct object *object) {
                       ((*other)->lvalue && is_bit_field((*other)->lvalue));
       if (!may_compare(judge)) return;
       if ((has_bits && (*write)->lvalue->field != (*other)->lvalue->field) ||
-          !is_harmful(nest, *write, *other) || !surely_collide(nest->analysis, *write, *other))
+          !is_harmful(nest, *write, *other) ||
+          !surely_collide(nest->analysis, *write, *other, &witness))
         continue;
-      refuse_carried(nest->unit, *write, *other);
+      refuse_carried(nest, &witness, *write, *other);
       set_add(&judge->reported, object);
       return;
     }
-  }
-}
-
-/* These functions of the C library keep state of their own. */
-static void check_hidden_state(const struct nest *nest) {
-  EACH (access, nest->analysis->accesses) {
-    const struct node *call = (*access)->node;
-    if (call->kind != NODE_CALL || call_kind(call) != CALL_FOREIGN) continue;
-    const char *name = call->function->name;
-    if (strstr(" rand random drand48 lrand48 mrand48 strtok ", format(" %s ", name)))
-      warning_at(
-          nest->unit, offset_of(call),
-          "all iterations share the state of '%s', so its results depend on their order; %s", name,
-          strcmp(name, "strtok") == 0 ? "use strtok_r" : "give each iteration a seed of its own");
   }
 }
 
@@ -269,7 +283,6 @@ void check_races(const struct nest *nest) {
     repeats |= loop_repeats(nest->analysis, i);
   }
   if (!repeats) return;
-  check_hidden_state(nest);
   gather(&judge);
   EACH (object, judge.all) {
     check_fixed_places(&judge, *object, PROVED);

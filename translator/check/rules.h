@@ -41,6 +41,15 @@ void check_updates(struct nest *nest, struct target *target, const struct target
 
 /* target_order.c */
 void check_order(struct nest *nest, struct target *target, const struct update *update);
+void check_operator_order(const struct nest *nest, struct target *target);
+void run_in_order(struct nest *nest, const struct node *at, const char *cause, const char *remedy);
+
+/* library_state.c, for a kernel. */
+void check_library_state(struct nest *nest);
+
+/* remedies.c */
+bool is_part_of_sum(const struct access *access); /* of `x op= e`, whose value nothing uses */
+const char *scalar_remedy(const struct nest *nest, const struct variable *variable);
 
 /* speculation.c: what may go wrong if this part of the update runs more often; null if nothing. */
 const struct node *hazard_of_running_early(const struct nest *nest, const struct update *update,

@@ -8,6 +8,8 @@ struct usage {
   struct variable *variable;
   const struct access *write; /* the first that is not atomic */
   bool in_body, is_atomic, is_addressed;
+  bool is_read_plainly; /* other than by an atomic operation */
+  bool is_observed;     /* its value is used outside its own updates */
 };
 
 struct usages {
@@ -26,10 +28,14 @@ static struct usage *usage_of(struct usages *usages, struct variable *variable) 
 static void note_writes(struct usages *usages, const struct analysis *analysis) {
   EACH (each, analysis->accesses) {
     const struct access *access = *each;
-    struct usage *usage = is_write(access) && !access->address.is_alias && !is_own(analysis, access)
-                              ? map_get(&usages->by_variable, variable_at(access->address))
-                              : NULL;
+    struct usage *usage =
+        is_seen_memory(access) && !access->address.is_alias && !is_own(analysis, access)
+            ? map_get(&usages->by_variable, variable_at(access->address))
+            : NULL;
     if (!usage) continue;
+    usage->is_observed |= !is_part_of_sum(access);
+    usage->is_read_plainly |= !is_write(access) && !access->is_atomic;
+    if (!is_write(access)) continue;
     usage->is_atomic |= access->is_atomic;
     if (!access->is_atomic && !usage->write) usage->write = access;
   }
@@ -42,12 +48,13 @@ static bool is_thread_local(const struct unit *unit, const struct variable *vari
 static void refuse_write_in_function(struct unit *unit, const struct callees *callees,
                                      const struct usage *usage) {
   const struct function *function = function_at(unit, offset_of(usage->write->node));
-  note_calls(
-      error_at(unit, offset_of(usage->write->node),
-               "iterations that run at once would all write '%s' through '%s'; make it a "
-               "local variable or a parameter, or put '#pragma kpar atomic' before the update",
-               usage->variable->name, function->name),
-      unit, callees, function);
+  note_calls(error_at(unit, offset_of(usage->write->node),
+                      "iterations that run at once would all write '%s' through '%s'; %s",
+                      usage->variable->name, function->name,
+                      usage->is_observed ? "if it is a temporary, make it a local variable or a "
+                                           "parameter; otherwise remove the directive"
+                                         : "put '#pragma kpar atomic' before the update"),
+             unit, callees, function);
 }
 
 static void check_thread_local(const struct nest *nest, const struct node *name,
@@ -205,10 +212,8 @@ static void refuse_write(const struct nest *nest, const struct usage *usage, str
         name, code_of(unit, write));
   else
     add_note(error_at(unit, where_named(nest, usage->write, usage->variable),
-                      "iterations that run at once would all write '%s'; add reduce(op: %s) to "
-                      "combine their values, private(%s) if it is a temporary, or '#pragma kpar "
-                      "atomic' before the update",
-                      name, name, name),
+                      "iterations that run at once would all write '%s'; %s", name,
+                      scalar_remedy(nest, usage->variable)),
              obstacle.offset, obstacle.text);
 }
 
@@ -273,12 +278,31 @@ static void decide(struct nest *nest, const struct usage *usage) {
     share(nest, variable);
 }
 
+/* `atomic` before `at++` keeps the count right, but not a later `out[at]`. */
+static void check_running_indices(struct nest *nest, const struct usages *usages) {
+  EACH (each, nest->analysis->accesses) {
+    if (!is_write(*each) || nest->in_order || nest->outer) continue;
+    EACH_MULTIPLE (part, (*each)->address.term) {
+      const struct variable *variable =
+          part->atom->kind == ATOM_LOAD ? variable_at(part->atom->address) : NULL;
+      const struct usage *usage = map_get(&usages->by_variable, variable);
+      if (usage && usage->is_atomic && usage->is_read_plainly && !nest->in_order)
+        run_in_order(nest, (*each)->site,
+                     format("this uses '%s' outside its atomic update", usage->variable->name),
+                     format("for the same result, drop 'atomic', and use parallel_scan(+: %s) with "
+                            "'#pragma kpar final' before this statement",
+                            usage->variable->name));
+    }
+  }
+}
+
 void check_sharing(struct nest *nest) {
   struct usages usages = {0};
   note_names(&usages, nest, nest->body, NULL);
   EACH (function, nest->callees.visible) note_names(&usages, nest, (*function)->body, *function);
   note_writes(&usages, nest->analysis);
   check_indices(nest);
+  check_running_indices(nest, &usages);
   EACH (usage, usages.list) decide(nest, *usage);
 }
 

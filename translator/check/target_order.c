@@ -1,8 +1,8 @@
 /* Finds updates whose result depends on the order of the iterations.
  *
  * A floating minimum or maximum can show the order by a NaN or by the sign of a zero; its partial
- * results are then joined in order. Where even that would not give the serial result, one thread
- * runs the loop. */
+ * results are then joined in order, as are those of a custom operator that may not commute. Where
+ * even that would not give the serial result, one thread runs the loop. */
 #include "rules.h"
 
 #include <string.h>
@@ -23,8 +23,7 @@ static bool may_be_negative_zero(const struct node *value) {
   return !lasting || is_inside(value, lasting) || may_be_negative_zero(lasting);
 }
 
-static void run_in_order(struct nest *nest, const struct node *at, const char *cause,
-                         const char *remedy) {
+void run_in_order(struct nest *nest, const struct node *at, const char *cause, const char *remedy) {
   nest->in_order = true;
   warning_at(nest->unit, offset_of(at), "one thread runs this loop, since %s; %s", cause, remedy);
 }
@@ -74,6 +73,42 @@ static void check_floating(struct nest *nest, struct target *target, const struc
   if (target->is_array || has_location(target->op) || update->nan_rule == NAN_LOSES) return;
   target->order_matters |= update->nan_rule == NAN_TAKES_NEW || takes_new;
   EACH (operand, update->operands) target->order_matters |= may_be_negative_zero(*operand);
+}
+
+/* Whether `from->m` stands to `into->m` as the second parameter to the first. */
+static bool is_counterpart(const struct function *function, const struct node *into,
+                           const struct node *from) {
+  into = bare(into), from = bare(from);
+  if (into->kind != from->kind) return false;
+  if (into->kind == NODE_VARIABLE)
+    return into->variable == function->parameters.items[0] &&
+           from->variable == function->parameters.items[1];
+  bool same_step = into->kind == NODE_MEMBER ? into->field == from->field
+                                             : into->kind == NODE_ELEMENT &&
+                                                   same_expression(child(into, 1), child(from, 1));
+  return same_step && is_counterpart(function, child(into, 0), child(from, 0));
+}
+
+/* Whether the code only joins each member with its counterpart, by a built-in operator. */
+static bool commutes(const struct function *function, const struct node *code) {
+  if (code->kind == NODE_FOR) return commutes(function, child(code, LOOP_BODY));
+  if (code->kind == NODE_BLOCK || code->kind == NODE_EVALUATE || is_binary(code, OP_COMMA)) {
+    EACH_CHILD (part, code)
+      if (!commutes(function, part)) return false;
+    return true;
+  }
+  const struct update *update = match_update(code);
+  if (!update || !update->has_op || update->subtracts || update->is_guarded || update->companion)
+    return false;
+  EACH (operand, update->operands)
+    if (!is_counterpart(function, update->object, *operand)) return false;
+  return true;
+}
+
+void check_operator_order(const struct nest *nest, struct target *target) {
+  const struct function *function = named_function(target->function);
+  if (function && !is_scan(nest) && !target->is_array && target->holding == HELD_IN_REGISTERS)
+    target->order_matters = !function->body || !commutes(function, function->body);
 }
 
 void check_order(struct nest *nest, struct target *target, const struct update *update) {

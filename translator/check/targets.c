@@ -149,6 +149,7 @@ static void check_target(struct nest *nest, struct target *target) {
   if (target->is_location) return;
   check_updates(nest, target, has_location(target->op) ? target + 1 : NULL);
   target->holding = choose_holding(nest, target);
+  check_operator_order(nest, target);
   nest->serial |= nest->outer && target->holding == HELD_IN_COPIES;
 }
 

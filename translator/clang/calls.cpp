@@ -172,6 +172,7 @@ Node *Lowering::call(const CallExpr *call) {
     if (Node *value = constant(call)) return value;
   Node *made = new_expression(NODE_CALL, call, {callee ? nullptr : expression(call->getCallee())});
   made->function = called;
+  function->names_errno |= callee && callee->getName() == "__errno_location";
   if (called && called->kind == CALL_FOREIGN && add_printing(call, made)) return made;
   for (const Expr *given : call->arguments()) {
     if (call->isUnevaluatedBuiltinCall(ast))

@@ -333,6 +333,7 @@ Node *Lowering::expression(const Expr *node) {
   if (node->containsErrors()) return other(node, "Clang cannot read this");
   if (Node *chosen = chosen_part(node)) return chosen;
   Node *made = expression_by_kind(node);
+  promote_as_gcc(made);
   fold(node, made);
   if (!made->gpu_problem) made->gpu_problem = gpu_problem(node);
   return made;

@@ -100,6 +100,10 @@ private:
   Node *size(const UnaryExprOrTypeTraitExpr *operation);
   Node *member_offset(const OffsetOfExpr *operation);
 
+  // bit_fields.cpp
+  bool is_int_to_gcc(const Node *operand) const;
+  void promote_as_gcc(Node *made);
+
   // constants.cpp
   bool evaluate(const Expr *node, Node *made) const;
   void fold(const Expr *node, Node *made) const;
@@ -139,6 +143,7 @@ private:
   llvm::DenseMap<QualType, TypeSettings> settings;
   llvm::DenseMap<const Decl *, const char *> name_problems;
   llvm::DenseSet<const Decl *> valued;
+  llvm::DenseSet<const Node *> promoted;                                    // see bit_fields.cpp
   llvm::DenseSet<std::pair<const Expr *, const Node *>> evaluated_in_types; // and where
   llvm::DenseMap<const Expr *, SourceLocation> beginnings;
   llvm::SetVector<const FunctionDecl *> bodies; // to be lowered

@@ -46,7 +46,7 @@ static void define_order_test(struct cuda *cuda, const struct nest *nest) {
   EACH (target, nest->targets) {
     if (target->is_nan_flag) text_add(&cuda->out, " || %s", target->name);
     if (in_partial(target) && target->order_matters)
-      text_add(&cuda->out, " || kpar::is_negative_zero(%s)", target->name);
+      put(cuda, target->function ? " || true" : " || kpar::is_negative_zero(%s)", target->name);
   }
   text_add(&cuda->out, ";\n}\n");
 }

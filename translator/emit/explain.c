@@ -34,6 +34,15 @@ static void add_variables(struct text *out, const struct kernel *kernel) {
   add_names(out, "writes", written);
 }
 
+static void add_test(struct text *out, const struct launch_test *test) {
+  string_list texts = {0};
+  struct map seen = {0};
+  if (test)
+    EACH (access, test->accesses)
+      if (set_add(&seen, intern(access->text))) *APPEND(texts) = access->text;
+  add_names(out, "tested at launch", texts);
+}
+
 static void add_barriers(struct text *out, const struct unit *unit, const struct node *node,
                          const char *group) {
   const struct step *step = node->kind == NODE_STEP ? node->step : NULL;
@@ -68,6 +77,7 @@ static void add_kernel(struct text *out, const struct unit *unit, const struct k
   EACH_TARGET (target, nest)
     text_add(out, "  target: %s (%s)\n", target->text, operator_name(target->op));
   add_variables(out, kernel);
+  add_test(out, kernel->test);
   EACH (scratch, kernel->scratch) add_scratch(out, scratch);
   add_barriers(out, unit, kernel->code.body, "team");
   if (nest->waits_after_body) text_add(out, "  barrier: team, before its scratch is reused\n");

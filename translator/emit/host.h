@@ -45,6 +45,10 @@ void host_hints(struct host *host, const struct site *site);
 void host_atomic(struct host *host, const struct atomic *atomic);
 void host_data(struct host *host, const struct site *site);
 
+/* host_launch_test.c. The first returns the last arguments of kpar_begin_tested. */
+const char *host_test_values(struct host *host, const struct kernel *kernel);
+void host_test_table(struct host *host, const struct kernel *kernel);
+
 /* host_kernel.c */
 void host_kernel(struct host *host, const struct site *site);
 

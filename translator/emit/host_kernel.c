@@ -114,8 +114,9 @@ static void submit(struct host *host, const struct kernel *kernel) {
   EACH (loop, kernel->nest->loops) {
     text_add(&counts, "kpar_l%u_count, ", loop->id);
   }
-  host_add(host, "if (kpar_begin(&kpar_launch, &kpar_kernel%u, kpar_label, kpar_trips)) {",
-           kernel->nest->id);
+  const char *tested = kernel->test ? format(", %s", host_test_values(host, kernel)) : "";
+  host_add(host, "if (kpar_begin%s(&kpar_launch, &kpar_kernel%u, kpar_label, kpar_trips%s)) {",
+           *tested ? "_tested" : "", kernel->nest->id, tested);
   host_add(host, "  const unsigned long kpar_counts[] = {%s1}; kpar_launch.counts = kpar_counts;",
            text_string(&counts));
   const struct loop *last = kernel->nest->loops.items;

@@ -208,8 +208,8 @@ static void rows(struct host *host, const struct nest *nest, const char *begin, 
   host_add(host, "} }");
 }
 
-void host_iterations(struct host *host, const struct nest *nest, const char *begin,
-                     const char *end) {
+static void iterations(struct host *host, const struct nest *nest, const char *begin,
+                       const char *end) {
   if (nest->loops.count > 1) {
     rows(host, nest, begin, end);
   } else if (nest->loops.count == 1) {
@@ -219,6 +219,21 @@ void host_iterations(struct host *host, const struct nest *nest, const char *beg
     body(host, nest);
     host_add(host, "}");
   }
+}
+
+/* Where the launch has found a dependence, vector lanes get one iteration at a time. */
+void host_iterations(struct host *host, const struct nest *nest, const char *begin,
+                     const char *end) {
+  if (!host->kernel->test || !nest->vectorize) {
+    iterations(host, nest, begin, end);
+    return;
+  }
+  host_add(host,
+           "{ unsigned long kpar_next = %s; do { const unsigned long kpar_now = kpar_next;\n"
+           "kpar_next = __builtin_expect(kpar_launch.collision != 0, 0) ? kpar_now + 1 : %s;",
+           begin, end);
+  iterations(host, nest, "kpar_now", "kpar_next");
+  host_add(host, "} while (kpar_next < %s); }", end);
 }
 
 /* GCC adds the iterations that fill no vector to a lane in memory, and then stalls on loading the

@@ -33,6 +33,8 @@ void host_prelude(struct host *host) {
   if (host->unit->clang_host) host_add(host, "#pragma clang diagnostic ignored \"-Wpass-failed\"");
   EACH (kernel, host->unit->kernels) {
     host_add(host, "static struct kpar_kernel kpar_kernel%u;", (*kernel)->nest->id);
+    if ((*kernel)->test)
+      host_add(host, "static struct kpar_test kpar_test%u;", (*kernel)->nest->id);
   }
 }
 
@@ -130,6 +132,7 @@ static void describe_kernel(struct host *host, const struct kernel *kernel) {
     host_add(host, "  %s,", argument_entry(host->unit, argument));
   }
   host_add(host, "  {0}};");
+  if (kernel->test) host_test_table(host, kernel);
   const char *reach = reach_entry(host, &kernel->reach, name);
   host_add(host,
            "static struct kpar_kernel %s = {%s, %s, %u, %d, %u, %zu, %s, %s, %zu, %s_arguments, "

@@ -103,6 +103,19 @@ struct step {
   variable_list changes; /* which every thread holds, and so are broadcast after it */
 };
 
+struct formula {
+  struct kpar_formula own;
+  const char *global; /* if its number is the address of one */
+};
+
+/* See struct kpar_test. */
+struct launch_test {
+  string_list values; /* host expressions */
+  LIST(struct formula) formulas;
+  LIST(struct kpar_tested_access) accesses;
+  LIST(struct kpar_tested_loop) loops;
+};
+
 struct kernel {
   struct nest *nest;
   const char *name;
@@ -119,6 +132,7 @@ struct kernel {
   struct analysis *analysis; /* of that code */
   argument_list arguments;
   struct map argument_numbers; /* by variable, from 1 */
+  struct launch_test *test;    /* null if it needs none */
   struct reach reach;
   LIST(struct scratch) scratch;
   size_t promised_bytes; /* of shared memory */

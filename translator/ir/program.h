@@ -30,7 +30,7 @@ struct variable {
 
   /* What the whole file does with it; see find_uses. */
   node_list mentions;
-  bool is_assigned, is_address_taken;
+  bool is_assigned, is_address_taken, is_in_clause;
   bool is_named_elsewhere; /* by a static initialiser, or by code that is not in the tree */
   bool is_shared_global;   /* device functions get its address, not its value */
   bool is_thread_private;  /* by `omp threadprivate`, active or not */
@@ -68,7 +68,7 @@ struct function {
   bool is_offered;     /* other files can call this definition */
   bool is_exported;    /* by `kpar function` */
   bool is_replaceable; /* the linker or the loader may choose another definition */
-  bool has_directives;
+  bool has_directives, names_errno;
   bool is_recursive; /* as far as add_callees has seen */
   const struct semantics *semantics;
 

@@ -30,8 +30,11 @@ struct node *use_of(const struct node *lvalue) {
 }
 
 void find_uses(const struct node *body) {
-  EACH_IN_TEXT (node, body)
-    if (node->kind == NODE_VARIABLE) *APPEND(node->variable->mentions) = node;
+  EACH_IN_TEXT (node, body) {
+    if (node->kind != NODE_VARIABLE) continue;
+    *APPEND(node->variable->mentions) = node;
+    node->variable->is_in_clause |= node->first_word != NULL;
+  }
   EACH_NODE (node, body) {
     if (node->kind != NODE_VARIABLE) continue;
     const struct node *use = use_of(node);

@@ -62,7 +62,7 @@ static const struct foreign_words clauses[] = {
     {" self from ", "write 'update host(...)'"},
     {" to ", "write 'update device(...)'"},
     {" update capture write ", "remove it, since 'atomic' tells the form from the statement"},
-    {" num_threads num_gangs num_teams async simd gang worker vector independent ",
+    {" num_threads num_gangs num_teams async simd gang worker vector ",
      "remove it, since the launch chooses how to run the loop"},
     {" if ", "remove it, or put the condition round two loops"},
     {NULL, NULL}};

@@ -10,7 +10,8 @@
 #define BIT(kind) (1U << (kind))
 
 enum {
-  ANY_KERNEL = BIT(CLAUSE_NAME) | BIT(CLAUSE_TAG) | BIT(CLAUSE_PRIVATE) | BIT(CLAUSE_ON),
+  ANY_KERNEL = BIT(CLAUSE_NAME) | BIT(CLAUSE_TAG) | BIT(CLAUSE_PRIVATE) | BIT(CLAUSE_ON) |
+               BIT(CLAUSE_INDEPENDENT),
   UNORDERED = ANY_KERNEL | BIT(CLAUSE_COLLAPSE) | BIT(CLAUSE_REDUCE) | BIT(CLAUSE_SCHEDULE),
   FLAT = UNORDERED | BIT(CLAUSE_NOWAIT),
   SCAN = ANY_KERNEL | BIT(CLAUSE_NOWAIT),
@@ -66,6 +67,7 @@ static const struct clause_form {
     {"team_size", EXPRESSION},
     {"vector_length", EXPRESSION},
     {"nowait", NO_ARGUMENT},
+    {"independent", NO_ARGUMENT},
     {"level", EXPRESSION},
     {"bytes", EXPRESSION},
     {"copy", ITEMS},

@@ -71,7 +71,7 @@ static const struct rule {
     {SWITCH, BOTH, "-mms-bitfields", SET(ms_bitfields, 1)},
 
     /* What Clang cannot express. frontend/check/semantics.cpp refuses it in device code. */
-    {PRAGMA | ATTRIBUTE, GCC, "scalar_storage_order big-endian", SET(reversed, 1)},
+    {PRAGMA | ATTRIBUTE, GCC, "scalar_storage_order big*", SET(reversed, 1)},
     {PRAGMA | ATTRIBUTE, GCC, "scalar_storage_order little-endian|scalar_storage_order default",
      SET(reversed, 0)},
     {ATTRIBUTE, GCC, "gcc_struct", SET(own_layout, 1)},

@@ -13,7 +13,7 @@ struct search {
 
 static const char *value_of(struct search search, const struct node *node);
 
-static const char *argument_value(const struct kernel *kernel, const struct argument *argument) {
+const char *argument_value(const struct kernel *kernel, const struct argument *argument) {
   if (argument->kind != KPAR_ARGUMENT_PATH)
     return argument->kind == KPAR_ARGUMENT_VALUE ? format("(%s)", argument->host) : argument->text;
   const struct argument *parent = &kernel->arguments.items[argument->parent];

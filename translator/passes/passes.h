@@ -17,6 +17,9 @@ void plan_host_code(struct unit *unit);
  * and the functions that it calls. */
 void outline_kernels(struct unit *unit);
 
+/* launch_tests.c: what a launch must test for dependences. */
+void plan_launch_tests(struct unit *unit);
+
 /* groups.c: splits code that a group of threads runs together into steps. */
 void split_groups(struct unit *unit);
 
@@ -74,5 +77,6 @@ bool promise_shared(struct kernel *kernel, size_t bytes);
 /* launch_values.c: a host expression for a value in the device code; null if there is none.
  * `is_guess` is set if the device may compute another. */
 const char *launch_value(const struct kernel *kernel, const struct node *value, bool *is_guess);
+const char *argument_value(const struct kernel *kernel, const struct argument *argument);
 
 #endif

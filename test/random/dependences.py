@@ -1,0 +1,174 @@
+"""Builds random loops, of which some have a dependence, and judges what kpar says of each.
+
+A serial run here, in Python, notes which iteration uses which element. kpar must refuse each loop in
+which one iteration writes what another reads, or run it in order. It must say nothing of a loop in
+which no two iterations meet. Every loop that builds must give the result of plain cc.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+SIZE = 4096
+MIDDLE = SIZE // 2
+KEYS = 64
+
+PREAMBLE = f"""\
+#include <stdio.h>
+static unsigned block[2 * {SIZE}];
+static void reset(void) {{
+  for (unsigned k = 0; k < 2 * {SIZE}; k++) block[k] = k * 2654435761u;
+}}
+static void report(int number) {{
+  unsigned hash = 0;
+  for (int k = 0; k < 2 * {SIZE}; k++) hash = hash * 31 + block[k];
+  printf("%d %u\\n", number, hash);
+}}
+static unsigned get(const unsigned *p, int at) {{ return p[at]; }}
+"""
+
+
+@dataclass
+class Access:
+    pointer: str
+    subscript: str  # means the same in C and in Python, with / for //
+
+    def text(self) -> str:
+        return f"{self.pointer}[{self.subscript}]"
+
+
+@dataclass
+class Loop:
+    number: int
+    rank: int  # parallel loops; with one, j may still be an inner loop's index
+    has_j: bool
+    guard: str | None
+    updates: bool
+    store: Access
+    loads: list[Access]
+    values: dict[str, int]  # n, m, s, and where a and b point
+    keys: list[int]
+
+
+def subscript(random: Random, has_j: bool) -> str:
+    forms = ["i", "i", "i", "2 * i", "i + s", "n - i", "i / 2", "key[i]", "i % 5", "(i ^ 1)", "s * i"]
+    if has_j:
+        forms = ["i * m + j"] * 4 + ["j * n + i", "i * 8 + j", "i + j", "key[i] * m + j", "i * s + j"]
+    return f"{random.choice(forms)} + {random.choice([0, 0, 0, 1, -1, 8, 100])}"
+
+
+def make_loop(random: Random, number: int) -> Loop:
+    has_j = random.random() < 0.4
+    own = subscript(random, has_j)
+    loads = [
+        Access(random.choice("abb"), random.choice([own, subscript(random, has_j)]))
+        for _ in range(random.randint(1, 2))
+    ]
+    guard = random.choice([None, None, None, "i > 0", "i % 2 == 0", "key[i] < 20", "i < s"])
+    values = {"n": random.randint(9, 20), "m": random.randint(5, 8), "s": random.choice([0, 1, 2, 9, 40])}
+    values |= {"a": MIDDLE, "b": MIDDLE + random.choice([0, 0, 1, -3, 150, SIZE, SIZE, SIZE])}
+    keys = random.sample(range(KEYS), KEYS) if random.random() < 0.6 else random.choices(range(KEYS), k=KEYS)
+    rank = random.choice([1, 2]) if has_j else 1
+    return Loop(number, rank, has_j, guard, random.random() < 0.4, Access("a", own), loads, values, keys)
+
+
+def definition(loop: Loop) -> str:
+    """On lines of their own, so that a message's line number tells the loop."""
+    operands = [loop.loads[0].text(), *(f"get({a.pointer}, {a.subscript})" for a in loop.loads[1:])]
+    body = f"{loop.store.text()} {'+=' if loop.updates else '='} {' + '.join(operands)} + i;"
+    guard = f"if ({loop.guard}) " if loop.guard else ""
+    inner = "for (int j = 0; j < m; j++) " if loop.has_j else ""
+    return (
+        f"void loop{loop.number}(unsigned *a, const unsigned *b, const long *key, int n, int m, int s) {{\n"
+        f"#pragma kpar parallel_for collapse({loop.rank})\n"
+        f"  for (int i = 0; i < n; i++) {inner}{guard}{body} }}\n"
+    )
+
+
+def call(loop: Loop) -> str:
+    v, keys = loop.values, ", ".join(map(str, loop.keys[: loop.values["n"]]))
+    arguments = f"block + {v['a']}, block + {v['b']}, key, {v['n']}, {v['m']}, {v['s']}"
+    return f"{{ static const long key[] = {{{keys}}}; reset(); loop{loop.number}({arguments}); report({loop.number}); }}\n"
+
+
+def program(loops: list[Loop]) -> str:
+    return PREAMBLE + "".join(map(definition, loops)) + "int main(void) {\n" + "".join(map(call, loops)) + "}\n"
+
+
+def verdict(loop: Loop) -> str:
+    """'dependent', 'independent', or 'overwrites' if iterations only store to one element."""
+    writers: dict[int, set[tuple[int, int]]] = {}
+    readers: dict[int, set[tuple[int, int]]] = {}
+    uses = [(loop.store, writers), *((load, readers) for load in loop.loads + [loop.store] * loop.updates)]
+    codes = [(compile(f"{a.pointer} + ({a.subscript})".replace("/", "//"), "", "eval"), users) for a, users in uses]
+    for i in range(loop.values["n"]):
+        for j in range(loop.values["m"] if loop.has_j else 1):
+            names = {**loop.values, "key": loop.keys, "i": i, "j": j}
+            for code, users in codes if not loop.guard or eval(loop.guard, names) else []:
+                users.setdefault(eval(code, names), set()).add((i, j if loop.rank == 2 else 0))
+    if any(at in readers and len(who | readers[at]) > 1 for at, who in writers.items()):
+        return "dependent"
+    return "overwrites" if any(len(who) > 1 for who in writers.values()) else "independent"
+
+
+def named_in(messages: str, pattern: str, loops: list[Loop]) -> set[int]:
+    places = (int(line) - PREAMBLE.count("\n") - 1 for line in re.findall(pattern, messages, re.M))
+    return {loops[place // 3].number for place in places}
+
+
+def run(command: list[str], folder: str) -> subprocess.CompletedProcess[str]:
+    settings = {**os.environ, "OMP_NUM_THREADS": "8", "OMP_WAIT_POLICY": "passive"}
+    return subprocess.run(command, cwd=folder, env=settings, text=True, capture_output=True, check=False)
+
+
+def try_loops(kparcc: list[str], loops: list[Loop], folder: str) -> tuple[set[int], set[int], set[int]]:
+    """The numbers of those that are refused, that run in order, and that give another result."""
+    source = Path(folder, "loops.c")
+    source.write_text(program(loops))
+    checked = run([*kparcc, "-w", "--kpar-emit=host", "loops.c"], folder)
+    refused = named_in(checked.stderr, r"^loops\.c:(\d+):\d+: error", loops)
+    loops = [loop for loop in loops if loop.number not in refused]
+    source.write_text(program(loops))
+    subprocess.run(["cc", "-w", "loops.c", "-o", "plain"], cwd=folder, check=True)
+    subprocess.run([*kparcc, "-w", "loops.c", "-o", "kpar"], cwd=folder, check=True)
+    wanted, got = run(["./plain"], folder), run(["./kpar"], folder)
+    wrong = {int(line.split()[0]) for line in set(wanted.stdout.splitlines()) - set(got.stdout.splitlines())}
+    return refused, named_in(got.stderr, r"^kpar: loops\.c:(\d+):.* in order", loops), wrong
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("seed", type=int)
+    parser.add_argument("count", type=int)
+    parser.add_argument("kparcc", nargs=argparse.REMAINDER, help="the compiler and its options")
+    options = parser.parse_args()
+    random = Random(options.seed)
+    loops = [make_loop(random, number) for number in range(options.count)]
+    with tempfile.TemporaryDirectory() as folder:
+        refused, in_order, wrong = try_loops(options.kparcc, loops, folder)
+    counts = dict.fromkeys(["independent", "caught", "unseen overwrites", "missed", "false alarms", "wrong"], 0)
+    for loop in loops:
+        kind, caught = verdict(loop), loop.number in refused | in_order
+        if caught:
+            outcome = "false alarms" if kind == "independent" else "wrong" if loop.number in wrong else "caught"
+        elif kind == "independent":
+            outcome = "wrong" if loop.number in wrong else kind
+        else:
+            outcome = "missed" if kind == "dependent" else "unseen overwrites"
+        counts[outcome] += 1
+        if outcome in ("missed", "false alarms", "wrong"):
+            print(f"{outcome}: {definition(loop)}  {loop.values}")
+    print(", ".join(f"{count} {outcome}" for outcome, count in counts.items()))
+    return int(counts["missed"] + counts["false alarms"] + counts["wrong"] > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
