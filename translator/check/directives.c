@@ -197,6 +197,7 @@ static void visit_other(struct checker *checker, const struct pragma *pragma,
 }
 
 static void visit(struct checker *checker, const struct node *node, struct context context) {
+  if (!node) return;
   if (node->kind == NODE_DIRECTIVE && !node->pragma->is_borrowed) {
     check_clause_values(checker->unit, node->pragma);
     if (is_parallel(pragma_kind(node->pragma))) {

@@ -237,9 +237,10 @@ static const struct update *match_branch(const struct node *branch) {
 
 const struct update *match_update(const struct node *node) {
   if (node->kind == NODE_IF) return match_branch(node);
-  if (node->kind == NODE_ASSIGN) return match_assignment(node, child(node, 0), child(node, 1));
-  if (node->kind != NODE_UPDATE) return NULL;
-  struct update *update = &start(node, child(node, 0))->update;
+  const struct node *object = child(node, 0);
+  if (!object || (node->kind != NODE_ASSIGN && node->kind != NODE_UPDATE)) return NULL;
+  if (node->kind == NODE_ASSIGN) return match_assignment(node, object, child(node, 1));
+  struct update *update = &start(node, object)->update;
   if (child(node, 1)) add(&update->operands, child(node, 1));
   update->has_op = find_operator(node->op, &update->op);
   update->subtracts = node->op == OP_SUBTRACT;
