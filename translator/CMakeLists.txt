@@ -11,8 +11,23 @@ if(NOT llvm_version MATCHES "^19\\.")
   message(FATAL_ERROR "kpar needs LLVM 19. Run ./bootstrap, or set KPAR_LLVM_CONFIG to its llvm-config.")
 endif()
 find_path(KPAR_CLANG_INCLUDES clang/Tooling/Tooling.h PATHS ${llvm_includes} NO_DEFAULT_PATH REQUIRED)
-find_library(KPAR_CLANG_LIBRARY NAMES clang-cpp libclang-cpp.so.19.1 PATHS ${llvm_libraries} NO_DEFAULT_PATH REQUIRED)
-find_library(KPAR_LLVM_LIBRARY NAMES LLVM-19 LLVM PATHS ${llvm_libraries} NO_DEFAULT_PATH REQUIRED)
+
+# Loading LLVM's shared libraries is a tenth of a small file's compile time. Some systems have no others.
+if(EXISTS ${llvm_libraries}/libclangTooling.a AND EXISTS ${llvm_libraries}/libLLVMSupport.a)
+  # Each before those that it uses.
+  set(clang_libraries Tooling Frontend Driver Parse Serialization Sema APINotes Edit Analysis ASTMatchers
+                      AST Lex Basic Support)
+  list(TRANSFORM clang_libraries REPLACE ".+" "${llvm_libraries}/libclang\\0.a")
+  execute_process(COMMAND ${KPAR_LLVM_CONFIG} --link-static --libfiles frontendopenmp frontendhlsl option windowsdriver
+                  OUTPUT_VARIABLE archives COMMAND_ERROR_IS_FATAL ANY)
+  separate_arguments(archives UNIX_COMMAND "${archives}")
+  # GCC brings these two libraries as well.
+  list(APPEND clang_libraries ${archives} -l:libzstd.so.1 -l:libz.so.1 -Wl,--gc-sections)
+else()
+  find_library(KPAR_CLANG_LIBRARY NAMES clang-cpp libclang-cpp.so.19.1 PATHS ${llvm_libraries} NO_DEFAULT_PATH REQUIRED)
+  find_library(KPAR_LLVM_LIBRARY NAMES LLVM-19 LLVM PATHS ${llvm_libraries} NO_DEFAULT_PATH REQUIRED)
+  set(clang_libraries ${KPAR_CLANG_LIBRARY} ${KPAR_LLVM_LIBRARY})
+endif()
 
 # The host output is already preprocessed, so the emitter pastes this header into it.
 set(launch_header ${PROJECT_SOURCE_DIR}/include/kpar/launch.h)
@@ -35,7 +50,7 @@ target_link_libraries(kpar-compiler PUBLIC ${KPAR_ISL_LIBRARY})
 file(GLOB frontend_sources CONFIGURE_DEPENDS clang/*.cpp)
 add_library(kpar-frontend STATIC ${frontend_sources})
 target_include_directories(kpar-frontend SYSTEM PRIVATE ${KPAR_CLANG_INCLUDES})
-target_link_libraries(kpar-frontend PUBLIC kpar-compiler ${KPAR_CLANG_LIBRARY} ${KPAR_LLVM_LIBRARY})
+target_link_libraries(kpar-frontend PUBLIC kpar-compiler ${clang_libraries})
 # Each file would compile the same templates of Clang's again. The lint takes its flags from parse.cpp.
 if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
   set_target_properties(kpar-frontend PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
