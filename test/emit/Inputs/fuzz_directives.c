@@ -38,10 +38,10 @@ static size_t mutate(const char **tokens) {
 
 static bool is_sound(const struct directive *directive, size_t count) {
   if (directive->error) return *directive->error && directive->error_token <= count;
-  EACH(span, directive->expressions) {
+  EACH (span, directive->expressions) {
     if (span->begin >= span->end || span->end > count) return false;
   }
-  EACH(clause, directive->clauses) {
+  EACH (clause, directive->clauses) {
     if (clause->token >= count || clause->value > directive->expressions.count) return false;
   }
   return true;

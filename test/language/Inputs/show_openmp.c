@@ -35,7 +35,7 @@ static void show_span(const struct omp_directive *directive, size_t count, struc
 static void show_item(const struct omp_directive *d, size_t count, const struct omp_item *item) {
   text_add(&out, " %s=", item->variable);
   show_span(d, count, item->base);
-  EACH(subscript, item->subscripts) {
+  EACH (subscript, item->subscripts) {
     const struct span parts[] = {subscript->first, subscript->count, subscript->stride};
     for (int i = 0; i < (subscript->is_section ? 3 : 1); i++) {
       text_add(&out, i ? "|" : "[");
@@ -47,13 +47,15 @@ static void show_item(const struct omp_directive *d, size_t count, const struct 
 
 static void show_clause(const struct omp_directive *d, size_t count, const struct omp_clause *c) {
   text_add(&out, "; %s%s", c->name, c->kind == OMP_OTHER_CLAUSE ? "?" : "");
-  EACH(modifier, c->modifiers) {
+  EACH (modifier, c->modifiers) {
     text_add(&out, " modifier=");
     show_span(d, count, *modifier);
   }
   if (c->op) text_add(&out, " op=%s", c->op);
-  EACH(item, c->items) { show_item(d, count, item); }
-  EACH(value, c->values) {
+  EACH (item, c->items) {
+    show_item(d, count, item);
+  }
+  EACH (value, c->values) {
     text_add(&out, " value=");
     show_span(d, count, *value);
   }
@@ -68,7 +70,9 @@ static const char *shown(token_list line) {
   for (int i = 0; i <= OMP_OTHER_CONSTRUCT; i++)
     if (directive.constructs & OMP_SET(i))
       text_add(&out, " %s", constructs[i] ? constructs[i] : "?");
-  EACH(clause, directive.clauses) { show_clause(&directive, count, clause); }
+  EACH (clause, directive.clauses) {
+    show_clause(&directive, count, clause);
+  }
   if (directive.error_token > count) abort();
   if (directive.error) text_add(&out, "; error: %s", directive.error);
   return out.data;
