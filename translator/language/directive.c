@@ -2,6 +2,7 @@
 #include "directive.h"
 
 #include "advice.h"
+#include "tokens.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -95,13 +96,12 @@ const struct clause *find_clause(const struct directive *directive, enum clause_
 /* Tokens. */
 
 struct parser {
-  const char *const *tokens;
-  size_t count, at;
+  struct tokens in;
   struct directive *out;
 };
 
-static const char *peek(const struct parser *p) { return p->at < p->count ? p->tokens[p->at] : ""; }
-static bool is(const struct parser *p, const char *token) { return strcmp(peek(p), token) == 0; }
+static const char *peek(const struct parser *p) { return token_at(&p->in, p->in.at); }
+static bool is(const struct parser *p, const char *token) { return token_is(&p->in, token); }
 
 static bool is_word(const char *token) {
   unsigned char first = (unsigned char)*token;
@@ -110,69 +110,50 @@ static bool is_word(const char *token) {
 
 static bool accept(struct parser *p, const char *token) {
   if (!is(p, token)) return false;
-  p->at++;
+  p->in.at++;
   return true;
 }
 
 static bool fail(struct parser *p, const char *message) {
   p->out->error = message;
-  p->out->error_token = p->at;
+  p->out->error_token = p->in.at;
   return false;
 }
 
 static bool expected(struct parser *p, const char *what) {
-  return fail(p, p->at < p->count ? format("expected %s, found '%s'", what, peek(p))
-                                  : format("expected %s at the end of the directive", what));
+  return fail(p, tokens_expected(&p->in, what));
 }
 
 static bool expect(struct parser *p, const char *token) {
   return accept(p, token) || expected(p, format("'%s'", token));
 }
 
-static bool is_one_of(const char *token, const char *characters) {
-  return token[0] && !token[1] && strchr(characters, token[0]);
-}
-
 /* Where an expression that starts at `at` stops: at a comma, colon or closing bracket not its own.
  */
 static size_t expression_end(const struct parser *p, size_t at) {
-  size_t depth = 0, questions = 0;
-  for (; at < p->count; at++) {
-    const char *token = p->tokens[at];
-    if (is_one_of(token, "([{"))
-      depth++;
-    else if (depth)
-      depth -= is_one_of(token, ")]}");
-    else if (is_one_of(token, "?"))
-      questions++;
-    else if (questions && is_one_of(token, ":"))
-      questions--;
-    else if (is_one_of(token, ",:;)]}"))
-      break;
-  }
-  return at;
+  return tokens_until(&p->in, at, ",:;");
 }
 
 /* Grammar. */
 
 static bool expression_until(struct parser *p, size_t end, expression_id *id) {
-  if (end == p->at) return expected(p, "an expression");
-  *APPEND(p->out->expressions) = (struct span){p->at, end};
+  if (end == p->in.at) return expected(p, "an expression");
+  *APPEND(p->out->expressions) = (struct span){p->in.at, end};
   *id = p->out->expressions.count;
-  p->at = end;
+  p->in.at = end;
   return true;
 }
 
 static bool expression(struct parser *p, expression_id *id) {
-  return expression_until(p, expression_end(p, p->at), id);
+  return expression_until(p, expression_end(p, p->in.at), id);
 }
 
 /* The first `[` of the item that opens a section, or `end`. */
 static size_t section_start(const struct parser *p, size_t end) {
-  for (size_t at = p->at; at < end; at++) {
-    if (!is_one_of(p->tokens[at], "[")) continue;
+  for (size_t at = p->in.at; at < end; at++) {
+    if (!is_one_of(p->in.texts[at], "[")) continue;
     size_t stop = expression_end(p, at + 1);
-    if (stop < end && is_one_of(p->tokens[stop], ":")) return at;
+    if (stop < end && is_one_of(p->in.texts[stop], ":")) return at;
     at = stop;
   }
   return end;
@@ -180,7 +161,8 @@ static size_t section_start(const struct parser *p, size_t end) {
 
 /* item = expression ["[" [expression] ":" expression "]"] */
 static bool item(struct parser *p, struct item *item) {
-  if (!expression_until(p, section_start(p, expression_end(p, p->at)), &item->base)) return false;
+  if (!expression_until(p, section_start(p, expression_end(p, p->in.at)), &item->base))
+    return false;
   if (!accept(p, "[")) return true;
   item->section = true;
   if (!is(p, ":") && !expression(p, &item->first)) return false;
@@ -198,7 +180,7 @@ static bool items(struct parser *p, struct clause *clause) {
 
 static bool reduce_operator(struct parser *p, struct clause *clause) {
   struct suggestion suggestion = {.typed = peek(p)};
-  bool has_identity = p->at + 1 < p->count && is_one_of(p->tokens[p->at + 1], ",");
+  bool has_identity = p->in.at + 1 < p->in.count && is_one_of(p->in.texts[p->in.at + 1], ",");
   if (has_identity && is_word(peek(p))) {
     clause->op = REDUCE_CUSTOM;
     return expression(p, &clause->function) && expect(p, ",") && expression(p, &clause->value);
@@ -236,7 +218,7 @@ static bool schedule(struct parser *p, struct clause *clause) {
 static bool word(struct parser *p, struct clause *clause) {
   if (clause->kind == CLAUSE_ON && !is(p, "host")) return expected(p, "'host'");
   if (!is_word(peek(p))) return expected(p, "an identifier");
-  clause->word = p->tokens[p->at++];
+  clause->word = p->in.texts[p->in.at++];
   return true;
 }
 
@@ -244,10 +226,10 @@ static bool word(struct parser *p, struct clause *clause) {
 static bool argument(struct parser *p, enum clause_kind kind, enum argument form) {
   struct clause *clause = APPEND(p->out->clauses);
   clause->kind = kind;
-  clause->token = p->at - 1;
-  if (form == NO_ARGUMENT || (form == OPTIONAL_EXPRESSION && p->at == p->count)) return true;
+  clause->token = p->in.at - 1;
+  if (form == NO_ARGUMENT || (form == OPTIONAL_EXPRESSION && p->in.at == p->in.count)) return true;
   if (form == REDUCTION && !is(p, "("))
-    return expected(p, format("'(', as in %s(+: sum)", p->tokens[clause->token]));
+    return expected(p, format("'(', as in %s(+: sum)", p->in.texts[clause->token]));
   if (!expect(p, "(")) return false;
   switch (form) {
   case WORD: return word(p, clause) && expect(p, ")");
@@ -262,8 +244,8 @@ static bool argument(struct parser *p, enum clause_kind kind, enum argument form
 static const char *later_foreign_clauses(const struct parser *p) {
   struct text words = {0};
   size_t depth = 0;
-  for (size_t at = p->at + 1; at < p->count; at++) {
-    const char *token = p->tokens[at];
+  for (size_t at = p->in.at + 1; at < p->in.count; at++) {
+    const char *token = p->in.texts[at];
     depth += is_one_of(token, "(") - (depth && is_one_of(token, ")"));
     if (!depth && (foreign_clause(token) || strcmp(token, "reduction") == 0))
       text_add(&words, "%s'%s'", words.length ? ", " : "", token);
@@ -286,10 +268,10 @@ static bool clause(struct parser *p, const struct directive_form *form) {
     bool repeatable = known->argument == ITEMS || known->argument == REDUCTION;
     if (!repeatable && find_clause(p->out, (enum clause_kind)kind))
       return fail(p, format("'%s' is given twice; keep one", known->name));
-    p->at++;
+    p->in.at++;
     return argument(p, (enum clause_kind)kind, known->argument);
   }
-  if (p->at == p->count)
+  if (p->in.at == p->in.count)
     return fail(p, format("'%s' needs a clause; %s", form->name, remedy(&suggestion)));
   if (is(p, "(") && (form->clauses & BIT(CLAUSE_NAME)))
     return fail(
@@ -309,7 +291,7 @@ static const struct directive_form *directive_name(struct parser *p) {
     consider(&suggestion, directive_forms[i].name);
   }
   const char *advice = foreign_directive(peek(p));
-  fail(p, p->count
+  fail(p, p->in.count
               ? format("unknown directive '%s'; %s", peek(p), advice ? advice : remedy(&suggestion))
               : format("the directive has no name; %s", remedy(&suggestion)));
   return NULL;
@@ -318,7 +300,7 @@ static const struct directive_form *directive_name(struct parser *p) {
 /* directive = name ["data"] ["(" argument ")"] {[","] clause} */
 struct directive directive_parse(const char *const *tokens, size_t count) {
   struct directive directive = {0};
-  struct parser p = {tokens, count, 0, &directive};
+  struct parser p = {{tokens, count, 0}, &directive};
   const struct directive_form *form = directive_name(&p);
   if (!form) return directive;
   directive.kind = form->kind;
@@ -329,8 +311,8 @@ struct directive directive_parse(const char *const *tokens, size_t count) {
     fine =
         argument(&p, form->argument == REDUCTION ? CLAUSE_REDUCE : CLAUSE_AMOUNT, form->argument);
   if (fine && form->needs_clause) fine = clause(&p, form);
-  while (fine && p.at < count) {
-    if (p.at + 1 < count) accept(&p, ",");
+  while (fine && p.in.at < count) {
+    if (p.in.at + 1 < count) accept(&p, ",");
     fine = clause(&p, form);
   }
   return directive;

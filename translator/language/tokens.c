@@ -29,7 +29,7 @@ bool tokens_accept(struct tokens *tokens, const char *sequence) {
   return true;
 }
 
-static bool is_one_of(const char *token, const char *characters) {
+bool is_one_of(const char *token, const char *characters) {
   return token[0] && !token[1] && strchr(characters, token[0]);
 }
 
