@@ -57,6 +57,7 @@ struct kpar_grid {
   unsigned *ticket;    /* zero at launch, and the kernel leaves it so */
   unsigned long *done; /* pinned; gets `sequence` once every target is stored. May be null. */
   unsigned long sequence;
+  struct kpar_watch *watch; /* in device memory; only for a watched entry point */
 };
 
 #endif

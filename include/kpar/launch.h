@@ -9,7 +9,7 @@
 /* A member that holds one of the enumerations below is an int, so -fshort-enums changes nothing. */
 
 /* Raised with every change to a layout below. Objects of another version are refused at start. */
-enum { KPAR_ABI = 2 };
+enum { KPAR_ABI = 3 };
 
 enum { KPAR_MAX_COLLAPSE = 8 };
 
@@ -165,6 +165,7 @@ struct kpar_kernel {
    * struct kpar_grid; the array of struct kpar_scratch, if there is any; the passed arguments. */
   const char *symbol;
   const char *distinct_symbol;
+  const char *watched_symbol;
   unsigned argument_count;
   const struct kpar_argument *arguments;
   struct kpar_reach reach;
@@ -201,9 +202,9 @@ struct kpar_scratch {
 
 /* The test for dependences at a launch: whether one iteration writes what another uses.
  *
- * Addresses and conditions are formulas in the launch's values, in the loops' counters, and in
- * memory that the kernel does not write. The values begin with the trip counts of the parallel
- * loops. The counters are of those loops and then of inner ones, and each runs from 0 up by 1. */
+ * Addresses are formulas in the launch's values and in the loops' counters. The values begin with
+ * the trip counts of the kernel's own loops. The counters are of those loops and then of inner ones,
+ * each after those round it, and run from 0 up by 1. */
 
 enum { KPAR_MAX_COUNTERS = 16 };
 
@@ -211,7 +212,7 @@ enum kpar_operation {
   KPAR_OP_NUMBER,
   KPAR_OP_VALUE,   /* the one that `number` counts to */
   KPAR_OP_COUNTER, /* likewise */
-  KPAR_OP_LOAD,
+  KPAR_OP_GLOBAL,  /* the variable whose address is `number` */
   KPAR_OP_CONVERT,
   KPAR_OP_ADD_MULTIPLE, /* a + b * number */
   KPAR_OP_MULTIPLY,
@@ -221,15 +222,7 @@ enum kpar_operation {
   KPAR_OP_OR,
   KPAR_OP_XOR,
   KPAR_OP_SHIFT_LEFT,
-  KPAR_OP_SHIFT_RIGHT,
-  KPAR_OP_LESS,
-  KPAR_OP_GREATER,
-  KPAR_OP_AT_MOST,
-  KPAR_OP_AT_LEAST,
-  KPAR_OP_EQUAL,
-  KPAR_OP_UNEQUAL,
-  KPAR_OP_BOTH,
-  KPAR_OP_EITHER
+  KPAR_OP_SHIFT_RIGHT
 };
 
 /* Formulas refer to each other by their numbers. Number 0 has no value. */
@@ -242,39 +235,80 @@ struct kpar_formula {
 
 /* Beside KPAR_READ and KPAR_WRITTEN. */
 enum {
-  KPAR_IS_LATTICE = 4, /* every iteration makes it, at an address that is linear in the counters */
-  KPAR_STORES_ONE_VALUE = 8
+  KPAR_IS_LATTICE = 4, /* its address is linear in the counters */
+  KPAR_IS_SURE = 8     /* every iteration makes it, and a store is taken to change something */
 };
 
 struct kpar_tested_access {
   const char *text;
   unsigned line, uses, bytes;
-  unsigned loops;          /* a bit for the counter of each inner loop round it */
-  unsigned guard, address; /* formulas, as are the next two, which may be 0 */
-  unsigned stored, source; /* the value of a store, and the address that it is copied from */
+  unsigned loops; /* a bit for the counter of each inner loop round it */
+  /* Formulas, or 0: a lattice's address, the pointer from which the way to it starts, and the
+   * address that a store copies from. */
+  unsigned address, root, source;
+  unsigned value; /* stores with the same number, other than 0, store one value */
 };
 
 struct kpar_tested_loop {
   unsigned span; /* a formula for the distance from its start to just past its end */
+  int is_parallel;
   unsigned long step;
 };
 
+/* Memory that the directive or the loop's header names. */
+enum kpar_extent_kind {
+  KPAR_EXTENT_OWN,     /* of a private variable's copy, from its element 0 */
+  KPAR_EXTENT_SECTION, /* likewise, of a private section or a target's */
+  KPAR_EXTENT_TARGET,  /* no access may reach these two under another name */
+  KPAR_EXTENT_PRIVATE,
+  KPAR_EXTENT_BOUND /* no store may change it */
+};
+
+struct kpar_tested_extent {
+  const char *text;
+  int kind;       /* enum kpar_extent_kind */
+  unsigned value; /* the one that holds its start; the next holds its bytes */
+  unsigned grain; /* of a private variable: its smallest part has 2^grain bytes */
+};
+
+/* An access that a watched launch notes. */
+struct kpar_watched_access {
+  const char *text;
+  unsigned line, number;
+  unsigned always, at_times; /* flags of kpar/watch.h; the latter where the test leaves a doubt */
+};
+
+enum {
+  KPAR_WATCHES_ON_HOST = 1, /* there is code for that */
+  KPAR_WATCHES_ON_DEVICE = 2,
+  KPAR_NEEDS_WATCH = 4,         /* whatever the test finds */
+  KPAR_NEEDS_DEVICE_WATCH = 8,  /* for a team's inner loops, which the host runs in order */
+  KPAR_CANNOT_UNDO = 16,        /* the watch does not see every store */
+  KPAR_WATCH_ROUNDS_APART = 32, /* on the host, since it uses no vector lanes */
+  KPAR_MAY_KNOW_THREAD = 64,    /* so one thread's iterations may share memory on purpose */
+  KPAR_MINDS_ALIASING = 128,    /* that the test cannot see, as it is not between lattices */
+  KPAR_READS_GLOBALS = 256      /* a formula does */
+};
+
 struct kpar_test {
-  unsigned value_count, formula_count, access_count, loop_count;
+  unsigned flags, value_count, formula_count, access_count, loop_count, extent_count, watched_count;
+  unsigned access_numbers; /* of the whole file */
   const struct kpar_formula *formulas;
   const struct kpar_tested_access *accesses;
   const struct kpar_tested_loop *loops;
+  const struct kpar_tested_extent *extents;
+  const struct kpar_watched_access *watched;
 
-  /* The runtime's. */
-  const char *finding;
-  unsigned long launches;
-  int is_dependent;
+  unsigned long state[4]; /* the runtime's */
 };
+
+struct kpar_watch;
 
 /* One run of a kernel:
  *
  *   if (kpar_begin(&launch, &kernel, label, trips)) { fill the second group; kpar_submit(...); }
- *   if (launch.on_host) { the loop, on one thread unless launch.threaded }
+ *   if (launch.on_host) do { the loop, on one thread unless launch.threaded }
+ *                       while (launch.watch && kpar_run_again(&launch));
  *   kpar_end(&launch);
  *
  * kpar_submit sets `on_host` if the GPU cannot run the kernel after all. */
@@ -284,7 +318,13 @@ struct kpar_launch {
   unsigned long trips; /* of all collapsed loops together */
   int on_host;
   int threaded;
-  const char *collision; /* that the test has found, so that the loop must run in order; or null */
+  const char *collision;    /* that has been found, so that the loop must run in order; or null */
+  struct kpar_watch *watch; /* if set, the loop's watched copy runs */
+
+  /* Of kpar_begin_tested. `test` is null unless it has left a doubt. */
+  struct kpar_test *test;
+  const long *values;
+  unsigned doubts;
 
   const unsigned long *counts; /* one for each collapsed loop */
   unsigned long row_start;     /* the last index's first value, if it counts up by 1; else 0 */
@@ -304,6 +344,7 @@ int kpar_begin(struct kpar_launch *launch, struct kpar_kernel *kernel, const cha
 int kpar_begin_tested(struct kpar_launch *launch, struct kpar_kernel *kernel, const char *label,
                       unsigned long trips, struct kpar_test *test, const long *values);
 void kpar_submit(struct kpar_launch *launch);
+int kpar_run_again(struct kpar_launch *launch);
 void kpar_end(struct kpar_launch *launch);
 
 /* For loop bounds and sizes: `address` itself, or a copy (at most 16 bytes, valid until this
@@ -333,6 +374,23 @@ struct kpar_buffer {
 void *kpar_buffer_fit(struct kpar_buffer *buffer, unsigned long bytes, unsigned long alignment,
                       const char *text);
 void kpar_buffer_release(struct kpar_buffer *buffer);
+
+/* A watched loop. With a null watch, or outside one, these do nothing.
+ *
+ * A thread enters before each stretch of iterations. Its own memory is its stack up to `frame`, and
+ * those buffers. kpar_watch_next comes before each iteration, and returns 0 if that is to be
+ * skipped. */
+void kpar_watch_enter(struct kpar_watch *watch, unsigned long first, unsigned thread,
+                      const void *frame, const struct kpar_buffer *buffers, unsigned buffer_count);
+int kpar_watch_next(struct kpar_watch *watch);
+void kpar_watch_leave(struct kpar_watch *watch);
+
+/* See kpar/watch.h. */
+void kpar_watch_access(unsigned number, const volatile void *at, const volatile void *value,
+                       unsigned long bytes);
+long kpar_watch_subscript(struct kpar_watch *watch, unsigned number, unsigned extent, long subscript, long size);
+void kpar_watch_private(struct kpar_watch *watch, unsigned extent, const volatile void *copy);
+void kpar_watch_effect(void);
 
 /* Returns once *flag is not 0, with acquire ordering. */
 void kpar_await(const unsigned long *flag);

@@ -73,12 +73,18 @@ __attribute__((noinline)) static int begin_fully(struct kpar_launch *launch) {
   return kpar_on_gpu() || kpar_gpu_left_behind || (!by_choice && kpar_any_resident);
 }
 
-static inline int begin(struct kpar_launch *launch, struct kpar_kernel *kernel, const char *label,
-                        unsigned long trips) {
+static inline void describe(struct kpar_launch *launch, struct kpar_kernel *kernel,
+                            const char *label, unsigned long trips) {
   launch->kernel = kernel;
   launch->name = label && *label ? label : kernel->name;
   launch->trips = trips;
   launch->on_host = 1;
+  launch->collision = NULL;
+  launch->watch = NULL;
+  launch->test = NULL;
+}
+
+static inline int begin(struct kpar_launch *launch) {
   struct run *run = run_of(launch);
   run->nested = kpar_worker_depth;
   run->host = (struct kpar_host_run){0};
@@ -92,20 +98,35 @@ static inline int begin(struct kpar_launch *launch, struct kpar_kernel *kernel, 
 
 int kpar_begin(struct kpar_launch *launch, struct kpar_kernel *kernel, const char *label,
                unsigned long trips) {
-  launch->collision = NULL;
-  return begin(launch, kernel, label, trips);
+  describe(launch, kernel, label, trips);
+  return begin(launch);
+}
+
+static void go_in_order(struct kpar_launch *launch, struct kpar_test *test) {
+  if (launch->threaded) kpar_threads_end(&run_of(launch)->caller);
+  launch->threaded = 0;
+  kpar_tell_collision(launch, test);
+}
+
+/* One that a kernel launches runs on one thread, and is not watched. So it keeps to the order. */
+static void watch_on_host(struct kpar_launch *launch) {
+  if (!launch->test || launch->collision) return;
+  if (run_of(launch)->nested) {
+    launch->collision = "it is not watched";
+    return;
+  }
+  kpar_host_watch_begin(launch);
+  if (launch->collision) go_in_order(launch, launch->test);
 }
 
 int kpar_begin_tested(struct kpar_launch *launch, struct kpar_kernel *kernel, const char *label,
                       unsigned long trips, struct kpar_test *test, const long *values) {
-  bool is_first = false;
-  launch->collision =
-      trips > 1 ? kpar_find_dependence(test, kernel->rank, values, &is_first) : NULL;
-  int wants_arguments = begin(launch, kernel, label, trips);
+  describe(launch, kernel, label, trips);
+  if (trips) kpar_test_launch(launch, test, values);
+  int wants_arguments = begin(launch);
   /* A launch that leaves the GPU says so itself. */
-  if (is_first && launch->on_host)
-    kpar_warn("%s:%u: kernel %s runs in order: %s", kernel->file, kernel->line, launch->name,
-              launch->collision);
+  if (launch->collision && launch->on_host) go_in_order(launch, test);
+  if (!wants_arguments) watch_on_host(launch);
   return wants_arguments;
 }
 
@@ -113,6 +134,13 @@ void kpar_submit(struct kpar_launch *launch) {
   bool planned_for_host = launch->on_host;
   kpar_launch_submit(launch, &run_of(launch)->host);
   if (launch->on_host && !planned_for_host) launch->threaded = use_threads(launch);
+  if (launch->on_host) watch_on_host(launch);
+}
+
+int kpar_run_again(struct kpar_launch *launch) {
+  bool undone = kpar_host_watch_end(launch);
+  if (launch->collision) go_in_order(launch, launch->test);
+  return undone;
 }
 
 __attribute__((noinline)) static void end_fully(struct kpar_launch *launch) {

@@ -1,9 +1,7 @@
 /* Evaluates the formulas of a test, for one setting of the loops' counters. */
-#include "coherence/mirrors.h"
 #include "dependences/search.h"
-#include "support/bytes.h"
 
-enum { PAGE = 4096 };
+#include <string.h>
 
 static long converted(const struct kpar_formula *formula, long value) {
   unsigned unused = 64 - 8U * formula->bytes;
@@ -11,22 +9,10 @@ static long converted(const struct kpar_formula *formula, long value) {
   return formula->is_signed ? (long)shifted >> unused : (long)(shifted >> unused);
 }
 
-/* The kernel might have stopped before this iteration, so the address may lead nowhere. It may also
- * be the device's, or that of a stale copy. */
-static bool load(struct kpar_search *search, uintptr_t address, size_t bytes, long *value) {
-  uintptr_t page = address / PAGE;
-  if (!search->readable || !page || (address + bytes - 1) / PAGE != page ||
-      (kpar_any_resident && kpar_partly_resident((struct kpar_extent){address, address + bytes})))
-    return false;
-  uintptr_t *known = &search->readable[page % KPAR_KNOWN_PAGES];
-  if (*known != page && !kpar_read_safely(value, address, bytes)) return false;
-  *known = page;
-  kpar_raw_copy(value, (const void *)address, bytes);
-  return true;
-}
-
-static bool is_less(const struct kpar_formula *formula, long a, long b) {
-  return formula->is_signed ? a < b : (unsigned long)a < (unsigned long)b;
+long kpar_global_value(const struct kpar_formula *formula) {
+  long value = 0;
+  memcpy(&value, (const void *)formula->number, formula->bytes);
+  return converted(formula, value);
 }
 
 static long divided(const struct kpar_formula *formula, long a, long b) {
@@ -49,14 +35,6 @@ static long operate(const struct kpar_formula *formula, long a, long b) {
   case KPAR_OP_SHIFT_LEFT: return (long)((unsigned long)a << (b & 63));
   case KPAR_OP_SHIFT_RIGHT:
     return formula->is_signed ? a >> (b & 63) : (long)((unsigned long)a >> (b & 63));
-  case KPAR_OP_LESS: return is_less(formula, a, b);
-  case KPAR_OP_GREATER: return is_less(formula, b, a);
-  case KPAR_OP_AT_MOST: return !is_less(formula, b, a);
-  case KPAR_OP_AT_LEAST: return !is_less(formula, a, b);
-  case KPAR_OP_EQUAL: return a == b;
-  case KPAR_OP_UNEQUAL: return a != b;
-  case KPAR_OP_BOTH:
-  case KPAR_OP_EITHER: return b != 0;
   default: return a;
   }
 }
@@ -64,11 +42,7 @@ static long operate(const struct kpar_formula *formula, long a, long b) {
 static bool compute(struct kpar_search *search, const struct kpar_formula *formula, long *value) {
   long a = 0, b = 0;
   int operation = formula->operation;
-  if (!kpar_evaluate(search, formula->a, &a)) return false;
-  if (operation == KPAR_OP_LOAD && !load(search, (uintptr_t)a, formula->bytes, &a)) return false;
-  if (operation == (a ? KPAR_OP_EITHER : KPAR_OP_BOTH))
-    b = a;
-  else if (!kpar_evaluate(search, formula->b, &b))
+  if (!kpar_evaluate(search, formula->a, &a) || !kpar_evaluate(search, formula->b, &b))
     return false;
   a = converted(formula, a), b = converted(formula, b);
   if ((operation == KPAR_OP_DIVIDE || operation == KPAR_OP_REMAINDER) && (b == 0 || b == -1))
@@ -84,6 +58,7 @@ bool kpar_evaluate(struct kpar_search *search, unsigned number, long *value) {
   case KPAR_OP_NUMBER: *value = formula->number; return number != 0;
   case KPAR_OP_VALUE: *value = search->values[formula->number]; return true;
   case KPAR_OP_COUNTER: *value = search->counters[formula->number]; return true;
+  case KPAR_OP_GLOBAL: *value = kpar_global_value(formula); return true;
   default:
     if (known->moment != search->moment && !compute(search, formula, &known->value)) return false;
     known->moment = search->moment;
@@ -98,10 +73,4 @@ long kpar_inner_trips(struct kpar_search *search, unsigned counter) {
   return kpar_evaluate(search, loop->span, &span) && span > 0
              ? (long)((unsigned long)(span - 1) / loop->step) + 1
              : 0;
-}
-
-bool kpar_keeps_value(struct kpar_search *search, const struct kpar_tested_access *store,
-                      long address) {
-  long source;
-  return kpar_evaluate(search, store->source, &source) && source == address;
 }

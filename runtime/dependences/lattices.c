@@ -1,22 +1,23 @@
 /* The exact search, among accesses whose addresses are linear in the loops' counters.
  *
- * Each is a lattice: a start, and a stride for each loop. A store and a load whose extents overlap
+ * Each is a lattice: a start, and a stride for each loop. A store and another whose extents overlap
  * meet where one linear equation has a solution. A depth-first search finds it, largest stride
- * first: what the smaller strides can still make up for leaves few choices at each level. A search
- * that takes too long counts as finding nothing. */
+ * first: what the smaller strides can still make up for leaves few choices at each level. Conditions
+ * are left out, so a solution is only a doubt unless both accesses are sure. So is a search that
+ * takes too long. */
 #include "dependences/search.h"
 
 __extension__ typedef __int128 wide;
 
-enum { MOST_STEPS = 4096, STORE = 0, LOAD = 1 };
+enum { MOST_STEPS = 4096, STORE = 0, OTHER = 1 };
 
 struct lattice {
   const struct kpar_tested_access *access;
-  long start, strides[KPAR_MAX_COUNTERS];
+  long bytes, start, strides[KPAR_MAX_COUNTERS];
   wide low, high; /* its extent */
 };
 
-/* A counter of one side; or, where both have the same stride, the store's less the load's. */
+/* A counter of one side; or, where both have the same stride, the store's less the other's. */
 struct unknown {
   wide stride;
   long low, high;
@@ -25,13 +26,15 @@ struct unknown {
   wide least_after, most_after; /* what the unknowns after it can add */
 };
 
-/* For the store's address less the load's. */
+/* For the store's address less the other's. */
 struct equation {
   struct kpar_search *search;
   const long *trips;
   const struct lattice *sides[2];
   struct unknown unknowns[2 * KPAR_MAX_COUNTERS];
   unsigned count, steps;
+  unsigned parallel; /* a bit for the counter of each parallel loop */
+  bool any_will_do;  /* even a solution within one iteration */
   long counters[2][KPAR_MAX_COUNTERS]; /* -1 where any will do */
 };
 
@@ -47,15 +50,15 @@ static void add_unknown(struct equation *equation, struct unknown unknown) {
 }
 
 static void add_unknowns(struct equation *equation) {
-  const long *store = equation->sides[STORE]->strides, *load = equation->sides[LOAD]->strides;
+  const long *store = equation->sides[STORE]->strides, *other = equation->sides[OTHER]->strides;
   for (unsigned i = 0; i < equation->search->counter_count; i++) {
     long last = equation->trips[i] - 1;
-    bool alike = store[i] == load[i];
-    equation->counters[STORE][i] = equation->counters[LOAD][i] = -1;
+    bool alike = store[i] == other[i];
+    equation->counters[STORE][i] = equation->counters[OTHER][i] = -1;
     add_unknown(equation,
                 (struct unknown){store[i], alike ? -last : 0, last, i, {true, alike}, 0, 0});
     if (!alike)
-      add_unknown(equation, (struct unknown){-(wide)load[i], 0, last, i, {false, true}, 0, 0});
+      add_unknown(equation, (struct unknown){-(wide)other[i], 0, last, i, {false, true}, 0, 0});
   }
   wide least = 0, most = 0;
   for (unsigned i = equation->count; i-- > 0;) {
@@ -67,25 +70,35 @@ static void add_unknowns(struct equation *equation) {
   }
 }
 
+/* A store that copies its element onto itself does not. */
 static bool changes_element(const struct equation *equation) {
   struct kpar_search *search = equation->search;
   const struct kpar_tested_access *store = equation->sides[STORE]->access;
-  long address;
+  long address, source;
   for (unsigned i = 0; i < search->counter_count; i++)
     search->counters[i] = equation->counters[STORE][i] > 0 ? equation->counters[STORE][i] : 0;
   search->moment++;
-  return kpar_evaluate(search, store->address, &address) &&
-         !kpar_keeps_value(search, store, address);
+  return !kpar_evaluate(search, store->source, &source) ||
+         !kpar_evaluate(search, store->address, &address) || source != address;
 }
 
-/* Whether a solution lies in two different iterations, or can be made to. */
+/* Of the loops round both accesses, the outermost in which a solution differs must be parallel. A
+ * counter that neither address depends on can be chosen so. */
 static bool is_dependence(struct equation *equation) {
-  long *store = equation->counters[STORE], *load = equation->counters[LOAD];
-  for (unsigned i = 0; i < equation->search->rank; i++) {
-    if (equation->trips[i] < 2 || (store[i] == load[i] && store[i] >= 0)) continue;
+  long *store = equation->counters[STORE], *other = equation->counters[OTHER];
+  if (equation->any_will_do) return true;
+  unsigned common = ((1U << equation->search->rank) - 1) |
+                    (equation->sides[STORE]->access->loops & equation->sides[OTHER]->access->loops);
+  for (unsigned i = 0; i < equation->search->counter_count; i++) {
+    if (!(common >> i & 1) || equation->trips[i] < 2 || (store[i] == other[i] && store[i] >= 0))
+      continue;
+    if (!(equation->parallel >> i & 1)) {
+      if (store[i] >= 0 && other[i] >= 0) return false;
+      continue;
+    }
     if (!changes_element(equation)) return false;
-    if (store[i] < 0) store[i] = load[i] == 0;
-    if (load[i] < 0) load[i] = store[i] == 0;
+    if (store[i] < 0) store[i] = other[i] == 0;
+    if (other[i] < 0) other[i] = store[i] == 0;
     return true;
   }
   return false;
@@ -94,8 +107,8 @@ static bool is_dependence(struct equation *equation) {
 static wide divide_down(wide a, wide b) { return a / b - (a % b != 0 && (a < 0) != (b < 0)); }
 
 static bool solve(struct equation *equation, unsigned level, wide distance) {
-  wide least = 1 - (wide)equation->sides[STORE]->access->bytes - distance;
-  wide most = (wide)equation->sides[LOAD]->access->bytes - 1 - distance;
+  wide least = 1 - (wide)equation->sides[STORE]->bytes - distance;
+  wide most = (wide)equation->sides[OTHER]->bytes - 1 - distance;
   if (level == equation->count) return least <= 0 && most >= 0 && is_dependence(equation);
   const struct unknown *unknown = &equation->unknowns[level];
   least -= unknown->most_after;
@@ -106,27 +119,47 @@ static bool solve(struct equation *equation, unsigned level, wide distance) {
   for (; value <= last && value <= unknown->high && equation->steps++ < MOST_STEPS; value++) {
     long own = (long)value, other = value < 0 ? -own : 0;
     if (unknown->of[STORE]) equation->counters[STORE][unknown->counter] = own > 0 ? own : 0;
-    if (unknown->of[LOAD])
-      equation->counters[LOAD][unknown->counter] = unknown->of[STORE] ? other : own;
+    if (unknown->of[OTHER])
+      equation->counters[OTHER][unknown->counter] = unknown->of[STORE] ? other : own;
     if (solve(equation, level + 1, distance + value * unknown->stride)) return true;
   }
   return false;
 }
 
-static bool collide(struct equation *equation, struct kpar_collision *found) {
-  const struct lattice *store = equation->sides[STORE], *load = equation->sides[LOAD];
-  if (store->high <= load->low || load->high <= store->low) return false;
+static enum kpar_verdict judge(struct equation *equation, const struct lattice *store,
+                               const struct lattice *other) {
+  if (store->high <= other->low || other->high <= store->low) return KPAR_APART;
+  equation->sides[STORE] = store;
+  equation->sides[OTHER] = other;
+  equation->any_will_do = !other->access;
   equation->count = equation->steps = 0;
   add_unknowns(equation);
-  if (!solve(equation, 0, (wide)store->start - load->start)) return false;
-  *found = (struct kpar_collision){{store->access, load->access}, {0, 0}};
-  for (int side = STORE; side <= LOAD; side++)
-    for (unsigned i = 0; i < equation->search->rank; i++) {
-      long own = equation->counters[side][i];
-      found->iterations[side] = found->iterations[side] * (unsigned long)equation->trips[i] +
-                                (unsigned long)(own > 0 ? own : 0);
-    }
-  return true;
+  if (!solve(equation, 0, (wide)store->start - other->start))
+    return equation->steps > MOST_STEPS ? KPAR_MAY_COLLIDE : KPAR_APART;
+  unsigned uses = store->access->uses & (other->access ? other->access->uses : KPAR_IS_SURE);
+  return uses & KPAR_IS_SURE ? KPAR_COLLIDE : KPAR_MAY_COLLIDE;
+}
+
+/* The solution's iteration, counted through the loops in `loops`. */
+static struct kpar_use use_of(const struct equation *equation, int side, unsigned loops) {
+  const struct kpar_tested_access *access = equation->sides[side]->access;
+  unsigned long iteration = 0;
+  for (unsigned i = 0; i < equation->search->counter_count; i++) {
+    long own = equation->counters[side][i];
+    if (loops >> i & 1)
+      iteration = iteration * (unsigned long)equation->trips[i] + (own > 0 ? (unsigned long)own : 0);
+  }
+  return (struct kpar_use){access->text, access->line, side == OTHER && access->uses & KPAR_READ,
+                           iteration + 1};
+}
+
+static struct kpar_collision collision_of(const struct equation *equation) {
+  unsigned loops = (1U << equation->search->rank) - 1;
+  bool is_inner =
+      use_of(equation, STORE, loops).iteration == use_of(equation, OTHER, loops).iteration;
+  if (is_inner) loops = equation->parallel & equation->sides[STORE]->access->loops;
+  return (struct kpar_collision){
+      {use_of(equation, STORE, loops), use_of(equation, OTHER, loops)}, is_inner, NULL};
 }
 
 /* Lattices. */
@@ -147,6 +180,7 @@ static size_t find_starts(struct kpar_search *search, long *trips, struct lattic
         !kpar_evaluate(search, access->address, &lattice->start))
       continue;
     lattice->access = access;
+    lattice->bytes = access->bytes;
     lattice->low = lattice->start;
     lattice->high = lattice->low + access->bytes;
     count++;
@@ -168,27 +202,66 @@ static void find_strides(struct kpar_search *search, unsigned counter, long trip
   search->counters[counter] = 0;
 }
 
-/* Many iterations may store one value in one place, and then read it. */
-static bool is_harmful_store(const struct kpar_search *search, const struct lattice *lattice) {
-  for (unsigned i = 0; i < search->rank; i++)
-    if (lattice->access->uses & KPAR_STORES_ONE_VALUE && !lattice->strides[i]) return false;
-  return lattice->access->uses & KPAR_WRITTEN;
+static enum kpar_verdict worse(enum kpar_verdict a, enum kpar_verdict b) { return a > b ? a : b; }
+
+/* An extent is a lattice that stays where it is. */
+static enum kpar_verdict search_extents(struct equation *equation, const struct lattice *lattice,
+                                        struct kpar_collision *found) {
+  const struct kpar_test *test = equation->search->test;
+  enum kpar_verdict verdict = KPAR_APART;
+  for (unsigned i = 0; i < test->extent_count && verdict != KPAR_COLLIDE; i++) {
+    const struct kpar_tested_extent *extent = &test->extents[i];
+    long start = equation->search->values[extent->value];
+    long bytes = equation->search->values[extent->value + 1];
+    if (extent->kind < KPAR_EXTENT_TARGET || bytes <= 0 || start >= lattice->high ||
+        (wide)start + bytes <= lattice->low ||
+        (extent->kind == KPAR_EXTENT_BOUND && !(lattice->access->uses & KPAR_WRITTEN)))
+      continue;
+    struct lattice fixed = {NULL, bytes, start, {0}, start, (wide)start + bytes};
+    verdict = worse(verdict, judge(equation, lattice, &fixed));
+    *found = (struct kpar_collision){
+        {use_of(equation, STORE, (1U << equation->search->rank) - 1)}, false, extent};
+  }
+  return verdict;
 }
 
-bool kpar_search_lattices(struct kpar_search *search, struct kpar_collision *found) {
-  struct lattice lattices[search->test->access_count];
+static bool store_one_value(const struct kpar_tested_access *a,
+                            const struct kpar_tested_access *b) {
+  return a->value && a->value == b->value && !((a->uses | b->uses) & KPAR_READ);
+}
+
+static enum kpar_verdict search_pairs(struct equation *equation, const struct lattice *lattices,
+                                      size_t count, struct kpar_collision *found) {
+  enum kpar_verdict verdict = KPAR_APART;
+  for (const struct lattice *store = lattices; store < lattices + count; store++) {
+    if (!(store->access->uses & KPAR_WRITTEN)) continue;
+    for (const struct lattice *other = lattices; other < lattices + count; other++) {
+      if (store_one_value(store->access, other->access)) continue;
+      verdict = worse(verdict, judge(equation, store, other));
+      if (verdict != KPAR_COLLIDE) continue;
+      *found = collision_of(equation);
+      return verdict;
+    }
+  }
+  return verdict;
+}
+
+enum kpar_verdict kpar_search_lattices(struct kpar_search *search, struct kpar_collision *found) {
+  const struct kpar_test *test = search->test;
+  struct lattice lattices[test->access_count + 1];
   long trips[KPAR_MAX_COUNTERS] = {0};
   struct equation equation;
+  enum kpar_verdict verdict = KPAR_APART;
   size_t count = find_starts(search, trips, lattices);
   equation.search = search;
   equation.trips = trips;
-  for (unsigned i = 0; i < search->counter_count; i++)
+  equation.parallel = 0;
+  for (unsigned i = 0; i < search->counter_count; i++) {
+    equation.parallel |= (i < search->rank || test->loops[i - search->rank].is_parallel) << i;
     find_strides(search, i, trips[i], lattices, count);
-  for (size_t store = 0; store < count; store++)
-    for (size_t load = 0; load < count && is_harmful_store(search, &lattices[store]); load++) {
-      equation.sides[STORE] = &lattices[store];
-      equation.sides[LOAD] = &lattices[load];
-      if (lattices[load].access->uses & KPAR_READ && collide(&equation, found)) return true;
-    }
-  return false;
+  }
+  for (size_t i = 0; i < count && verdict != KPAR_COLLIDE; i++)
+    verdict = worse(verdict, search_extents(&equation, &lattices[i], found));
+  return verdict == KPAR_COLLIDE ? verdict
+                                 : worse(verdict, search_pairs(&equation, lattices, count, found));
 }

@@ -1,4 +1,4 @@
-/* The two searches for a dependence, and what they share. */
+/* The test at a launch, and the formulas that it evaluates. */
 #ifndef KPAR_DEPENDENCES_SEARCH_H
 #define KPAR_DEPENDENCES_SEARCH_H
 
@@ -13,8 +13,6 @@ struct kpar_known {
   unsigned long moment;
 };
 
-enum { KPAR_KNOWN_PAGES = 64 };
-
 struct kpar_search {
   const struct kpar_test *test;
   const long *values;
@@ -22,29 +20,30 @@ struct kpar_search {
   long counters[KPAR_MAX_COUNTERS];
   unsigned long moment; /* raise it after changing a counter */
   struct kpar_known *known;
-  uintptr_t *readable; /* KPAR_KNOWN_PAGES of them; null if no memory may be read */
 };
 
-/* The first is the store. */
+/* One side of a collision. */
+struct kpar_use {
+  const char *text;
+  unsigned line;
+  bool reads;
+  unsigned long iteration; /* in the serial order, from 1; 0 for a team's own code */
+};
+
+/* A store and another access; or, with `extent`, one access that misuses it. */
 struct kpar_collision {
-  const struct kpar_tested_access *accesses[2];
-  unsigned long iterations[2]; /* in the serial order, from 0 */
+  struct kpar_use uses[2];
+  bool is_inner; /* the iterations are those of a loop inside a team */
+  const struct kpar_tested_extent *extent;
 };
 
-/* formulas.c: false if the value cannot be known, since it lies in memory that cannot be read here.
- */
+/* formulas.c: false where it would divide by zero, as the kernel then cannot get there. */
 bool kpar_evaluate(struct kpar_search *search, unsigned formula, long *value);
-long kpar_inner_trips(struct kpar_search *search, unsigned counter); /* 0 if unknown */
-
-/* Whether the store copies its element onto itself. */
-bool kpar_keeps_value(struct kpar_search *search, const struct kpar_tested_access *store,
-                      long address);
+long kpar_inner_trips(struct kpar_search *search, unsigned counter);
+long kpar_global_value(const struct kpar_formula *formula);
 
 /* lattices.c */
-bool kpar_search_lattices(struct kpar_search *search, struct kpar_collision *found);
-
-/* samples.c: follows at most so many accesses. Each `round` looks at other iterations. */
-bool kpar_search_sample(struct kpar_search *search, size_t budget, unsigned long round,
-                        struct kpar_collision *found);
+enum kpar_verdict { KPAR_APART, KPAR_MAY_COLLIDE, KPAR_COLLIDE };
+enum kpar_verdict kpar_search_lattices(struct kpar_search *search, struct kpar_collision *found);
 
 #endif

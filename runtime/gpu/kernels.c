@@ -26,7 +26,7 @@ struct kpar_gpu_kernel {
   unsigned long epoch;
   struct kpar_program *program;
   const char *refusal; /* why there is no program; it lies after the globals */
-  struct kpar_gpu_entry general, distinct;
+  struct kpar_gpu_entry entries[KPAR_ENTRIES];
   struct kpar_variable *reporter;
   struct kpar_variable *globals[];
 };
@@ -125,14 +125,15 @@ void kpar_gpu_set_global(struct kpar_gpu_kernel *kernel, size_t index, const voi
   kpar_variable_set(kernel->globals[index], value, bytes);
 }
 
-struct kpar_gpu_entry *kpar_gpu_entry(struct kpar_gpu_kernel *kernel, bool distinct) {
-  struct kpar_gpu_entry *entry = distinct ? &kernel->distinct : &kernel->general;
+struct kpar_gpu_entry *kpar_gpu_entry(struct kpar_gpu_kernel *kernel, enum kpar_entry_kind kind) {
+  struct kpar_gpu_entry *entry = &kernel->entries[kind];
   if (entry->function) return entry;
   const struct kpar_kernel *described = kernel->state->kernel;
-  const char *symbol = distinct ? described->distinct_symbol : described->symbol;
+  const char *const symbols[] = {described->symbol, described->distinct_symbol,
+                                 described->watched_symbol};
   struct kpar_limits *limits = &entry->limits;
   *limits = kpar_gpu.info.limits;
-  kpar_gpu_check(kpar_gpu.driver->function(kernel->program->code, symbol, &entry->function, limits),
+  kpar_gpu_check(kpar_gpu.driver->function(kernel->program->code, symbols[kind], &entry->function, limits),
                  "finding its code");
   limits->shared_per_block -= limits->static_shared;
   entry->shared_allowed = DEFAULT_SHARED_BYTES - limits->static_shared;

@@ -14,14 +14,16 @@ struct kpar_gpu_kernel *kpar_gpu_load(struct kpar_kernel_state *state);
 void kpar_gpu_set_global(struct kpar_gpu_kernel *kernel, size_t index, const void *value,
                          size_t bytes);
 
-/* One of a kernel's two entry points. */
+enum kpar_entry_kind { KPAR_ENTRY_GENERAL, KPAR_ENTRY_DISTINCT, KPAR_ENTRY_WATCHED, KPAR_ENTRIES };
+
+/* One of a kernel's entry points. */
 struct kpar_gpu_entry {
   void *function;
   struct kpar_limits limits;
   size_t shared_allowed; /* dynamic */
 };
 
-struct kpar_gpu_entry *kpar_gpu_entry(struct kpar_gpu_kernel *kernel, bool distinct);
+struct kpar_gpu_entry *kpar_gpu_entry(struct kpar_gpu_kernel *kernel, enum kpar_entry_kind kind);
 
 /* Pinned memory for the results of reductions. A launch that uses it waits, so one serves all. */
 enum { KPAR_RESULT_BYTES = 64 << 10, KPAR_RESULT_ALIGNMENT = 64 };

@@ -45,7 +45,7 @@ static count resident_blocks(const struct kpar_limits *limits, const struct kpar
 
 static void tune(const struct kpar_launch *launch, struct kpar_plan *plan, size_t count,
                  struct kpar_knob *knobs) {
-  if (!(launch->kernel->flags & KPAR_KERNEL_FIXED_ORDER))
+  if (!(launch->kernel->flags & KPAR_KERNEL_FIXED_ORDER) && !launch->watch)
     plan->tuning = kpar_tune_launch(launch, count, knobs);
 }
 

@@ -9,6 +9,7 @@
 #include "core/lock.h"
 #include "core/refusal.h"
 #include "core/state.h"
+#include "dependences/dependences.h"
 #include "gpu/reports.h"
 #include "launch/steps.h"
 #include "objects/heap.h"
@@ -23,11 +24,14 @@ static void survey(struct kpar_launch_context *context, enum kpar_purpose purpos
   kpar_heap_resume();
 }
 
+static bool is_independent(const struct kpar_launch *launch) {
+  return !launch->collision ||
+         kpar_decline(KPAR_KERNEL_UNSUITED, "it must run in order, since %s", launch->collision);
+}
+
 /* Some kernels give the host's result only on the host. */
 static bool suits_gpu(struct kpar_launch_context *context) {
-  if (context->launch->collision)
-    return kpar_decline(KPAR_KERNEL_UNSUITED, "it must run in order, since %s",
-                        context->launch->collision);
+  if (!is_independent(context->launch)) return false;
   bool in_order = context->launch->kernel->flags & KPAR_KERNEL_IN_ORDER;
   if (in_order || context->kernel->flags & KPAR_MAKES_POINTERS) {
     survey(context, KPAR_TO_INSPECT);
@@ -82,13 +86,18 @@ static bool send_data(struct kpar_launch_context *context) {
 
 static bool queue_kernel(struct kpar_launch_context *context, struct kpar_gpu_kernel *code) {
   struct kpar_launch *launch = context->launch;
-  bool distinct = launch->kernel->distinct_symbol && kpar_roots_are_distinct(context);
-  struct kpar_gpu_entry *entry = kpar_gpu_entry(code, distinct);
+  bool may_restrict = launch->kernel->distinct_symbol != NULL;
+  bool distinct = (may_restrict || launch->test) && kpar_roots_are_distinct(context);
+  if (launch->test) launch->watch = kpar_watch_if_due(launch, distinct ? KPAR_DISTINCT : KPAR_ALIASED);
+  if (!is_independent(launch)) return false;
+  struct kpar_gpu_entry *entry =
+      kpar_gpu_entry(code, may_restrict && distinct ? KPAR_ENTRY_DISTINCT : KPAR_ENTRY_GENERAL);
   struct kpar_plan plan;
   kpar_set_globals(context, code);
   kpar_plan_launch(launch, &entry->limits, &plan);
   kpar_list_parameters(context, &plan.grid);
-  return kpar_gpu_queue(launch, entry, &plan, &context->parameters);
+  return launch->watch ? kpar_run_watched(context, code, entry, &plan)
+                       : kpar_gpu_queue(launch, entry, &plan, &context->parameters);
 }
 
 /* Waits only if the host could tell: a kernel that changes nothing but memory of the device runs
@@ -114,7 +123,7 @@ static bool run_on_gpu(struct kpar_launch_context *context) {
   bool queued = code && send_data(context) && queue_kernel(context, code);
   if (queued) fetch_results(context);
   if (context->temporary) kpar_release_clusters(context);
-  return queued;
+  return queued && is_independent(context->launch);
 }
 
 static struct kpar_loan *fall_back(struct kpar_launch_context *context) {

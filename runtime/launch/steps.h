@@ -72,6 +72,11 @@ void kpar_set_globals(const struct kpar_launch_context *context, struct kpar_gpu
 void kpar_list_parameters(struct kpar_launch_context *context, struct kpar_grid *grid);
 void kpar_store_results(const struct kpar_launch_context *context);
 
+/* watched.c: runs launch->watch with the plan for the plain entry point, and waits. If it finds a
+ * collision it undoes the launch, and sets launch->collision. */
+bool kpar_run_watched(struct kpar_launch_context *context, struct kpar_gpu_kernel *code,
+                      struct kpar_gpu_entry *plain, struct kpar_plan *plan);
+
 /* loans.c: lends resident data to a kernel that runs on the host in the GPU's place. Null if it
  * reaches none. */
 struct kpar_loan *kpar_loan_begin(const struct kpar_launch_context *context);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 // CHECK: kernel smooth@
-// CHECK: tested at launch: from[i - 1], from[i + 1], to[i]
+// CHECK: tested: from[i - 1], from[i + 1], to[i]
 static void smooth(const unsigned *from, unsigned *to, int n) {
 #pragma kpar parallel_for
   for (int i = 1; i < n - 1; i++) to[i] = from[i - 1] + 3 * from[i + 1];

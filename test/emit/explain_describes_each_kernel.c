@@ -1,12 +1,14 @@
 // RUN: %kparcc --kpar-explain -c %s -o %t.o 2>&1 | FileCheck %s --implicit-check-not=barrier
 void smooth(const float *in, float *out, int rows, int columns) {
   int r, c;
-  // CHECK: kernel smooth@explain_describes_each_kernel.c:[[#@LINE+8]] (team)
+  // CHECK: kernel smooth@explain_describes_each_kernel.c:[[#@LINE+10]] (team)
   // CHECK-NEXT: label: ("smooth")
   // CHECK-NEXT: private: c
   // CHECK-NEXT: by value: {{.*}}columns
   // CHECK-NEXT: reads: *in
   // CHECK-NEXT: writes: *out
+  // CHECK-NEXT: dependences: tested at launch
+  // CHECK-NEXT: tested: in[r * columns + c], {{.*}}, out[r * columns + c]
   // CHECK-NEXT: scratch: left, {{.*}}columns{{.*}} for each team
   // CHECK-NEXT: scratch: right,
 #pragma kpar team name("smooth")

@@ -60,7 +60,7 @@ struct access {
   const struct node *node;   /* the load, store or call */
   const struct node *site;   /* that node, or the call in the code's own text that leads to it */
   const struct node *lvalue; /* null in a call */
-  unsigned argument;         /* of an unseen function: the one that leads here, from 1 */
+  unsigned argument;         /* of a function with no body here: the one that leads here, from 1 */
   struct value address;
   const struct type *type;
   size_t bytes;              /* 0 if unknown */
@@ -89,6 +89,8 @@ struct analysis {
   location_list pointers; /* of an exported function: what each one in its parameters points to */
   bool synchronises;      /* by atomic or volatile accesses */
   bool may_lock;          /* so that iterations may take turns */
+  bool repeats_frames;    /* some calls have only the accesses of an earlier one, in sum */
+  size_t questions;       /* that may_meet has asked isl */
   struct walker *walker;
 };
 
@@ -151,9 +153,13 @@ struct variable *origin_of(struct value address, size_t *pointers);
 /* Whether no other iteration can reach that memory: it is a variable of the iteration, or a partial
  * result. */
 bool is_own(const struct analysis *analysis, const struct access *access);
+bool may_be_own(const struct analysis *analysis, const struct access *access);
 const struct target *partial_at(const struct access *access); /* null if it is to none */
 
 struct location *location_of(const struct analysis *analysis, const struct variable *variable);
+
+struct location *private_memory(const struct analysis *analysis, const struct private_variable *own);
+bool is_access_to(struct analysis *analysis, const struct access *access, struct location *memory);
 
 /* Whether evaluating it changes nothing outside the functions that it calls. */
 bool is_pure(struct unit *unit, const struct node *expression);
@@ -186,6 +192,27 @@ bool surely_collide(struct analysis *analysis, const struct access *a, const str
 
 /* Whether they cannot, however long the loops are. */
 bool never_collide(struct analysis *analysis, const struct access *a, const struct access *b);
+
+/* conflicts.c. Pointers to different types are taken to lead to different objects. */
+
+bool may_alias(struct unit *unit, const struct access *a, const struct access *b);
+
+enum meeting { MEET_NEVER, MEET_IF_ALIASED, MEET_MAYBE };
+enum meeting may_meet(struct analysis *analysis, const struct access *store,
+                      const struct access *other);
+
+/* hazards.c */
+
+struct hazard {
+  const struct access *access;
+  unsigned kind;            /* KPAR_USED, as far as its order may be seen */
+  const struct term *value; /* that it stores in all iterations; else null */
+};
+typedef LIST(struct hazard) hazard_list;
+
+hazard_list find_hazards(struct analysis *analysis);
+enum meeting may_collide(struct analysis *analysis, const struct hazard *store,
+                         const struct hazard *other);
 
 /* aliases.c */
 

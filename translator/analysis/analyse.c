@@ -27,6 +27,10 @@ static void mark_owners(struct walker *walker) {
     location_list within = locations_within(walker->locations, (*binding)->address.location);
     EACH (part, within) *APPEND((*part)->owners) = (*binding)->variable;
   }
+  EACH (local, walker->locals) {
+    location_list within = locations_within(walker->locations, *local);
+    EACH (part, within) (*part)->may_be_local = true;
+  }
 }
 
 static struct analysis *finish(struct walker *walker) {

@@ -49,6 +49,7 @@ struct binding *declare(struct walker *walker, struct variable *variable) {
   if (binding->is_tracked) binding->value = unknown_value(walker, variable->type);
   if (is_arithmetic(variable->type)) binding->address.location->as_number = KPAR_WRITTEN;
   map_put(&walker->frame->bindings, variable, binding);
+  *APPEND(walker->locals) = binding->address.location;
   if (!walker->frame->function) *APPEND(walker->owned) = binding;
   return binding;
 }
@@ -60,6 +61,7 @@ struct binding *bind_private(struct walker *walker, const struct private_variabl
   struct binding *elements = NEW(struct binding);
   *elements = (struct binding){.variable = own->variable,
                                .address = new_address(walker, own->variable, VARIES)};
+  *APPEND(walker->locals) = elements->address.location;
   binding->is_tracked = true;
   binding->value = elements->address;
   store_location(walker->locations, binding->address.location, elements->address.location,

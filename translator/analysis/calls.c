@@ -73,6 +73,7 @@ struct frame *enter_function(struct walker *walker, const struct function *funct
                              const struct value *arguments, size_t count) {
   struct frame *frame = map_get(&walker->latest, function), *caller = walker->frame;
   if (frame && (frame->is_open || walker->frames > MOST_FRAMES || walker->work > MOST_WORK)) {
+    walker->analysis->repeats_frames |= !frame->is_open;
     pass_arguments(walker, frame, arguments, count, false);
     if (frame->is_open)
       record(walker, (struct access){.kind = ACCESS_TRAP, .node = function->body});
@@ -138,6 +139,7 @@ static void record_argument(struct walker *walker, const struct node *node, size
   char letter = node->function->library->pointers[number];
   struct access access = {.kind = letter == 'R' ? ACCESS_READ : ACCESS_WRITE,
                           .node = node,
+                          .argument = (unsigned)number + 1,
                           .address = arguments[number],
                           .type = walker->analysis->unit->types.void_type,
                           .stored = inputs};

@@ -226,17 +226,14 @@ void count_trips(struct walker *walker, struct scope *scope, const struct loop *
   scope->trips = loop->trips >= 0 ? loop->trips : is_exact ? scope->most_trips : -1;
 }
 
-static void count_loop(struct walker *walker, struct scope *scope, const struct loop *loop,
-                       struct value first) {
-  bool was_before = walker->is_before;
-  walker->is_before = true;
-  struct value bound = walk(walker, loop->bound);
-  walker->is_before = was_before;
+/* Returns the index. */
+static struct value count_loop(struct walker *walker, struct scope *scope, const struct loop *loop,
+                               struct value first, struct value bound) {
   struct atom *counter = new_atom(walker->terms, ATOM_COUNTER, IS_SERIAL);
   counter->loop = scope;
   count_trips(walker, scope, loop, first, bound);
   scope->is_never = !scope->trips;
-  if (!loop->pointer && !loop->may_overrun && loop->relation != UNEQUAL) {
+  if (loop->step && !loop->pointer && !loop->may_overrun && loop->relation != UNEQUAL) {
     long sign = loop->step > 0 ? 1 : -1,
          includes_bound = loop->relation == AT_MOST || loop->relation == AT_LEAST;
     scope->span = sum_term(walker->terms, constant_term(walker->terms, includes_bound),
@@ -244,8 +241,38 @@ static void count_loop(struct walker *walker, struct scope *scope, const struct 
     scope->step = (unsigned long)(loop->step * sign);
   }
   scope->tested = operation_term(walker->terms, OP_LESS, first.term, bound.term);
-  set_value(walker, binding_of(walker, loop->index),
-            index_value(walker, loop, counter, first, bound));
+  return index_value(walker, loop, counter, first, bound);
+}
+
+static void count_serial_loop(struct walker *walker, struct scope *scope, const struct loop *loop,
+                              struct value first) {
+  bool was_before = walker->is_before;
+  walker->is_before = true;
+  struct value bound = walk(walker, loop->bound);
+  walker->is_before = was_before;
+  set_value(walker, binding_of(walker, loop->index), count_loop(walker, scope, loop, first, bound));
+}
+
+void walk_bounds(struct walker *walker, const struct node *node) {
+  for (size_t i = 0; i < node->nest->loops.count; i++) {
+    struct value *values = allocate(2 * sizeof *values);
+    values[0] = walk_declaration(walker, child(node, 3 * i));
+    values[1] = walk(walker, child(node, 3 * i + 1));
+    walk(walker, child(node, 3 * i + 2));
+    map_put(&walker->inner, &node->nest->loops.items[i], values);
+  }
+}
+
+/* The kernel's own loops have their counters from the start. */
+void walk_parallel(struct walker *walker, const struct node *node) {
+  const struct position *position = walker->position;
+  EACH (loop, node->nest->loops) {
+    struct value *values = map_get(&walker->inner, loop);
+    if (values)
+      values[0] = count_loop(walker, enter_scope(walker, SCOPE_LOOP, node), loop, values[0], values[1]);
+  }
+  walk(walker, child(node, 0));
+  walker->position = position;
 }
 
 void walk_loop(struct walker *walker, const struct node *node) {
@@ -260,7 +287,7 @@ void walk_loop(struct walker *walker, const struct node *node) {
   open_target(walker, &target, may_repeat(node) ? SCOPE_LOOP : SCOPE_BRANCH, node);
   counted &= !open_merges(walker, &target, node, loop.index);
   if (counted)
-    count_loop(walker, target.scope, &loop, first);
+    count_serial_loop(walker, target.scope, &loop, first);
   else if (may_repeat(node))
     record(walker, (struct access){.kind = ACCESS_TRAP, .node = node});
   if (node->kind == NODE_DO) {

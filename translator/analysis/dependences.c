@@ -70,19 +70,6 @@ static struct equation *equation_for(struct system *system, const struct atom *p
   return end;
 }
 
-/* The one counter among an atom's factors; the atom itself if it has none; null if it is not
- * affine. */
-static const struct atom *counter_in(const struct atom *atom) {
-  if (!atom->variance || atom->kind == ATOM_COUNTER) return atom;
-  const struct atom *counter = NULL;
-  for (size_t i = 0; atom->kind == ATOM_PRODUCT && i < MOST_FACTORS && atom->factors[i]; i++) {
-    if (!atom->factors[i]->variance) continue;
-    if (counter || atom->factors[i]->kind != ATOM_COUNTER) return NULL;
-    counter = atom->factors[i];
-  }
-  return counter;
-}
-
 static bool is_table_entry(const struct atom *atom) {
   return atom->kind == ATOM_LOAD && atom->is_pointer && atom->variance &&
          !(atom->variance & IS_UNSTABLE);

@@ -354,6 +354,8 @@ static struct value walk_index(struct walker *walker, const struct node *node) {
     if (loop == node->loop)
       index = index_value(walker, loop, walker->analysis->counters[loop - kernel->loops.items],
                           first, index);
+  const struct value *inner = map_get(&walker->inner, node->loop);
+  if (inner && child(node, 0) && !node->is_postfix) index = *inner;
   walk(walker, live_child(node, SCALE));
   if (first.location)
     mark_location(first.location, node->type->element,

@@ -37,6 +37,7 @@ struct location {
   unsigned uses;        /* KPAR_USED, of it and its parts */
   bool outside;         /* may be memory from outside the code */
   bool escapes;         /* such memory may point to it */
+  bool may_be_local;    /* to the code, or to a function that it calls */
   variable_list owners; /* variables of the code's own that it may be part of */
   shape_id shape;
   unsigned long visit;

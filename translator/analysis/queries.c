@@ -62,10 +62,25 @@ bool is_own(const struct analysis *analysis, const struct access *access) {
   return own && !own->named;
 }
 
+bool may_be_own(const struct analysis *analysis, const struct access *access) {
+  return is_own(analysis, access) ||
+         (!variable_at(access->address) && find_location(access->address.location)->may_be_local);
+}
+
 struct location *location_of(const struct analysis *analysis, const struct variable *variable) {
   const struct binding *binding = map_get(&analysis->walker->top.bindings, variable);
   if (!binding) binding = map_get(&analysis->walker->outer, variable);
   return binding ? find_location(binding->address.location) : NULL;
+}
+
+struct location *private_memory(const struct analysis *analysis, const struct private_variable *own) {
+  struct location *location = location_of(analysis, own->variable);
+  return location && own->count ? pointee_of(location) : location;
+}
+
+bool is_access_to(struct analysis *analysis, const struct access *access, struct location *memory) {
+  return (access->kind & KPAR_USED) &&
+         locations_overlap(&analysis->locations, access->address.location, memory);
 }
 
 static bool may_have_effects(const struct node *expression) {

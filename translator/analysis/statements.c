@@ -40,19 +40,20 @@ struct value initialise(struct walker *walker, struct location *location,
   return (struct value){0};
 }
 
-static void walk_declaration(struct walker *walker, const struct node *node) {
+struct value walk_declaration(struct walker *walker, const struct node *node) {
   struct variable *variable = node->variable;
   const struct node *initialiser = live_child(node, 0);
   walk(walker, live_child(node, 1));
-  if (!is_local(variable)) return;
+  if (!is_local(variable)) return (struct value){0};
   const struct section *section =
       walker->kernel ? map_get(&walker->kernel->code.sections, variable) : NULL;
   if (section) walk(walker, section->first);
   struct private_variable own = {.variable = variable, .count = section ? node : NULL};
   struct binding *binding = bind_private(walker, &own);
-  if (!initialiser) return;
+  if (!initialiser) return (struct value){0};
   struct value value = initialise(walker, binding->address.location, initialiser);
   if (value.term) set_value(walker, binding, value);
+  return value;
 }
 
 static void walk_clauses(struct walker *walker, const struct node *node) {
@@ -123,6 +124,8 @@ static void walk_statement(struct walker *walker, const struct node *node) {
   case NODE_FOR:
   case NODE_WHILE:
   case NODE_DO: walk_loop(walker, node); break;
+  case NODE_BOUNDS: walk_bounds(walker, node); break;
+  case NODE_PARALLEL: walk_parallel(walker, node); break;
   case NODE_SWITCH: walk_switch(walker, node); break;
   case NODE_CASE: walk_case(walker, node); break;
   case NODE_RETURN: walk_return(walker, node); break;

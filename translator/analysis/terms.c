@@ -173,3 +173,14 @@ const struct atom *base_of(const struct term *term) {
     if (part->atom->is_pointer && part->factor == 1) return part->atom;
   return NULL;
 }
+
+const struct atom *counter_in(const struct atom *atom) {
+  if (!atom->variance || atom->kind == ATOM_COUNTER) return atom;
+  const struct atom *counter = NULL;
+  for (size_t i = 0; atom->kind == ATOM_PRODUCT && i < MOST_FACTORS && atom->factors[i]; i++) {
+    if (!atom->factors[i]->variance) continue;
+    if (counter || atom->factors[i]->kind != ATOM_COUNTER) return NULL;
+    counter = atom->factors[i];
+  }
+  return counter;
+}

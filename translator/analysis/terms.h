@@ -115,6 +115,10 @@ const struct term *load_term(struct terms *terms, struct value address, const st
 const struct atom *other_factors(struct terms *terms, const struct atom *product,
                                  const struct atom *factor);
 
+/* The one counter among an atom's factors; the atom itself if it is invariant; null if it is not
+ * affine. */
+const struct atom *counter_in(const struct atom *atom);
+
 unsigned variance_of(const struct term *term);
 
 /* The pointer that an address is an offset from; null if there is none. */

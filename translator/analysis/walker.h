@@ -68,8 +68,10 @@ struct walker {
   function_list entered;
   struct map outer;  /* by variable: its binding, if it is from outside */
   struct map visits; /* by node */
+  struct map inner;  /* by a loop inside a team: its first value and bound, and then its index */
   LIST(struct scope *) scopes;
   LIST(struct binding *) owned; /* by the code itself */
+  location_list locals;         /* of all frames */
   LIST(struct change) changes;  /* of tracked values, so that a branch can undo them */
   location_list from_elsewhere; /* what unseen functions return */
   location_list made_integers;
@@ -103,6 +105,8 @@ struct value walk_branch(struct walker *walker, const struct node *node);
 void walk_loop(struct walker *walker, const struct node *node);
 void count_trips(struct walker *walker, struct scope *scope, const struct loop *loop,
                  struct value first, struct value bound);
+void walk_bounds(struct walker *walker, const struct node *node);
+void walk_parallel(struct walker *walker, const struct node *node);
 void walk_switch(struct walker *walker, const struct node *node);
 void walk_case(struct walker *walker, const struct node *node);
 void walk_jump(struct walker *walker, const struct node *node);
@@ -112,6 +116,7 @@ void move_to(struct walker *walker, const struct scope *scope, const struct scop
 struct value walk(struct walker *walker, const struct node *node); /* any node; null does nothing */
 struct value initialise(struct walker *walker, struct location *location,
                         const struct node *initialiser);
+struct value walk_declaration(struct walker *walker, const struct node *node); /* its first value */
 struct access *record(struct walker *walker, struct access access);
 
 /* expressions.c */

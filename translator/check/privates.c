@@ -58,16 +58,6 @@ static bool is_private_scalar(const struct private_variable *own) {
   return !own->count && is_scalar(own->variable->type);
 }
 
-static struct location *memory_of(struct analysis *analysis, const struct private_variable *own) {
-  struct location *location = location_of(analysis, own->variable);
-  return location && own->count ? pointee_of(location) : location;
-}
-
-static bool is_to(struct analysis *analysis, const struct access *access, struct location *memory) {
-  return (access->kind & KPAR_USED) &&
-         locations_overlap(&analysis->locations, access->address.location, memory);
-}
-
 /* Whether one of the first so many accesses may give a value to what the read reads. */
 static bool may_be_set(const struct nest *nest, struct location *memory, const struct access *read,
                        size_t count) {
@@ -75,7 +65,7 @@ static bool may_be_set(const struct nest *nest, struct location *memory, const s
     const struct access *store = nest->analysis->accesses.items[i];
     bool sets =
         store->is_unseen ? store->kind & ACCESS_WRITE : (store->kind & KPAR_USED) == ACCESS_WRITE;
-    if (sets && is_to(nest->analysis, store, memory) &&
+    if (sets && is_access_to(nest->analysis, store, memory) &&
         (store->is_unseen || overlap_of(store, read) != OVERLAP_NONE))
       return true;
   }
@@ -86,7 +76,7 @@ static bool may_be_set(const struct nest *nest, struct location *memory, const s
 static bool is_set_by_some(const struct nest *nest, struct location *memory) {
   const struct access *only = NULL;
   EACH (access, nest->analysis->accesses) {
-    if (!((*access)->kind & ACCESS_WRITE) || !is_to(nest->analysis, *access, memory)) continue;
+    if (!((*access)->kind & ACCESS_WRITE) || !is_access_to(nest->analysis, *access, memory)) continue;
     if (only || (*access)->is_unseen || is_in_loop(*access)) return false;
     only = *access;
   }
@@ -98,7 +88,7 @@ static bool is_set_by_some(const struct nest *nest, struct location *memory) {
 static const struct node *surely_unset_read(const struct nest *nest,
                                             const struct private_variable *own) {
   struct analysis *analysis = nest->analysis;
-  struct location *memory = memory_of(analysis, own);
+  struct location *memory = private_memory(analysis, own);
   /* A called function that names it has an error of its own. */
   if (!memory || (own->variable->is_static && nest->callees.visible.count)) return NULL;
   const struct node *first =
@@ -106,7 +96,7 @@ static const struct node *surely_unset_read(const struct nest *nest,
   for (size_t i = 0; i < analysis->accesses.count; i++) {
     const struct access *read = analysis->accesses.items[i];
     if (!(read->kind & ACCESS_READ) || !read->lvalue || is_in_call(read) || is_conditional(read) ||
-        (is_private_scalar(own) && read->node != first) || !is_to(analysis, read, memory) ||
+        (is_private_scalar(own) && read->node != first) || !is_access_to(analysis, read, memory) ||
         variable_at(read->address) != own->variable)
       continue;
     if (!may_be_set(nest, memory, read, first ? i : analysis->accesses.count) ||
@@ -119,11 +109,11 @@ static const struct node *surely_unset_read(const struct nest *nest,
 /* The two analyses have their own terms, but offsets in one variable can be compared. */
 static bool is_changed_by_body(const struct nest *nest, const struct private_variable *own,
                                const struct access *read) {
-  struct location *memory = memory_of(nest->analysis, own);
+  struct location *memory = private_memory(nest->analysis, own);
   bool has_offset = read->lvalue && read->bytes && root_of(read->lvalue) == own->variable;
   EACH (each, nest->analysis->accesses) {
     const struct access *store = *each;
-    if (!(store->kind & ACCESS_WRITE) || !is_to(nest->analysis, store, memory)) continue;
+    if (!(store->kind & ACCESS_WRITE) || !is_access_to(nest->analysis, store, memory)) continue;
     struct interval at = store->address.bounds, wanted = read->address.bounds;
     if (!has_offset || !store->bytes || variable_at(store->address) != own->variable ||
         (at.low < wanted.high + read->bytes && wanted.low < at.high + store->bytes))
@@ -146,12 +136,12 @@ static bool is_outside_section(const struct nest *nest, const struct private_var
 static const struct node *stale_element(const struct nest *nest,
                                         const struct private_variable *own) {
   struct analysis *whole = analyse_function(nest->unit, nest->function);
-  struct location *memory = memory_of(whole, own);
+  struct location *memory = private_memory(whole, own);
   struct map reads = {0}, writes = {0};
-  if (!memory || !memory_of(nest->analysis, own)) return NULL;
+  if (!memory || !private_memory(nest->analysis, own)) return NULL;
   EACH (each, whole->accesses) {
     const struct access *access = *each;
-    bool is_to_it = is_to(whole, access, memory);
+    bool is_to_it = is_access_to(whole, access, memory);
     if (access->kind & ACCESS_WRITE) {
       if (is_to_it || (memory->outside && !variable_at(access->address)))
         set_add(&writes, access->site);

@@ -6,8 +6,10 @@
 
 static void put_signature(struct cuda *cuda, struct text *out, const struct function *function,
                           const char *name, bool is_definition) {
-  bool is_shared = function->kind == CALL_EXTERNAL || function->is_exported;
+  bool is_clone = name != map_get(&cuda->file_names, function);
+  bool is_shared = !is_clone && (function->kind == CALL_EXTERNAL || function->is_exported);
   struct text parameters = {0};
+  if (is_clone) text_add(&parameters, "const kpar::watcher &kpar_w");
   EACH (each, function->parameters) {
     const char *own = is_definition ? fresh_name(cuda, (*each)->name) : "";
     if (is_definition) map_put(&cuda->names, *each, own);
@@ -31,19 +33,30 @@ const char *function_name(struct cuda *cuda, const struct function *function) {
   return name;
 }
 
+const char *clone_on_device(struct cuda *cuda, const struct function *function) {
+  if (!cuda->watching || !map_get(&cuda->unit->device_clones, function)) return NULL;
+  const char *name = format("%swatched", device_identifier(function->name));
+  if (set_add2(&cuda->defined, function, cuda)) {
+    put_signature(cuda, &cuda->declarations, function, name, false);
+    text_add(&cuda->declarations, ";\n");
+  }
+  return name;
+}
+
 static void start_code(struct cuda *cuda, const struct function *function,
-                       const struct device_code *code) {
+                       const struct device_code *code, bool watching) {
+  cuda->watching = watching;
   cuda->function = function;
   cuda->code = code;
-  cuda->names = cuda->taken = (struct map){0};
+  cuda->names = cuda->taken = cuda->replaced = (struct map){0};
   cuda->file = NULL;
 }
 
-static void put_function(struct cuda *cuda, const struct function *function) {
+static void put_function(struct cuda *cuda, const struct function *function, bool watching) {
   const struct node *body = function->device->body;
-  start_code(cuda, function, function->device);
+  start_code(cuda, function, function->device, watching);
   put_line(cuda, offset_of(body));
-  put_signature(cuda, &cuda->out, function, function_name(cuda, function), true);
+  put_signature(cuda, &cuda->out, function, watching ? clone_on_device(cuda, function) : function_name(cuda, function), true);
   put(cuda, " {\n");
   put_temporaries(cuda);
   EACH_CHILD (part, body) put_statement(cuda, part);
@@ -74,17 +87,25 @@ static void declare_globals(struct cuda *cuda, const struct reach *reach) {
 const char *emit_cuda(struct unit *unit) {
   struct cuda cuda = {.unit = unit};
   struct text file = {0};
-  EACH (function, unit->device_functions) put_function(&cuda, *function);
+  bool watches = false;
+  EACH (function, unit->device_functions) {
+    put_function(&cuda, *function, false);
+    if (map_get(&unit->device_clones, *function)) put_function(&cuda, *function, true);
+  }
   EACH (exported, unit->exported) declare_globals(&cuda, &exported->reach);
   EACH (kernel, unit->kernels) {
     if (!(*kernel)->symbol) continue;
-    start_code(&cuda, (*kernel)->nest->function, &(*kernel)->code);
-    put_kernel(&cuda, cuda.kernel = *kernel);
+    for (int watching = 0; watching <= (watched_symbol(*kernel) != NULL); watching++) {
+      start_code(&cuda, (*kernel)->nest->function, &(*kernel)->code, watching);
+      put_kernel(&cuda, cuda.kernel = *kernel);
+      watches |= watching;
+    }
     declare_globals(&cuda, &(*kernel)->reach);
   }
   /* These lines tell kparcc what to ask of nvcc. Under fast math the host flushes subnormals. */
-  text_add(&file, "%s#include <kpar/device.cuh>\n\n",
-           unit->relocatable ? "// kpar: relocatable\n" : "");
+  text_add(&file, "%s#include <kpar/device.cuh>\n%s\n",
+           unit->relocatable ? "// kpar: relocatable\n" : "",
+           watches ? "#include <kpar/device/watch.cuh>\n" : "");
   add_indented(&file, text_string(&cuda.declarations));
   add_indented(&file, text_string(&cuda.out));
   if (!unit->may_contract) text_add(&file, "// kpar: no contraction\n");

@@ -22,6 +22,8 @@ struct cuda {
   const struct device_code *code;
   struct map names, taken; /* by variable or label; and how often each name was given */
   struct map replaced;     /* by node: what stands in its place */
+  bool watching;           /* it gets its probes */
+  struct map open_probes;
   const struct nest *nest; /* of the innermost iteration */
   const char *group;       /* the threads that run it together */
   const char *file;        /* of the latest #line */
@@ -111,10 +113,17 @@ void cuda_open_arrays(struct cuda *cuda, const struct nest *nest);
 void cuda_close_arrays(struct cuda *cuda, const struct nest *nest);
 void cuda_fold_arrays(struct cuda *cuda, const struct nest *nest);
 
+/* cuda_watch.c. The first does nothing outside watched code; the others are only for that. */
+bool put_if_probed(struct cuda *cuda, const struct node *node);
+void cuda_watch_iteration(struct cuda *cuda, const struct nest *nest);
+void cuda_watch_loop(struct cuda *cuda, const struct nest *nest, bool has_run);
+void cuda_watch_private(struct cuda *cuda, struct variable *variable); /* just declared */
+
 /* cuda_kernels.c */
-void put_kernel(struct cuda *cuda, const struct kernel *kernel);
+void put_kernel(struct cuda *cuda, const struct kernel *kernel); /* or its watched copy */
 
 /* cuda.c */
 const char *function_name(struct cuda *cuda, const struct function *function);
+const char *clone_on_device(struct cuda *cuda, const struct function *function); /* or null */
 
 #endif

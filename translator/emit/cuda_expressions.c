@@ -180,8 +180,11 @@ static struct affixes callee_of(struct cuda *cuda, const struct node *call) {
   case CALL_ABORT: return (struct affixes){"kpar::abort()", NULL};
   case CALL_FENCE: return (struct affixes){"kpar::atomic_fence()", NULL};
   case CALL_NOTHING: return (struct affixes){format("((%s)0)", value_name(cuda, call->type)), NULL};
-  default: return (struct affixes){format("%s(", function_name(cuda, function)), ")"};
+  default: break;
   }
+  const char *clone = clone_on_device(cuda, function);
+  if (clone) return (struct affixes){format("%s(kpar_w%s", clone, argument(call, 0) ? ", " : ""), ")"};
+  return (struct affixes){format("%s(", function_name(cuda, function)), ")"};
 }
 
 static void put_call(struct cuda *cuda, const struct node *call) {
@@ -206,6 +209,7 @@ void put_expression(struct cuda *cuda, const struct node *node) {
     put(cuda, "%s", replacement);
     return;
   }
+  if (put_if_probed(cuda, node)) return;
   switch (node->kind) {
   case NODE_VARIABLE: put(cuda, "%s", variable_text(cuda, node->variable, node->type)); break;
   case NODE_ELEMENT: put_element(cuda, node); break;

@@ -124,13 +124,17 @@ static void unordered(struct cuda *cuda, const struct kernel *kernel) {
              nest->light ? "KPAR_UNROLL" : "1", nest->id);
   } else {
     text_add(&cuda->out, "kpar::each<%zu, %s>(kpar_g, ", rank,
-             !nest->light ? "1"
+             !nest->light || cuda->watching ? "1"
              : rank > 2   ? "KPAR_DEEP_UNROLL"
                           : "KPAR_UNROLL");
   }
   put_iteration(cuda, cuda->code->body, "kpar_team");
   text_add(&cuda->out, ");\n");
   if (nest->targets.count) finish_reduction(cuda, nest);
+}
+
+static const char *body_name(const struct cuda *cuda) {
+  return format("%s_body", cuda->watching ? watched_symbol(cuda->kernel) : cuda->kernel->symbol);
 }
 
 static void entry_point(struct cuda *cuda, const struct kernel *kernel, const char *symbol,
@@ -140,19 +144,25 @@ static void entry_point(struct cuda *cuda, const struct kernel *kernel, const ch
           ? format("__launch_bounds__(KPAR_SCAN_THREADS(%zu), KPAR_SCAN_BLOCKS(%zu)) ",
                    kernel->partial_bytes, kernel->partial_bytes)
           : "";
-  text_add(&cuda->out, "extern \"C\" __global__ void %s%s(%s) {\n%s_body(%s);\n}\n\n", bounds,
-           symbol, parameters(cuda, form), kernel->symbol, parameters(cuda, OF_CALL));
+  text_add(&cuda->out, "extern \"C\" __global__ void %s%s(%s) {\n%s(%s);\n}\n\n", bounds,
+           symbol, parameters(cuda, form), body_name(cuda), parameters(cuda, OF_CALL));
 }
 
-void put_kernel(struct cuda *cuda, const struct kernel *kernel) {
+static void define_types(struct cuda *cuda, const struct kernel *kernel) {
   const struct nest *nest = kernel->nest;
   EACH_NODE (node, kernel->code.body)
     if (node->kind == NODE_PARALLEL) cuda_target_types(cuda, node->nest);
   if (has_partial(nest))
     text_add(&cuda->out, "static_assert(sizeof(kpar_p%u) == %zu, \"the launch plan's size\");\n",
              nest->id, kernel->partial_bytes);
+}
+
+void put_kernel(struct cuda *cuda, const struct kernel *kernel) {
+  const struct nest *nest = kernel->nest;
+  if (!cuda->watching) define_types(cuda, kernel);
   put_line(cuda, nest->offset);
-  put(cuda, "static KPAR_INLINE void %s_body(%s) {\n", kernel->symbol, parameters(cuda, OF_BODY));
+  put(cuda, "static KPAR_INLINE void %s(%s) {\n", body_name(cuda), parameters(cuda, OF_BODY));
+  if (cuda->watching) put(cuda, "if (kpar_g.watch->is_undoing) return kpar::undo(kpar_g.watch);\n");
   place_scratch(cuda, kernel);
   EACH (target, nest->targets) {
     const char *name = target->name;
@@ -169,7 +179,7 @@ void put_kernel(struct cuda *cuda, const struct kernel *kernel) {
   else
     unordered(cuda, kernel);
   text_add(&cuda->out, "}\n\n");
-  entry_point(cuda, kernel, kernel->symbol, OF_ENTRY);
-  if (distinct_symbol(kernel))
+  entry_point(cuda, kernel, cuda->watching ? watched_symbol(kernel) : kernel->symbol, OF_ENTRY);
+  if (distinct_symbol(kernel) && !cuda->watching)
     entry_point(cuda, kernel, distinct_symbol(kernel), OF_DISTINCT_ENTRY);
 }

@@ -37,7 +37,7 @@ static void spread(struct cuda *cuda, const struct node *parallel) {
   else
     text_add(&cuda->out, "%skpar::spread<%s, %zu, %s>(%s, {",
              first_lane_only ? "if (kpar_lanes.rank == 0) " : "", count, nest->loops.count,
-             nest->brief && nest->regular ? "KPAR_UNROLL" : "1", crew);
+             nest->brief && nest->regular && !cuda->watching ? "KPAR_UNROLL" : "1", crew);
   EACH (loop, nest->loops) {
     text_add(&cuda->out, "kpar_l%u_count, ", loop->id);
   }
@@ -51,6 +51,7 @@ void put_inner_loop(struct cuda *cuda, const struct node *parallel) {
   const char *group = cuda->group;
   unsigned id = nest->id;
   cuda_start_partials(cuda, nest);
+  if (cuda->watching) cuda_watch_loop(cuda, nest, false);
   if (nest->pattern == KPAR_PATTERN_SCAN) {
     text_add(&cuda->out, "kpar::scan_group(%s, kpar_l%u_count, kpar_p%u_start, kpar_p%u_total, ",
              group, nest->loops.items[0].id, id, id);
@@ -62,6 +63,7 @@ void put_inner_loop(struct cuda *cuda, const struct node *parallel) {
     if (has_partial(nest))
       text_add(&cuda->out, "kpar_p%u_total.join(%s.reduce(kpar_p%u_own));\n", id, group, id);
   }
+  if (cuda->watching) cuda_watch_loop(cuda, nest, true);
   EACH (target, nest->targets) {
     if (in_partial(target))
       text_add(&cuda->out, "%s_total = kpar_p%u_total.%s;\n", target->name, id, target->name);
@@ -105,6 +107,7 @@ void put_iteration(struct cuda *cuda, const struct node *parallel, const char *g
   else if (joins_in_order(nest) && (nest->level || !nest->grouped))
     text_add(&cuda->out, ", kpar_p%u &kpar_p%u_own", nest->id, nest->id);
   text_add(&cuda->out, ") KPAR_LAMBDA {\n");
+  if (cuda->watching) cuda_watch_iteration(cuda, nest);
   if (!nest->outer) put_temporaries(cuda);
   cuda_bind_targets(cuda, nest);
   put(cuda, "do %Bwhile (0);\n", child(parallel, 0));

@@ -135,6 +135,7 @@ void put_declaration(struct cuda *cuda, const struct node *node) {
     declare_in_storage(cuda, node, storage);
   else if (!outlasts_its_expression(node))
     declare_local(cuda, node->variable);
+  if (cuda->watching) cuda_watch_private(cuda, node->variable);
   if (child(node, 0)) put_initialiser(cuda, node->variable, child(node, 0), ";\n");
 }
 

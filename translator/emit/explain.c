@@ -1,5 +1,9 @@
 /* Describes each kernel for --kpar-explain. */
+#include "analysis/access.h"
 #include "emit.h"
+
+#include <kpar/watch.h>
+#include <string.h>
 
 static void add_names(struct text *out, const char *heading, string_list names) {
   if (!names.count) return;
@@ -34,13 +38,37 @@ static void add_variables(struct text *out, const struct kernel *kernel) {
   add_names(out, "writes", written);
 }
 
-static void add_test(struct text *out, const struct launch_test *test) {
-  string_list texts = {0};
-  struct map seen = {0};
-  if (test)
-    EACH (access, test->accesses)
-      if (set_add(&seen, intern(access->text))) *APPEND(texts) = access->text;
-  add_names(out, "tested at launch", texts);
+static void add_once(string_list *texts, const char *text) {
+  EACH (known, *texts)
+    if (strcmp(*known, text) == 0) return;
+  *APPEND(*texts) = text;
+}
+
+static const char *settled_by(const struct kernel *kernel) {
+  const struct launch_test *test = kernel->test;
+  if (is_vouched_for(kernel->nest)) return "not checked, as it is marked independent";
+  if (!test) return "none, as proven when compiling";
+  if (test->flags & (KPAR_NEEDS_WATCH | KPAR_NEEDS_DEVICE_WATCH)) return "watched while it runs";
+  return test->flags & (KPAR_WATCHES_ON_HOST | KPAR_WATCHES_ON_DEVICE)
+             ? "tested at launch, and watched if that leaves a doubt"
+             : "tested at launch";
+}
+
+static void add_dependences(struct text *out, const struct kernel *kernel) {
+  const unsigned doubts = KPAR_WATCH_LEVELS | KPAR_WATCH_PRIVATE | KPAR_WATCH_EXTENTS;
+  string_list tested = {0}, watched = {0};
+  if (kernel->nest->in_order) return;
+  text_add(out, "  dependences: %s\n", settled_by(kernel));
+  if (calls_unseen(&kernel->nest->callees) || kernel->nest->analysis->may_lock)
+    text_add(out, "  not checked: code that kpar cannot see, and what a lock may guard\n");
+  if (!kernel->test) return;
+  EACH (access, kernel->test->accesses)
+    if (access->uses & KPAR_IS_LATTICE) add_once(&tested, access->text);
+  EACH (access, kernel->test->watched)
+    if (!access->always || (access->always | access->at_times) & doubts)
+      add_once(&watched, access->text);
+  add_names(out, "tested", tested);
+  add_names(out, "watched", watched);
 }
 
 static void add_barriers(struct text *out, const struct unit *unit, const struct node *node,
@@ -77,7 +105,7 @@ static void add_kernel(struct text *out, const struct unit *unit, const struct k
   EACH_TARGET (target, nest)
     text_add(out, "  target: %s (%s)\n", target->text, operator_name(target->op));
   add_variables(out, kernel);
-  add_test(out, kernel->test);
+  add_dependences(out, kernel);
   EACH (scratch, kernel->scratch) add_scratch(out, scratch);
   add_barriers(out, unit, kernel->code.body, "team");
   if (nest->waits_after_body) text_add(out, "  barrier: team, before its scratch is reused\n");

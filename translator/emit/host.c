@@ -51,6 +51,10 @@ static void copy_plain(struct host *host, struct range range) {
   }
 }
 
+static bool counts(const struct host *host, const struct site *site) {
+  return host->watching || (site->kind != SITE_PROBE && site->kind != SITE_WATCHED_TEXT);
+}
+
 /* The outermost site that comes first in the range, or null. */
 static const struct site *first_site(const struct host *host, struct range range, size_t after) {
   const struct site *sites = host->unit->sites.items;
@@ -63,7 +67,7 @@ static const struct site *first_site(const struct host *host, struct range range
       high = middle;
   }
   for (; low < host->unit->sites.count && sites[low].range.begin < range.end; low++)
-    if (!host->open[low] && sites[low].range.end <= range.end) return &sites[low];
+    if (!host->open[low] && sites[low].range.end <= range.end && counts(host, &sites[low])) return &sites[low];
   return NULL;
 }
 
@@ -78,20 +82,35 @@ static const char *pool_initialiser(const struct site *site) {
   return format(" = (__typeof__(%s))%s", site->text, block);
 }
 
+/* The test for dependences may want to know where a loop's bound lies. */
+static const char *load_at_launch(const struct host *host, const struct site *site,
+                                  const char *lvalue) {
+  const struct launch_test *test = host->kernel->test;
+  const char *at = format("kpar_load%zu", site_number(host, site));
+  size_t value =
+      test ? (size_t)map_get2(&test->bounds, (void *)site->range.begin, (void *)site->range.end) : 0;
+  return format("__extension__({ __auto_type %s = &(%s); %s*(__typeof__(%s))kpar_readable(%s, sizeof "
+                "*%s); })",
+                at, lvalue, value ? format("kpar_tested[%zu] = (long)%s; ", value - 1, at) : "", at,
+                at, at);
+}
+
+static bool is_text(const struct site *site) {
+  return site->kind == SITE_TEXT || site->kind == SITE_WATCHED_TEXT;
+}
+
 static const char *inline_site(struct host *host, const struct site *site) {
   if (site->kind == SITE_POOL) return pool_initialiser(site);
-  if (site->kind == SITE_TEXT) return site->text;
+  if (is_text(site)) return site->text;
   host->open[site_number(host, site)] = true;
-  const char *lvalue = host_expression(host, site->range);
+  const char *lvalue = site->probe ? host_probe(host, site->probe) : host_expression(host, site->range);
   host->open[site_number(host, site)] = false;
+  if (site->probe) return lvalue;
   if (site->kind == SITE_NOTE_NAN)
     return format("__extension__({ __auto_type kpar_operand = (%s); %s |= kpar_operand != "
                   "kpar_operand; kpar_operand; })",
                   lvalue, site->text);
-  return format("__extension__({ __auto_type kpar_load%zu = &(%s); *(__typeof__(kpar_load%zu))"
-                "kpar_readable(kpar_load%zu, sizeof *kpar_load%zu); })",
-                site_number(host, site), lvalue, site_number(host, site), site_number(host, site),
-                site_number(host, site));
+  return site->kind == SITE_LOAD ? load_at_launch(host, site, lvalue) : lvalue;
 }
 
 const char *host_expression(struct host *host, struct range range) {
@@ -131,6 +150,8 @@ static void statement_site(struct host *host, const struct site *site) {
   case SITE_ATOMIC: host_atomic(host, &site->atomic); break;
   case SITE_HINTS: host_hints(host, site); break;
   case SITE_DATA: host_data(host, site); break;
+  case SITE_WATCHED_CODE: host_watched_code(host, site); break;
+  case SITE_CLONE: host_clone(host, site); break;
   case SITE_FINAL:
     host_add(host, "{ if (kpar_final) {");
     host_copy(host, site->statement);
@@ -150,7 +171,7 @@ static void copy_from_here(struct host *host, struct range range) {
     if (site->kind == SITE_LOAD) continue;
     copy_plain(host, (struct range){range.begin, site->range.begin});
     const struct line *line = source_line(&host->unit->source, site->range.begin);
-    if (site->kind == SITE_TEXT && site->range.end <= line->range.end) {
+    if (is_text(site) && site->range.end <= line->range.end) {
       text_add(&host->out, "%s", site->text);
     } else {
       statement_site(host, site);
@@ -170,7 +191,8 @@ static int site_order(const void *left, const void *right) {
   const struct site *a = left, *b = right;
   if (a->range.begin != b->range.begin) return a->range.begin < b->range.begin ? -1 : 1;
   if (a->range.end != b->range.end) return a->range.end > b->range.end ? -1 : 1;
-  return (int)a->kind - (int)b->kind;
+  return a->probe && b->probe ? (int)a->probe->form - (int)b->probe->form
+                              : (int)a->kind - (int)b->kind;
 }
 
 const char *emit_host(struct unit *unit) {

@@ -10,6 +10,7 @@ struct host {
   const struct line *anchor;   /* generated lines count as this one */
   const struct kernel *kernel; /* being emitted */
   bool repeating;              /* a second copy of the user's text, which must not warn again */
+  bool watching;               /* the text gets its probes */
   unsigned depth;              /* of the sites being emitted */
   struct map checked;          /* records whose layout is */
   bool *open;                  /* for each site: being emitted */
@@ -38,16 +39,31 @@ void host_known_starts(struct host *host, const struct nest *nest);
 /* Runs the iterations numbered from `begin` up to `end`, which are expressions. */
 void host_iterations(struct host *host, const struct nest *nest, const char *begin,
                      const char *end);
+void host_plain_iterations(struct host *host, const struct nest *nest, const char *begin,
+                           const char *end); /* where the launch is not watched */
 void host_inner_loop(struct host *host, const struct site *site);
-void host_hints(struct host *host, const struct site *site);
 
-/* host_atomic.c, host_data.c */
+/* host_hints.c, host_atomic.c, host_data.c */
+void host_hints(struct host *host, const struct site *site);
 void host_atomic(struct host *host, const struct atomic *atomic);
 void host_data(struct host *host, const struct site *site);
 
 /* host_launch_test.c. The first returns the last arguments of kpar_begin_tested. */
 const char *host_test_values(struct host *host, const struct kernel *kernel);
 void host_test_table(struct host *host, const struct kernel *kernel);
+
+/* host_watch.c */
+const char *host_probe(struct host *host, const struct probe *probe);
+void host_watched_code(struct host *host, const struct site *site);
+void host_clone(struct host *host, const struct site *site);
+void host_clone_table(struct host *host, bool is_defined);
+void host_local_labels(struct host *host, const struct node *body); /* first in a block */
+void host_watch_private(struct host *host, const struct private_variable *own);
+void host_watch_target(struct host *host, const struct target *target); /* before its store */
+
+static inline bool is_watched_on_host(const struct kernel *kernel) {
+  return kernel->test && kernel->test->flags & KPAR_WATCHES_ON_HOST;
+}
 
 /* host_kernel.c */
 void host_kernel(struct host *host, const struct site *site);

@@ -176,12 +176,14 @@ void host_kernel(struct host *host, const struct site *site) {
       check_apart(host, earlier, target);
   }
   host_add(host, "{");
+  if (kernel->test) host_add(host, "long kpar_tested[%zu] = {0};", larger(kernel->test->values.count, 1));
   if (nest->loops.count) host_trip_counts(host, nest);
   host_add(host, "const unsigned long kpar_trips = %s;", total_trips(nest));
   submit(host, kernel);
-  host_add(host, "if (kpar_launch.on_host && kpar_trips) {");
+  host_add(host, "if (kpar_launch.on_host && kpar_trips) do {");
   run_on_host(host, kernel);
-  host_add(host, "}\nkpar_end(&kpar_launch);");
+  host_add(host, "} while (%s);\nkpar_end(&kpar_launch);",
+           is_watched_on_host(kernel) ? "kpar_launch.watch && kpar_run_again(&kpar_launch)" : "0");
   host_final_indices(host, nest);
   host_add(host, "}");
   EACH (target, nest->targets) {

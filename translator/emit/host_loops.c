@@ -70,6 +70,7 @@ static void declare_private(struct host *host, const struct private_variable *va
 static void body(struct host *host, const struct nest *nest) {
   EACH (variable, nest->privates) {
     declare_private(host, variable);
+    if (host->watching && !nest->outer) host_watch_private(host, variable);
   }
   host_copy(host, nest->body->range);
 }
@@ -122,6 +123,8 @@ static void counted_loop(struct host *host, const struct nest *nest, const char 
   if (in_lanes) simd_directive(host, nest);
   host_add(host, "for (%s = %s_begin; %s %s) {\n%s %s = %s;", k, k, k, format(advance, k, k),
            type_of(loop), loop->index->name, index);
+  if (host->watching && !nest->outer)
+    host_add(host, "if (!kpar_watch_next(kpar_launch.watch)) continue;");
   body(host, nest);
   host_add(host, "} }");
 }
@@ -135,10 +138,12 @@ static void second_copy(struct host *host, const struct nest *nest, const char *
   host->repeating = repeating;
 }
 
-/* Lanes start from 0.0, so a sum that is -0.0 so far stays out of them. An `else` must follow. */
-static void keep_negative_zeros(struct host *host, const struct nest *nest, const char *begin,
+/* Lanes start from 0.0, so a sum that is -0.0 so far stays out of them. So does a loop whose guard
+ * fails. An `else` must follow. */
+static void unless_lanes_differ(struct host *host, const struct nest *nest, const char *begin,
                                 const char *end) {
   struct text test = {0};
+  if (nest->lane_guard && *nest->lane_guard) text_add(&test, " || !kpar_apart%u", nest->id);
   EACH (target, nest->targets) {
     if (is_floating_sum(target)) text_add(&test, " || %s", has_negative_zero(target, target->name));
   }
@@ -150,14 +155,15 @@ static void keep_negative_zeros(struct host *host, const struct nest *nest, cons
 
 static void innermost(struct host *host, const struct nest *nest, const char *begin,
                       const char *end) {
-  if (!nest->vectorize || nest->pattern != KPAR_PATTERN_SCAN) {
-    if (nest->vectorize) keep_negative_zeros(host, nest, begin, end);
-    counted_loop(host, nest, begin, end, nest->vectorize);
+  bool in_lanes = nest->vectorize && !host->watching;
+  if (!in_lanes || nest->pattern != KPAR_PATTERN_SCAN) {
+    if (in_lanes) unless_lanes_differ(host, nest, begin, end);
+    counted_loop(host, nest, begin, end, in_lanes);
     return;
   }
   /* Only the first pass is a plain sum. */
   host_add(host, "if (!kpar_final) { const int kpar_final = 0;");
-  keep_negative_zeros(host, nest, begin, end);
+  unless_lanes_differ(host, nest, begin, end);
   second_copy(host, nest, begin, end, true);
   host_add(host, "} else");
   counted_loop(host, nest, begin, end, false);
@@ -222,8 +228,8 @@ static void iterations(struct host *host, const struct nest *nest, const char *b
 }
 
 /* Where the launch has found a dependence, vector lanes get one iteration at a time. */
-void host_iterations(struct host *host, const struct nest *nest, const char *begin,
-                     const char *end) {
+void host_plain_iterations(struct host *host, const struct nest *nest, const char *begin,
+                           const char *end) {
   if (!host->kernel->test || !nest->vectorize) {
     iterations(host, nest, begin, end);
     return;
@@ -236,13 +242,44 @@ void host_iterations(struct host *host, const struct nest *nest, const char *beg
   host_add(host, "} while (kpar_next < %s); }", end);
 }
 
+static void watched_iterations(struct host *host, const struct nest *nest, const char *begin,
+                               const char *end) {
+  const struct kernel *kernel = host->kernel;
+  host->watching = true;
+  host->repeating = !kernel->test->is_in_place;
+  host_add(host, "{");
+  if (host->repeating) host_local_labels(host, nest->body);
+  host_add(host,
+           "kpar_watch_enter(kpar_launch.watch, %s, kpar_thread_number(), __builtin_dwarf_cfa(), %s, "
+           "%u);",
+           begin, kernel->buffers ? "kpar_buffers" : "0", kernel->buffers);
+  iterations(host, nest, begin, end);
+  host_add(host, "kpar_watch_leave(kpar_launch.watch); }");
+  host->watching = host->repeating = false;
+}
+
+void host_iterations(struct host *host, const struct nest *nest, const char *begin,
+                     const char *end) {
+  bool is_watched = is_watched_on_host(host->kernel);
+  if (!is_watched || !host->kernel->test->is_in_place) {
+    if (is_watched) host_add(host, "if (__builtin_expect(!kpar_launch.watch, 1)) {");
+    host_plain_iterations(host, nest, begin, end);
+    if (is_watched) host_add(host, "} else");
+  }
+  if (is_watched) watched_iterations(host, nest, begin, end);
+}
+
 /* GCC adds the iterations that fill no vector to a lane in memory, and then stalls on loading the
  * lanes. That is much of a short reduction's time, so those iterations get a loop of their own. */
 static void inner_row(struct host *host, const struct nest *nest, const char *count) {
   enum { LANES = 8 };
+  if (host->watching) {
+    counted_loop(host, nest, "0", count, false);
+    return;
+  }
   bool splits = nest->targets.count && !host->unit->clang_host;
   const char *whole = splits ? format("%s / %d * %d", count, LANES, LANES) : count;
-  keep_negative_zeros(host, nest, "0", whole);
+  unless_lanes_differ(host, nest, "0", whole);
   counted_loop(host, nest, "0", whole, true);
   if (splits) second_copy(host, nest, whole, count, false);
 }
@@ -279,42 +316,15 @@ void host_inner_loop(struct host *host, const struct site *site) {
     host_add(host, "%s_type %s = %s ? %s : 0;", target->name, target->name,
              target->host.exists ? target->host.exists : "1", target->host.lvalue);
   }
+  if (*nest->lane_guard && !host->watching)
+    host_add(host, "const int kpar_apart%u = %s;", nest->id, nest->lane_guard);
   whole_nest(host, nest, nest->loops.items);
   EACH (target, nest->targets) {
+    if (host->watching) host_watch_target(host, target);
     host_add(host, "if (%s) %s = %s;", target->host.exists ? target->host.exists : "1",
              target->host.lvalue, target->name);
   }
   host_add(host, "}");
   host_final_indices(host, nest);
   host_add(host, "}");
-}
-
-static void clang_hints(struct host *host, const struct hints *hints) {
-  if (hints->independent || hints->vectorize)
-    host_add(host, "#pragma clang loop vectorize(%s)",
-             hints->independent ? "assume_safety" : "enable");
-  if (hints->unroll_count)
-    host_add(host, "#pragma clang loop unroll_count(%ld)", hints->unroll_count);
-  else if (hints->unroll)
-    host_add(host, "#pragma clang loop unroll(enable)");
-}
-
-/* GCC takes `omp simd`, its only way to ask for vectors, with no other hint. It also needs a count
- * to unroll by. */
-static void gcc_hints(struct host *host, const struct hints *hints) {
-  if (hints->independent && hints->vectorize) {
-    host_add(host, "#pragma omp simd");
-    return;
-  }
-  if (hints->independent) host_add(host, "#pragma GCC ivdep");
-  if (hints->unroll)
-    host_add(host, "#pragma GCC unroll %ld", hints->unroll_count ? hints->unroll_count : 8);
-}
-
-void host_hints(struct host *host, const struct site *site) {
-  if (host->unit->clang_host)
-    clang_hints(host, &site->hints);
-  else
-    gcc_hints(host, &site->hints);
-  host_copy(host, site->range);
 }

@@ -31,7 +31,7 @@ static void declare_batches(struct host *host, const struct nest *nest) {
       rounds(nest) ? format("%d", (nest->light ? 1 : 4) * ROUNDING_CUTS) : "kpar_most";
   declare_thread_limit(host);
   host_add(host,
-           "unsigned long kpar_cuts = kpar_trips < %d ? 1 : %s;\n"
+           "unsigned long kpar_cuts = kpar_trips < %d || kpar_launch.collision ? 1 : %s;\n"
            "if (kpar_cuts > 1) kpar_cuts *= (kpar_trips - 1) / kpar_cuts / %d + 1;",
            fewest_to_cut(nest), cuts, CACHED_TRIPS);
   declare_chunks(host, "(kpar_trips - 1) / kpar_cuts + 1");

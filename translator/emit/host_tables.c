@@ -31,6 +31,7 @@ void host_prelude(struct host *host) {
                  "int kpar_thread_count(void) __asm__(\"omp_get_num_threads\");\n"
                  "int kpar_thread_limit(void) __asm__(\"omp_get_max_threads\");");
   if (host->unit->clang_host) host_add(host, "#pragma clang diagnostic ignored \"-Wpass-failed\"");
+  host_clone_table(host, false);
   EACH (kernel, host->unit->kernels) {
     host_add(host, "static struct kpar_kernel kpar_kernel%u;", (*kernel)->nest->id);
     if ((*kernel)->test)
@@ -135,11 +136,11 @@ static void describe_kernel(struct host *host, const struct kernel *kernel) {
   if (kernel->test) host_test_table(host, kernel);
   const char *reach = reach_entry(host, &kernel->reach, name);
   host_add(host,
-           "static struct kpar_kernel %s = {%s, %s, %u, %d, %u, %zu, %s, %s, %zu, %s_arguments, "
+           "static struct kpar_kernel %s = {%s, %s, %u, %d, %u, %zu, %s, %s, %s, %zu, %s_arguments, "
            "%s, %zu, %zu, 0};",
            name, quoted(kernel->name), quoted(line->file), line->number, nest->pattern,
            kernel->flags, nest->loops.count, quoted(kernel->symbol),
-           quoted(distinct_symbol(kernel)), kernel->arguments.count, name, reach,
+           quoted(distinct_symbol(kernel)), quoted(watched_symbol(kernel)), kernel->arguments.count, name, reach,
            kernel->partial_bytes, kernel->exchange_bytes);
 }
 
@@ -204,6 +205,7 @@ void host_tables(struct host *host) {
   const struct unit *unit = host->unit;
   if (!unit->kernels.count && !unit->exported.count && !unit->static_objects.count) return;
   host_layouts(host, NULL);
+  host_clone_table(host, true);
   describe_module(host);
   shapes(host);
   EACH (function, unit->exported) {

@@ -123,9 +123,10 @@ static void share_chunks(struct host *host, const struct kernel *kernel) {
 
 /* Even a region of one thread costs a system call, which is far more than a short loop does. */
 static void bypass_if_short(struct host *host, const struct nest *nest) {
-  host_add(host, "if (!kpar_launch.threaded) {");
+  host_add(host, "if (!kpar_launch.threaded%s) {",
+           is_watched_on_host(host->kernel) ? " && !kpar_launch.watch" : "");
   host->repeating = true;
-  host_iterations(host, nest, "0", "kpar_trips");
+  host_plain_iterations(host, nest, "0", "kpar_trips");
   host->repeating = false;
   host_add(host, "} else");
 }

@@ -137,3 +137,8 @@ const char *distinct_symbol(const struct kernel *kernel) {
   }
   return NULL;
 }
+
+const char *watched_symbol(const struct kernel *kernel) {
+  bool is_watched = kernel->test && kernel->test->flags & KPAR_WATCHES_ON_DEVICE;
+  return is_watched ? format("%s_watched", kernel->symbol) : NULL;
+}

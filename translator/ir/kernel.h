@@ -3,7 +3,7 @@
 #ifndef KPAR_IR_KERNEL_H
 #define KPAR_IR_KERNEL_H
 
-#include "nest.h"
+#include "watch.h"
 
 #include <stdint.h>
 
@@ -101,19 +101,6 @@ struct step {
   bool waits;            /* at a barrier, before it */
   bool once;             /* one thread runs it */
   variable_list changes; /* which every thread holds, and so are broadcast after it */
-};
-
-struct formula {
-  struct kpar_formula own;
-  const char *global; /* if its number is the address of one */
-};
-
-/* See struct kpar_test. */
-struct launch_test {
-  string_list values; /* host expressions */
-  LIST(struct formula) formulas;
-  LIST(struct kpar_tested_access) accesses;
-  LIST(struct kpar_tested_loop) loops;
 };
 
 struct kernel {

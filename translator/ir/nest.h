@@ -150,6 +150,8 @@ struct nest {
   struct callees callees;
   struct analysis *analysis;
 
+  const char *lane_guard; /* of an inner loop that is vectorised; see passes.h */
+
   bool serial;      /* on the device, one thread runs it as written */
   bool in_order;    /* on any backend, since nothing else gives its result */
   bool light;       /* no loop and no costly call */
@@ -173,6 +175,9 @@ static inline bool is_team(const struct nest *nest) {
   return nest->pragma && pragma_kind(nest->pragma) == DIRECTIVE_TEAM;
 }
 static inline bool is_scan(const struct nest *nest) { return nest->pattern == KPAR_PATTERN_SCAN; }
+static inline bool is_vouched_for(const struct nest *nest) {
+  return find_clause(&nest->pragma->syntax, CLAUSE_INDEPENDENT) != NULL;
+}
 const struct nest *kernel_of(const struct nest *nest);
 bool runs_on_host(const struct nest *nest);
 

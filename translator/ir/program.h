@@ -119,6 +119,10 @@ bool follows_pointer(const struct node *lvalue);        /* in its last step */
 struct variable *storage_of(const struct node *lvalue); /* null if it lies behind a pointer */
 struct variable *root_of(const struct node *lvalue);    /* where its way starts; may be null */
 size_t pointers_to(const struct node *lvalue);          /* how many its way follows */
+bool is_addressable(const struct node *lvalue); /* by a pointer of its type; a bit-field's struct */
+
+/* Of a scalar through a pointer or a subscript, of which a device may hold the only current copy. */
+bool is_memory_load(const struct node *node);
 
 /* pragma.c */
 

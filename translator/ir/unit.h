@@ -24,14 +24,18 @@ struct data_item {
 
 enum site_kind {
   SITE_NOTE_NAN, /* a value that sets the flag `text` if it is a NaN */
+  SITE_PROBE,    /* these two count only in watched code */
+  SITE_WATCHED_TEXT,
   SITE_TEXT,     /* becomes `text` */
   SITE_LOAD,     /* an lvalue that is read before a launch, and may lie in device memory */
   SITE_POOL,     /* follows the declarator of the pooled array `text` */
+  SITE_WATCHED_CODE, /* a function's body, which is always that */
+  SITE_CLONE, /* the last brace of `function`, whose watched clone follows */
   SITE_KERNEL,
   SITE_INNER_LOOP, /* rewritten if it vectorises; otherwise only given its private variables */
   SITE_FINAL,
   SITE_ATOMIC,
-  SITE_HINTS,
+  SITE_HINTS, /* with `text`, its claim of independence holds only if that does */
   SITE_DATA
 };
 
@@ -45,6 +49,8 @@ struct site {
   bool zeroed;
   struct kernel *kernel;
   struct nest *nest;
+  const struct function *function;
+  const struct probe *probe;
   struct atomic atomic;
   struct hints hints;
   enum directive_kind directive;
@@ -90,6 +96,11 @@ struct unit {
   struct map hints;          /* by loop */
   struct map kept_addresses; /* the answers of is_address_kept */
   node_list hinted_loops;
+  struct map access_numbers;      /* by a watched access's key: 1 + its number */
+  struct map probes, host_probes; /* see probe_on. The host's are sites, and this is only a set. */
+  struct map device_clones;       /* functions */
+  function_list host_clones;
+  struct map clone_numbers; /* by function: 1 + its number in that list */
   LIST(struct shape) shapes;
   const char *suffix; /* keeps device symbols apart where files are linked */
   bool has_device_code, relocatable;

@@ -84,6 +84,28 @@ struct variable *storage_of(const struct node *lvalue) {
   return lvalue->kind == NODE_VARIABLE ? lvalue->variable : NULL;
 }
 
+/* What a GPU cannot use includes the members of a big-endian struct. */
+bool is_addressable(const struct node *lvalue) {
+  for (; lvalue && !follows_pointer(lvalue); lvalue = step_back(lvalue)) {
+    if (!lvalue->is_lvalue || lvalue->kind == NODE_OTHER || lvalue->type->kind == TYPE_OTHER ||
+        (lvalue->kind == NODE_VARIABLE && lvalue->variable->is_register))
+      return false;
+    if (lvalue->kind == NODE_MEMBER &&
+        ((lvalue->gpu_problem && exists_on_gpu(lvalue->type)) ||
+         (!is_bit_field(lvalue) && lvalue->field->alignment < lvalue->type->plain->alignment)))
+      return false;
+  }
+  return !lvalue || !lvalue->type->is_under_aligned;
+}
+
+bool is_memory_load(const struct node *node) {
+  const struct node *lvalue = node->kind == NODE_LOAD ? child(node, 0) : NULL;
+  if (!lvalue || is_bit_field(lvalue) || !is_scalar(lvalue->type)) return false;
+  for (const struct node *step = lvalue; step; step = step_back(step))
+    if (step->kind == NODE_ELEMENT) return true;
+  return !root_of(lvalue);
+}
+
 void name_extents(struct map *texts, const struct type *type, const char *object) {
   const struct type *last = NULL;
   for (const struct type *each = type; each; each = each->element)

@@ -1,7 +1,9 @@
 /* See formulas.h. Terms are shared, so each becomes one formula. */
 #include "formulas.h"
 
-enum { MOST_FORMULAS = 1000, ONE = 1 };
+enum { MOST_FORMULAS = 2000 };
+
+static unsigned formula_of(struct formulas *formulas, const struct term *term);
 
 static unsigned add(struct formulas *formulas, struct formula formula) {
   if (formulas->test->formulas.count >= MOST_FORMULAS) return 0;
@@ -26,22 +28,22 @@ static unsigned apply(struct formulas *formulas, enum kpar_operation operation,
 struct formulas start_formulas(const struct kernel *kernel) {
   struct formulas formulas = {.kernel = kernel, .test = NEW(struct launch_test)};
   leaf(&formulas, KPAR_OP_NUMBER, 0);
-  leaf(&formulas, KPAR_OP_NUMBER, 1);
   EACH (loop, kernel->nest->loops)
     *APPEND(formulas.test->values) = format("kpar_l%u_count", loop->id);
   return formulas;
 }
 
-/* From 1; 0 if the loop cannot be counted. An inner loop comes after those that its span depends
- * on. */
+/* From 1; 0 if the loop cannot be counted. */
 static unsigned counter_of(struct formulas *formulas, const struct scope *loop) {
   if (loop->number >= 0) return (unsigned)loop->number + 1;
   uintptr_t known = (uintptr_t)map_get(&formulas->counters, loop);
   if (known) return (unsigned)known - 1;
-  unsigned span = loop->span ? formula_of(formulas, loop->span) : 0;
+  unsigned span = loop->span && !variance_of(loop->span) ? formula_of(formulas, loop->span) : 0;
   size_t number = formulas->kernel->nest->loops.count + formulas->test->loops.count + 1;
   if (!span || number > KPAR_MAX_COUNTERS) number = 0;
-  if (number) *APPEND(formulas->test->loops) = (struct kpar_tested_loop){span, loop->step};
+  bool is_parallel = loop->node->kind == NODE_PARALLEL && !is_vouched_for(loop->node->nest);
+  if (number)
+    *APPEND(formulas->test->loops) = (struct kpar_tested_loop){span, is_parallel, loop->step};
   map_put(&formulas->counters, loop, (void *)(number + 1));
   return (unsigned)number;
 }
@@ -52,30 +54,36 @@ static unsigned host_value(struct formulas *formulas, const char *text) {
   return number;
 }
 
+static bool is_global(const struct variable *variable) {
+  return variable->has_file_scope && !variable->is_thread_local && !variable->is_thread_private;
+}
+
 static unsigned address_of(struct formulas *formulas, const struct variable *variable) {
   const struct argument *argument = argument_for(formulas->kernel, variable);
   if (argument)
     return argument->kind == KPAR_ARGUMENT_OBJECT ? host_value(formulas, argument->host) : 0;
-  bool is_global = variable->has_file_scope && !variable->table;
-  return is_global ? add(formulas, (struct formula){.own.operation = KPAR_OP_NUMBER,
-                                                    .global = variable->name})
-                   : 0;
+  return is_global(variable) ? add(formulas, (struct formula){.own.operation = KPAR_OP_NUMBER,
+                                                              .global = variable->name})
+                             : 0;
 }
 
+/* Only of a named variable, since other memory may be the device's, or not there at all. */
 static unsigned loaded_value(struct formulas *formulas, const struct atom *load) {
   const struct term *address = load->address.term;
-  const struct argument *argument = argument_for(formulas->kernel, variable_at(load->address));
-  if (load->variance & IS_UNSTABLE || !is_scalar(load->type) || load->type->size > sizeof(long) ||
-      is_void(load->type))
+  const struct variable *variable = variable_at(load->address);
+  const struct type *type = load->type;
+  if (load->variance || !variable || address->count != 1 || type->size > sizeof(long) ||
+      !(is_integer(type) || is_pointer(type)) || address->constant < 0 ||
+      (size_t)address->constant + type->size > variable->type->size)
     return 0;
-  if (!argument || argument->kind == KPAR_ARGUMENT_OBJECT) {
-    unsigned from = formula_of(formulas, address);
-    return apply(formulas, KPAR_OP_LOAD, load->type, from, from, 0);
-  }
-  bool is_whole = address->count == 1 && !address->constant &&
-                  argument->kind != KPAR_ARGUMENT_TARGET &&
-                  (is_integer(argument->type) || is_pointer(argument->type));
-  return is_whole ? host_value(formulas, argument_value(formulas->kernel, argument)) : 0;
+  const struct argument *argument = argument_for(formulas->kernel, variable);
+  if (argument && argument->kind != KPAR_ARGUMENT_TARGET && same_type(argument->type, type))
+    return host_value(formulas, argument_value(formulas->kernel, argument));
+  if (!is_global(variable)) return 0;
+  formulas->test->flags |= KPAR_READS_GLOBALS;
+  return add(formulas, (struct formula){{KPAR_OP_GLOBAL, (unsigned char)type->size, type->is_signed,
+                                         0, 0, address->constant},
+                                        variable->name});
 }
 
 static unsigned atom_formula(struct formulas *formulas, const struct atom *atom);
@@ -89,8 +97,8 @@ static unsigned product_formula(struct formulas *formulas, const struct atom *pr
 }
 
 static unsigned operation_formula(struct formulas *formulas, const struct atom *atom) {
-  _Static_assert(KPAR_OP_EITHER - KPAR_OP_MULTIPLY == OP_EITHER - OP_MULTIPLY, "in the same order");
-  unsigned a = atom->type ? formula_of(formulas, atom->operands[0]) : 0;
+  _Static_assert(KPAR_OP_SHIFT_RIGHT - KPAR_OP_MULTIPLY == OP_SHIFT_RIGHT - OP_MULTIPLY, "in the same order");
+  unsigned a = atom->type && atom->op <= OP_SHIFT_RIGHT ? formula_of(formulas, atom->operands[0]) : 0;
   unsigned b = a ? formula_of(formulas, atom->operands[1]) : 0;
   return apply(formulas, atom->op ? atom->op - OP_MULTIPLY + KPAR_OP_MULTIPLY : KPAR_OP_CONVERT,
                atom->type, a, b, 0);
@@ -120,7 +128,7 @@ static unsigned atom_formula(struct formulas *formulas, const struct atom *atom)
   return known ? (unsigned)known - 1 : remember(formulas, atom, new_formula(formulas, atom));
 }
 
-unsigned formula_of(struct formulas *formulas, const struct term *term) {
+static unsigned formula_of(struct formulas *formulas, const struct term *term) {
   uintptr_t known = (uintptr_t)map_get(&formulas->known, term);
   if (known || !term) return term ? (unsigned)known - 1 : 0;
   const struct multiple *part = term->parts, *end = part + term->count;
@@ -133,48 +141,15 @@ unsigned formula_of(struct formulas *formulas, const struct term *term) {
   return remember(formulas, term, sum);
 }
 
-/* Conditions. */
+/* Lattices. */
 
-static unsigned both(struct formulas *formulas, unsigned a, unsigned b) {
-  return a == ONE ? b : b == ONE ? a : apply(formulas, KPAR_OP_BOTH, NULL, a, b, 0);
+static bool is_linear(const struct term *term) {
+  EACH_MULTIPLE (part, term)
+    if (!counter_in(part->atom)) return false;
+  return true;
 }
 
-static unsigned negation(struct formulas *formulas, unsigned a) {
-  return a ? apply(formulas, KPAR_OP_EQUAL, NULL, a, leaf(formulas, KPAR_OP_NUMBER, 0), 0) : 0;
-}
-
-static bool encloses(const struct scope *loop, const struct scope *inner) {
-  while (inner && inner != loop) inner = inner->outer;
-  return inner != NULL;
-}
-
-/* `here` is the place whose loops are being counted. */
-static unsigned branches_taken(struct formulas *formulas, const struct scope *scope,
-                               const struct scope *here) {
-  if (!scope) return ONE;
-  if (scope->is_never || scope->node->kind == NODE_SWITCH ||
-      (scope->kind == SCOPE_LOOP && !encloses(scope, here)))
-    return 0;
-  unsigned outer = branches_taken(formulas, scope->outer, here);
-  if (!outer || scope->kind == SCOPE_LOOP || !scope->tested) return outer;
-  unsigned tested =
-      is_floating(child(scope->node, 0)->type) ? 0 : formula_of(formulas, scope->tested);
-  return both(formulas, outer, scope->holds ? tested : negation(formulas, tested));
-}
-
-unsigned formula_of_guard(struct formulas *formulas, const struct position *position) {
-  uintptr_t known = (uintptr_t)map_get(&formulas->known, position);
-  if (known) return (unsigned)known - 1;
-  unsigned guard = branches_taken(formulas, position->scope, position->scope);
-  for (const struct scope *skip = position->skipped; skip && guard; skip = skip->outer)
-    guard = skip->node->kind == NODE_GOTO
-                ? 0
-                : both(formulas, guard,
-                       negation(formulas,
-                                branches_taken(formulas, skip->jump->scope, position->scope)));
-  return remember(formulas, position, guard);
-}
-
+/* Adds a bit for the counter of each inner loop round a place. False if one cannot be counted. */
 static bool add_loops(struct formulas *formulas, const struct scope *scope, unsigned *loops) {
   if (!scope) return true;
   if (!add_loops(formulas, scope->outer, loops)) return false;
@@ -184,6 +159,34 @@ static bool add_loops(struct formulas *formulas, const struct scope *scope, unsi
   return counter != 0;
 }
 
-bool find_loops(struct formulas *formulas, const struct position *position, unsigned *loops) {
-  return add_loops(formulas, position->scope, loops);
+/* Null unless the value that it stores is just a copy of an element. */
+static const struct term *source_of(const struct access *access) {
+  const struct term *stored = access->stored;
+  bool is_atom = stored && stored->count == 1 && !stored->constant && stored->parts->factor == 1;
+  return is_atom && stored->parts->atom->kind == ATOM_LOAD &&
+                 stored->parts->atom->variance & IS_UNSTABLE
+             ? stored->parts->atom->address.term
+             : NULL;
+}
+
+bool describe_lattice(struct formulas *formulas, const struct access *access,
+                      struct kpar_tested_access *entry) {
+  if (!access->bytes || access->bytes > UINT32_MAX || !is_linear(access->address.term) ||
+      !add_loops(formulas, access->position->scope, &entry->loops))
+    return false;
+  entry->bytes = (unsigned)access->bytes;
+  entry->address = formula_of(formulas, access->address.term);
+  entry->source = formula_of(formulas, source_of(access));
+  return entry->address != 0;
+}
+
+const struct atom *root_atom(struct formulas *formulas, const struct term *address) {
+  const struct atom *base = address ? base_of(address) : NULL;
+  if (!base || (!base->variance && atom_formula(formulas, base))) return base;
+  return base->kind == ATOM_LOAD ? root_atom(formulas, base->address.term) : NULL;
+}
+
+unsigned root_formula(struct formulas *formulas, const struct term *address) {
+  const struct atom *root = root_atom(formulas, address);
+  return root ? atom_formula(formulas, root) : 0;
 }

@@ -1,5 +1,5 @@
-/* Terms and conditions of the analysis, as formulas that a launch can evaluate. Each function
- * returns a formula's number in the kernel's test, or 0 if a launch cannot know the value. */
+/* Terms of the analysis, as formulas that a launch can evaluate. Each has a number in the kernel's
+ * test, or 0 if a launch cannot know its value. */
 #ifndef KPAR_PASSES_FORMULAS_H
 #define KPAR_PASSES_FORMULAS_H
 
@@ -13,12 +13,14 @@ struct formulas {
 };
 
 struct formulas start_formulas(const struct kernel *kernel);
-unsigned formula_of(struct formulas *formulas, const struct term *term);
 
-/* Whether an iteration gets to this place, given that it enters the loops round it. */
-unsigned formula_of_guard(struct formulas *formulas, const struct position *position);
+/* Gives the entry its bytes, loops, address and source. False if the access is no lattice: its
+ * address must be linear in the counters, and the loops round it of one length. */
+bool describe_lattice(struct formulas *formulas, const struct access *access,
+                      struct kpar_tested_access *entry);
 
-/* Adds a bit for the counter of each inner loop round the place. False if one cannot be counted. */
-bool find_loops(struct formulas *formulas, const struct position *position, unsigned *loops);
+/* The last pointer on the way to an address that a launch knows; null and 0 if there is none. */
+const struct atom *root_atom(struct formulas *formulas, const struct term *address);
+unsigned root_formula(struct formulas *formulas, const struct term *address);
 
 #endif

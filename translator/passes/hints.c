@@ -44,7 +44,7 @@ static bool changes_index(const struct nest *nest) {
 static struct nest *nest_of_loop(struct unit *unit, const struct node *node) {
   struct nest *nest = NEW(struct nest);
   struct loop loop;
-  *nest = (struct nest){.unit = unit, .range = node->range, .body = node};
+  *nest = (struct nest){.unit = unit, .function = function_at(unit, offset_of(node)), .range = node->range, .body = node};
   if (read_loop(node, &loop, NULL)) {
     *APPEND(nest->loops) = loop;
     nest->body = child(node, LOOP_BODY);
@@ -63,14 +63,26 @@ static bool takes_hints(const struct unit *unit, const struct node *loop) {
   return child(loop, LOOP_CONDITION) && !is_parallel_loop(loop);
 }
 
+/* A loop with a guard has a second copy, for where that fails. */
+static const char *guard_for(const struct nest *nest, const struct node *loop) {
+  const char *guard = suits_lanes(nest) ? lane_guard(nest) : NULL;
+  if (!guard || !*guard) return guard;
+  EACH_IN_TEXT (node, loop)
+    if (node->kind == NODE_DIRECTIVE && is_parallel(pragma_kind(node->pragma))) return NULL;
+  return can_copy_text(nest->unit, loop) && !has_entry(loop) ? guard : NULL;
+}
+
 void add_hint_sites(struct unit *unit) {
   EACH (loop, unit->hinted_loops) {
     if (!takes_hints(unit, *loop)) continue;
     struct hints hints = *(const struct hints *)map_get(&unit->hints, *loop);
     const struct nest *nest = nest_of_loop(unit, *loop);
     if (hints.unroll_count > MOST_UNROLLED) hints.unroll_count = MOST_UNROLLED;
-    hints.independent = hints.independent && suits_lanes(nest);
+    const char *guard = hints.independent ? guard_for(nest, *loop) : NULL;
+    hints.independent = guard != NULL;
     hints.vectorize &= unit->clang_host || suits_openmp(nest);
-    add_site(unit, SITE_HINTS, (*loop)->range)->hints = hints;
+    struct site *site = add_site(unit, SITE_HINTS, (*loop)->range);
+    site->hints = hints;
+    site->text = guard && *guard ? guard : NULL;
   }
 }

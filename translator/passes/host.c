@@ -1,16 +1,6 @@
 /* The loops of each kernel as the host runs them. */
 #include "passes.h"
 
-/* A scalar that is read through a pointer or a subscript, of which a device may hold the only
- * current copy. */
-static bool is_memory_load(const struct node *node) {
-  const struct node *lvalue = node->kind == NODE_LOAD ? child(node, 0) : NULL;
-  if (!lvalue || is_bit_field(lvalue) || !is_scalar(lvalue->type)) return false;
-  for (const struct node *step = lvalue; step; step = step_back(step))
-    if (step->kind == NODE_ELEMENT) return true;
-  return !root_of(lvalue);
-}
-
 static void mark_loads(struct unit *unit, const struct node *part) {
   EACH_NODE (node, part)
     if (is_memory_load(node)) add_site(unit, SITE_LOAD, child(node, 0)->range);
@@ -96,6 +86,10 @@ static void plan_target(struct nest *nest, struct target *target) {
 
 static void plan_nest(struct kernel *kernel, struct nest *nest) {
   struct unit *unit = nest->unit;
+  if (nest->vectorize && nest->outer) {
+    nest->lane_guard = is_vouched_for(nest) || is_vouched_for(kernel->nest) ? "" : lane_guard(nest);
+    nest->vectorize = nest->lane_guard != NULL;
+  }
   if (nest->vectorize) unroll_inner_loops(nest);
   plan_privates(kernel, nest);
   EACH_TARGET (target, nest) plan_target(nest, target);
@@ -107,7 +101,6 @@ static void plan_nest(struct kernel *kernel, struct nest *nest) {
 }
 
 void plan_host_code(struct unit *unit) {
-  add_hint_sites(unit);
   EACH (kernel, unit->kernels) {
     EACH (loop, (*kernel)->nest->loops) {
       mark_loads(unit, loop->first);
@@ -117,4 +110,5 @@ void plan_host_code(struct unit *unit) {
     pool_arrays(*kernel);
     EACH_NEST (nest, (*kernel)->nest) plan_nest(*kernel, nest);
   }
+  add_hint_sites(unit);
 }

@@ -47,8 +47,17 @@ bool can_vectorize(const struct nest *nest);
 void unroll_inner_loops(const struct nest *nest);
 bool suits_lanes(const struct nest *nest); /* if the compiler is told that it is independent */
 
+bool is_in_memory(const struct nest *nest, const struct access *access);
+
+/* lane_guards.c: a host expression that holds only if no two iterations collide. It is empty if they
+ * never do, and null if no such test is known. */
+const char *lane_guard(const struct nest *nest);
+
 /* hints.c */
 void add_hint_sites(struct unit *unit);
+
+/* clones.c: whether the host may have a second copy of it, if its labels are made local. */
+bool can_copy_text(struct unit *unit, const struct node *code);
 
 /* pools.c: on the host, arrays that would not fit a thread's stack. */
 bool needs_pool(const struct type *type);

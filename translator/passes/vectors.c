@@ -22,7 +22,7 @@ static bool has_unit_stride(const struct nest *nest, const struct access *access
 
 /* Not a scalar variable, a partial result or what the iteration declares. A scan's `final`
  * statements never run in lanes. */
-static bool is_in_memory(const struct nest *nest, const struct access *access) {
+bool is_in_memory(const struct nest *nest, const struct access *access) {
   const struct variable *variable = variable_at(access->address);
   if (!(access->kind & KPAR_USED) || access->in_final || partial_at(access)) return false;
   if (!variable || access->address.is_alias) return true;

@@ -1,0 +1,37 @@
+/* What is remembered of a kernel's launches, and what is said of a collision.
+ *
+ * Launches with the same doubts are of one kind. Threads may launch a kernel at once, and one that
+ * spoils a count only moves a watch. */
+#ifndef KPAR_DEPENDENCES_HISTORY_H
+#define KPAR_DEPENDENCES_HISTORY_H
+
+#include "dependences/search.h"
+
+/* kpar_launch.doubts */
+enum {
+  KPAR_DOUBT_LATTICES = 1, /* they may collide */
+  KPAR_DOUBT_POINTERS = 6, /* not 0 if some are close, and then a hash of which */
+  KPAR_DOUBT_ALIASED = 8,  /* the walk has found that arguments overlap */
+  KPAR_DOUBT_LONG = 16,    /* a short launch says little of a long one */
+  KPAR_DOUBT_KINDS = 32
+};
+
+/* kpar_test.state */
+struct __attribute__((may_alias)) kpar_history {
+  const char *_Atomic finding;          /* the first */
+  _Atomic uint32_t watched, dependent;  /* a bit for each kind of launch */
+  _Atomic unsigned long unwatched_work; /* since the latest watch */
+  _Atomic unsigned idle_watches;
+  _Atomic bool is_told;
+};
+
+static inline struct kpar_history *kpar_history_of(struct kpar_test *test) {
+  _Static_assert(sizeof(struct kpar_history) <= sizeof test->state, "it fits");
+  return (struct kpar_history *)test->state;
+}
+
+/* findings.c: sets launch->collision. A misuse of an extent is an error. */
+void kpar_record_collision(struct kpar_launch *launch, struct kpar_test *test,
+                           const struct kpar_collision *found);
+
+#endif

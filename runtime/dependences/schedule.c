@@ -1,0 +1,124 @@
+/* Which launches are watched, and for what.
+ *
+ * The first of each kind is. The next is due once the kernel has done 1,024 times the work of the
+ * launch at hand, which keeps watching under 3% of its time even where a watched iteration takes 30
+ * times as long. Counting work, and not time, makes every run of a program watch the same launches. */
+#include "core/settings.h"
+#include "core/state.h"
+#include "dependences/dependences.h"
+#include "dependences/history.h"
+#include "support/list.h"
+#include "support/ranges.h"
+
+#include <kpar/watch.h>
+#include <stdatomic.h>
+
+/* Costs are in short iterations. */
+enum {
+  LAUNCHES_APART = 1024,
+  HOST_LAUNCH_COST = 16,
+  GPU_LAUNCH_COST = 1 << 14,
+  WATCH_COST = 1 << 14, /* of setting one up */
+  LONG_TRIPS = 2048,
+  MOST_IDLE_WATCHES = 4,
+  DEFAULT_MIB = 256,
+  FEWEST_PAGE_BITS = 5
+};
+
+static bool is_due(struct kpar_history *history, const struct kpar_launch *launch) {
+  unsigned long work = atomic_load_explicit(&history->unwatched_work, memory_order_relaxed) +
+                       launch->trips + (launch->on_host ? HOST_LAUNCH_COST : GPU_LAUNCH_COST);
+  uint32_t kind = 1U << launch->doubts;
+  bool due = kpar_checking || !(history->watched & kind) ||
+             work / LAUNCHES_APART >= launch->trips + WATCH_COST;
+  atomic_store_explicit(&history->unwatched_work, due ? 0 : work, memory_order_relaxed);
+  if (due) history->watched |= kind;
+  return due;
+}
+
+/* Stores that all change nothing, as in a first step from zeros, say little of later ones. */
+void kpar_watch_count(const struct kpar_launch *launch, const struct kpar_watch *watch) {
+  struct kpar_history *history = kpar_history_of(launch->test);
+  if (watch->has_kept && !watch->has_changed && history->idle_watches++ < MOST_IDLE_WATCHES)
+    history->watched &= ~(1U << launch->doubts);
+}
+
+static unsigned uses_of(const struct kpar_launch *launch, const struct kpar_watched_access *access,
+                        enum kpar_aliasing aliasing) {
+  bool is_suspect = launch->doubts & ~KPAR_DOUBT_LONG || kpar_checking;
+  unsigned uses = access->always | (is_suspect || aliasing ? access->at_times : 0);
+  if (launch->on_host) uses &= ~(KPAR_WATCH_LEVELS - KPAR_WATCH_LEVEL);
+  if (!is_suspect && !(access->always & KPAR_WATCH_LEVELS) && !(uses & KPAR_WRITTEN))
+    uses |= KPAR_WATCH_SPARE;
+  unsigned tasks = KPAR_WATCH_LEVELS | KPAR_WATCH_SAVE | KPAR_WATCH_PRIVATE | KPAR_WATCH_EXTENTS;
+  return uses & tasks ? uses : 0;
+}
+
+/* The kernel's iterations get the bits that they need, and the inner levels share the rest. */
+static void divide_ids(const struct kpar_launch *launch, struct kpar_watch *watch) {
+  unsigned flags = launch->kernel->flags, needed = 65 - (unsigned)__builtin_clzl(launch->trips);
+  if (launch->on_host || !(flags & KPAR_KERNEL_TEAM) || needed >= KPAR_ID_BITS) return;
+  watch->shifts[0] = KPAR_ID_BITS - needed;
+  watch->shifts[1] = flags & KPAR_KERNEL_VECTOR ? watch->shifts[0] / 2 : 0;
+}
+
+/* Its extents follow it, and then its uses. */
+static struct kpar_watch *new_watch(const struct kpar_launch *launch, enum kpar_aliasing aliasing) {
+  const struct kpar_test *test = launch->test;
+  struct kpar_watch header = {.extent_count = test->extent_count,
+                              .use_count = test->access_numbers,
+                              .is_final = test->flags & KPAR_CANNOT_UNDO};
+  struct kpar_watch *watch = kpar_zeroed(kpar_watch_bytes(&header));
+  *watch = header;
+  watch->extents = (struct kpar_watched_extent *)(watch + 1);
+  watch->uses = (unsigned *)(watch->extents + watch->extent_count);
+  for (unsigned i = 0; i < test->extent_count; i++) {
+    const struct kpar_tested_extent *extent = &test->extents[i];
+    const long *values = launch->values + extent->value;
+    watch->extents[i] = (struct kpar_watched_extent){
+        (unsigned long)values[0], values[1] > 0 ? (unsigned long)values[1] : 0, extent->kind,
+        extent->grain};
+  }
+  for (unsigned i = 0; i < test->watched_count; i++)
+    watch->uses[test->watched[i].number] = uses_of(launch, &test->watched[i], aliasing);
+  divide_ids(launch, watch);
+  return watch;
+}
+
+struct kpar_watch *kpar_watch_if_due(struct kpar_launch *launch, enum kpar_aliasing aliasing) {
+  struct kpar_history *history = kpar_history_of(launch->test);
+  unsigned flags = launch->test->flags;
+  unsigned needs = KPAR_NEEDS_WATCH | (launch->on_host ? 0 : KPAR_NEEDS_DEVICE_WATCH);
+  if (!(flags & KPAR_MINDS_ALIASING)) aliasing = KPAR_DISTINCT;
+  if (aliasing == KPAR_ALIASED) launch->doubts |= KPAR_DOUBT_ALIASED;
+  if (!(flags & (launch->on_host ? KPAR_WATCHES_ON_HOST : KPAR_WATCHES_ON_DEVICE)) ||
+      !(flags & needs || launch->doubts || aliasing))
+    return NULL;
+  if (launch->trips >= LONG_TRIPS) launch->doubts |= KPAR_DOUBT_LONG;
+  if (!(history->dependent & 1U << launch->doubts))
+    return is_due(history, launch) ? new_watch(launch, aliasing) : NULL;
+  launch->collision = history->finding;
+  return NULL;
+}
+
+unsigned long kpar_watch_bytes(const struct kpar_watch *watch) {
+  return sizeof *watch + watch->extent_count * sizeof *watch->extents +
+         watch->use_count * sizeof *watch->uses;
+}
+
+unsigned kpar_watch_page_bits(unsigned long bytes) {
+  unsigned long most = (unsigned long)kpar_setting_number("KPAR_WATCH_MIB", DEFAULT_MIB) << 20;
+  unsigned long pages = kpar_min(bytes, most) / (KPAR_PAGE_CELLS * sizeof(struct kpar_cell));
+  return pages >> FEWEST_PAGE_BITS ? 63 - (unsigned)__builtin_clzl(pages) : FEWEST_PAGE_BITS;
+}
+
+unsigned long kpar_watch_table_bytes(unsigned page_bits) {
+  return (KPAR_PAGE_CELLS * sizeof(struct kpar_cell) + sizeof(kpar_word)) << page_bits;
+}
+
+void kpar_watch_set_table(struct kpar_watch *watch, void *table, unsigned page_bits) {
+  watch->cells = table;
+  watch->tags = (kpar_word *)(watch->cells + ((size_t)KPAR_PAGE_CELLS << page_bits));
+  watch->page_bits = page_bits;
+  watch->spare_pages = 1 << (page_bits - 3);
+}

@@ -1,0 +1,146 @@
+/* A watched launch on the GPU; see kpar/watch.h. It runs with the plan of a plain one, so its sums
+ * round alike. One allocation holds the table, the watch, and the targets' values before the loop. */
+#include "coherence/mirrors.h"
+#include "core/refusal.h"
+#include "dependences/dependences.h"
+#include "launch/steps.h"
+
+#include <kpar/watch.h>
+#include <stdlib.h>
+
+enum { SMALLEST_GRAIN = 4, LINE = 256 };
+
+struct room {
+  char *table, *watch, *targets;
+  size_t bytes;
+};
+
+/* An address that the launch does not reach stays as it is, and then meets none of the device's. */
+static uintptr_t device_address(const struct kpar_launch_context *context, uintptr_t address) {
+  KPAR_EACH (access, context->accesses)
+    if (kpar_holds(access->at, address)) return address + access->shift;
+  const struct kpar_mirror *mirror = kpar_mirror_at(address);
+  return address + (mirror ? mirror->shift : 0);
+}
+
+/* Where a target is updated on the device; null if its result comes back through pinned memory. */
+static void *device_target(const struct kpar_launch_context *context,
+                           const struct kpar_root *root) {
+  const struct kpar_watch *watch = context->launch->watch;
+  if (root->argument->kind == KPAR_ARGUMENT_TARGET) return root->in;
+  for (unsigned i = 0; root->argument->kind == KPAR_ARGUMENT_OBJECT && i < watch->extent_count; i++)
+    if (watch->extents[i].kind == KPAR_EXTENT_TARGET &&
+        context->launch->values[context->launch->test->extents[i].value] ==
+            (long)root->operand.address &&
+        watch->extents[i].bytes == root->operand.bytes)
+      return *(void **)kpar_root_value(context, root);
+  return NULL;
+}
+
+/* To `saved`, or back. Returns their bytes. */
+static size_t copy_targets(const struct kpar_launch_context *context, char *saved, bool back) {
+  size_t bytes = 0;
+  KPAR_EACH (root, context->roots) {
+    char *target = root->operand.bytes ? device_target(context, root) : NULL;
+    if (!target) continue;
+    if (saved)
+      kpar_backend->move(back ? target : saved + bytes, back ? saved + bytes : target,
+                         root->operand.bytes);
+    bytes += root->operand.bytes;
+  }
+  return bytes;
+}
+
+/* Enough for twice all that the launch reaches, since a hash table must not fill up. */
+static size_t wanted_bytes(const struct kpar_launch_context *context) {
+  const struct kpar_launch *launch = context->launch;
+  const size_t page = KPAR_PAGE_CELLS * sizeof(struct kpar_cell);
+  unsigned grain = SMALLEST_GRAIN;
+  size_t pages = 0;
+  for (unsigned i = 0; i < launch->watch->use_count; i++)
+    if (launch->watch->uses[i])
+      grain = (unsigned)kpar_min(grain, launch->watch->uses[i] >> KPAR_WATCH_GRAIN);
+  KPAR_EACH (footprint, context->footprints)
+    pages += (kpar_length(footprint->at) >> grain) / KPAR_PAGE_CELLS + 2;
+  for (unsigned i = 0; i < launch->scratch_count; i++)
+    pages += KPAR_WATCHED_TEAMS * ((launch->scratch[i].bytes >> grain) / KPAR_PAGE_CELLS + 2);
+  return context->found.opaque ? SIZE_MAX : 4 * pages * page;
+}
+
+/* A device that is nearly full gets a smaller table. */
+static bool make_room(const struct kpar_launch_context *context, struct room *room) {
+  struct kpar_watch *watch = context->launch->watch;
+  size_t own = kpar_round_up(kpar_watch_bytes(watch), LINE), wanted = wanted_bytes(context), table;
+  unsigned page_bits;
+  do {
+    page_bits = kpar_watch_page_bits(wanted);
+    table = kpar_round_up(kpar_watch_table_bytes(page_bits), LINE);
+    room->bytes = table + own + copy_targets(context, NULL, false);
+    room->table = kpar_backend->allocate(KPAR_DEVICE, room->bytes);
+    wanted = table / 2;
+  } while (!room->table && kpar_watch_page_bits(wanted) < page_bits);
+  if (!room->table) return false;
+  room->watch = room->table + table;
+  room->targets = room->watch + own;
+  kpar_backend->fill(room->table, 0, table);
+  kpar_watch_set_table(watch, room->table, page_bits);
+  return true;
+}
+
+static void send_watch(struct kpar_watch *watch, const struct room *room) {
+  struct kpar_watch own = *watch;
+  watch->extents = (struct kpar_watched_extent *)(room->watch + sizeof *watch);
+  watch->uses = (unsigned *)(room->watch + ((char *)own.uses - (char *)watch));
+  kpar_send_bytes((uintptr_t)room->watch, watch, kpar_watch_bytes(watch));
+  *watch = own;
+}
+
+static void fetch_outcome(struct kpar_watch *watch, const struct room *room) {
+  struct kpar_watch after;
+  kpar_fetch_bytes(&after, (uintptr_t)room->watch, sizeof after);
+  after.extents = watch->extents;
+  after.uses = watch->uses;
+  *watch = after;
+}
+
+static bool run(struct kpar_launch_context *context, struct kpar_gpu_entry *entry,
+                struct kpar_plan *plan, const struct room *room) {
+  struct kpar_launch *launch = context->launch;
+  struct kpar_watch *watch = launch->watch;
+  for (struct kpar_watched_extent *extent = watch->extents;
+       extent < watch->extents + watch->extent_count; extent++)
+    if (extent->kind >= KPAR_EXTENT_TARGET) extent->start = device_address(context, extent->start);
+  copy_targets(context, room->targets, false);
+  watch->scratch_bytes = plan->workspace_bytes;
+  plan->grid.watch = (struct kpar_watch *)room->watch;
+  send_watch(watch, room);
+  if (!kpar_gpu_queue(launch, entry, plan, &context->parameters)) return false;
+  fetch_outcome(watch, room);
+  kpar_watch_count(launch, watch);
+  if (!watch->finding.kind) return true;
+
+  kpar_watch_conclude(launch, watch, !watch->is_final);
+  watch->is_undoing = 1;
+  send_watch(watch, room);
+  if (!kpar_gpu_queue(launch, entry, plan, &context->parameters))
+    kpar_watch_conclude(launch, watch, false);
+  copy_targets(context, room->targets, true);
+  context->parameters.has_results = false;
+  return true;
+}
+
+bool kpar_run_watched(struct kpar_launch_context *context, struct kpar_gpu_kernel *code,
+                      struct kpar_gpu_entry *plain, struct kpar_plan *plan) {
+  struct kpar_launch *launch = context->launch;
+  struct kpar_gpu_entry *entry = kpar_gpu_entry(code, KPAR_ENTRY_WATCHED);
+  struct room room = {0};
+  if (plan->threads > entry->limits.threads_per_block)
+    kpar_plan_launch(launch, &entry->limits, plan);
+  bool queued = make_room(context, &room)
+                    ? run(context, entry, plan, &room)
+                    : kpar_gpu_queue(launch, plain, plan, &context->parameters);
+  if (room.table) kpar_backend->release(KPAR_DEVICE, room.table, room.bytes);
+  free(launch->watch);
+  launch->watch = NULL;
+  return queued;
+}

@@ -1,0 +1,67 @@
+/* Whether a store and another access may meet in different iterations. */
+#include "access.h"
+
+/* Of isl, so that a huge body takes linear time. */
+enum { MOST_QUESTIONS = 4096, QUESTIONS_EACH = 16 };
+
+static bool is_in_union(const struct node *lvalue) {
+  for (; lvalue && !follows_pointer(lvalue); lvalue = step_back(lvalue))
+    if (lvalue->kind == NODE_MEMBER && lvalue->field->record->is_union) return true;
+  return false;
+}
+
+/* Neighbouring bit-fields share their bytes. */
+static bool are_different_members(const struct node *a, const struct node *b) {
+  if (!a || !b || is_in_union(a) || is_in_union(b) || (is_bit_field(a) && is_bit_field(b)))
+    return false;
+  if (a->kind == NODE_MEMBER && b->kind == NODE_MEMBER && is_scalar(a->type) && is_scalar(b->type))
+    return a->field != b->field;
+  for (; a && !follows_pointer(a); a = step_back(a))
+    for (const struct node *part = b; part && !follows_pointer(part); part = step_back(part))
+      if (a->kind == NODE_MEMBER && part->kind == NODE_MEMBER && a->field != part->field &&
+          a->field->record == part->field->record)
+        return true;
+  return false;
+}
+
+static bool holds_type(const struct type *whole, const struct type *part) {
+  if (is_void(whole) || same_type(whole, part)) return true;
+  if (is_array(whole) || is_complex(whole)) return holds_type(whole->element, part);
+  if (!is_record(whole)) return whole->kind == part->kind && whole->size == part->size;
+  EACH (field, whole->record->fields)
+    if (holds_type(field->type, part)) return true;
+  return false;
+}
+
+/* A static variable may be an argument of the very function that names it. */
+static bool is_behind_pointers(struct unit *unit, const struct variable *variable) {
+  if (innermost_element(variable->type)->is_const) return false;
+  return (variable->is_static && variable->is_address_taken) ||
+         is_address_kept(unit, variable, true);
+}
+
+bool may_alias(struct unit *unit, const struct access *a, const struct access *b) {
+  const struct variable *first = variable_at(a->address), *second = variable_at(b->address);
+  if (are_different_members(a->lvalue, b->lvalue)) return false;
+  if (first && second) return first == second;
+  if ((first || second) && !is_behind_pointers(unit, first ? first : second)) return false;
+  return holds_type(a->type, b->type) || holds_type(b->type, a->type);
+}
+
+enum meeting may_meet(struct analysis *analysis, const struct access *store,
+                      const struct access *other) {
+  const struct variable *stored = variable_at(store->address), *used = variable_at(other->address);
+  if ((stored && used && stored != used) || are_different_members(store->lvalue, other->lvalue))
+    return MEET_NEVER;
+  bool overlap =
+      locations_overlap(&analysis->locations, store->address.location, other->address.location);
+  if (!overlap && base_of(store->address.term) != base_of(other->address.term))
+    return may_alias(analysis->unit, store, other) ? MEET_IF_ALIASED : MEET_NEVER;
+  /* Two locations with one base are two members, unless a second pointer has a copy of it. */
+  if (!overlap && !store->address.is_alias && !other->address.is_alias) return MEET_NEVER;
+  if (overlap_of(store, other) == OVERLAP_NONE &&
+      !(variance_of(store->address.term) | variance_of(other->address.term)))
+    return MEET_NEVER;
+  bool may_ask = analysis->questions++ < MOST_QUESTIONS + QUESTIONS_EACH * analysis->accesses.count;
+  return may_ask && never_collide(analysis, store, other) ? MEET_NEVER : MEET_MAYBE;
+}

@@ -1,0 +1,245 @@
+/* The accesses of a nest whose order could be seen if two iterations met in them. Left out are
+ * atomics, what a lock may guard, and reads that give the same outcome in any order. */
+#include "access.h"
+
+typedef LIST(const struct access *) access_list;
+
+struct finder {
+  struct analysis *analysis;
+  struct map stores;      /* by location: an access_list of those so far */
+  struct map all_stores;  /* the same, of the whole nest */
+  size_t acquired, freed; /* the accesses between these may hold a lock */
+  bool gets_pointers;     /* from code that is not seen */
+  bool has_labels;
+};
+
+static bool sets_fixed_bits(const struct access *store) {
+  const struct update *update = store->lvalue ? match_update(store->node) : NULL;
+  return update && (has_op(update, REDUCE_OR) || has_op(update, REDUCE_AND)) &&
+         update->operands.count == 1 && is_integer_constant(update->operands.items[0]);
+}
+
+/* A table that all iterations fill alike gets one value in each element. */
+static const struct term *one_value(struct analysis *analysis, const struct access *store) {
+  struct terms *terms = &analysis->terms;
+  if (!is_write(store)) return NULL;
+  if (sets_fixed_bits(store)) {
+    const struct update *update = match_update(store->node);
+    return operation_term(terms, mix((size_t)sets_fixed_bits, update->op),
+                          constant_term(terms, (long)update->operands.items[0]->integer), NULL);
+  }
+  if (!store->stored || variance_of(store->stored) & ~IS_SERIAL) return NULL;
+  if (!variance_of(store->stored)) return store->stored;
+  return variance_of(store->address.term) & ~IS_SERIAL
+             ? NULL
+             : operation_term(terms, (size_t)one_value, store->stored, store->address.term);
+}
+
+static access_list *list_at(struct map *lists, const struct access *access) {
+  void **list = map_place2(lists, find_location(access->address.location), NULL);
+  return *list ? *list : (*list = NEW(access_list));
+}
+
+/* Of a long list, only the latest few are looked at. */
+static access_list latest(const access_list *list) {
+  size_t count = smaller(list->count, 64);
+  return (access_list){count ? list->items + list->count - count : NULL, count};
+}
+
+/* Reads of what the iteration itself has stored. Another's store there collides with that one. */
+
+static bool is_within(const struct scope *inner, const struct scope *outer) {
+  while (inner && inner != outer) inner = inner->outer;
+  return inner == outer;
+}
+
+static bool follows_own_store(struct finder *finder, const struct access *read) {
+  access_list earlier = latest(list_at(&finder->stores, read));
+  bool fills_alike = earlier.count && earlier.count == list_at(&finder->all_stores, read)->count;
+  EACH (each, earlier) {
+    const struct access *store = *each;
+    if (!finder->has_labels && store->address.term == read->address.term &&
+        store->bytes == read->bytes && !(variance_of(read->address.term) & IS_UNSTABLE) &&
+        is_within(read->position->scope, store->position->scope) &&
+        is_within(read->position->skipped, store->position->skipped))
+      return true;
+    fills_alike &= !is_conditional(store) && !(variance_of(store->address.term) & ~IS_SERIAL) &&
+                   store->kind == ACCESS_WRITE && one_value(finder->analysis, store) &&
+                   !(is_in_loop(store) && is_within(read->position->scope, store->position->scope));
+  }
+  return fills_alike;
+}
+
+/* Marks: elements that get only one value, as in `if (!seen[j]) seen[j] = 1`. */
+
+static const struct term *mark_value(struct finder *finder, const struct access *access) {
+  access_list *stores = list_at(&finder->all_stores, access);
+  const struct term *value = stores->count ? one_value(finder->analysis, stores->items[0]) : NULL;
+  if (stores->count > latest(stores).count) return NULL;
+  EACH (store, *stores)
+    if (one_value(finder->analysis, *store) != value) return NULL;
+  return value;
+}
+
+static bool moves_with(const struct term *address, const struct term *leader) {
+  EACH_MULTIPLE (part, address) {
+    bool is_shared = !part->atom->variance || part->atom->kind == ATOM_ADDRESS;
+    EACH_MULTIPLE (own, leader) is_shared |= own->atom == part->atom;
+    if (!is_shared) return false;
+  }
+  return true;
+}
+
+/* The `if` that has the read in its condition, and only assignments under it; or null. */
+static const struct node *guard_round(const struct node *read) {
+  while (read->type && !is_store(read) && read->parent->type) read = read->parent;
+  const struct node *guard = read->parent;
+  if (!is_kind(guard, NODE_IF) || read->slot || child(guard, 2)) return NULL;
+  EACH_NODE (node, guard)
+    if (node != guard && !node->type ? node->kind != NODE_BLOCK && node->kind != NODE_EVALUATE
+                                     : node->kind == NODE_CALL || node->kind == NODE_ATOMIC ||
+                                           (is_store(node) && is_inside(node, child(guard, 0))))
+      return NULL;
+  return guard;
+}
+
+/* Whoever finds the mark unset does the same things, so it does not matter how many do. */
+static bool guards_own_mark(struct finder *finder, size_t number) {
+  const struct analysis *analysis = finder->analysis;
+  const struct access *read = analysis->accesses.items[number];
+  const struct node *guard = read->lvalue ? guard_round(read->node) : NULL;
+  size_t stores = 0;
+  bool sets_mark = false;
+  if (!guard || !mark_value(finder, read)) return false;
+  while (++number < analysis->accesses.count &&
+         is_inside(analysis->accesses.items[number]->node, guard)) {
+    const struct access *store = analysis->accesses.items[number];
+    if (!is_write(store)) continue;
+    bool is_idle = partial_at(store) ? !store->accumulates : !is_own(analysis, store);
+    if (!is_idle || !one_value(finder->analysis, store) ||
+        !moves_with(store->address.term, read->address.term))
+      return false;
+    sets_mark |= store->address.term == read->address.term;
+    stores++;
+  }
+  /* A called function's own variables make no access. */
+  EACH_NODE (node, guard) stores -= is_store(node);
+  return sets_mark && !stores;
+}
+
+/* What the value is compared with; null unless that is the same in all iterations. */
+static const struct term *compared_with(struct analysis *analysis, const struct access *read) {
+  const struct node *value = read->node;
+  while (value->parent != user_of(read->node)) value = value->parent;
+  const struct node *test = value->parent;
+  if (is_in_call(read) || !is_integer(read->type) || test->kind != NODE_BINARY ||
+      !is_comparison(test->op))
+    return NULL;
+  const struct node *other = child(test, !value->slot);
+  EACH_NODE (node, other)
+    if (node->kind == NODE_CALL ||
+        (node->kind == NODE_VARIABLE && owns(analysis->nest, node->variable)))
+      return NULL;
+  const struct term *term = value_before(analysis, other).term;
+  return variance_of(term) ? NULL : term;
+}
+
+/* As `level[u] == depth` beside `if (level[v] < 0) level[v] = depth + 1`. The mark is another value
+ * than the one that is sought, and goes where a constant was. */
+static bool seeks_other_value(struct finder *finder, const struct access *read) {
+  struct analysis *analysis = finder->analysis;
+  const struct node *test = read->lvalue ? user_of(read->node) : NULL;
+  if (!is_binary(test, OP_EQUAL) && !is_binary(test, OP_UNEQUAL)) return false;
+  const struct term *mark = mark_value(finder, read);
+  const struct term *sought = mark ? compared_with(analysis, read) : NULL;
+  const struct term *distance = sought ? sum_term(&analysis->terms, mark, sought, -1) : NULL;
+  if (!distance || distance->count || !distance->constant) return false;
+  size_t unguarded = list_at(&finder->all_stores, read)->count;
+  for (size_t i = 0; i < analysis->accesses.count; i++) {
+    const struct access *guard = analysis->accesses.items[i];
+    if (guard->kind != ACCESS_READ ||
+        find_location(guard->address.location) != find_location(read->address.location) ||
+        !guards_own_mark(finder, i))
+      continue;
+    const struct term *unset = compared_with(analysis, guard);
+    unguarded -= unguarded && unset && !unset->count && unset != sought &&
+                 !is_binary(user_of(guard->node), OP_UNEQUAL);
+  }
+  return !unguarded;
+}
+
+/* Locks, and memory that is not shared. */
+
+/* `#pragma kpar atomic` orders no other memory, so it makes no lock. */
+static bool is_ordering(const struct access *access) {
+  return access->node->kind == NODE_ATOMIC ||
+         (is_seen_memory(access) && access->type->is_atomic);
+}
+
+/* One that a function takes must be given back, by a call that has no other use. */
+static void find_locks(struct finder *finder) {
+  const struct analysis *analysis = finder->analysis;
+  finder->acquired = analysis->accesses.count;
+  for (size_t i = analysis->accesses.count; i-- > 0;) {
+    const struct access *access = analysis->accesses.items[i];
+    bool is_unseen = access->kind & ACCESS_OUTPUT && access->node->kind == NODE_CALL &&
+                     call_kind(access->node) != CALL_PRINT;
+    bool takes_turn = is_ordering(access) && !is_discarded(access->node);
+    if (access->node->kind == NODE_OTHER && !access->node->type) takes_turn = true;
+    if (takes_turn) finder->freed = analysis->accesses.count;
+    if (takes_turn || (is_unseen && finder->freed)) finder->acquired = i;
+    if (is_unseen && !finder->freed && is_discarded(access->node)) finder->freed = i;
+    finder->gets_pointers |=
+        access->is_unseen && access->node->type && holds_pointers(access->node->type);
+  }
+}
+
+/* Unseen code may hand out one block again and again, as malloc does. */
+static bool may_be_threads_own(const struct finder *finder, const struct access *access) {
+  size_t pointers;
+  const struct variable *origin = origin_of(access->address, &pointers);
+  if (origin && (origin->is_thread_local || origin->is_thread_private)) return true;
+  return finder->gets_pointers &&
+         (!origin || (is_local(origin) && (origin->function != finder->analysis->nest->function ||
+                                           owns(finder->analysis->nest, origin))));
+}
+
+static unsigned hazard_of(struct finder *finder, size_t number) {
+  const struct access *access = finder->analysis->accesses.items[number];
+  if (!is_seen_memory(access) || access->is_atomic || is_ordering(access) ||
+      is_own(finder->analysis, access) || may_be_threads_own(finder, access) ||
+      (number > finder->acquired && number < finder->freed))
+    return 0;
+  bool is_idle = access->kind & ACCESS_READ &&
+                 (is_write(access) ? sets_fixed_bits(access) || follows_own_store(finder, access)
+                                   : follows_own_store(finder, access) ||
+                                         guards_own_mark(finder, number) ||
+                                         seeks_other_value(finder, access));
+  return access->kind & (is_idle ? ACCESS_WRITE : KPAR_USED);
+}
+
+hazard_list find_hazards(struct analysis *analysis) {
+  struct finder finder = {.analysis = analysis};
+  hazard_list hazards = {0};
+  finder.has_labels = find_kind(analysis->nest->body, NODE_LABEL) != NULL;
+  EACH (function, analysis->nest->callees.visible)
+    finder.has_labels |= find_kind((*function)->body, NODE_LABEL) != NULL;
+  EACH (access, analysis->accesses)
+    if (is_write(*access)) *APPEND(*list_at(&finder.all_stores, *access)) = *access;
+  find_locks(&finder);
+  for (size_t i = 0; i < analysis->accesses.count; i++) {
+    const struct access *access = analysis->accesses.items[i];
+    unsigned kind = hazard_of(&finder, i);
+    if (kind) *APPEND(hazards) = (struct hazard){access, kind, one_value(analysis, access)};
+    if (is_write(access)) *APPEND(*list_at(&finder.stores, access)) = access;
+  }
+  return hazards;
+}
+
+enum meeting may_collide(struct analysis *analysis, const struct hazard *store,
+                         const struct hazard *other) {
+  bool agree = store->value && store->value == other->value &&
+               !((store->kind | other->kind) & ACCESS_READ);
+  return store->kind & ACCESS_WRITE && !agree ? may_meet(analysis, store->access, other->access)
+                                              : MEET_NEVER;
+}

@@ -1,0 +1,89 @@
+/* Watched code on the device: probes, and the iterations that they note. `kpar_w` is the watcher of
+ * the innermost iteration; see kpar/device/watch.cuh. */
+#include "cuda.h"
+
+/* The store is made on a copy, so that the watch sees the new value first. */
+static void put_store(struct cuda *cuda, const struct probe *probe, const struct node *node) {
+  const struct node *lvalue = child(node, 0), *operand = child(node, 1);
+  const char *at = format("kpar_at%u", probe->number), *next = format("kpar_new%u", probe->number);
+  const char *by = format("kpar_by%u", probe->number), *end = open_steps(cuda, node->type);
+  if (operand) put(cuda, "%V %s = %e;\n", operand->type, by, operand);
+  put(cuda, "auto *%s = &%e;\n%V %s%s;\n", at, lvalue, lvalue->type, next,
+      node->kind == NODE_UPDATE ? format(" = *%s", at) : "");
+  map_put(&cuda->replaced, lvalue, next);
+  if (operand) map_put(&cuda->replaced, operand, by);
+  put(cuda, "%V kpar_result = (%e);\n", node->type, node);
+  map_put(&cuda->replaced, lvalue, NULL);
+  if (operand) map_put(&cuda->replaced, operand, NULL);
+  put(cuda, "*kpar::watched(kpar_w, %z, %s, 0, &%s, sizeof %s) = %s;\nkpar_result;\n%s",
+      (size_t)probe->number, at, next, next, next, end);
+}
+
+static void put_pointer(struct cuda *cuda, const struct probe *probe, const struct node *node) {
+  const struct node *call = node->parent;
+  put(cuda, "kpar::watched(kpar_w, %z, %s%o, %z, %s, %s)", (size_t)probe->number,
+      node->is_lvalue ? "&" : is_array(bare(node)->type) ? "+" : "", node, probe->offset,
+      probe->copies ? expression_text(cuda, argument(call, 1)) : "nullptr",
+      probe->bytes ? format("%zu", probe->bytes) : expression_text(cuda, argument(call, 2)));
+}
+
+static void put_probe(struct cuda *cuda, const struct probe *probe, const struct node *node) {
+  switch (probe->form) {
+  case PROBE_EFFECT: put(cuda, "(kpar_note_effect(kpar_w.watch), %e)", node); break;
+  case PROBE_SUBSCRIPT:
+    put(cuda, "kpar_note_subscript(&kpar_w, %z, %z, %e, %z)", (size_t)probe->number,
+        (size_t)probe->extent, node, probe->bytes);
+    break;
+  case PROBE_STORE: put_store(cuda, probe, node); break;
+  case PROBE_POINTER: put_pointer(cuda, probe, node); break;
+  default:
+    put(cuda, "(*");
+    put_pointer(cuda, probe, node);
+    put(cuda, ")");
+  }
+}
+
+/* An implicit conversion may have its operand's key, and so only the outer one counts. */
+bool put_if_probed(struct cuda *cuda, const struct node *node) {
+  for (enum probe_form form = 0; cuda->watching && form < PROBE_FORMS; form++) {
+    const struct probe *probe = probe_on(&cuda->unit->probes, node, form);
+    if (!probe || map_get(&cuda->open_probes, probe)) continue;
+    set_add(&cuda->open_probes, probe);
+    put_probe(cuda, probe, node);
+    map_put(&cuda->open_probes, probe, NULL);
+    return true;
+  }
+  return false;
+}
+
+static const char *order_in(const struct nest *nest) {
+  return nest->loops.count == 1 ? "kpar_at.k[0] + kpar_at.ahead[0]" : "kpar_at.order";
+}
+
+void cuda_watch_iteration(struct cuda *cuda, const struct nest *nest) {
+  bool has_privates = cuda->kernel->test->privates.count;
+  if (nest->outer) {
+    put(cuda, "auto kpar_w = kpar_w%z.inner(%s);\n", (size_t)nest->outer->id, order_in(nest));
+  } else {
+    if (has_privates) put(cuda, "kpar_private kpar_privates[KPAR_WATCHED_PRIVATES] = {};\n");
+    put(cuda, "auto kpar_w = kpar::watcher::of(kpar_g, %s, %s);\n", order_in(nest),
+        has_privates ? "kpar_privates" : "nullptr");
+  }
+  if (nest->inner.count) put(cuda, "auto &kpar_w%z = kpar_w;\n", (size_t)nest->id);
+  if (!nest->outer && !is_team(nest)) put(cuda, "if (kpar_w.skips()) return;\n");
+}
+
+/* A scan waits if it must. */
+void cuda_watch_loop(struct cuda *cuda, const struct nest *nest, bool has_run) {
+  if (has_run) put(cuda, "kpar_w.ran(%s);\n", total_trips(nest));
+  if (is_scan(nest) || (has_run && !nest->nowait)) put(cuda, "kpar_w.wait();\n");
+}
+
+void cuda_watch_private(struct cuda *cuda, struct variable *variable) {
+  const struct kernel *kernel = cuda->kernel;
+  size_t extent = kernel ? (size_t)map_get(&kernel->test->privates, (void *)variable->offset) : 0;
+  if (!extent || variable->is_hidden) return;
+  bool is_pointer = map_get(&cuda->code->sections, variable) || has_open_size(variable->type);
+  put(cuda, "kpar_start_private(kpar_w.watch, kpar_privates, %z, (unsigned long)%s%s);\n",
+      extent - 1, is_pointer ? "" : "&", variable_text(cuda, variable, variable->type));
+}

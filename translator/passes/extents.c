@@ -1,0 +1,229 @@
+/* The memory that a directive or a loop's header names, where only a launch can tell that the body
+ * misuses it: reaches it under another name, leaves its section, or reads it before it has a value.
+ */
+#include "analysis/liveness.h"
+#include "doubts.h"
+
+static unsigned add_extent(struct doubts *doubts, struct kpar_tested_extent extent,
+                           const char *start, const char *bytes) {
+  struct launch_test *test = doubts->formulas.test;
+  extent.value = (unsigned)test->values.count;
+  *APPEND(test->values) = start;
+  *APPEND(test->values) = format("(%s)", bytes);
+  *APPEND(test->extents) = extent;
+  return (unsigned)test->extents.count - 1;
+}
+
+/* Other names. */
+
+/* Leaves each access that may reach the object to the launch. Returns whether there is any. */
+static bool may_be_reached(struct doubts *doubts, const struct node *named, bool is_section,
+                           unsigned kind) {
+  struct analysis *analysis = doubts->kernel->nest->analysis;
+  bool is_behind = is_section && is_pointer(named->type), is_reached = false;
+  struct access whole = {.lvalue = is_behind ? NULL : named,
+                         .address = value_before(analysis, is_behind ? named->parent : named),
+                         .type = innermost_element(is_behind ? named->type->element : named->type)};
+  EACH (access, analysis->accesses) {
+    struct doubt *doubt = (*access)->kind & kind ? doubt_of(doubts, *access) : NULL;
+    if (!doubt || !doubt->is_shared || is_own(analysis, *access) ||
+        !may_alias(analysis->unit, &whole, *access))
+      continue;
+    if (doubt->is_lattice)
+      leave_to_test(doubt, KPAR_WATCH_EXTENTS, doubt->is_sure);
+    else
+      doubt->always |= KPAR_WATCH_EXTENTS;
+    is_reached = true;
+  }
+  return is_reached;
+}
+
+/* Those that lie behind a pointer or a subscript get their addresses as the host reads them. */
+static void add_bounds(struct doubts *doubts, const struct node *part) {
+  struct unit *unit = doubts->kernel->nest->unit;
+  struct launch_test *test = doubts->formulas.test;
+  EACH_NODE (node, part) {
+    const struct node *lvalue = node->kind == NODE_LOAD ? child(node, 0) : NULL;
+    if (!lvalue || is_bit_field(lvalue) || !is_scalar(lvalue->type) || !is_addressable(lvalue) ||
+        !may_be_reached(doubts, lvalue, false, ACCESS_WRITE))
+      continue;
+    bool is_named = !is_memory_load(node);
+    *map_place2(&test->bounds, (void *)lvalue->range.begin, (void *)lvalue->range.end) =
+        (void *)(test->values.count + 1);
+    add_extent(doubts, (struct kpar_tested_extent){code_of(unit, lvalue), KPAR_EXTENT_BOUND, 0, 0},
+               is_named ? format("&%s", code_of(unit, lvalue)) : NULL,
+               format("%zu", lvalue->type->size));
+  }
+}
+
+static const char *section_start(const struct private_variable *own) {
+  return format("((%s) * sizeof %s[0])", own->first_text, own->variable->name);
+}
+
+static const char *private_bytes(const struct private_variable *own) {
+  return own->count ? format("(%s) * sizeof %s[0]", own->count_text, own->variable->name)
+                    : format("sizeof %s", own->variable->name);
+}
+
+static void add_original(struct doubts *doubts, const struct private_variable *own) {
+  const char *name = own->variable->name;
+  if (may_be_reached(doubts, own->named, own->count, KPAR_USED))
+    add_extent(doubts, (struct kpar_tested_extent){name, KPAR_EXTENT_PRIVATE, 0, 0},
+               own->count ? format("((char *)%s + %s)", name, section_start(own))
+                          : format("&%s", name),
+               private_bytes(own));
+}
+
+/* A launch that is undone gives them their values back, so it needs all. */
+void add_target_extents(struct doubts *doubts) {
+  EACH (target, doubts->kernel->nest->targets) {
+    const char *name = target->name;
+    add_extent(doubts, (struct kpar_tested_extent){target->text, KPAR_EXTENT_TARGET, 0, 0},
+               format("%s_where", name), format("%s_count * sizeof(%s_type)", name, name));
+  }
+}
+
+/* The host works on a copy of a plain variable. */
+static void add_target(struct doubts *doubts, const struct target *target) {
+  if (may_be_reached(doubts, target->lvalue, target->count, KPAR_USED) && !target->addressable)
+    add_extent(doubts, (struct kpar_tested_extent){target->text, KPAR_EXTENT_TARGET, 0, 0},
+               format("&%s", target->host.lvalue), format("sizeof(%s_type)", target->name));
+}
+
+/* Sections. */
+
+struct section_bounds {
+  const struct node *first, *count;
+};
+
+/* As in `for (k = 0; k < n; k++) work[k] = 0` under `work[0:n]`. */
+static bool counts_through(const struct node *subscript, struct section_bounds section) {
+  struct loop loop;
+  for (const struct node *node = subscript; node; node = node->parent)
+    if (node->kind == NODE_FOR && read_loop(node, &loop, NULL) &&
+        loop.index == named_variable(subscript))
+      return (!section.first || has_value(section.first, 0)) && is_integer_constant(loop.first) &&
+             loop.first->integer >= 0 && loop.relation == BELOW &&
+             same_expression(loop.bound, section.count);
+  return false;
+}
+
+static bool stays_within(const struct nest *nest, const struct node *subscript,
+                         struct section_bounds section) {
+  struct interval values = interval_at(nest->analysis, subscript);
+  struct interval first = value_before(nest->analysis, section.first).bounds;
+  wide end = first.low + value_before(nest->analysis, section.count).bounds.low;
+  return holds((struct interval){first.high, end - 1}, values) || counts_through(subscript, section);
+}
+
+/* Gives a probe to each subscript of the mentions that may leave the section. The caller then adds
+ * its extent. Returns whether there was any. */
+static bool doubt_subscripts(struct doubts *doubts, node_list mentions,
+                             struct section_bounds section, unsigned extent) {
+  const struct nest *nest = doubts->kernel->nest;
+  size_t before = doubts->subscripts.count;
+  EACH (mention, mentions) {
+    const struct node *element = user_of(*mention);
+    if ((*mention)->first_word || !in_range(nest->body->range, offset_of(*mention)) ||
+        !can_run(*mention) || element->kind != NODE_ELEMENT || step_back(element) != *mention ||
+        !child(element, 1) || !element->type->size || takes_address(use_of(element)) ||
+        stays_within(nest, child(element, 1), section))
+      continue;
+    *APPEND(doubts->subscripts) = (struct probe){.form = PROBE_SUBSCRIPT,
+                                                 .node = child(element, 1),
+                                                 .extent = extent,
+                                                 .bytes = element->type->size};
+  }
+  return doubts->subscripts.count > before;
+}
+
+static unsigned next_extent(const struct doubts *doubts) {
+  return (unsigned)doubts->formulas.test->extents.count;
+}
+
+static void add_target_section(struct doubts *doubts, const struct target *target) {
+  const char *name = target->name;
+  if (target->count && doubt_subscripts(doubts, target->mentions,
+                                        (struct section_bounds){target->first, target->count},
+                                        next_extent(doubts)))
+    add_extent(doubts, (struct kpar_tested_extent){target->text, KPAR_EXTENT_SECTION, 0, 0},
+               format("(%s_first * sizeof *%s_rows)", name, name),
+               format("%s_count * sizeof(%s_type)", name, name));
+}
+
+static unsigned add_copy(struct doubts *doubts, const struct private_variable *own) {
+  const struct type *type = own->count ? own->variable->type->element : own->variable->type;
+  return add_extent(doubts,
+                    (struct kpar_tested_extent){own->count ? item_text(doubts->kernel->nest->pragma, own->item) : own->variable->name,
+                                                own->count ? KPAR_EXTENT_SECTION : KPAR_EXTENT_OWN,
+                                                0, finest_grain(type)},
+                    own->count ? section_start(own) : "0", private_bytes(own));
+}
+
+/* An inner directive may name the variable again, with another section. */
+static bool is_named_again(const struct nest *kernel, const struct variable *variable) {
+  EACH (mention, variable->mentions)
+    if ((*mention)->first_word && in_range(kernel->body->range, offset_of(*mention))) return true;
+  return false;
+}
+
+static void add_private_section(struct doubts *doubts, const struct private_variable *own) {
+  if (own->count && !is_named_again(doubts->kernel->nest, own->variable) &&
+      doubt_subscripts(doubts, own->variable->mentions,
+                       (struct section_bounds){own->first, own->count}, next_extent(doubts)))
+    add_copy(doubts, own);
+}
+
+/* Reads before the first store. */
+
+/* False if there is no read to doubt, or a store that a watch would not see. A whole struct may be
+ * copied with parts unset. */
+static bool doubt_reads(struct doubts *doubts, const struct private_variable *own) {
+  struct analysis *analysis = doubts->kernel->nest->analysis;
+  struct location *memory = private_memory(analysis, own);
+  LIST(struct doubt *) noted = {0};
+  bool has_read = false;
+  EACH (each, analysis->accesses) {
+    const struct access *access = *each;
+    if (!memory || !is_access_to(analysis, access, memory)) continue;
+    struct doubt *doubt = doubt_of(doubts, access);
+    bool is_watched = doubt && !access->is_atomic && can_probe(analysis->unit, access);
+    bool reads = access->kind & ACCESS_READ && access->lvalue && is_scalar(access->type) &&
+                 !is_bit_field(access->lvalue);
+    if (access->kind & ACCESS_WRITE && !is_watched) return false;
+    if (is_watched && (reads || is_write(access))) *APPEND(noted) = doubt;
+    if (is_watched && reads) doubt->kind |= KPAR_READ, has_read = true;
+  }
+  EACH (doubt, noted) (*doubt)->always |= has_read ? KPAR_WATCH_PRIVATE : 0;
+  return has_read;
+}
+
+static void add_unset(struct doubts *doubts, const struct private_variable *own) {
+  const struct nest *nest = doubts->kernel->nest;
+  bool is_scalar_variable = !own->count && is_scalar(own->variable->type);
+  if (next_extent(doubts) == KPAR_WATCHED_PRIVATES || nest->inner.count ||
+      nest->callees.recursive || is_named_again(nest, own->variable) ||
+      (is_scalar_variable && !read_in_body(nest, own->variable)) || !doubt_reads(doubts, own))
+    return;
+  map_put(&doubts->formulas.test->privates, (void *)own->variable->offset,
+          (void *)(size_t)(add_copy(doubts, own) + 1));
+}
+
+void add_extents(struct doubts *doubts) {
+  const struct nest *nest = doubts->kernel->nest;
+  EACH (own, nest->privates)
+    if (own->named && nest->loops.count) add_unset(doubts, own);
+  EACH (own, nest->privates) {
+    if (!own->named) continue;
+    if (nest->loops.count) add_private_section(doubts, own);
+    add_original(doubts, own);
+  }
+  EACH_TARGET (target, nest) {
+    if (nest->loops.count) add_target_section(doubts, target);
+    add_target(doubts, target);
+  }
+  EACH (loop, nest->loops) {
+    add_bounds(doubts, loop->bound);
+    add_bounds(doubts, loop->step_size);
+  }
+}

@@ -1,0 +1,208 @@
+/* A loop with `ivdep` or `simd`, or inside a team, runs in vector lanes on the host only if its
+ * iterations cannot collide. What is not proven is tested just before the loop: each store must stay
+ * clear of each other access, or use the very same elements. Otherwise the loop runs in order. */
+#include "passes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_HAZARDS = 64 };
+
+struct guard {
+  const struct nest *nest;
+  struct map extent_texts;
+  bool may_load; /* through a pointer, since the loop surely does */
+};
+
+/* Terms as host expressions of type long; null where there is none. */
+
+static const char *term_text(struct guard *guard, const struct term *term);
+
+static bool is_in_sight(const struct nest *nest, const struct variable *variable) {
+  if (variable->is_hidden || variable->offset > nest->range.begin || needs_pool(variable->type) ||
+      (variable->function && variable->function != nest->function))
+    return false;
+  EACH (parameter, nest->function->parameters)
+    if (*parameter != variable && strcmp((*parameter)->name, variable->name) == 0) return false;
+  EACH_IN_TEXT (node, nest->function->body)
+    if (node->kind == NODE_DECLARE && node->variable->offset > variable->offset &&
+        offset_of(node) < nest->range.begin && strcmp(node->variable->name, variable->name) == 0)
+      return false;
+  return true;
+}
+
+static const char *variable_name(struct guard *guard, const struct variable *variable) {
+  const struct nest *nest = guard->nest;
+  if (variable->is_extent) return map_get(&guard->extent_texts, variable);
+  EACH (mention, variable->mentions)
+    if (in_range(nest->range, offset_of(*mention)) && !(*mention)->first_word)
+      return replaced_text(nest->unit, *mention);
+  return is_in_sight(nest, variable) ? variable->name : NULL;
+}
+
+static const char *applied(const char *pattern, const char *a, const char *b) {
+  return a && b ? format(pattern, a, b) : NULL;
+}
+
+static const char *load_text(struct guard *guard, const struct atom *load) {
+  const struct variable *variable = variable_at(load->address);
+  if (variable && same_type(variable->type, load->type))
+    return applied("(long)(%s)%s", variable_name(guard, variable), "");
+  if (!(variable && load->address.term->count == 1) && !guard->may_load) return NULL;
+  return applied("(long)*(%s const *)%s", is_pointer(load->type) ? "void *" : host_name(load->type),
+                 term_text(guard, load->address.term));
+}
+
+static const char *operation_in(struct guard *guard, const struct atom *atom) {
+  bool divides = atom->op == OP_DIVIDE || atom->op == OP_REMAINDER;
+  if (!atom->type || (divides && !guard->may_load && atom->operands[1]->count)) return NULL;
+  const char *type = host_name(atom->type);
+  if (!atom->op) return applied("(long)(%s)%s", type, term_text(guard, atom->operands[0]));
+  return applied(format("(long)((%s)%%s %s (%s)%%s)", type,
+                        atom->op == OP_REMAINDER ? "%%" : operation_text(atom->op), type),
+                 term_text(guard, atom->operands[0]), term_text(guard, atom->operands[1]));
+}
+
+static const char *atom_text(struct guard *guard, const struct atom *atom) {
+  const char *product = "1";
+  if (!atom) return product;
+  if (atom->variance) return NULL;
+  switch (atom->kind) {
+  case ATOM_ADDRESS:
+    return applied("(long)%s(%s)", is_array(atom->variable->type) ? "" : "&",
+                   variable_name(guard, atom->variable));
+  case ATOM_LOAD: return load_text(guard, atom);
+  case ATOM_OPERATION: return is_logical(atom->op) ? NULL : operation_in(guard, atom);
+  case ATOM_PRODUCT:
+    for (size_t i = 0; i < MOST_FACTORS && atom->factors[i]; i++)
+      product = applied("%s * %s", product, atom_text(guard, atom->factors[i]));
+    return product;
+  default: return NULL;
+  }
+}
+
+static const char *multiple_text(struct guard *guard, const struct atom *atom, long factor) {
+  return applied("%s * %s", format("%luUL", (unsigned long)factor), atom_text(guard, atom));
+}
+
+static const char *term_text(struct guard *guard, const struct term *term) {
+  const char *sum = format("%luUL", (unsigned long)term->constant);
+  EACH_MULTIPLE (part, term)
+    sum = applied("%s + %s", sum, multiple_text(guard, part->atom, part->factor));
+  return applied("(long)(%s)%s", sum, "");
+}
+
+/* Extents. */
+
+/* The greatest value of a counter, if its loop runs at all. */
+static const char *last_count(struct guard *guard, const struct scope *scope) {
+  struct analysis *analysis = guard->nest->analysis;
+  if (scope->number < 0) return scope->trips > 0 ? format("%ld", scope->trips - 1) : NULL;
+  const struct loop *loop = &guard->nest->loops.items[scope->number];
+  long step = loop->step * (loop->pointer ? (long)loop->index->type->element->size : 1);
+  if (!step || (loop->may_overrun && loop->relation == UNEQUAL && labs(loop->step) > 1)) return NULL;
+  const struct term *distance = sum_term(&analysis->terms, value_before(analysis, loop->bound).term,
+                                         value_before(analysis, loop->first).term, -1);
+  bool reaches_bound = loop->relation == AT_MOST || loop->relation == AT_LEAST;
+  return applied("((%s%s", term_text(guard, distance),
+                 format(" - %d) / %ld)", reaches_bound ? 0 : step > 0 ? 1 : -1, step));
+}
+
+struct stretch {
+  const char *low, *high;
+  const char *stride; /* from one lane to the next */
+  bool has_inner_loop;
+};
+
+/* Its `low` is null if the access is not linear in the counters. */
+static struct stretch stretch_of(struct guard *guard, const struct access *access) {
+  struct terms *terms = &guard->nest->analysis->terms;
+  const struct term *start = access->address.term;
+  struct stretch stretch = {"", format(" + %zu", access->bytes), "0", false};
+  EACH_MULTIPLE (part, access->address.term) {
+    const struct atom *counter = counter_in(part->atom);
+    if (!counter || counter->kind != ATOM_COUNTER) continue;
+    const char *stride = applied(
+        "(long)(%s)%s",
+        multiple_text(guard, other_factors(terms, part->atom, counter), part->factor), "");
+    const char *reach = applied("(long)(1UL * %s * %s)", stride, last_count(guard, counter->loop));
+    if (!reach) return (struct stretch){0};
+    stretch.low = format("%s + (%s < 0 ? %s : 0)", stretch.low, stride, reach);
+    stretch.high = format("%s + (%s < 0 ? 0 : %s)", stretch.high, stride, reach);
+    stretch.has_inner_loop |= counter->loop->number < 0;
+    if (counter->loop->number + 1 == (int)guard->nest->loops.count)
+      stretch.stride = format("%s + %s", stretch.stride, stride);
+    start = sum_term(terms, start, atom_term(terms, part->atom), -part->factor);
+  }
+  const char *first = access->bytes ? term_text(guard, start) : NULL;
+  stretch.low = applied("0UL + %s%s", first, stretch.low);
+  stretch.high = applied("0UL + %s%s", first, stretch.high);
+  return stretch;
+}
+
+static const char *same_elements(struct guard *guard, const struct hazard *store,
+                                 const struct access *other, struct stretch stretch) {
+  struct analysis *analysis = guard->nest->analysis;
+  const struct term *distance =
+      sum_term(&analysis->terms, store->access->address.term, other->address.term, -1);
+  if (variance_of(distance) || store->access->bytes != other->bytes ||
+      (stretch.has_inner_loop && may_collide(analysis, store, store)))
+    return "0";
+  return format("(!%s && __builtin_labs(%s) >= %zu)", term_text(guard, distance), stretch.stride,
+                other->bytes);
+}
+
+static const char *pair_guard(struct guard *guard, const struct hazard *store,
+                              const struct access *other) {
+  guard->may_load = !is_conditional(store->access);
+  struct stretch stored = stretch_of(guard, store->access);
+  guard->may_load = !is_conditional(other);
+  struct stretch used = stretch_of(guard, other);
+  guard->may_load = true;
+  if (!stored.low || !used.low) return NULL;
+  return format("(%s <= %s || %s <= %s || %s)", stored.high, used.low, used.high, stored.low,
+                same_elements(guard, store, other, stored));
+}
+
+static hazard_list hazards_in_memory(const struct nest *nest) {
+  hazard_list all = find_hazards(nest->analysis), distinct = {0};
+  struct map seen = {0};
+  EACH (hazard, all)
+    if (is_in_memory(nest, hazard->access) &&
+        set_add2(&seen, hazard->access->address.term,
+                 (void *)mix(mix(0, hazard->kind), (size_t)hazard->value)))
+      *APPEND(distinct) = *hazard;
+  return distinct;
+}
+
+/* An empty loop may leave its pointers unset. */
+static const char *unless_empty(struct guard *guard, const char *condition) {
+  const struct nest *nest = guard->nest;
+  if (!condition || !*condition || nest->outer) return condition;
+  const struct loop *loop = nest->loops.items;
+  const char *bound = replaced_text(nest->unit, loop->bound);
+  const char *first = replaced_text(nest->unit, loop->first);
+  return is_pure(nest->unit, loop->first) && is_pure(nest->unit, loop->bound)
+             ? format("(%s) %s (%s) && %s", first, loop->step > 0 ? "<" : ">", bound, condition)
+             : NULL;
+}
+
+const char *lane_guard(const struct nest *nest) {
+  struct guard guard = {.nest = nest};
+  hazard_list hazards = hazards_in_memory(nest);
+  const char *condition = "";
+  if (hazards.count > MOST_HAZARDS) return NULL;
+  EACH_NODE (node, nest->body)
+    if (node->kind == NODE_VARIABLE && !is_declared_in(nest, node->variable))
+      name_extents(&guard.extent_texts, node->type, replaced_text(nest->unit, node));
+  EACH (store, hazards)
+    EACH (other, hazards) {
+      bool is_done = other < store && other->kind & ACCESS_WRITE;
+      if (!condition || is_done || !(store->kind & ACCESS_WRITE)) continue;
+      if (!nest->loops.count) return NULL;
+      if (may_collide(nest->analysis, store, other))
+        condition =
+            applied(*condition ? "%s && %s" : "%s%s", condition, pair_guard(&guard, store, other->access));
+    }
+  return unless_empty(&guard, condition);
+}
