@@ -375,7 +375,7 @@ void *kpar_buffer_fit(struct kpar_buffer *buffer, unsigned long bytes, unsigned 
                       const char *text);
 void kpar_buffer_release(struct kpar_buffer *buffer);
 
-/* A watched loop. With a null watch, or outside one, these do nothing.
+/* A watched loop. Those that take a watch do nothing if it is null; the others need one.
  *
  * A thread enters before each stretch of iterations. Its own memory is its stack up to `frame`, and
  * those buffers. kpar_watch_next comes before each iteration, and returns 0 if that is to be

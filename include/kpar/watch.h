@@ -15,7 +15,7 @@
 #ifdef __CUDACC__
 #define KPAR_WATCH_FUNCTION static __device__ __forceinline__
 #else
-#define KPAR_WATCH_FUNCTION static inline
+#define KPAR_WATCH_FUNCTION static inline __attribute__((always_inline))
 #endif
 
 /* What to do at an access, beside KPAR_READ and KPAR_WRITTEN. */
@@ -40,15 +40,21 @@ enum {
   /* A mark is an iteration's id, an access's number, and a hash of what it stores; 0 for a read. */
   KPAR_HASH_BITS = 12,
   KPAR_NUMBER_BITS = 12,
-  KPAR_ID_BITS = 40
+  KPAR_ID_BITS = 40,
+  KPAR_HASH_OF_UPDATE = (1 << KPAR_HASH_BITS) - 1 /* which agrees with nothing */
 };
 
 typedef unsigned long long kpar_word;
 
-struct kpar_cell {
-  kpar_word writer, readers[2];
+/* The halves of a cell lie apart, since many kernels never touch the second. */
+struct kpar_stores {
+  kpar_word writer;
   kpar_word before; /* if it has a writer */
 };
+struct kpar_loads {
+  kpar_word readers[2];
+};
+enum { KPAR_PAGE_BYTES = KPAR_PAGE_CELLS * (sizeof(struct kpar_stores) + sizeof(struct kpar_loads)) };
 
 struct kpar_watched_extent {
   unsigned long start, bytes;
@@ -68,7 +74,8 @@ struct kpar_finding {
 
 struct kpar_watch {
   kpar_word *tags; /* for each page; 0 if it is free */
-  struct kpar_cell *cells;
+  struct kpar_stores *stores;
+  struct kpar_loads *loads;
   unsigned page_bits;
   unsigned *uses; /* by an access's number */
   struct kpar_watched_extent *extents;
@@ -97,6 +104,7 @@ struct kpar_watch {
 struct kpar_watcher {
   struct kpar_watch *watch;
   kpar_word id;
+  unsigned shifts[2]; /* the watch's */
   /* For the two inner levels: ids from this one on may run beside it. */
   kpar_word since[2];
 };
@@ -154,8 +162,8 @@ KPAR_WATCH_FUNCTION void kpar_note_misuse(const struct kpar_watcher *watcher, kp
 
 enum { KPAR_TAG_SHIFT = 10, KPAR_MOST_PROBES = 16 };
 
-/* `owner` is 0, or one more than the team in whose scratch the element lies. */
-KPAR_WATCH_FUNCTION struct kpar_cell *kpar_find_cell(struct kpar_watch *watch, unsigned long element,
+/* Its number, or -1. `owner` is 0, or one more than the team in whose scratch the element lies. */
+KPAR_WATCH_FUNCTION long kpar_find_cell(struct kpar_watch *watch, unsigned long element,
                                                      unsigned grain, unsigned owner, int is_spare) {
   const kpar_word odd = 0x9e3779b97f4a7c15ULL >> (64 - watch->page_bits) | 1;
   kpar_word page = element / KPAR_PAGE_CELLS, space = owner << 2 | grain;
@@ -167,16 +175,15 @@ KPAR_WATCH_FUNCTION struct kpar_cell *kpar_find_cell(struct kpar_watch *watch, u
     kpar_word found = KPAR_PEEK(watch->tags[slot]);
     if (!found) {
       int spare_pages = is_spare ? KPAR_PEEK(watch->spare_pages) : 1;
-      if (spare_pages <= 0) return 0;
+      if (spare_pages <= 0) return -1;
       if (is_spare) KPAR_POKE(watch->spare_pages, spare_pages - 1);
       found = KPAR_CLAIM(&watch->tags[slot], 0ULL, tag);
     }
-    if (!found || found == tag)
-      return &watch->cells[slot * KPAR_PAGE_CELLS + element % KPAR_PAGE_CELLS];
-    if (probe && KPAR_PEEK(watch->is_full)) return 0;
+    if (!found || found == tag) return (long)(slot * KPAR_PAGE_CELLS + element % KPAR_PAGE_CELLS);
+    if (probe && KPAR_PEEK(watch->is_full)) return -1;
   }
   KPAR_POKE(watch->is_full, 1);
-  return 0;
+  return -1;
 }
 
 KPAR_WATCH_FUNCTION kpar_word kpar_element_at(unsigned long at, unsigned grain) {
@@ -190,11 +197,11 @@ KPAR_WATCH_FUNCTION kpar_word kpar_element_at(unsigned long at, unsigned grain) 
 
 /* Gives one cell's element its first value again. */
 KPAR_WATCH_FUNCTION void kpar_undo_cell(const struct kpar_watch *watch, unsigned long number) {
-  kpar_word tag = watch->tags[number / KPAR_PAGE_CELLS], before = watch->cells[number].before;
+  kpar_word tag = watch->tags[number / KPAR_PAGE_CELLS], before = watch->stores[number].before;
   unsigned grain = tag >> 1 & 3;
   unsigned long at = ((tag >> KPAR_TAG_SHIFT) * KPAR_PAGE_CELLS + number % KPAR_PAGE_CELLS) << grain;
   int is_scratch = tag % (1U << KPAR_TAG_SHIFT) >> 3 != 0;
-  if (is_scratch || !watch->cells[number].writer || kpar_element_at(at, grain) == before) return;
+  if (is_scratch || !watch->stores[number].writer || kpar_element_at(at, grain) == before) return;
   for (unsigned byte = 0; byte < 1U << grain; byte++)
     ((volatile unsigned char *)at)[byte] = (unsigned char)(before >> 8 * byte);
 }
@@ -205,16 +212,16 @@ KPAR_WATCH_FUNCTION void kpar_undo_cell(const struct kpar_watch *watch, unsigned
 KPAR_WATCH_FUNCTION unsigned kpar_level_beside(const struct kpar_watcher *watcher, kpar_word mark) {
   kpar_word other = kpar_id_of(mark), difference = other ^ watcher->id;
   if (!other || !difference) return 3;
-  if (difference >> watcher->watch->shifts[0]) return 0;
-  unsigned level = difference >> watcher->watch->shifts[1] ? 1 : 2;
+  if (difference >> watcher->shifts[0]) return 0;
+  unsigned level = difference >> watcher->shifts[1] ? 1 : 2;
   return other >= watcher->since[level - 1] ? level : 3;
 }
 
 KPAR_WATCH_FUNCTION void kpar_compare_marks(const struct kpar_watcher *watcher, unsigned uses,
                                             kpar_word own, kpar_word other) {
   unsigned level = kpar_level_beside(watcher, other);
-  if (!(uses & KPAR_WATCH_LEVELS & KPAR_WATCH_LEVEL << level) ||
-      kpar_hash_of(own) == kpar_hash_of(other) ||
+  if (__builtin_expect(level == 3, 1) || !(uses & KPAR_WATCH_LEVEL << level) ||
+      (kpar_hash_of(own) == kpar_hash_of(other) && kpar_hash_of(own) != KPAR_HASH_OF_UPDATE) ||
       !kpar_claim_finding(watcher->watch, KPAR_COLLISION))
     return;
   struct kpar_finding *finding = &watcher->watch->finding;
@@ -226,50 +233,56 @@ KPAR_WATCH_FUNCTION void kpar_compare_marks(const struct kpar_watcher *watcher, 
 
 /* The two readers are as far apart as any, so that no later writer can be the same as both. */
 KPAR_WATCH_FUNCTION void kpar_mark_reader(const struct kpar_watcher *watcher, unsigned uses,
-                                          struct kpar_cell *cell, kpar_word mark) {
-  kpar_word first = KPAR_PEEK(cell->readers[0]);
+                                          long cell, kpar_word mark) {
+  kpar_word *readers = watcher->watch->loads[cell].readers;
+  kpar_word first = KPAR_PEEK(readers[0]);
   if (kpar_id_of(first) != watcher->id && kpar_level_beside(watcher, first) == 3)
-    first = KPAR_MARK(&cell->readers[0], first, mark);
+    first = KPAR_MARK(&readers[0], first, mark);
   unsigned level = kpar_level_beside(watcher, first);
   if (level < 3) {
-    kpar_word second = KPAR_PEEK(cell->readers[1]);
-    int in_one_team = !(kpar_id_of(first ^ second) >> watcher->watch->shifts[0]);
+    kpar_word second = KPAR_PEEK(readers[1]);
+    int in_one_team = !(kpar_id_of(first ^ second) >> watcher->shifts[0]);
     if (kpar_id_of(second) != watcher->id &&
         (kpar_level_beside(watcher, second) == 3 || (!level && in_one_team)))
-      (void)KPAR_MARK(&cell->readers[1], second, mark);
+      (void)KPAR_MARK(&readers[1], second, mark);
   }
-  kpar_compare_marks(watcher, uses, mark, KPAR_PEEK(cell->writer));
+  kpar_compare_marks(watcher, uses, mark, KPAR_PEEK(watcher->watch->stores[cell].writer));
 }
 
 /* An element is read before its cell is, and changed only after its cell is marked. So whoever finds
  * no writer has read the first value. */
 KPAR_WATCH_FUNCTION void kpar_mark_writer(const struct kpar_watcher *watcher, unsigned uses,
-                                          struct kpar_cell *cell, kpar_word mark, kpar_word now) {
-  kpar_word last = KPAR_PEEK(cell->writer);
-  if (uses & KPAR_WATCH_LEVELS ? last != mark : !last) last = KPAR_MARK(&cell->writer, last, mark);
-  if (!last) cell->before = now;
+                                          long cell, kpar_word mark, kpar_word now) {
+  struct kpar_stores *stores = &watcher->watch->stores[cell];
+  kpar_word *readers = watcher->watch->loads[cell].readers;
+  kpar_word last = KPAR_PEEK(stores->writer);
+  if (uses & KPAR_WATCH_LEVELS ? last != mark : !last) last = KPAR_MARK(&stores->writer, last, mark);
+  if (!last) stores->before = now;
   if (!(uses & KPAR_WATCH_LEVELS)) return;
   kpar_compare_marks(watcher, uses, mark, last);
-  kpar_compare_marks(watcher, uses, mark, KPAR_PEEK(cell->readers[0]));
-  kpar_compare_marks(watcher, uses, mark, KPAR_PEEK(cell->readers[1]));
+  kpar_compare_marks(watcher, uses, mark, KPAR_PEEK(readers[0]));
+  kpar_compare_marks(watcher, uses, mark, KPAR_PEEK(readers[1]));
 }
 
 /* Without a `value`, what one access stores is taken to be always the same, and new. */
-KPAR_WATCH_FUNCTION void kpar_mark_store(const struct kpar_watcher *watcher, unsigned number,
-                                         unsigned uses, struct kpar_cell *cell, unsigned long at,
-                                         unsigned long value) {
-  const unsigned prime = 4093, grain = uses >> KPAR_WATCH_GRAIN;
-  kpar_word now = kpar_element_at(at, grain), next = value ? kpar_element_at(value, grain) : number;
-  unsigned folded = (unsigned)next + (unsigned)(next >> 32) * 0x9e3779b9U;
-  kpar_word mark =
-      (uses & KPAR_WATCH_LEVELS ? kpar_mark_of(watcher, number) : 0) | (folded % prime + 1);
-  if (uses & KPAR_WATCH_LEVELS)
-    kpar_raise(value && next == now ? &watcher->watch->has_kept : &watcher->watch->has_changed);
-  if (!value) KPAR_FENCE();
-  if (!value || next != now)
-    kpar_mark_writer(watcher, uses, cell, mark, now);
-  else if (uses & KPAR_WATCH_LEVELS)
-    kpar_mark_reader(watcher, uses, cell, mark);
+KPAR_WATCH_FUNCTION void kpar_mark_cell(const struct kpar_watcher *watcher, unsigned number,
+                                        unsigned uses, unsigned grain, long cell, unsigned long at,
+                                        unsigned long value) {
+  const unsigned is_doubted = uses & KPAR_WATCH_LEVELS;
+  kpar_word mark = is_doubted ? kpar_mark_of(watcher, number) : 0;
+  if (uses & KPAR_WRITTEN) {
+    kpar_word now = kpar_element_at(at, grain), next = value ? kpar_element_at(value, grain) : number;
+    unsigned hash = (unsigned)((next * 0x9e3779b97f4a7c15ULL >> 32) * (KPAR_HASH_OF_UPDATE - 1) >> 32) + 1;
+    int changes = !value || next != now;
+    if (is_doubted) kpar_raise(changes ? &watcher->watch->has_changed : &watcher->watch->has_kept);
+    if (!value) KPAR_FENCE();
+    mark |= !(uses & KPAR_READ) ? hash : changes ? (unsigned)KPAR_HASH_OF_UPDATE : 0;
+    if (changes) {
+      kpar_mark_writer(watcher, uses, cell, mark, now);
+      return;
+    }
+  }
+  if (is_doubted) kpar_mark_reader(watcher, uses, cell, mark);
 }
 
 /* Accesses. */
@@ -294,14 +307,13 @@ KPAR_WATCH_FUNCTION void kpar_note_access(const struct kpar_watcher *watcher, un
   if (!(uses & (KPAR_WATCH_LEVELS | KPAR_WATCH_SAVE))) return;
   if (value & ((1U << grain) - 1)) value = 0;
   for (unsigned long done = 0; done < bytes; done += 1U << grain) {
-    struct kpar_cell *cell = is_aligned ? kpar_find_cell(watcher->watch, (at + done) >> grain, grain,
-                                                         owner, uses & KPAR_WATCH_SPARE)
-                                        : 0;
-    if (!cell && uses & KPAR_WATCH_SAVE) kpar_note_effect(watcher->watch);
-    if (cell && uses & KPAR_READ && uses & KPAR_WATCH_LEVELS)
-      kpar_mark_reader(watcher, uses, cell, kpar_mark_of(watcher, number));
-    if (cell && uses & KPAR_WRITTEN)
-      kpar_mark_store(watcher, number, uses, cell, at + done, value ? value + done : 0);
+    long cell = is_aligned ? kpar_find_cell(watcher->watch, (at + done) >> grain, grain, owner,
+                                            uses & KPAR_WATCH_SPARE)
+                           : -1;
+    if (cell >= 0)
+      kpar_mark_cell(watcher, number, uses, grain, cell, at + done, value ? value + done : 0);
+    else if (uses & KPAR_WATCH_SAVE)
+      kpar_note_effect(watcher->watch);
   }
 }
 

@@ -90,6 +90,7 @@ void kpar_watch_conclude(struct kpar_launch *launch, const struct kpar_watch *wa
                     finding->kind == KPAR_UNSET_READ);
   struct kpar_collision found = {
       {first, use_of(launch, watch, finding->marks[1])}, finding->level > 0, NULL};
+  found.uses[1].reads |= kpar_hash_of(finding->marks[1]) == KPAR_HASH_OF_UPDATE;
   if (!can_save_result)
     kpar_fail("%s:%u: kernel %s: its iterations depend on each other: %s; remove the directive, or "
               "add 'independent' if their order cannot matter",

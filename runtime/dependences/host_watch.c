@@ -6,6 +6,7 @@
 
 #include <kpar/watch.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 enum { THREAD_BITS = 10, HUGE_PAGE_TRIPS = 1 << 15 };
@@ -13,10 +14,15 @@ enum { THREAD_BITS = 10, HUGE_PAGE_TRIPS = 1 << 15 };
 /* For one stretch of iterations. */
 struct thread {
   struct kpar_watcher watcher;
+  struct kpar_buffer own; /* where this lies */
   uintptr_t frame;
   const struct kpar_buffer *buffers;
   unsigned buffer_count;
   struct kpar_private privates[KPAR_WATCHED_PRIVATES];
+  struct page {
+    uintptr_t first; /* element */
+    long cell;       /* of that, or -1 */
+  } pages[]; /* by an access's number: the latest that it used */
 };
 
 static _Thread_local struct thread *self;
@@ -29,8 +35,12 @@ void kpar_watch_enter(struct kpar_watch *watch, unsigned long first, unsigned th
   kpar_word id = first % (1ULL << (KPAR_ID_BITS - THREAD_BITS - 1));
   if (watch->shifts[0]) id |= (kpar_word)(thread % (1U << THREAD_BITS)) << watch->shifts[0];
   if (thread && KPAR_PEEK(watch->is_serial)) KPAR_POKE(watch->is_serial, 0);
-  self = kpar_zeroed(sizeof *self);
-  self->watcher = (struct kpar_watcher){watch, id, {~0ULL, ~0ULL}};
+  /* A buffer shares no cache line with other threads. */
+  struct kpar_buffer own = {0};
+  size_t bytes = sizeof *self + watch->use_count * sizeof *self->pages;
+  self = memset(kpar_buffer_fit(&own, bytes, sizeof(kpar_word), "a watch"), 0, bytes);
+  self->own = own;
+  self->watcher = (struct kpar_watcher){watch, id, {watch->shifts[0], watch->shifts[1]}, {~0ULL, ~0ULL}};
   self->frame = (uintptr_t)frame;
   self->buffers = buffers;
   self->buffer_count = buffer_count;
@@ -46,7 +56,8 @@ int kpar_watch_next(struct kpar_watch *watch) {
 
 void kpar_watch_leave(struct kpar_watch *watch) {
   if (!watch) return;
-  free(self);
+  struct kpar_buffer own = self->own;
+  kpar_buffer_release(&own);
   self = NULL;
 }
 
@@ -57,19 +68,41 @@ static bool is_own(uintptr_t at) {
   return false;
 }
 
-__attribute__((noinline, no_sanitize("address", "thread"))) static void
-note(unsigned number, unsigned uses, uintptr_t at, uintptr_t value, size_t bytes) {
+__attribute__((noinline)) static void note(unsigned number, unsigned uses, uintptr_t at,
+                                           uintptr_t value, size_t bytes) {
   if (uses & KPAR_WATCH_PRIVATE)
     kpar_note_private(&self->watcher, self->privates, number, uses, at, bytes);
   if (!(uses & KPAR_WATCH_MIXED && is_own(at)))
     kpar_note_access(&self->watcher, number, uses, at, value, bytes, 0);
 }
 
-void kpar_watch_access(unsigned number, const volatile void *at, const volatile void *value,
-                       unsigned long bytes) {
-  if (!self || number >= self->watcher.watch->use_count) return;
-  unsigned uses = self->watcher.watch->uses[number];
-  if (uses) note(number, uses, (uintptr_t)at, (uintptr_t)value, bytes);
+/* The usual access is to one element of shared memory, often on the same page as the last time. With
+ * the grain and the one level known, little is left of the general code. */
+static inline __attribute__((always_inline)) void
+note_element(unsigned number, unsigned uses, unsigned grain, uintptr_t at, uintptr_t value) {
+  const struct kpar_watcher flat = {self->watcher.watch, self->watcher.id, {0, 0}, {0, 0}};
+  struct page *page = &self->pages[number];
+  uintptr_t element = at >> grain, first = element - element % KPAR_PAGE_CELLS;
+  if (page->first != first) {
+    *page = (struct page){first, kpar_find_cell(flat.watch, first, grain, 0, uses & KPAR_WATCH_SPARE)};
+    if (page->cell < 0 && uses & KPAR_WATCH_SAVE) kpar_note_effect(flat.watch);
+  }
+  if (page->cell >= 0)
+    kpar_mark_cell(&flat, number, uses, grain, page->cell + (long)(element - first), at, value);
+}
+
+__attribute__((hot)) void kpar_watch_access(unsigned number, const volatile void *address,
+                                            const volatile void *stored, unsigned long bytes) {
+  const unsigned unusual = KPAR_WATCH_MIXED | KPAR_WATCH_PRIVATE | KPAR_WATCH_EXTENTS;
+  const uintptr_t at = (uintptr_t)address, value = (uintptr_t)stored;
+  unsigned uses = self->watcher.watch->uses[number], grain = uses >> KPAR_WATCH_GRAIN;
+  bool is_usual = !((uses & unusual) | self->watcher.shifts[0] | ((at | value) & (bytes - 1)));
+  if (is_usual && bytes == 8 && grain == 3)
+    note_element(number, uses, 3, at, value);
+  else if (is_usual && bytes == 4 && grain == 2)
+    note_element(number, uses, 2, at, value);
+  else if (uses)
+    note(number, uses, at, value, bytes);
 }
 
 long kpar_watch_subscript(struct kpar_watch *watch, unsigned number, unsigned extent,
@@ -81,9 +114,7 @@ void kpar_watch_private(struct kpar_watch *watch, unsigned extent, const volatil
   if (watch) kpar_start_private(watch, self->privates, extent, (uintptr_t)copy);
 }
 
-void kpar_watch_effect(void) {
-  if (self) kpar_note_effect(self->watcher.watch);
-}
+void kpar_watch_effect(void) { kpar_note_effect(self->watcher.watch); }
 
 /* Before and after. */
 
@@ -145,7 +176,7 @@ bool kpar_host_watch_end(struct kpar_launch *launch) {
     undoes = !watch->is_serial;
   }
   if (undoes) undo(watch);
-  munmap(watch->cells, kpar_watch_table_bytes(watch->page_bits));
+  munmap(watch->stores, kpar_watch_table_bytes(watch->page_bits));
   free(watch->targets);
   free(watch);
   launch->watch = NULL;

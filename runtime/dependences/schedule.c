@@ -1,7 +1,7 @@
 /* Which launches are watched, and for what.
  *
- * The first of each kind is. The next is due once the kernel has done 1,024 times the work of the
- * launch at hand, which keeps watching under 3% of its time even where a watched iteration takes 30
+ * The first of each kind is. The next is due once the kernel has done 4,096 times the work of the
+ * launch at hand, which keeps watching under 3% of its time even where a watched iteration takes 100
  * times as long. Counting work, and not time, makes every run of a program watch the same launches. */
 #include "core/settings.h"
 #include "core/state.h"
@@ -15,7 +15,7 @@
 
 /* Costs are in short iterations. */
 enum {
-  LAUNCHES_APART = 1024,
+  LAUNCHES_APART = 4096,
   HOST_LAUNCH_COST = 16,
   GPU_LAUNCH_COST = 1 << 14,
   WATCH_COST = 1 << 14, /* of setting one up */
@@ -45,7 +45,7 @@ void kpar_watch_count(const struct kpar_launch *launch, const struct kpar_watch 
 
 static unsigned uses_of(const struct kpar_launch *launch, const struct kpar_watched_access *access,
                         enum kpar_aliasing aliasing) {
-  bool is_suspect = launch->doubts & ~KPAR_DOUBT_LONG || kpar_checking;
+  bool is_suspect = launch->doubts & ~KPAR_DOUBT_LONG;
   unsigned uses = access->always | (is_suspect || aliasing ? access->at_times : 0);
   if (launch->on_host) uses &= ~(KPAR_WATCH_LEVELS - KPAR_WATCH_LEVEL);
   if (!is_suspect && !(access->always & KPAR_WATCH_LEVELS) && !(uses & KPAR_WRITTEN))
@@ -108,17 +108,19 @@ unsigned long kpar_watch_bytes(const struct kpar_watch *watch) {
 
 unsigned kpar_watch_page_bits(unsigned long bytes) {
   unsigned long most = (unsigned long)kpar_setting_number("KPAR_WATCH_MIB", DEFAULT_MIB) << 20;
-  unsigned long pages = kpar_min(bytes, most) / (KPAR_PAGE_CELLS * sizeof(struct kpar_cell));
+  unsigned long pages = kpar_min(bytes, most) / KPAR_PAGE_BYTES;
   return pages >> FEWEST_PAGE_BITS ? 63 - (unsigned)__builtin_clzl(pages) : FEWEST_PAGE_BITS;
 }
 
 unsigned long kpar_watch_table_bytes(unsigned page_bits) {
-  return (KPAR_PAGE_CELLS * sizeof(struct kpar_cell) + sizeof(kpar_word)) << page_bits;
+  return (KPAR_PAGE_BYTES + sizeof(kpar_word)) << page_bits;
 }
 
 void kpar_watch_set_table(struct kpar_watch *watch, void *table, unsigned page_bits) {
-  watch->cells = table;
-  watch->tags = (kpar_word *)(watch->cells + ((size_t)KPAR_PAGE_CELLS << page_bits));
+  size_t cells = (size_t)KPAR_PAGE_CELLS << page_bits;
+  watch->stores = table;
+  watch->loads = (struct kpar_loads *)(watch->stores + cells);
+  watch->tags = (kpar_word *)(watch->loads + cells);
   watch->page_bits = page_bits;
   watch->spare_pages = 1 << (page_bits - 3);
 }

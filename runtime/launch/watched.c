@@ -1,14 +1,14 @@
 /* A watched launch on the GPU; see kpar/watch.h. It runs with the plan of a plain one, so its sums
  * round alike. One allocation holds the table, the watch, and the targets' values before the loop. */
 #include "coherence/mirrors.h"
-#include "core/refusal.h"
 #include "dependences/dependences.h"
+#include "dependences/history.h"
 #include "launch/steps.h"
 
 #include <kpar/watch.h>
 #include <stdlib.h>
 
-enum { SMALLEST_GRAIN = 4, LINE = 256 };
+enum { COARSEST_GRAIN = 3, LINE = 256 };
 
 struct room {
   char *table, *watch, *targets;
@@ -51,20 +51,24 @@ static size_t copy_targets(const struct kpar_launch_context *context, char *save
   return bytes;
 }
 
-/* Enough for twice all that the launch reaches, since a hash table must not fill up. */
+/* For all the memory that may get marks; a table has between half of this and all of it. */
 static size_t wanted_bytes(const struct kpar_launch_context *context) {
   const struct kpar_launch *launch = context->launch;
-  const size_t page = KPAR_PAGE_CELLS * sizeof(struct kpar_cell);
-  unsigned grain = SMALLEST_GRAIN;
-  size_t pages = 0;
-  for (unsigned i = 0; i < launch->watch->use_count; i++)
-    if (launch->watch->uses[i])
-      grain = (unsigned)kpar_min(grain, launch->watch->uses[i] >> KPAR_WATCH_GRAIN);
+  size_t grain = COARSEST_GRAIN, accesses = 0, pages = 0;
+  for (unsigned i = 0; i < launch->watch->use_count; i++) {
+    if (launch->watch->uses[i]) grain = kpar_min(grain, launch->watch->uses[i] >> KPAR_WATCH_GRAIN);
+    accesses += launch->watch->uses[i] != 0;
+  }
+  unsigned marked = launch->doubts & KPAR_DOUBT_ALIASED ? KPAR_USED : KPAR_WRITTEN;
   KPAR_EACH (footprint, context->footprints)
-    pages += (kpar_length(footprint->at) >> grain) / KPAR_PAGE_CELLS + 2;
+    if (footprint->flags & marked)
+      pages += (kpar_length(footprint->at) >> grain) / KPAR_PAGE_CELLS + 2;
   for (unsigned i = 0; i < launch->scratch_count; i++)
     pages += KPAR_WATCHED_TEAMS * ((launch->scratch[i].bytes >> grain) / KPAR_PAGE_CELLS + 2);
-  return context->found.opaque ? SIZE_MAX : 4 * pages * page;
+  if (context->found.opaque) return SIZE_MAX;
+  if (launch->kernel->flags & KPAR_KERNEL_LIGHT && launch->trips < pages)
+    pages = kpar_min(pages, 2 * accesses * launch->trips);
+  return 3 * pages * KPAR_PAGE_BYTES;
 }
 
 /* A device that is nearly full gets a smaller table. */

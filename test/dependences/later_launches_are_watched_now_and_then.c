@@ -1,7 +1,7 @@
 // The index array gets a duplicate after the first launch.
 // RUN: %kparcc -O2 %s -o %t && %gpu-kparcc -O2 %s -o %t.gpu
 // RUN: env OMP_NUM_THREADS=1 %t 3 2>&1 | not grep kpar:
-// RUN: env OMP_NUM_THREADS=1 %t 5000 2>&1 | FileCheck %s
+// RUN: env OMP_NUM_THREADS=1 %t 13000 2>&1 | FileCheck %s
 // RUN: env KPAR_CHECK=1 %t 2 2>&1 | FileCheck %s
 // RUN: env KPAR_CHECK=1 %on-gpu %t.gpu 2 2>&1 | FileCheck %s
 // RUN: env KPAR_CHECK=1 KPAR_INDEPENDENT=1 %t 2 2>&1 | not grep kpar:

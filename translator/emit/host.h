@@ -57,7 +57,8 @@ const char *host_probe(struct host *host, const struct probe *probe);
 void host_watched_code(struct host *host, const struct site *site);
 void host_clone(struct host *host, const struct site *site);
 void host_clone_table(struct host *host, bool is_defined);
-void host_local_labels(struct host *host, const struct node *body); /* first in a block */
+void host_open_watched(struct host *host, const char *first); /* round a stretch of iterations */
+void host_close_watched(struct host *host);
 void host_watch_private(struct host *host, const struct private_variable *own);
 void host_watch_target(struct host *host, const struct target *target); /* before its store */
 

@@ -242,22 +242,6 @@ void host_plain_iterations(struct host *host, const struct nest *nest, const cha
   host_add(host, "} while (kpar_next < %s); }", end);
 }
 
-static void watched_iterations(struct host *host, const struct nest *nest, const char *begin,
-                               const char *end) {
-  const struct kernel *kernel = host->kernel;
-  host->watching = true;
-  host->repeating = !kernel->test->is_in_place;
-  host_add(host, "{");
-  if (host->repeating) host_local_labels(host, nest->body);
-  host_add(host,
-           "kpar_watch_enter(kpar_launch.watch, %s, kpar_thread_number(), __builtin_dwarf_cfa(), %s, "
-           "%u);",
-           begin, kernel->buffers ? "kpar_buffers" : "0", kernel->buffers);
-  iterations(host, nest, begin, end);
-  host_add(host, "kpar_watch_leave(kpar_launch.watch); }");
-  host->watching = host->repeating = false;
-}
-
 void host_iterations(struct host *host, const struct nest *nest, const char *begin,
                      const char *end) {
   bool is_watched = is_watched_on_host(host->kernel);
@@ -266,7 +250,10 @@ void host_iterations(struct host *host, const struct nest *nest, const char *beg
     host_plain_iterations(host, nest, begin, end);
     if (is_watched) host_add(host, "} else");
   }
-  if (is_watched) watched_iterations(host, nest, begin, end);
+  if (!is_watched) return;
+  host_open_watched(host, begin);
+  iterations(host, nest, begin, end);
+  host_close_watched(host);
 }
 
 /* GCC adds the iterations that fill no vector to a lane in memory, and then stalls on loading the

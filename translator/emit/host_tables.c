@@ -32,6 +32,7 @@ void host_prelude(struct host *host) {
                  "int kpar_thread_limit(void) __asm__(\"omp_get_max_threads\");");
   if (host->unit->clang_host) host_add(host, "#pragma clang diagnostic ignored \"-Wpass-failed\"");
   host_clone_table(host, false);
+  if (host->unit->has_probes_in_place) host_add(host, "static __thread int kpar_watching;");
   EACH (kernel, host->unit->kernels) {
     host_add(host, "static struct kpar_kernel kpar_kernel%u;", (*kernel)->nest->id);
     if ((*kernel)->test)

@@ -1,6 +1,11 @@
 /* Watched code on the host: probes, and the second copies of text that have them. */
 #include "host.h"
 
+/* An access's number means something only to a watch of this file's. */
+static const char *probe_call(const struct host *host, const char *call) {
+  return host->unit->has_probes_in_place ? format("(kpar_watching ? %s : (void)0)", call) : call;
+}
+
 static const char *probed_store(struct host *host, const struct probe *probe) {
   const struct node *store = probe->node, *operand = child(store, 1);
   const char *value = operand ? host_expression(host, operand->range) : "1";
@@ -11,28 +16,27 @@ static const char *probed_store(struct host *host, const struct probe *probe) {
                           : format("__auto_type kpar_by = +(%s); __typeof__(*%s) kpar_was = *%s, %s "
                                    "= kpar_was; %s %s= kpar_by;",
                                    value, at, at, next, next, operation_text(store->op));
-  return format("__extension__({ __auto_type %s = &(%s); %s kpar_watch_access(%u, %s, &%s, sizeof "
-                "%s); *%s = %s; %s; })",
-                at, place, steps, probe->number, at, next, next, at, next,
-                store->is_postfix ? "kpar_was" : next);
+  const char *call = format("kpar_watch_access(%u, %s, &%s, sizeof %s)", probe->number, at, next, next);
+  return format("__extension__({ __auto_type %s = &(%s); %s %s; *%s = %s; %s; })", at, place, steps,
+                probe_call(host, call), at, next, store->is_postfix ? "kpar_was" : next);
 }
 
 static const char *probed_pointer(struct host *host, const struct probe *probe, const char *pointer) {
   const struct node *call = probe->node->parent;
-  return format("__extension__({ __auto_type kpar_at%u = %s; kpar_watch_access(%u, (const char "
-                "*)kpar_at%u + %zu, %s, %s); kpar_at%u; })",
-                probe->number, pointer, probe->number, probe->number, probe->offset,
-                probe->copies ? replaced_text(host->unit, argument(call, 1)) : "0",
-                probe->bytes ? format("%zu", probe->bytes)
-                             : replaced_text(host->unit, argument(call, 2)),
-                probe->number);
+  const char *at = format("kpar_at%u", probe->number);
+  const char *noted = format(
+      "kpar_watch_access(%u, (const char *)%s + %zu, (%s), (%s))", probe->number, at, probe->offset,
+      probe->copies ? replaced_text(host->unit, argument(call, 1)) : "0",
+      probe->bytes ? format("%zu", probe->bytes) : replaced_text(host->unit, argument(call, 2)));
+  return format("__extension__({ __auto_type %s = %s; %s; %s; })", at, pointer,
+                probe_call(host, noted), at);
 }
 
 const char *host_probe(struct host *host, const struct probe *probe) {
   if (probe->form == PROBE_STORE) return probed_store(host, probe);
   const char *text = host_expression(host, probe->node->range);
   switch (probe->form) {
-  case PROBE_EFFECT: return format("(kpar_watch_effect(), %s)", text);
+  case PROBE_EFFECT: return format("(%s, %s)", probe_call(host, "kpar_watch_effect()"), text);
   case PROBE_SUBSCRIPT:
     return format("kpar_watch_subscript(kpar_launch.watch, %u, %u, (%s), %zu)", probe->number,
                   probe->extent, text, probe->bytes);
@@ -68,10 +72,26 @@ void host_clone_table(struct host *host, bool is_defined) {
              host->unit->host_clones.count, is_defined ? format(" = {%s}", clones.data) : "");
 }
 
-/* A label of the copy must not be the function's. */
-void host_local_labels(struct host *host, const struct node *body) {
-  EACH_IN_TEXT (node, body)
+/* The labels of a second copy must not be the function's. */
+void host_open_watched(struct host *host, const char *first) {
+  const struct kernel *kernel = host->kernel;
+  host->watching = true;
+  host->repeating = !kernel->test->is_in_place;
+  host_add(host, "{");
+  EACH_IN_TEXT (node, host->repeating ? kernel->nest->body : NULL)
     if (node->kind == NODE_LABEL) host_add(host, "__label__ %s;", node->label->name);
+  if (host->unit->has_probes_in_place)
+    host_add(host, "const int kpar_watched = kpar_watching; kpar_watching = kpar_launch.watch != 0;");
+  host_add(host,
+           "kpar_watch_enter(kpar_launch.watch, %s, kpar_thread_number(), __builtin_dwarf_cfa(), %s, "
+           "%u);",
+           first, kernel->buffers ? "kpar_buffers" : "0", kernel->buffers);
+}
+
+void host_close_watched(struct host *host) {
+  if (host->unit->has_probes_in_place) host_add(host, "kpar_watching = kpar_watched;");
+  host_add(host, "kpar_watch_leave(kpar_launch.watch); }");
+  host->watching = host->repeating = false;
 }
 
 void host_watch_private(struct host *host, const struct private_variable *own) {
@@ -84,7 +104,7 @@ void host_watch_private(struct host *host, const struct private_variable *own) {
 void host_watch_target(struct host *host, const struct target *target) {
   size_t number = (size_t)map_get(&host->kernel->test->targets, target);
   if (number)
-    host_add(host, "if (%s) kpar_watch_access(%zu, &(%s), &%s, sizeof %s);",
+    host_add(host, "if (kpar_launch.watch && %s) kpar_watch_access(%zu, &(%s), &%s, sizeof %s);",
              target->host.exists ? target->host.exists : "1", number - 1, target->host.lvalue,
              target->name, target->name);
 }

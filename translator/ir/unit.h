@@ -99,6 +99,7 @@ struct unit {
   struct map access_numbers;      /* by a watched access's key: 1 + its number */
   struct map probes, host_probes; /* see probe_on. The host's are sites, and this is only a set. */
   struct map device_clones;       /* functions */
+  bool has_probes_in_place; /* which also run outside a watched launch */
   function_list host_clones;
   struct map clone_numbers; /* by function: 1 + its number in that list */
   LIST(struct shape) shapes;

@@ -59,6 +59,7 @@ static void add_clone_sites(struct unit *unit, struct function *function) {
   struct range body = function->body->range;
   if (!can_copy_text(unit, function->body)) {
     add_site(unit, SITE_WATCHED_CODE, body);
+    unit->has_probes_in_place = true;
     return;
   }
   *APPEND(unit->host_clones) = function;
@@ -115,6 +116,7 @@ void clone_functions(struct unit *unit) {
   struct cloner device = {unit, false, &unit->device_clones, {0}};
   EACH (kernel, unit->kernels) {
     unsigned flags = (*kernel)->test ? (*kernel)->test->flags : 0;
+    unit->has_probes_in_place |= flags & KPAR_WATCHES_ON_HOST && (*kernel)->test->is_in_place;
     if (flags & KPAR_WATCHES_ON_HOST) needs_probes(&host, (*kernel)->nest->body);
     if (flags & KPAR_WATCHES_ON_DEVICE) needs_probes(&device, (*kernel)->nest->body);
   }

@@ -20,7 +20,7 @@ struct watcher : kpar_watcher {
     unsigned shift = grid.watch->shifts[0];
     kpar_word id = ((order & ((1ULL << (KPAR_ID_BITS - 1 - shift)) - 1)) + 1) << shift;
     kpar_word next = id + (1ULL << grid.watch->shifts[1]);
-    return {{grid.watch, id, {next, ~0ULL}}, 0, next, privates, grid.workspace};
+    return {{grid.watch, id, {shift, grid.watch->shifts[1]}, {next, ~0ULL}}, 0, next, privates, grid.workspace};
   }
 
   // Ids from this one on are not those of its inner loops.
@@ -55,7 +55,7 @@ static __device__ __noinline__ void note(const watcher &by, unsigned number, uns
   unsigned long address = reinterpret_cast<unsigned long>(at), owner = 0;
   if (uses & KPAR_WATCH_PRIVATE && by.privates)
     kpar_note_private(&by, by.privates, number, uses, address, bytes);
-  if (uses & KPAR_WATCH_SCRATCH) owner = by.id >> by.watch->shifts[0];
+  if (uses & KPAR_WATCH_SCRATCH) owner = by.id >> by.shifts[0];
   if (uses & (KPAR_WATCH_MIXED | KPAR_WATCH_SCRATCH | KPAR_WATCH_PRIVATE) &&
       (__isLocal(at) || owner > KPAR_WATCHED_TEAMS))
     return;
