@@ -287,7 +287,8 @@ enum {
   KPAR_WATCH_ROUNDS_APART = 32, /* on the host, since it uses no vector lanes */
   KPAR_MAY_KNOW_THREAD = 64,    /* so one thread's iterations may share memory on purpose */
   KPAR_MINDS_ALIASING = 128,    /* that the test cannot see, as it is not between lattices */
-  KPAR_READS_GLOBALS = 256      /* a formula does */
+  KPAR_READS_GLOBALS = 256,     /* a formula does */
+  KPAR_TESTS_ITSELF = 512       /* its last value is 0, or a text that says why it must run in order */
 };
 
 struct kpar_test {

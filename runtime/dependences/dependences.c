@@ -35,6 +35,10 @@ __attribute__((noinline)) static unsigned search(struct kpar_launch *launch, str
   static _Atomic int is_vouched = -1;
   if (is_vouched < 0) is_vouched = kpar_setting_independent();
   if (is_vouched) return VOUCHED;
+  if (test->flags & KPAR_TESTS_ITSELF && values[test->value_count - 1]) {
+    launch->collision = (const char *)values[test->value_count - 1];
+    return 0;
+  }
   unsigned rank = launch->kernel->rank;
   struct kpar_known known[test->formula_count];
   struct kpar_search search = {test, values, rank, rank + test->loop_count, {0}, 1, known};

@@ -62,6 +62,8 @@ int main(int argc, char **argv) {
     for (int i = 1; i < N; i++)
       if (i % 2 == colour) a[i] = a[i - 1] + a[i + 1];
   }
+#pragma kpar parallel_for
+  for (int i = 0; i < (argc < 3 ? argc + 1 : 3); i++) a[i] = a[i + 3];
   show();
   for (int i = 0; i < N; i++) a[i] %= 1000;
   shared_elements(argc);

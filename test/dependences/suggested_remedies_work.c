@@ -7,6 +7,8 @@
 enum { N = 5000 };
 static int a[N], out[N];
 
+static void in_memory(int *total);
+
 int main(void) {
   int sum = 0, most = 0, least = N, where = 0, found = 0, code = 0, at = 0;
   for (int i = 0; i < N; i++) a[i] = (i * 37 + 11) % 101;
@@ -40,5 +42,39 @@ int main(void) {
       out[at] = i;
       at++;
     }
+  in_memory(&code);
   printf("%d %d %d %d %d %d %d %d\n", sum, most, least, where, found, code, at, out[at - 1]);
+}
+
+static void in_memory(int *total) {
+  int work[4], *row = out;
+  // CHECK: '*total'; combine the values with 'reduce', or put '#pragma kpar atomic' before the update
+#pragma kpar reduce(+ : *total)
+  for (int i = 0; i < N; i++) *total += a[i];
+  // CHECK: '*total'; combine the values with 'reduce', or put '#pragma kpar atomic' before the update
+#pragma kpar parallel_for
+  for (int i = 0; i < N; i++) {
+#pragma kpar atomic
+    *total -= i % 3;
+  }
+  // CHECK: if it is working space, declare it in the body or add private(work)
+#pragma kpar parallel_for private(work)
+  for (int i = 0; i < N; i++) {
+    for (int k = 0; k < 4; k++) work[k] = a[i] + k;
+    a[i] = work[i % 4];
+  }
+  // CHECK: if it is working space, declare it in the body or add private(row[0:COUNT])
+#pragma kpar parallel_for private(row[0 : 4])
+  for (int i = 0; i < N; i++) {
+    for (int k = 0; k < 4; k++) row[k] = a[i] * k;
+    a[i] = row[i % 4];
+  }
+  // CHECK: both may update it at once; put '#pragma kpar atomic' before each update
+#pragma kpar parallel_for
+  for (int i = 4; i < N - 1; i++) {
+#pragma kpar atomic
+    out[i] += a[i];
+#pragma kpar atomic
+    out[i + 1] += 2 * a[i];
+  }
 }

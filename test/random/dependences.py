@@ -2,7 +2,8 @@
 
 A serial run here, in Python, notes which iteration uses which element. kpar must refuse each loop in
 which one iteration writes what another reads, or run it in order. It must say nothing of a loop in
-which no two iterations meet. Every loop that builds must give the result of plain cc.
+which no two iterations meet. Every loop that builds must give the result of plain cc. On the host,
+one thread runs a `simd` loop or a team, so there only the result counts.
 """
 
 from __future__ import annotations
@@ -56,6 +57,7 @@ class Loop:
     loads: list[Access]
     values: dict[str, int]  # n, m, s, and where a and b point
     keys: list[int]
+    form: str  # parallel_for, parallel_scan, team or simd
 
 
 def subscript(random: Random, has_j: bool) -> str:
@@ -77,7 +79,8 @@ def make_loop(random: Random, number: int) -> Loop:
     values |= {"a": MIDDLE, "b": MIDDLE + random.choice([0, 0, 1, -3, 150, SIZE, SIZE, SIZE])}
     keys = random.sample(range(KEYS), KEYS) if random.random() < 0.6 else random.choices(range(KEYS), k=KEYS)
     rank = random.choice([1, 2]) if has_j else 1
-    return Loop(number, rank, has_j, guard, random.random() < 0.4, Access("a", own), loads, values, keys)
+    form = random.choice(["parallel_for"] * 3 + (["team"] * 3 if rank == 2 else ["parallel_scan", "simd"]))
+    return Loop(number, rank, has_j, guard, random.random() < 0.4, Access("a", own), loads, values, keys, form)
 
 
 def definition(loop: Loop) -> str:
@@ -86,10 +89,16 @@ def definition(loop: Loop) -> str:
     body = f"{loop.store.text()} {'+=' if loop.updates else '='} {' + '.join(operands)} + i;"
     guard = f"if ({loop.guard}) " if loop.guard else ""
     inner = "for (int j = 0; j < m; j++) " if loop.has_j else ""
+    directive = {"parallel_for": f"parallel_for collapse({loop.rank})", "parallel_scan": "parallel_scan(+ : t)"}
+    statement = f"{inner}{guard}{body}"
+    if loop.form == "team":
+        statement = f'{{ _Pragma("kpar parallel_for") {statement} }}'
+    if loop.form == "parallel_scan":
+        statement = f'{{ t += i; _Pragma("kpar final") {statement.replace("+ i;", "+ t;")} }}'
     return (
-        f"void loop{loop.number}(unsigned *a, const unsigned *b, const long *key, int n, int m, int s) {{\n"
-        f"#pragma kpar parallel_for collapse({loop.rank})\n"
-        f"  for (int i = 0; i < n; i++) {inner}{guard}{body} }}\n"
+        f"void loop{loop.number}(unsigned *a, const unsigned *b, const long *key, int n, int m, int s) {{ int t = 0;\n"
+        f"#pragma kpar {directive.get(loop.form, loop.form)}\n"
+        f"  for (int i = 0; i < n; i++) {statement} }}\n"
     )
 
 
@@ -103,7 +112,7 @@ def program(loops: list[Loop]) -> str:
     return PREAMBLE + "".join(map(definition, loops)) + "int main(void) {\n" + "".join(map(call, loops)) + "}\n"
 
 
-def verdict(loop: Loop) -> str:
+def verdict(loop: Loop, rank: int) -> str:
     """'dependent', 'independent', or 'overwrites' if iterations only store to one element."""
     writers: dict[int, set[tuple[int, int]]] = {}
     readers: dict[int, set[tuple[int, int]]] = {}
@@ -113,7 +122,7 @@ def verdict(loop: Loop) -> str:
         for j in range(loop.values["m"] if loop.has_j else 1):
             names = {**loop.values, "key": loop.keys, "i": i, "j": j}
             for code, users in codes if not loop.guard or eval(loop.guard, names) else []:
-                users.setdefault(eval(code, names), set()).add((i, j if loop.rank == 2 else 0))
+                users.setdefault(eval(code, names), set()).add((i, j if rank == 2 else 0))
     if any(at in readers and len(who | readers[at]) > 1 for at, who in writers.items()):
         return "dependent"
     return "overwrites" if any(len(who) > 1 for who in writers.values()) else "independent"
@@ -141,7 +150,18 @@ def try_loops(kparcc: list[str], loops: list[Loop], folder: str) -> tuple[set[in
     subprocess.run([*kparcc, "-w", "loops.c", "-o", "kpar"], cwd=folder, check=True)
     wanted, got = run(["./plain"], folder), run(["./kpar"], folder)
     wrong = {int(line.split()[0]) for line in set(wanted.stdout.splitlines()) - set(got.stdout.splitlines())}
+    if got.returncode:
+        sys.exit(got.stderr[-1000:])
     return refused, named_in(got.stderr, r"^kpar: loops\.c:(\d+):.* in order", loops), wrong
+
+
+def judge(loop: Loop, caught: bool, on_gpu: bool) -> str:
+    if verdict(loop, loop.rank) == "independent":
+        return "false alarms" if caught else "independent"
+    if caught:
+        return "caught"
+    rank = 1 if loop.form == "team" and not on_gpu else loop.rank
+    return "missed" if loop.form != "simd" and verdict(loop, rank) == "dependent" else "right anyway"
 
 
 def main() -> int:
@@ -154,15 +174,10 @@ def main() -> int:
     loops = [make_loop(random, number) for number in range(options.count)]
     with tempfile.TemporaryDirectory() as folder:
         refused, in_order, wrong = try_loops(options.kparcc, loops, folder)
-    counts = dict.fromkeys(["independent", "caught", "unseen overwrites", "missed", "false alarms", "wrong"], 0)
+    counts = dict.fromkeys(["independent", "caught", "right anyway", "missed", "false alarms", "wrong"], 0)
+    on_gpu = any(option.startswith("--kpar-cuda") for option in options.kparcc)
     for loop in loops:
-        kind, caught = verdict(loop), loop.number in refused | in_order
-        if caught:
-            outcome = "false alarms" if kind == "independent" else "wrong" if loop.number in wrong else "caught"
-        elif kind == "independent":
-            outcome = "wrong" if loop.number in wrong else kind
-        else:
-            outcome = "missed" if kind == "dependent" else "unseen overwrites"
+        outcome = "wrong" if loop.number in wrong else judge(loop, loop.number in refused | in_order, on_gpu)
         counts[outcome] += 1
         if outcome in ("missed", "false alarms", "wrong"):
             print(f"{outcome}: {definition(loop)}  {loop.values}")

@@ -1,6 +1,5 @@
 /* Calls of the C library that make iterations depend on each other: through a state of the
- * library's, through one buffer or stream, or through `errno`. One thread then runs the loop. */
-#include "analysis/liveness.h"
+ * library's, or through one buffer or stream. One thread then runs the loop. */
 #include "rules.h"
 
 #include <string.h>
@@ -77,39 +76,6 @@ static void check_call(struct nest *nest, const struct access *access,
                  format("'%s' changes the same '%s' in every iteration", call->function->name,
                         code_of(nest->unit, argument(call, (size_t)number))),
                  use->remedy ? use->remedy : "if that is working space, declare it in the body");
-}
-
-/* errno. */
-
-static bool is_errno(const struct node *lvalue) {
-  const struct node *pointer = lvalue->kind == NODE_ELEMENT ? child(lvalue, 0) : NULL;
-  return pointer && is_foreign_call(pointer) &&
-         strcmp(pointer->function->name, "__errno_location") == 0;
-}
-
-static bool may_set_errno(const struct node *node) {
-  if (node->kind != NODE_CALL) return node->kind == NODE_ASSIGN && is_errno(child(node, 0));
-  if (!calls_library(node)) return !is_errno(node->parent);
-  const struct library_function *library = node->function->library;
-  return is_floating(node->type) && (library->costly || strstr(library->name, "sqrt"));
-}
-
-/* Each thread has its own, and a GPU has none. */
-static void check_errno(struct nest *nest) {
-  struct map reads = {0}, writes = {0};
-  bool is_set = false;
-  EACH_NODE (node, nest->body) is_set |= may_set_errno(node);
-  if (!is_set || !nest->function->names_errno) return;
-  EACH_NODE (node, nest->function->body) {
-    if (in_range(nest->range, offset_of(node))) continue;
-    if (node->kind == NODE_LOAD && is_errno(child(node, 0))) set_add(&reads, node);
-    if (may_set_errno(node) && (node->kind != NODE_CALL || call_kind(node) != CALL_PRINT))
-      set_add(&writes, node);
-  }
-  const struct node *read = reads.count ? unwritten_read(nest, &reads, &writes) : NULL;
-  if (read)
-    run_in_order(nest, read, "this reads the 'errno' that the loop leaves",
-                 "test the results in the body instead, and collect a flag with reduce(||: ...)");
 }
 
 /* A jump out of a kernel would leave its other threads running. Most are never taken, so each is

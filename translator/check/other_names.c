@@ -51,7 +51,7 @@ static void report_other_name(const struct nest *nest, const struct access *acce
                       what, remedy),
              offset_of(extent.named), "it is named here");
   else if (overlap == OVERLAP_POSSIBLE && is_write(access) && is_point(extent.address.bounds))
-    warning_at(unit, offset_of(access->site), "the result is wrong if '%s' is part of %s %s",
+    warning_at(unit, offset_of(access->site), "the loop stops with an error if '%s' is part of %s %s",
                text_of(unit, access), what, remedy);
 }
 
@@ -87,7 +87,7 @@ static void report_subscript(const struct nest *nest, const struct target *targe
   if ((access->kind & ACCESS_READ) && choices <= few && !is_singled_out(access))
     error_at(unit, offset_of(access->lvalue), "'%s' may %s", text_of(unit, access), rest);
   else
-    warning_at(unit, offset_of(access->lvalue), "the result is wrong should '%s' %s",
+    warning_at(unit, offset_of(access->lvalue), "the loop stops with an error should '%s' %s",
                text_of(unit, access), rest);
 }
 

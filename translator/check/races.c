@@ -151,7 +151,7 @@ static void report_fixed(const struct nest *nest, const struct object *object,
   struct message *message =
       sure ? error_at(nest->unit, offset_of(write->site), "every iteration writes %s", text)
            : warning_at(nest->unit, offset_of(write->site),
-                        "the result is wrong if iterations write %s", text);
+                        "the loop cannot run in parallel if iterations write %s", text);
   if (sure && is_in_call(write)) add_note(message, offset_of(write->node), "written here");
 }
 
@@ -167,7 +167,8 @@ static enum verdict verdict_on(struct judge *judge, const struct object *object,
   bool is_chosen = variance_of(write->address.term) & IS_CHOSEN,
        may_lock = nest->analysis->may_lock;
   bool in_call = write->site->kind == NODE_CALL;
-  if (!ignored_loop(nest, write) || reached >= BY_FEW || !gets_several_values(judge, object, write))
+  bool moves = variance_of(write->address.term) & IS_UNSTABLE; /* as `a[(*count)++]` does */
+  if (!ignored_loop(nest, write) || reached >= BY_FEW || moves || !gets_several_values(judge, object, write))
     return HARMLESS;
   if (reached == BY_ALL && !is_chosen)
     return is_direct(nest, write) || (has_own_value(nest, write) && !may_lock) ? PROVED : LIKELY;
@@ -191,7 +192,7 @@ static void check_fixed_places(struct judge *judge, const struct object *object,
       refuse_direct(nest, object, write);
     else if (write->site->kind != NODE_CALL && write->accumulates && wanted == LIKELY)
       warning_at(nest->unit, offset_of(write->lvalue),
-                 "the result is wrong if two iterations update '%s'; %s",
+                 "the loop cannot run in parallel if two iterations update '%s'; %s",
                  code_of(nest->unit, write->lvalue), sum_remedy(object));
     else
       report_fixed(nest, object, write, wanted == PROVED);
@@ -249,8 +250,16 @@ static bool is_in_triangle(const struct access *access) {
   return false;
 }
 
+/* A bound such as `m < 3 ? m : 3` may keep the loop short on purpose. A launch will tell. */
+static bool may_be_kept_short(const struct nest *nest) {
+  EACH (loop, nest->loops)
+    if (find_kind(loop->bound, NODE_CHOICE) || find_kind(loop->bound, NODE_CALL)) return true;
+  return false;
+}
+
 static void check_carried(struct judge *judge, const struct object *object) {
   const struct nest *nest = judge->nest;
+  if (may_be_kept_short(nest)) return;
   struct map seen = {0};
   struct witness witness;
   LIST(const struct access *) distinct = {0};

@@ -44,7 +44,8 @@ void check_order(struct nest *nest, struct target *target, const struct update *
 void check_operator_order(const struct nest *nest, struct target *target);
 void run_in_order(struct nest *nest, const struct node *at, const char *cause, const char *remedy);
 
-/* library_state.c, for a kernel. */
+/* library_state.c and errno.c, for a kernel. */
+void check_errno(struct nest *nest);
 void check_library_state(struct nest *nest);
 
 /* remedies.c */

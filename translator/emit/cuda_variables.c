@@ -128,6 +128,19 @@ static bool outlasts_its_expression(const struct node *node) {
          (is_kind(outer, NODE_SEQUENCE) && is_pointer(outer->type));
 }
 
+/* See host_loops.c. One that the threads of a team share lies in storage. */
+static void use_original(struct cuda *cuda, struct variable *variable, const char *original) {
+  const char *own = variable_text(cuda, variable, variable->type);
+  const char *is_last = format("kpar::is_last(kpar_g, kpar_at, %zu)", cuda->kernel->nest->loops.count);
+  bool is_pointer = map_get(&cuda->code->sections, variable) || has_open_size(variable->type);
+  const char *pointer = is_pointer ? own : format("%.*s", (int)strlen(own) - 3, own + 2);
+  if (map_get(&cuda->code->storage, variable))
+    put(cuda, "if (%s && %s) %s = (decltype(%s))%s;\n", is_last, original, pointer, pointer, original);
+  else
+    put(cuda, "kpar::last_value<sizeof %s> %s_keeper(&%s, %s ? %s : nullptr);\n", own, original, own,
+        is_last, original);
+}
+
 void put_declaration(struct cuda *cuda, const struct node *node) {
   const struct storage *storage = map_get(&cuda->code->storage, node->variable);
   if (!is_local(node->variable)) return;
@@ -135,6 +148,8 @@ void put_declaration(struct cuda *cuda, const struct node *node) {
     declare_in_storage(cuda, node, storage);
   else if (!outlasts_its_expression(node))
     declare_local(cuda, node->variable);
+  const struct variable *original = map_get(&cuda->code->originals, node->variable);
+  if (original) use_original(cuda, node->variable, original->name);
   if (cuda->watching) cuda_watch_private(cuda, node->variable);
   if (child(node, 0)) put_initialiser(cuda, node->variable, child(node, 0), ";\n");
 }

@@ -19,6 +19,7 @@ static void add_variables(struct text *out, const struct kernel *kernel) {
     bool is_object = argument->kind == KPAR_ARGUMENT_OBJECT;
     const char *reached = is_object ? argument->text : format("*%s", argument->text);
     if (argument->is_copied) *APPEND(copied) = argument->text;
+    if (argument->is_original) continue;
     if (!argument->is_copied && is_object && !argument->variable->is_hidden)
       *APPEND(shared) = argument->text;
     if (argument->uses & KPAR_READ) *APPEND(read) = reached;

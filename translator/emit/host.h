@@ -52,6 +52,9 @@ void host_data(struct host *host, const struct site *site);
 const char *host_test_values(struct host *host, const struct kernel *kernel);
 void host_test_table(struct host *host, const struct kernel *kernel);
 
+/* host_identity.c */
+void host_identity_tests(struct host *host, const struct kernel *kernel);
+
 /* host_watch.c */
 const char *host_probe(struct host *host, const struct probe *probe);
 void host_watched_code(struct host *host, const struct site *site);

@@ -6,7 +6,7 @@ void host_in_order(struct host *host, const struct kernel *kernel) {
   open_threads(host, kernel, "0", "1 ? %s_where :");
   host_add(host, "const int kpar_final = 1;");
   each_scalar(host, nest, "%s_type %s = *%s_where;");
-  host_iterations(host, nest, "0", "kpar_trips");
+  host_plain_iterations(host, nest, "0", "kpar_trips");
   each_scalar(host, nest, "*%s_where = %s;");
   close_threads(host, kernel);
 }

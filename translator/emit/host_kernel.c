@@ -144,6 +144,14 @@ static void run_on_host(struct host *host, const struct kernel *kernel) {
       host_add(host, "if (!%s) %s_start = 0;",
                has_negative_zero(target, format("(*%s_where)", name)), name);
   }
+  /* Only in order does no partial result start from the identity. */
+  if (kernel->test && kernel->test->custom_targets.count) {
+    host_add(host, "if (kpar_launch.collision) {");
+    host->repeating = true;
+    host_in_order(host, kernel);
+    host->repeating = false;
+    host_add(host, "break; }");
+  }
   if (kernel->nest->in_order)
     host_in_order(host, kernel);
   else if (kernel->nest->pattern == KPAR_PATTERN_SCAN)

@@ -67,12 +67,44 @@ static void declare_private(struct host *host, const struct private_variable *va
   }
 }
 
+static const char *is_last_iteration(const struct nest *nest) {
+  struct text test = {0};
+  EACH (loop, nest->loops)
+    text_add(&test, " && %s == %s", loop->index->name,
+             index_at(loop, type_of(loop), format("(kpar_l%u_count - 1)", loop->id)));
+  return format("1%s", text_string(&test));
+}
+
+/* The last iteration works on the original itself, if the body reaches it through a pointer anyway.
+ * Else its copy is taken from the original, and given back. */
+static void use_original(struct host *host, const struct nest *nest,
+                         const struct private_variable *own, bool is_done) {
+  const char *name = own->variable->name, *last = is_last_iteration(nest);
+  if (!own->count && !own->pooled)
+    host_add(host,
+             is_done ? "if (%s) __builtin_memcpy((void *)kpar_last_%s, (void *)&%s, sizeof %s);"
+                     : "if (%s) __builtin_memcpy((void *)&%s, (void *)kpar_last_%s, sizeof %s);",
+             last, name, name, name);
+  else if (!is_done)
+    host_add(host, "if (%s && kpar_last_%s) %s = kpar_last_%s;", last, name, name, name);
+}
+
 static void body(struct host *host, const struct nest *nest) {
-  EACH (variable, nest->privates) {
-    declare_private(host, variable);
-    if (host->watching && !nest->outer) host_watch_private(host, variable);
+  bool keeps_last = false;
+  EACH (own, nest->privates) {
+    const char *name = own->variable->name;
+    if (own->keeps_last)
+      host_add(host, "__auto_type kpar_last_%s = %s%s;", name, own->count ? "" : "&", name);
+    declare_private(host, own);
+    if (own->keeps_last) use_original(host, nest, own, false);
+    if (host->watching && !nest->outer) host_watch_private(host, own);
+    keeps_last |= own->keeps_last;
   }
+  if (keeps_last) host_add(host, "do");
   host_copy(host, nest->body->range);
+  if (keeps_last) host_add(host, "while (0);");
+  EACH (own, nest->privates)
+    if (own->keeps_last) use_original(host, nest, own, true);
 }
 
 /* OpenMP's own idempotent operators start from infinities and ignore how the body treats a NaN. */

@@ -44,6 +44,7 @@ struct argument {
   const char *bytes; /* of an object */
   const char *name;  /* of a global: its symbol on the device */
   bool is_copied;    /* host threads take the variable by value */
+  bool is_original;  /* of a private variable that keeps its last value */
   bool is_reduced;   /* the elements of a large target */
   bool restricted;   /* may be `restrict` where the objects are distinct */
   unsigned uses;     /* KPAR_READ and KPAR_WRITTEN: of an object, or of what a value points to */
@@ -84,6 +85,7 @@ struct device_code {
   struct node *body;
   struct map storage;  /* by variable */
   struct map sections; /* by variable */
+  struct map originals; /* by a private variable that keeps its last value: the argument for that */
   unsigned flags;      /* of struct kpar_reach */
 };
 

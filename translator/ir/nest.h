@@ -119,6 +119,7 @@ struct private_variable {
   const struct node *named;         /* in a clause; null if it is private by itself */
   const struct node *first, *count; /* of a section */
   const struct item *item;
+  bool keeps_last; /* the original gets what the last iteration leaves */
 
   /* On the host. */
   const char *first_text, *count_text;

@@ -12,12 +12,14 @@ struct formula {
 /* See struct kpar_test. */
 struct launch_test {
   unsigned flags;
-  LIST(const char *) values; /* host expressions; null for one that is set as a bound is read */
+  LIST(const char *) values; /* host expressions; null for one that other code sets */
   LIST(struct formula) formulas;
   LIST(struct kpar_tested_access) accesses;
   LIST(struct kpar_tested_loop) loops;
   LIST(struct kpar_tested_extent) extents;
   LIST(struct kpar_watched_access) watched;
+
+  LIST(const struct target *) custom_targets; /* whose identities a launch tries */
 
   struct map bounds;   /* by the range of an lvalue in the header: 1 + the value for its address */
   struct map privates; /* by a variable's offset: 1 + its extent, if it must be set before use */

@@ -9,7 +9,7 @@ enum { MOST_PARAMETER_BYTES = 4096 };
 static void give_shape(struct unit *unit, struct analysis *analysis, struct argument *argument) {
   struct locations *locations = &analysis->locations;
   struct location *location = argument->passed ? location_of(analysis, argument->variable) : NULL;
-  if (argument->is_reduced) {
+  if (argument->is_reduced || argument->is_original) {
     mark_location(location = new_location(locations), argument->type, KPAR_USED | KPAR_INDEXED);
     location->uses = KPAR_USED;
   }

@@ -38,6 +38,19 @@ static unsigned watch_flags(const struct doubts *doubts) {
          (always & ~inner ? KPAR_NEEDS_WATCH : 0) | (always & inner ? KPAR_NEEDS_DEVICE_WATCH : 0);
 }
 
+/* One more call of the operator must do no harm, and the host needs a copy of the loop in order. */
+static void add_custom_targets(const struct nest *nest, struct launch_test *test) {
+  EACH_TARGET (target, nest) {
+    struct function *function = named_function(target->function);
+    bool is_harmless = function && function->kind == CALL_VISIBLE &&
+                       can_copy_text(nest->unit, nest->body) && !has_entry(nest->body);
+    if (!is_harmless) continue;
+    EACH (access, analyse_function(nest->unit, function)->accesses)
+      is_harmless &= is_seen_memory(*access) && !(*access)->is_atomic;
+    if (is_harmless) *APPEND(test->custom_targets) = target;
+  }
+}
+
 static void plan_test(struct kernel *kernel) {
   struct doubts *doubts = find_doubts(kernel);
   struct launch_test *test = doubts->formulas.test;
@@ -45,8 +58,10 @@ static void plan_test(struct kernel *kernel) {
   list_accesses(doubts);
   test->flags |= watch_flags(doubts);
   if (test->flags & (KPAR_WATCHES_ON_HOST | KPAR_WATCHES_ON_DEVICE)) add_probes(doubts);
-  if (!test->accesses.count && !test->watched.count) return;
+  add_custom_targets(kernel->nest, test);
+  if (!test->accesses.count && !test->watched.count && !test->custom_targets.count) return;
   add_target_extents(doubts);
+  if (test->custom_targets.count) *APPEND(test->values) = NULL, test->flags |= KPAR_TESTS_ITSELF;
   kernel->test = test;
 }
 

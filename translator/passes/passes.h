@@ -42,6 +42,9 @@ static inline bool has_device_code(const struct unit *unit, const struct kernel 
   return kernel->symbol || (unit->options.explain && !runs_on_host(kernel->nest));
 }
 
+/* last_values.c, for a kernel. */
+void find_last_values(struct nest *nest);
+
 /* vectors.c */
 bool can_vectorize(const struct nest *nest);
 void unroll_inner_loops(const struct nest *nest);

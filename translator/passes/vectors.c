@@ -127,7 +127,7 @@ bool can_vectorize(const struct nest *nest) {
   EACH (function, callees->visible)
     if (!is_straight(nest, (*function)->body)) return false;
   EACH (own, nest->privates)
-    if (own->count || !is_scalar(own->variable->type)) return false;
+    if (own->count || own->keeps_last || !is_scalar(own->variable->type)) return false;
   return suits_lanes(nest);
 }
 

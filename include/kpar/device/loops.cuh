@@ -13,6 +13,28 @@ template <int Rank> struct point {
   unsigned long order; // in the serial nest
 };
 
+// Of the kernel's own loops. A team block has none.
+template <int Rank> KPAR_INLINE bool is_last(const kpar_grid &grid, const point<Rank> &at, int loops) {
+  bool last = true;
+#pragma unroll
+  for (int d = 0; d < Rank; d++) last &= d >= loops || at.k[d] + at.ahead[d] + 1 == grid.counts[d];
+  return last;
+}
+
+// Unless `original` is null, a private variable is taken from it, and given back at the end.
+template <unsigned long Bytes> struct last_value {
+  void *own, *original;
+
+  KPAR_INLINE last_value(volatile void *own, volatile void *original)
+      : own(const_cast<void *>(own)), original(const_cast<void *>(original)) {
+    if (original) ::memcpy(this->own, this->original, Bytes);
+  }
+  last_value(const last_value &) = delete;
+  KPAR_INLINE ~last_value() {
+    if (original) ::memcpy(original, own, Bytes);
+  }
+};
+
 // Returns the remainder, and leaves the quotient in `n`.
 KPAR_INLINE unsigned long divide(unsigned long &n, const kpar_divisor &by) {
   unsigned long quotient = (__umul64hi(n, by.magic) + n) >> by.shift;
