@@ -12,9 +12,14 @@
 
 #include "launch.h"
 
+/* Small code matters on the device, where every file with a watch compiles all this. */
 #ifdef __CUDACC__
 #define KPAR_WATCH_FUNCTION static __device__ __forceinline__
+#define KPAR_RARE_FUNCTION static __device__ __noinline__
+#define KPAR_FOR _Pragma("unroll 1") for
 #else
+#define KPAR_RARE_FUNCTION static __attribute__((noinline, unused))
+#define KPAR_FOR for
 #define KPAR_WATCH_FUNCTION static inline __attribute__((always_inline))
 #endif
 
@@ -22,6 +27,7 @@
 enum {
   KPAR_WATCH_LEVEL = 4, /* and the next two bits: iterations of that level may collide in it */
   KPAR_WATCH_LEVELS = 7 * KPAR_WATCH_LEVEL,
+  KPAR_WATCH_INNER_LEVELS = 6 * KPAR_WATCH_LEVEL,
   KPAR_WATCH_SAVE = 1 << 5,    /* the element's first value */
   KPAR_WATCH_MIXED = 1 << 6,   /* at times it is to the iteration's own memory */
   KPAR_WATCH_SCRATCH = 1 << 7, /* it is always to a team's */
@@ -67,9 +73,8 @@ enum kpar_finding_kind { KPAR_FOUND_NOTHING, KPAR_COLLISION, KPAR_MISUSE, KPAR_U
 struct kpar_finding {
   kpar_word kind;
   kpar_word marks[2]; /* the store comes first */
-  unsigned level;     /* at which the two run side by side */
-  kpar_word since;    /* the id of the first iteration there */
-  unsigned extent;    /* that the one mark of a misuse concerns */
+  unsigned where;  /* the level at which the two run side by side; or the extent that is misused */
+  kpar_word since; /* the id of the first iteration at that level */
 };
 
 struct kpar_watch {
@@ -147,15 +152,18 @@ KPAR_WATCH_FUNCTION void kpar_raise(int *flag) {
 KPAR_WATCH_FUNCTION void kpar_note_effect(struct kpar_watch *watch) { kpar_raise(&watch->is_final); }
 
 /* The first one counts. */
-KPAR_WATCH_FUNCTION int kpar_claim_finding(struct kpar_watch *watch, kpar_word kind) {
-  return !KPAR_PEEK(watch->finding.kind) && !KPAR_CLAIM(&watch->finding.kind, 0ULL, kind);
+KPAR_RARE_FUNCTION void kpar_note_finding(struct kpar_watch *watch, kpar_word kind, kpar_word first,
+                                          kpar_word second, unsigned where, kpar_word since) {
+  if (KPAR_PEEK(watch->finding.kind) || KPAR_CLAIM(&watch->finding.kind, 0ULL, kind)) return;
+  watch->finding.marks[0] = first;
+  watch->finding.marks[1] = second;
+  watch->finding.where = where;
+  watch->finding.since = since;
 }
 
 KPAR_WATCH_FUNCTION void kpar_note_misuse(const struct kpar_watcher *watcher, kpar_word kind, unsigned number,
                                           unsigned extent) {
-  if (!kpar_claim_finding(watcher->watch, kind)) return;
-  watcher->watch->finding.marks[0] = kpar_mark_of(watcher, number);
-  watcher->watch->finding.extent = extent;
+  kpar_note_finding(watcher->watch, kind, kpar_mark_of(watcher, number), 0, extent, 0);
 }
 
 /* The table. Neighbouring pages of memory get neighbouring pages of cells. */
@@ -170,7 +178,7 @@ KPAR_WATCH_FUNCTION long kpar_find_cell(struct kpar_watch *watch, unsigned long 
   kpar_word tag = page << KPAR_TAG_SHIFT | space << 1 | 1;
   kpar_word slot = page + ((page >> watch->page_bits) + space) * KPAR_MOST_PROBES * odd +
                    (page >> watch->page_bits);
-  for (int probe = 0; probe < KPAR_MOST_PROBES; probe++, slot += odd) {
+  KPAR_FOR (int probe = 0; probe < KPAR_MOST_PROBES; probe++, slot += odd) {
     slot &= (1ULL << watch->page_bits) - 1;
     kpar_word found = KPAR_PEEK(watch->tags[slot]);
     if (!found) {
@@ -202,7 +210,7 @@ KPAR_WATCH_FUNCTION void kpar_undo_cell(const struct kpar_watch *watch, unsigned
   unsigned long at = ((tag >> KPAR_TAG_SHIFT) * KPAR_PAGE_CELLS + number % KPAR_PAGE_CELLS) << grain;
   int is_scratch = tag % (1U << KPAR_TAG_SHIFT) >> 3 != 0;
   if (is_scratch || !watch->stores[number].writer || kpar_element_at(at, grain) == before) return;
-  for (unsigned byte = 0; byte < 1U << grain; byte++)
+  KPAR_FOR (unsigned byte = 0; byte < 1U << grain; byte++)
     ((volatile unsigned char *)at)[byte] = (unsigned char)(before >> 8 * byte);
 }
 
@@ -221,14 +229,10 @@ KPAR_WATCH_FUNCTION void kpar_compare_marks(const struct kpar_watcher *watcher, 
                                             kpar_word own, kpar_word other) {
   unsigned level = kpar_level_beside(watcher, other);
   if (__builtin_expect(level == 3, 1) || !(uses & KPAR_WATCH_LEVEL << level) ||
-      (kpar_hash_of(own) == kpar_hash_of(other) && kpar_hash_of(own) != KPAR_HASH_OF_UPDATE) ||
-      !kpar_claim_finding(watcher->watch, KPAR_COLLISION))
+      (kpar_hash_of(own) == kpar_hash_of(other) && kpar_hash_of(own) != KPAR_HASH_OF_UPDATE))
     return;
-  struct kpar_finding *finding = &watcher->watch->finding;
-  finding->marks[0] = kpar_hash_of(other) ? other : own;
-  finding->marks[1] = kpar_hash_of(other) ? own : other;
-  finding->level = level;
-  finding->since = level ? watcher->since[level - 1] : 0;
+  kpar_note_finding(watcher->watch, KPAR_COLLISION, kpar_hash_of(other) ? other : own,
+                    kpar_hash_of(other) ? own : other, level, level ? watcher->since[level - 1] : 0);
 }
 
 /* The two readers are as far apart as any, so that no later writer can be the same as both. */
@@ -289,7 +293,7 @@ KPAR_WATCH_FUNCTION void kpar_mark_cell(const struct kpar_watcher *watcher, unsi
 
 KPAR_WATCH_FUNCTION void kpar_check_extents(const struct kpar_watcher *watcher, unsigned number,
                                             unsigned uses, unsigned long at, unsigned long bytes) {
-  for (unsigned i = 0; i < watcher->watch->extent_count; i++) {
+  KPAR_FOR (unsigned i = 0; i < watcher->watch->extent_count; i++) {
     const struct kpar_watched_extent *extent = &watcher->watch->extents[i];
     if (extent->kind >= KPAR_EXTENT_TARGET && extent->bytes && at < extent->start + extent->bytes &&
         extent->start < at + bytes && (extent->kind != KPAR_EXTENT_BOUND || uses & KPAR_WRITTEN))
@@ -306,7 +310,7 @@ KPAR_WATCH_FUNCTION void kpar_note_access(const struct kpar_watcher *watcher, un
   if (uses & KPAR_WATCH_EXTENTS) kpar_check_extents(watcher, number, uses, at, bytes);
   if (!(uses & (KPAR_WATCH_LEVELS | KPAR_WATCH_SAVE))) return;
   if (value & ((1U << grain) - 1)) value = 0;
-  for (unsigned long done = 0; done < bytes; done += 1U << grain) {
+  KPAR_FOR (unsigned long done = 0; done < bytes; done += 1U << grain) {
     long cell = is_aligned ? kpar_find_cell(watcher->watch, (at + done) >> grain, grain, owner,
                                             uses & KPAR_WATCH_SPARE)
                            : -1;
@@ -337,15 +341,15 @@ KPAR_WATCH_FUNCTION void kpar_start_private(const struct kpar_watch *watch,
   privates[number].start = copy + extent->start;
   privates[number].bytes = extent->bytes < most ? extent->bytes : most;
   privates[number].grain = extent->grain;
-  for (unsigned i = 0; i < KPAR_PRIVATE_ELEMENTS / 64; i++) privates[number].set[i] = 0;
+  KPAR_FOR (unsigned i = 0; i < KPAR_PRIVATE_ELEMENTS / 64; i++) privates[number].set[i] = 0;
 }
 
 KPAR_WATCH_FUNCTION void kpar_note_private(const struct kpar_watcher *watcher,
                                            struct kpar_private *privates, unsigned number,
                                            unsigned uses, unsigned long at, unsigned long bytes) {
-  for (unsigned i = 0; i < KPAR_WATCHED_PRIVATES; i++) {
+  KPAR_FOR (unsigned i = 0; i < KPAR_WATCHED_PRIVATES; i++) {
     struct kpar_private *own = &privates[i];
-    for (unsigned long offset = at - own->start, end = offset + bytes;
+    KPAR_FOR (unsigned long offset = at - own->start, end = offset + bytes;
          offset < end && offset < own->bytes; offset += 1U << own->grain) {
       kpar_word *word = &own->set[(offset >> own->grain) / 64];
       kpar_word bit = 1ULL << (offset >> own->grain) % 64;

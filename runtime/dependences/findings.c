@@ -68,8 +68,8 @@ void kpar_tell_collision(const struct kpar_launch *launch, struct kpar_test *tes
 static unsigned long iteration_of(const struct kpar_launch *launch, const struct kpar_watch *watch,
                                   kpar_word id) {
   const struct kpar_finding *finding = &watch->finding;
-  unsigned shift = watch->shifts[finding->level];
-  if (finding->level) return id < finding->since ? 0 : ((id - finding->since) >> shift) + 1;
+  unsigned level = finding->kind == KPAR_COLLISION ? finding->where : 0, shift = watch->shifts[level];
+  if (level) return id < finding->since ? 0 : ((id - finding->since) >> shift) + 1;
   return launch->on_host && shift ? id % (1UL << shift) : id >> shift;
 }
 
@@ -86,10 +86,10 @@ void kpar_watch_conclude(struct kpar_launch *launch, const struct kpar_watch *wa
   const struct kpar_finding *finding = &watch->finding;
   struct kpar_use first = use_of(launch, watch, finding->marks[0]);
   if (finding->kind != KPAR_COLLISION)
-    fail_for_misuse(launch, first, &launch->test->extents[finding->extent],
+    fail_for_misuse(launch, first, &launch->test->extents[finding->where],
                     finding->kind == KPAR_UNSET_READ);
   struct kpar_collision found = {
-      {first, use_of(launch, watch, finding->marks[1])}, finding->level > 0, NULL};
+      {first, use_of(launch, watch, finding->marks[1])}, finding->where > 0, NULL};
   found.uses[1].reads |= kpar_hash_of(finding->marks[1]) == KPAR_HASH_OF_UPDATE;
   if (!can_save_result)
     kpar_fail("%s:%u: kernel %s: its iterations depend on each other: %s; remove the directive, or "

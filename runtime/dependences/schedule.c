@@ -47,7 +47,7 @@ static unsigned uses_of(const struct kpar_launch *launch, const struct kpar_watc
                         enum kpar_aliasing aliasing) {
   bool is_suspect = launch->doubts & ~KPAR_DOUBT_LONG;
   unsigned uses = access->always | (is_suspect || aliasing ? access->at_times : 0);
-  if (launch->on_host) uses &= ~(KPAR_WATCH_LEVELS - KPAR_WATCH_LEVEL);
+  if (launch->on_host) uses &= ~(unsigned)KPAR_WATCH_INNER_LEVELS;
   if (!is_suspect && !(access->always & KPAR_WATCH_LEVELS) && !(uses & KPAR_WRITTEN))
     uses |= KPAR_WATCH_SPARE;
   unsigned tasks = KPAR_WATCH_LEVELS | KPAR_WATCH_SAVE | KPAR_WATCH_PRIVATE | KPAR_WATCH_EXTENTS;
@@ -57,7 +57,9 @@ static unsigned uses_of(const struct kpar_launch *launch, const struct kpar_watc
 /* The kernel's iterations get the bits that they need, and the inner levels share the rest. */
 static void divide_ids(const struct kpar_launch *launch, struct kpar_watch *watch) {
   unsigned flags = launch->kernel->flags, needed = 65 - (unsigned)__builtin_clzl(launch->trips);
-  if (launch->on_host || !(flags & KPAR_KERNEL_TEAM) || needed >= KPAR_ID_BITS) return;
+  unsigned uses = 0;
+  for (unsigned i = 0; i < watch->use_count; i++) uses |= watch->uses[i];
+  if (!(uses & KPAR_WATCH_INNER_LEVELS) || needed >= KPAR_ID_BITS) return;
   watch->shifts[0] = KPAR_ID_BITS - needed;
   watch->shifts[1] = flags & KPAR_KERNEL_VECTOR ? watch->shifts[0] / 2 : 0;
 }

@@ -87,7 +87,6 @@ static void declare_globals(struct cuda *cuda, const struct reach *reach) {
 const char *emit_cuda(struct unit *unit) {
   struct cuda cuda = {.unit = unit};
   struct text file = {0};
-  bool watches = false;
   EACH (function, unit->device_functions) {
     put_function(&cuda, *function, false);
     if (map_get(&unit->device_clones, *function)) put_function(&cuda, *function, true);
@@ -98,14 +97,13 @@ const char *emit_cuda(struct unit *unit) {
     for (int watching = 0; watching <= (watched_symbol(*kernel) != NULL); watching++) {
       start_code(&cuda, (*kernel)->nest->function, &(*kernel)->code, watching);
       put_kernel(&cuda, cuda.kernel = *kernel);
-      watches |= watching;
     }
     declare_globals(&cuda, &(*kernel)->reach);
   }
   /* These lines tell kparcc what to ask of nvcc. Under fast math the host flushes subnormals. */
   text_add(&file, "%s#include <kpar/device.cuh>\n%s\n",
            unit->relocatable ? "// kpar: relocatable\n" : "",
-           watches ? "#include <kpar/device/watch.cuh>\n" : "");
+           cuda_watch_header(unit));
   add_indented(&file, text_string(&cuda.declarations));
   add_indented(&file, text_string(&cuda.out));
   if (!unit->may_contract) text_add(&file, "// kpar: no contraction\n");

@@ -119,6 +119,8 @@ void cuda_watch_iteration(struct cuda *cuda, const struct nest *nest);
 void cuda_watch_loop(struct cuda *cuda, const struct nest *nest, bool has_run);
 void cuda_watch_private(struct cuda *cuda, struct variable *variable); /* just declared */
 
+const char *cuda_watch_header(const struct unit *unit); /* empty if no kernel is watched */
+
 /* cuda_kernels.c */
 void put_kernel(struct cuda *cuda, const struct kernel *kernel); /* or its watched copy */
 

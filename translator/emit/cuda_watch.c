@@ -87,3 +87,13 @@ void cuda_watch_private(struct cuda *cuda, struct variable *variable) {
   put(cuda, "kpar_start_private(kpar_w.watch, kpar_privates, %z, (unsigned long)%s%s);\n",
       extent - 1, is_pointer ? "" : "&", variable_text(cuda, variable, variable->type));
 }
+
+const char *cuda_watch_header(const struct unit *unit) {
+  unsigned uses = 0;
+  EACH (kernel, unit->kernels) {
+    if (!watched_symbol(*kernel)) continue;
+    uses |= KPAR_READ;
+    EACH (access, (*kernel)->test->watched) uses |= access->always | access->at_times;
+  }
+  return uses ? format("#define KPAR_WATCH_USES %uU\n#include <kpar/device/watch.cuh>\n", uses) : "";
+}

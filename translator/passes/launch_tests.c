@@ -29,7 +29,7 @@ static void list_accesses(struct doubts *doubts) {
 
 /* Which backends need a watched copy, and whether only at times. */
 static unsigned watch_flags(const struct doubts *doubts) {
-  const unsigned inner = KPAR_WATCH_LEVELS - KPAR_WATCH_LEVEL;
+  const unsigned inner = KPAR_WATCH_INNER_LEVELS;
   unsigned always = doubts->subscripts.count ? KPAR_WATCH_EXTENTS : 0, at_times = 0;
   EACH (doubt, doubts->all) always |= (*doubt)->always, at_times |= (*doubt)->at_times;
   bool has_loops = doubts->kernel->nest->loops.count;

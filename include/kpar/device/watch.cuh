@@ -1,4 +1,5 @@
-// What the watched copy of a kernel calls; see kpar/watch.h.
+// What the watched copy of a kernel calls; see kpar/watch.h. A file first defines KPAR_WATCH_USES as
+// all the flags that its accesses have, so that no code is compiled for the others.
 #ifndef KPAR_DEVICE_WATCH_CUH
 #define KPAR_DEVICE_WATCH_CUH
 
@@ -53,6 +54,7 @@ struct watcher : kpar_watcher {
 static __device__ __noinline__ void note(const watcher &by, unsigned number, unsigned uses,
                                          const void *at, const void *value, unsigned long bytes) {
   unsigned long address = reinterpret_cast<unsigned long>(at), owner = 0;
+  uses &= KPAR_WATCH_USES;
   if (uses & KPAR_WATCH_PRIVATE && by.privates)
     kpar_note_private(&by, by.privates, number, uses, address, bytes);
   if (uses & KPAR_WATCH_SCRATCH) owner = by.id >> by.shifts[0];
@@ -62,7 +64,8 @@ static __device__ __noinline__ void note(const watcher &by, unsigned number, uns
   if (uses & KPAR_WATCH_MIXED &&
       (__isShared(at) || address - reinterpret_cast<unsigned long>(by.workspace) < by.watch->scratch_bytes))
     return;
-  kpar_note_access(&by, number, uses, address, reinterpret_cast<unsigned long>(value), bytes,
+  const kpar_watcher flat = {by.watch, by.id, {0, 0}, {0, 0}};
+  kpar_note_access(KPAR_WATCH_USES & KPAR_WATCH_INNER_LEVELS ? &by : &flat, number, uses, address, reinterpret_cast<unsigned long>(value), bytes,
                    unsigned(owner));
 }
 
@@ -75,9 +78,9 @@ KPAR_INLINE T *watched(const watcher &by, unsigned number, T *pointer, unsigned 
   return pointer;
 }
 
-KPAR_INLINE void undo(const kpar_watch *watch) {
-  for (unsigned long page = blockIdx.x; !(page >> watch->page_bits); page += gridDim.x)
-    for (unsigned cell = threadIdx.x; watch->tags[page] && cell < KPAR_PAGE_CELLS;
+static __device__ __noinline__ void undo(const kpar_watch *watch) {
+  KPAR_FOR (unsigned long page = blockIdx.x; !(page >> watch->page_bits); page += gridDim.x)
+    KPAR_FOR (unsigned cell = threadIdx.x; watch->tags[page] && cell < KPAR_PAGE_CELLS;
          cell += blockDim.x)
       kpar_undo_cell(watch, page * KPAR_PAGE_CELLS + cell);
 }
