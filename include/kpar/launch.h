@@ -203,8 +203,8 @@ struct kpar_scratch {
 /* The test for dependences at a launch: whether one iteration writes what another uses.
  *
  * Addresses are formulas in the launch's values and in the loops' counters. The values begin with
- * the trip counts of the kernel's own loops. The counters are of those loops and then of inner ones,
- * each after those round it, and run from 0 up by 1. */
+ * the trip counts of the kernel's own loops. The counters are of those loops and then of inner
+ * ones, each after those round it, and run from 0 up by 1. */
 
 enum { KPAR_MAX_COUNTERS = 16 };
 
@@ -288,7 +288,7 @@ enum {
   KPAR_MAY_KNOW_THREAD = 64,    /* so one thread's iterations may share memory on purpose */
   KPAR_MINDS_ALIASING = 128,    /* that the test cannot see, as it is not between lattices */
   KPAR_READS_GLOBALS = 256,     /* a formula does */
-  KPAR_TESTS_ITSELF = 512       /* its last value is 0, or a text that says why it must run in order */
+  KPAR_TESTS_ITSELF = 512 /* its last value is 0, or a text that says why it must run in order */
 };
 
 struct kpar_test {
@@ -389,7 +389,8 @@ void kpar_watch_leave(struct kpar_watch *watch);
 /* See kpar/watch.h. */
 void kpar_watch_access(unsigned number, const volatile void *at, const volatile void *value,
                        unsigned long bytes);
-long kpar_watch_subscript(struct kpar_watch *watch, unsigned number, unsigned extent, long subscript, long size);
+long kpar_watch_subscript(struct kpar_watch *watch, unsigned number, unsigned extent,
+                          long subscript, long size);
 void kpar_watch_private(struct kpar_watch *watch, unsigned extent, const volatile void *copy);
 void kpar_watch_effect(void);
 

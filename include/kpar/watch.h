@@ -60,7 +60,9 @@ struct kpar_stores {
 struct kpar_loads {
   kpar_word readers[2];
 };
-enum { KPAR_PAGE_BYTES = KPAR_PAGE_CELLS * (sizeof(struct kpar_stores) + sizeof(struct kpar_loads)) };
+enum {
+  KPAR_PAGE_BYTES = KPAR_PAGE_CELLS * (sizeof(struct kpar_stores) + sizeof(struct kpar_loads))
+};
 
 struct kpar_watched_extent {
   unsigned long start, bytes;
@@ -101,7 +103,7 @@ struct kpar_watch {
   int spare_pages;
   int is_full;
   int has_changed, has_kept; /* a watched store has, its element */
-  int is_final; /* it cannot be undone */
+  int is_final;              /* it cannot be undone */
   struct kpar_finding finding;
 };
 
@@ -149,7 +151,9 @@ KPAR_WATCH_FUNCTION void kpar_raise(int *flag) {
   if (!KPAR_PEEK(*flag)) KPAR_POKE(*flag, 1);
 }
 
-KPAR_WATCH_FUNCTION void kpar_note_effect(struct kpar_watch *watch) { kpar_raise(&watch->is_final); }
+KPAR_WATCH_FUNCTION void kpar_note_effect(struct kpar_watch *watch) {
+  kpar_raise(&watch->is_final);
+}
 
 /* The first one counts. */
 KPAR_RARE_FUNCTION void kpar_note_finding(struct kpar_watch *watch, kpar_word kind, kpar_word first,
@@ -161,8 +165,8 @@ KPAR_RARE_FUNCTION void kpar_note_finding(struct kpar_watch *watch, kpar_word ki
   watch->finding.since = since;
 }
 
-KPAR_WATCH_FUNCTION void kpar_note_misuse(const struct kpar_watcher *watcher, kpar_word kind, unsigned number,
-                                          unsigned extent) {
+KPAR_WATCH_FUNCTION void kpar_note_misuse(const struct kpar_watcher *watcher, kpar_word kind,
+                                          unsigned number, unsigned extent) {
   kpar_note_finding(watcher->watch, kind, kpar_mark_of(watcher, number), 0, extent, 0);
 }
 
@@ -172,7 +176,7 @@ enum { KPAR_TAG_SHIFT = 10, KPAR_MOST_PROBES = 16 };
 
 /* Its number, or -1. `owner` is 0, or one more than the team in whose scratch the element lies. */
 KPAR_WATCH_FUNCTION long kpar_find_cell(struct kpar_watch *watch, unsigned long element,
-                                                     unsigned grain, unsigned owner, int is_spare) {
+                                        unsigned grain, unsigned owner, int is_spare) {
   const kpar_word odd = 0x9e3779b97f4a7c15ULL >> (64 - watch->page_bits) | 1;
   kpar_word page = element / KPAR_PAGE_CELLS, space = owner << 2 | grain;
   kpar_word tag = page << KPAR_TAG_SHIFT | space << 1 | 1;
@@ -207,7 +211,8 @@ KPAR_WATCH_FUNCTION kpar_word kpar_element_at(unsigned long at, unsigned grain) 
 KPAR_WATCH_FUNCTION void kpar_undo_cell(const struct kpar_watch *watch, unsigned long number) {
   kpar_word tag = watch->tags[number / KPAR_PAGE_CELLS], before = watch->stores[number].before;
   unsigned grain = tag >> 1 & 3;
-  unsigned long at = ((tag >> KPAR_TAG_SHIFT) * KPAR_PAGE_CELLS + number % KPAR_PAGE_CELLS) << grain;
+  unsigned long at = ((tag >> KPAR_TAG_SHIFT) * KPAR_PAGE_CELLS + number % KPAR_PAGE_CELLS)
+                     << grain;
   int is_scratch = tag % (1U << KPAR_TAG_SHIFT) >> 3 != 0;
   if (is_scratch || !watch->stores[number].writer || kpar_element_at(at, grain) == before) return;
   KPAR_FOR (unsigned byte = 0; byte < 1U << grain; byte++)
@@ -232,7 +237,8 @@ KPAR_WATCH_FUNCTION void kpar_compare_marks(const struct kpar_watcher *watcher, 
       (kpar_hash_of(own) == kpar_hash_of(other) && kpar_hash_of(own) != KPAR_HASH_OF_UPDATE))
     return;
   kpar_note_finding(watcher->watch, KPAR_COLLISION, kpar_hash_of(other) ? other : own,
-                    kpar_hash_of(other) ? own : other, level, level ? watcher->since[level - 1] : 0);
+                    kpar_hash_of(other) ? own : other, level,
+                    level ? watcher->since[level - 1] : 0);
 }
 
 /* The two readers are as far apart as any, so that no later writer can be the same as both. */
@@ -253,14 +259,15 @@ KPAR_WATCH_FUNCTION void kpar_mark_reader(const struct kpar_watcher *watcher, un
   kpar_compare_marks(watcher, uses, mark, KPAR_PEEK(watcher->watch->stores[cell].writer));
 }
 
-/* An element is read before its cell is, and changed only after its cell is marked. So whoever finds
- * no writer has read the first value. */
+/* An element is read before its cell is, and changed only after its cell is marked. So whoever
+ * finds no writer has read the first value. */
 KPAR_WATCH_FUNCTION void kpar_mark_writer(const struct kpar_watcher *watcher, unsigned uses,
                                           long cell, kpar_word mark, kpar_word now) {
   struct kpar_stores *stores = &watcher->watch->stores[cell];
   kpar_word *readers = watcher->watch->loads[cell].readers;
   kpar_word last = KPAR_PEEK(stores->writer);
-  if (uses & KPAR_WATCH_LEVELS ? last != mark : !last) last = KPAR_MARK(&stores->writer, last, mark);
+  if (uses & KPAR_WATCH_LEVELS ? last != mark : !last)
+    last = KPAR_MARK(&stores->writer, last, mark);
   if (!last) stores->before = now;
   if (!(uses & KPAR_WATCH_LEVELS)) return;
   kpar_compare_marks(watcher, uses, mark, last);
@@ -275,8 +282,10 @@ KPAR_WATCH_FUNCTION void kpar_mark_cell(const struct kpar_watcher *watcher, unsi
   const unsigned is_doubted = uses & KPAR_WATCH_LEVELS;
   kpar_word mark = is_doubted ? kpar_mark_of(watcher, number) : 0;
   if (uses & KPAR_WRITTEN) {
-    kpar_word now = kpar_element_at(at, grain), next = value ? kpar_element_at(value, grain) : number;
-    unsigned hash = (unsigned)((next * 0x9e3779b97f4a7c15ULL >> 32) * (KPAR_HASH_OF_UPDATE - 1) >> 32) + 1;
+    kpar_word now = kpar_element_at(at, grain),
+              next = value ? kpar_element_at(value, grain) : number;
+    unsigned hash =
+        (unsigned)((next * 0x9e3779b97f4a7c15ULL >> 32) * (KPAR_HASH_OF_UPDATE - 1) >> 32) + 1;
     int changes = !value || next != now;
     if (is_doubted) kpar_raise(changes ? &watcher->watch->has_changed : &watcher->watch->has_kept);
     if (!value) KPAR_FENCE();
@@ -350,7 +359,7 @@ KPAR_WATCH_FUNCTION void kpar_note_private(const struct kpar_watcher *watcher,
   KPAR_FOR (unsigned i = 0; i < KPAR_WATCHED_PRIVATES; i++) {
     struct kpar_private *own = &privates[i];
     KPAR_FOR (unsigned long offset = at - own->start, end = offset + bytes;
-         offset < end && offset < own->bytes; offset += 1U << own->grain) {
+              offset < end && offset < own->bytes; offset += 1U << own->grain) {
       kpar_word *word = &own->set[(offset >> own->grain) / 64];
       kpar_word bit = 1ULL << (offset >> own->grain) % 64;
       if (uses & KPAR_READ && !(*word & bit)) kpar_note_misuse(watcher, KPAR_UNSET_READ, number, i);

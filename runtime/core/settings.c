@@ -16,6 +16,7 @@ static const struct {
     {"device", "KPAR_DEVICE", false},
     {"check", "KPAR_CHECK", true},
     {"independent", "KPAR_INDEPENDENT", true},
+    {"watch-mib", "KPAR_WATCH_MIB", false},
     {"print-mib", "KPAR_PRINT_MIB", false},
     {"profile", "KPAR_PROFILE", true},
     {"tune", "KPAR_TUNE", false},
@@ -43,9 +44,10 @@ void kpar_setting_from_argument(const char *argument) {
     setenv(options[i].variable, *rest ? rest + 1 : "1", 1);
     return;
   }
-  kpar_fail("unknown argument '--kpar-%s'; after --kpar- comes backend, device, check, print-mib, "
-            "profile, tune, tools-libs or tools-args",
-            argument);
+  kpar_fail(
+      "unknown argument '--kpar-%s'; after --kpar- comes backend, device, check, independent, "
+      "watch-mib, print-mib, profile, tune, tools-libs or tools-args",
+      argument);
 }
 
 const char *kpar_setting(const char *variable) {

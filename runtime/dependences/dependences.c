@@ -40,7 +40,7 @@ __attribute__((noinline)) static unsigned search(struct kpar_launch *launch, str
     return 0;
   }
   unsigned rank = launch->kernel->rank;
-  struct kpar_known known[test->formula_count];
+  struct kpar_known known[test->formula_count + 1];
   struct kpar_search search = {test, values, rank, rank + test->loop_count, {0}, 1, known};
   struct kpar_collision found;
   memset(known, 0, sizeof known);

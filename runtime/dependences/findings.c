@@ -16,10 +16,12 @@ static _Noreturn void fail_for_misuse(const struct kpar_launch *launch, struct k
       [KPAR_EXTENT_SECTION] = {"leaves the section", "; make the section cover every subscript"},
       [KPAR_EXTENT_TARGET] = {"reaches the target", "under another name; name it as the directive "
                                                     "does, or remove the directive"},
-      [KPAR_EXTENT_PRIVATE] = {"reaches the private", "under another name; name it as the directive "
-                                                      "does"},
-      [KPAR_EXTENT_BOUND] = {"changes", ", which the loop's header reads; a parallel loop needs its "
-                                        "trip count before it starts, so remove the directive"}};
+      [KPAR_EXTENT_PRIVATE] = {"reaches the private",
+                               "under another name; name it as the directive "
+                               "does"},
+      [KPAR_EXTENT_BOUND] = {"changes",
+                             ", which the loop's header reads; a parallel loop needs its "
+                             "trip count before it starts, so remove the directive"}};
   const char *const *problem = problems[is_unset ? KPAR_EXTENT_OWN : extent->kind];
   kpar_fail("%s:%u: kernel %s: in iteration %lu, '%s' on line %u %s '%s'%s%s", launch->kernel->file,
             launch->kernel->line, launch->name, use.iteration, use.text, use.line, problem[0],
@@ -68,7 +70,8 @@ void kpar_tell_collision(const struct kpar_launch *launch, struct kpar_test *tes
 static unsigned long iteration_of(const struct kpar_launch *launch, const struct kpar_watch *watch,
                                   kpar_word id) {
   const struct kpar_finding *finding = &watch->finding;
-  unsigned level = finding->kind == KPAR_COLLISION ? finding->where : 0, shift = watch->shifts[level];
+  unsigned level = finding->kind == KPAR_COLLISION ? finding->where : 0,
+           shift = watch->shifts[level];
   if (level) return id < finding->since ? 0 : ((id - finding->since) >> shift) + 1;
   return launch->on_host && shift ? id % (1UL << shift) : id >> shift;
 }

@@ -22,7 +22,7 @@ struct thread {
   struct page {
     uintptr_t first; /* element */
     long cell;       /* of that, or -1 */
-  } pages[]; /* by an access's number: the latest that it used */
+  } pages[];         /* by an access's number: the latest that it used */
 };
 
 static _Thread_local struct thread *self;
@@ -40,7 +40,8 @@ void kpar_watch_enter(struct kpar_watch *watch, unsigned long first, unsigned th
   size_t bytes = sizeof *self + watch->use_count * sizeof *self->pages;
   self = memset(kpar_buffer_fit(&own, bytes, sizeof(kpar_word), "a watch"), 0, bytes);
   self->own = own;
-  self->watcher = (struct kpar_watcher){watch, id, {watch->shifts[0], watch->shifts[1]}, {~0ULL, ~0ULL}};
+  self->watcher =
+      (struct kpar_watcher){watch, id, {watch->shifts[0], watch->shifts[1]}, {~0ULL, ~0ULL}};
   self->frame = (uintptr_t)frame;
   self->buffers = buffers;
   self->buffer_count = buffer_count;
@@ -76,15 +77,16 @@ __attribute__((noinline)) static void note(unsigned number, unsigned uses, uintp
     kpar_note_access(&self->watcher, number, uses, at, value, bytes, 0);
 }
 
-/* The usual access is to one element of shared memory, often on the same page as the last time. With
- * the grain and the one level known, little is left of the general code. */
+/* The usual access is to one element of shared memory, often on the same page as the last time.
+ * With the grain and the one level known, little is left of the general code. */
 static inline __attribute__((always_inline)) void
 note_element(unsigned number, unsigned uses, unsigned grain, uintptr_t at, uintptr_t value) {
   const struct kpar_watcher flat = {self->watcher.watch, self->watcher.id, {0, 0}, {0, 0}};
   struct page *page = &self->pages[number];
   uintptr_t element = at >> grain, first = element - element % KPAR_PAGE_CELLS;
   if (page->first != first) {
-    *page = (struct page){first, kpar_find_cell(flat.watch, first, grain, 0, uses & KPAR_WATCH_SPARE)};
+    *page =
+        (struct page){first, kpar_find_cell(flat.watch, first, grain, 0, uses & KPAR_WATCH_SPARE)};
     if (page->cell < 0 && uses & KPAR_WATCH_SAVE) kpar_note_effect(flat.watch);
   }
   if (page->cell >= 0)

@@ -2,9 +2,9 @@
  *
  * Each is a lattice: a start, and a stride for each loop. A store and another whose extents overlap
  * meet where one linear equation has a solution. A depth-first search finds it, largest stride
- * first: what the smaller strides can still make up for leaves few choices at each level. Conditions
- * are left out, so a solution is only a doubt unless both accesses are sure. So is a search that
- * takes too long. */
+ * first: what the smaller strides can still make up for leaves few choices at each level.
+ * Conditions are left out, so a solution is only a doubt unless both accesses are sure. So is a
+ * search that takes too long. */
 #include "dependences/search.h"
 
 __extension__ typedef __int128 wide;
@@ -33,8 +33,8 @@ struct equation {
   const struct lattice *sides[2];
   struct unknown unknowns[2 * KPAR_MAX_COUNTERS];
   unsigned count, steps;
-  unsigned parallel; /* a bit for the counter of each parallel loop */
-  bool any_will_do;  /* even a solution within one iteration */
+  unsigned parallel;                   /* a bit for the counter of each parallel loop */
+  bool any_will_do;                    /* even a solution within one iteration */
   long counters[2][KPAR_MAX_COUNTERS]; /* -1 where any will do */
 };
 
@@ -147,7 +147,8 @@ static struct kpar_use use_of(const struct equation *equation, int side, unsigne
   for (unsigned i = 0; i < equation->search->counter_count; i++) {
     long own = equation->counters[side][i];
     if (loops >> i & 1)
-      iteration = iteration * (unsigned long)equation->trips[i] + (own > 0 ? (unsigned long)own : 0);
+      iteration =
+          iteration * (unsigned long)equation->trips[i] + (own > 0 ? (unsigned long)own : 0);
   }
   return (struct kpar_use){access->text, access->line, side == OTHER && access->uses & KPAR_READ,
                            iteration + 1};
@@ -221,6 +222,7 @@ static enum kpar_verdict search_extents(struct equation *equation, const struct 
     verdict = worse(verdict, judge(equation, lattice, &fixed));
     *found = (struct kpar_collision){
         {use_of(equation, STORE, (1U << equation->search->rank) - 1)}, false, extent};
+    equation->sides[OTHER] = NULL;
   }
   return verdict;
 }

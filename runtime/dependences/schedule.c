@@ -1,8 +1,9 @@
 /* Which launches are watched, and for what.
  *
  * The first of each kind is. The next is due once the kernel has done 4,096 times the work of the
- * launch at hand, which keeps watching under 3% of its time even where a watched iteration takes 100
- * times as long. Counting work, and not time, makes every run of a program watch the same launches. */
+ * launch at hand, which keeps watching under 3% of its time even where a watched iteration takes
+ * 100 times as long. Counting work, and not time, makes every run of a program watch the same
+ * launches. */
 #include "core/settings.h"
 #include "core/state.h"
 #include "dependences/dependences.h"
@@ -77,9 +78,9 @@ static struct kpar_watch *new_watch(const struct kpar_launch *launch, enum kpar_
   for (unsigned i = 0; i < test->extent_count; i++) {
     const struct kpar_tested_extent *extent = &test->extents[i];
     const long *values = launch->values + extent->value;
-    watch->extents[i] = (struct kpar_watched_extent){
-        (unsigned long)values[0], values[1] > 0 ? (unsigned long)values[1] : 0, extent->kind,
-        extent->grain};
+    watch->extents[i] = (struct kpar_watched_extent){(unsigned long)values[0],
+                                                     values[1] > 0 ? (unsigned long)values[1] : 0,
+                                                     extent->kind, extent->grain};
   }
   for (unsigned i = 0; i < test->watched_count; i++)
     watch->uses[test->watched[i].number] = uses_of(launch, &test->watched[i], aliasing);

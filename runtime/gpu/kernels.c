@@ -133,8 +133,9 @@ struct kpar_gpu_entry *kpar_gpu_entry(struct kpar_gpu_kernel *kernel, enum kpar_
                                  described->watched_symbol};
   struct kpar_limits *limits = &entry->limits;
   *limits = kpar_gpu.info.limits;
-  kpar_gpu_check(kpar_gpu.driver->function(kernel->program->code, symbols[kind], &entry->function, limits),
-                 "finding its code");
+  kpar_gpu_check(
+      kpar_gpu.driver->function(kernel->program->code, symbols[kind], &entry->function, limits),
+      "finding its code");
   limits->shared_per_block -= limits->static_shared;
   entry->shared_allowed = DEFAULT_SHARED_BYTES - limits->static_shared;
   return entry;

@@ -88,7 +88,8 @@ static bool queue_kernel(struct kpar_launch_context *context, struct kpar_gpu_ke
   struct kpar_launch *launch = context->launch;
   bool may_restrict = launch->kernel->distinct_symbol != NULL;
   bool distinct = (may_restrict || launch->test) && kpar_roots_are_distinct(context);
-  if (launch->test) launch->watch = kpar_watch_if_due(launch, distinct ? KPAR_DISTINCT : KPAR_ALIASED);
+  if (launch->test)
+    launch->watch = kpar_watch_if_due(launch, distinct ? KPAR_DISTINCT : KPAR_ALIASED);
   if (!is_independent(launch)) return false;
   struct kpar_gpu_entry *entry =
       kpar_gpu_entry(code, may_restrict && distinct ? KPAR_ENTRY_DISTINCT : KPAR_ENTRY_GENERAL);

@@ -1,5 +1,6 @@
 /* A watched launch on the GPU; see kpar/watch.h. It runs with the plan of a plain one, so its sums
- * round alike. One allocation holds the table, the watch, and the targets' values before the loop. */
+ * round alike. One allocation holds the table, the watch, and the targets' values before the loop.
+ */
 #include "coherence/mirrors.h"
 #include "dependences/dependences.h"
 #include "dependences/history.h"

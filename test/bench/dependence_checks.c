@@ -19,16 +19,17 @@ static int *order, *start;
 TWICE(shift, parallel_for, for (int i = 1; i < n; i++) y[i] = x[i - 1] + x[i];)
 TWICE(scatter, parallel_for, for (int i = 0; i < n; i++) y[order[i]] += x[i];)
 TWICE(
-    red_black, parallel_for collapse(2), for (int r = 1; r < n / SIDE - 1; r++) for (int c = 1; c < SIDE - 1; c++) {
+    red_black, parallel_for collapse(2),
+    for (int r = 1; r < n / SIDE - 1; r++) for (int c = 1; c < SIDE - 1; c++) {
       double *at = &y[r * SIDE + c];
       if ((r + c) % 2) *at = (at[-1] + at[1] + at[-SIDE] + at[SIDE]) / 4;
     })
-TWICE(
-    row_table, parallel_for collapse(2), for (int r = 0; r < n / SIDE; r++) for (int c = 0; c < SIDE; c++)
-        rows[r][c] = rows[r][c] / 2 + x[r * SIDE + c];)
-TWICE(
-    sparse_rows, parallel_for, for (int r = 0; r < n / 8; r++) for (int k = start[r]; k < start[r + 1]; k++)
-        y[k] = y[k] / 2 + x[order[k]];)
+TWICE(row_table, parallel_for collapse(2),
+      for (int r = 0; r < n / SIDE; r++) for (int c = 0; c < SIDE; c++)
+          rows[r][c] = rows[r][c] / 2 + x[r * SIDE + c];)
+TWICE(sparse_rows, parallel_for,
+      for (int r = 0; r < n / 8; r++) for (int k = start[r]; k < start[r + 1]; k++)
+          y[k] = y[k] / 2 + x[order[k]];)
 
 static double now(void) {
   struct timespec time;

@@ -158,7 +158,8 @@ const struct target *partial_at(const struct access *access); /* null if it is t
 
 struct location *location_of(const struct analysis *analysis, const struct variable *variable);
 
-struct location *private_memory(const struct analysis *analysis, const struct private_variable *own);
+struct location *private_memory(const struct analysis *analysis,
+                                const struct private_variable *own);
 bool is_access_to(struct analysis *analysis, const struct access *access, struct location *memory);
 
 /* Whether evaluating it changes nothing outside the functions that it calls. */

@@ -269,7 +269,8 @@ void walk_parallel(struct walker *walker, const struct node *node) {
   EACH (loop, node->nest->loops) {
     struct value *values = map_get(&walker->inner, loop);
     if (values)
-      values[0] = count_loop(walker, enter_scope(walker, SCOPE_LOOP, node), loop, values[0], values[1]);
+      values[0] =
+          count_loop(walker, enter_scope(walker, SCOPE_LOOP, node), loop, values[0], values[1]);
   }
   walk(walker, child(node, 0));
   walker->position = position;

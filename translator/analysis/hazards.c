@@ -172,8 +172,7 @@ static bool seeks_other_value(struct finder *finder, const struct access *read) 
 
 /* `#pragma kpar atomic` orders no other memory, so it makes no lock. */
 static bool is_ordering(const struct access *access) {
-  return access->node->kind == NODE_ATOMIC ||
-         (is_seen_memory(access) && access->type->is_atomic);
+  return access->node->kind == NODE_ATOMIC || (is_seen_memory(access) && access->type->is_atomic);
 }
 
 /* One that a function takes must be given back, by a call that has no other use. */
@@ -210,11 +209,11 @@ static unsigned hazard_of(struct finder *finder, size_t number) {
       is_own(finder->analysis, access) || may_be_threads_own(finder, access) ||
       (number > finder->acquired && number < finder->freed))
     return 0;
-  bool is_idle = access->kind & ACCESS_READ &&
-                 (is_write(access) ? sets_fixed_bits(access) || follows_own_store(finder, access)
-                                   : follows_own_store(finder, access) ||
-                                         guards_own_mark(finder, number) ||
-                                         seeks_other_value(finder, access));
+  bool is_idle =
+      access->kind & ACCESS_READ &&
+      (is_write(access) ? sets_fixed_bits(access) || follows_own_store(finder, access)
+                        : follows_own_store(finder, access) || guards_own_mark(finder, number) ||
+                              seeks_other_value(finder, access));
   return access->kind & (is_idle ? ACCESS_WRITE : KPAR_USED);
 }
 
@@ -238,8 +237,8 @@ hazard_list find_hazards(struct analysis *analysis) {
 
 enum meeting may_collide(struct analysis *analysis, const struct hazard *store,
                          const struct hazard *other) {
-  bool agree = store->value && store->value == other->value &&
-               !((store->kind | other->kind) & ACCESS_READ);
+  bool agree =
+      store->value && store->value == other->value && !((store->kind | other->kind) & ACCESS_READ);
   return store->kind & ACCESS_WRITE && !agree ? may_meet(analysis, store->access, other->access)
                                               : MEET_NEVER;
 }

@@ -73,7 +73,8 @@ struct location *location_of(const struct analysis *analysis, const struct varia
   return binding ? find_location(binding->address.location) : NULL;
 }
 
-struct location *private_memory(const struct analysis *analysis, const struct private_variable *own) {
+struct location *private_memory(const struct analysis *analysis,
+                                const struct private_variable *own) {
   struct location *location = location_of(analysis, own->variable);
   return location && own->count ? pointee_of(location) : location;
 }

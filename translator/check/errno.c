@@ -1,5 +1,5 @@
-/* A loop runs in order if the program reads the `errno` that it leaves. Each thread has its own, and
- * a GPU has none. */
+/* A loop runs in order if the program reads the `errno` that it leaves. Each thread has its own,
+ * and a GPU has none. */
 #include "analysis/liveness.h"
 #include "rules.h"
 

@@ -51,8 +51,9 @@ static void report_other_name(const struct nest *nest, const struct access *acce
                       what, remedy),
              offset_of(extent.named), "it is named here");
   else if (overlap == OVERLAP_POSSIBLE && is_write(access) && is_point(extent.address.bounds))
-    warning_at(unit, offset_of(access->site), "the loop stops with an error if '%s' is part of %s %s",
-               text_of(unit, access), what, remedy);
+    warning_at(unit, offset_of(access->site),
+               "the loop stops with an error if '%s' is part of %s %s", text_of(unit, access), what,
+               remedy);
 }
 
 /* How many elements an access chooses from, at any level of its way. */

@@ -76,7 +76,8 @@ static bool may_be_set(const struct nest *nest, struct location *memory, const s
 static bool is_set_by_some(const struct nest *nest, struct location *memory) {
   const struct access *only = NULL;
   EACH (access, nest->analysis->accesses) {
-    if (!((*access)->kind & ACCESS_WRITE) || !is_access_to(nest->analysis, *access, memory)) continue;
+    if (!((*access)->kind & ACCESS_WRITE) || !is_access_to(nest->analysis, *access, memory))
+      continue;
     if (only || (*access)->is_unseen || is_in_loop(*access)) return false;
     only = *access;
   }

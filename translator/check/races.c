@@ -168,7 +168,8 @@ static enum verdict verdict_on(struct judge *judge, const struct object *object,
        may_lock = nest->analysis->may_lock;
   bool in_call = write->site->kind == NODE_CALL;
   bool moves = variance_of(write->address.term) & IS_UNSTABLE; /* as `a[(*count)++]` does */
-  if (!ignored_loop(nest, write) || reached >= BY_FEW || moves || !gets_several_values(judge, object, write))
+  if (!ignored_loop(nest, write) || reached >= BY_FEW || moves ||
+      !gets_several_values(judge, object, write))
     return HARMLESS;
   if (reached == BY_ALL && !is_chosen)
     return is_direct(nest, write) || (has_own_value(nest, write) && !may_lock) ? PROVED : LIKELY;

@@ -56,7 +56,8 @@ static void put_function(struct cuda *cuda, const struct function *function, boo
   const struct node *body = function->device->body;
   start_code(cuda, function, function->device, watching);
   put_line(cuda, offset_of(body));
-  put_signature(cuda, &cuda->out, function, watching ? clone_on_device(cuda, function) : function_name(cuda, function), true);
+  put_signature(cuda, &cuda->out, function,
+                watching ? clone_on_device(cuda, function) : function_name(cuda, function), true);
   put(cuda, " {\n");
   put_temporaries(cuda);
   EACH_CHILD (part, body) put_statement(cuda, part);
@@ -102,8 +103,7 @@ const char *emit_cuda(struct unit *unit) {
   }
   /* These lines tell kparcc what to ask of nvcc. Under fast math the host flushes subnormals. */
   text_add(&file, "%s#include <kpar/device.cuh>\n%s\n",
-           unit->relocatable ? "// kpar: relocatable\n" : "",
-           cuda_watch_header(unit));
+           unit->relocatable ? "// kpar: relocatable\n" : "", cuda_watch_header(unit));
   add_indented(&file, text_string(&cuda.declarations));
   add_indented(&file, text_string(&cuda.out));
   if (!unit->may_contract) text_add(&file, "// kpar: no contraction\n");

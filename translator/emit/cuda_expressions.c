@@ -183,7 +183,8 @@ static struct affixes callee_of(struct cuda *cuda, const struct node *call) {
   default: break;
   }
   const char *clone = clone_on_device(cuda, function);
-  if (clone) return (struct affixes){format("%s(kpar_w%s", clone, argument(call, 0) ? ", " : ""), ")"};
+  if (clone)
+    return (struct affixes){format("%s(kpar_w%s", clone, argument(call, 0) ? ", " : ""), ")"};
   return (struct affixes){format("%s(", function_name(cuda, function)), ")"};
 }
 

@@ -125,8 +125,8 @@ static void unordered(struct cuda *cuda, const struct kernel *kernel) {
   } else {
     text_add(&cuda->out, "kpar::each<%zu, %s>(kpar_g, ", rank,
              !nest->light || cuda->watching ? "1"
-             : rank > 2   ? "KPAR_DEEP_UNROLL"
-                          : "KPAR_UNROLL");
+             : rank > 2                     ? "KPAR_DEEP_UNROLL"
+                                            : "KPAR_UNROLL");
   }
   put_iteration(cuda, cuda->code->body, "kpar_team");
   text_add(&cuda->out, ");\n");
@@ -144,8 +144,8 @@ static void entry_point(struct cuda *cuda, const struct kernel *kernel, const ch
           ? format("__launch_bounds__(KPAR_SCAN_THREADS(%zu), KPAR_SCAN_BLOCKS(%zu)) ",
                    kernel->partial_bytes, kernel->partial_bytes)
           : "";
-  text_add(&cuda->out, "extern \"C\" __global__ void %s%s(%s) {\n%s(%s);\n}\n\n", bounds,
-           symbol, parameters(cuda, form), body_name(cuda), parameters(cuda, OF_CALL));
+  text_add(&cuda->out, "extern \"C\" __global__ void %s%s(%s) {\n%s(%s);\n}\n\n", bounds, symbol,
+           parameters(cuda, form), body_name(cuda), parameters(cuda, OF_CALL));
 }
 
 static void define_types(struct cuda *cuda, const struct kernel *kernel) {

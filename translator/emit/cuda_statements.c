@@ -110,7 +110,9 @@ void put_statement(struct cuda *cuda, const struct node *node) {
   case NODE_BOUNDS: put_bounds(cuda, node); break;
   case NODE_PARALLEL: put_inner_loop(cuda, node); break;
   case NODE_STEP: put_step(cuda, node); break;
-  case NODE_BARRIER: put(cuda, "%s.sync();\n%s", cuda->group, cuda->watching ? "kpar_w.wait();\n" : ""); break;
+  case NODE_BARRIER:
+    put(cuda, "%s.sync();\n%s", cuda->group, cuda->watching ? "kpar_w.wait();\n" : "");
+    break;
   default: put_located(cuda, node);
   }
 }

@@ -131,14 +131,16 @@ static bool outlasts_its_expression(const struct node *node) {
 /* See host_loops.c. One that the threads of a team share lies in storage. */
 static void use_original(struct cuda *cuda, struct variable *variable, const char *original) {
   const char *own = variable_text(cuda, variable, variable->type);
-  const char *is_last = format("kpar::is_last(kpar_g, kpar_at, %zu)", cuda->kernel->nest->loops.count);
+  const char *is_last =
+      format("kpar::is_last(kpar_g, kpar_at, %zu)", cuda->kernel->nest->loops.count);
   bool is_pointer = map_get(&cuda->code->sections, variable) || has_open_size(variable->type);
   const char *pointer = is_pointer ? own : format("%.*s", (int)strlen(own) - 3, own + 2);
   if (map_get(&cuda->code->storage, variable))
-    put(cuda, "if (%s && %s) %s = (decltype(%s))%s;\n", is_last, original, pointer, pointer, original);
+    put(cuda, "if (%s && %s) %s = (decltype(%s))%s;\n", is_last, original, pointer, pointer,
+        original);
   else
-    put(cuda, "kpar::last_value<sizeof %s> %s_keeper(&%s, %s ? %s : nullptr);\n", own, original, own,
-        is_last, original);
+    put(cuda, "kpar::last_value<sizeof %s> %s_keeper(&%s, %s ? %s : nullptr);\n", own, original,
+        own, is_last, original);
 }
 
 void put_declaration(struct cuda *cuda, const struct node *node) {

@@ -22,8 +22,10 @@ static void put_store(struct cuda *cuda, const struct probe *probe, const struct
 static void put_pointer(struct cuda *cuda, const struct probe *probe, const struct node *node) {
   const struct node *call = node->parent;
   put(cuda, "kpar::watched(kpar_w, %z, %s%o, %z, %s, %s)", (size_t)probe->number,
-      node->is_lvalue ? "&" : is_array(bare(node)->type) ? "+" : "", node, probe->offset,
-      probe->copies ? expression_text(cuda, argument(call, 1)) : "nullptr",
+      node->is_lvalue              ? "&"
+      : is_array(bare(node)->type) ? "+"
+                                   : "",
+      node, probe->offset, probe->copies ? expression_text(cuda, argument(call, 1)) : "nullptr",
       probe->bytes ? format("%zu", probe->bytes) : expression_text(cuda, argument(call, 2)));
 }
 
@@ -95,5 +97,6 @@ const char *cuda_watch_header(const struct unit *unit) {
     uses |= KPAR_READ;
     EACH (access, (*kernel)->test->watched) uses |= access->always | access->at_times;
   }
-  return uses ? format("#define KPAR_WATCH_USES %uU\n#include <kpar/device/watch.cuh>\n", uses) : "";
+  return uses ? format("#define KPAR_WATCH_USES %uU\n#include <kpar/device/watch.cuh>\n", uses)
+              : "";
 }

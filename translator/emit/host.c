@@ -67,7 +67,8 @@ static const struct site *first_site(const struct host *host, struct range range
       high = middle;
   }
   for (; low < host->unit->sites.count && sites[low].range.begin < range.end; low++)
-    if (!host->open[low] && sites[low].range.end <= range.end && counts(host, &sites[low])) return &sites[low];
+    if (!host->open[low] && sites[low].range.end <= range.end && counts(host, &sites[low]))
+      return &sites[low];
   return NULL;
 }
 
@@ -88,11 +89,12 @@ static const char *load_at_launch(const struct host *host, const struct site *si
   const struct launch_test *test = host->kernel->test;
   const char *at = format("kpar_load%zu", site_number(host, site));
   size_t value =
-      test ? (size_t)map_get2(&test->bounds, (void *)site->range.begin, (void *)site->range.end) : 0;
-  return format("__extension__({ __auto_type %s = &(%s); %s*(__typeof__(%s))kpar_readable(%s, sizeof "
-                "*%s); })",
-                at, lvalue, value ? format("kpar_tested[%zu] = (long)%s; ", value - 1, at) : "", at,
-                at, at);
+      test ? (size_t)map_get2(&test->bounds, (void *)site->range.begin, (void *)site->range.end)
+           : 0;
+  return format(
+      "__extension__({ __auto_type %s = &(%s); %s*(__typeof__(%s))kpar_readable(%s, sizeof "
+      "*%s); })",
+      at, lvalue, value ? format("kpar_tested[%zu] = (long)%s; ", value - 1, at) : "", at, at, at);
 }
 
 static bool is_text(const struct site *site) {
@@ -103,7 +105,8 @@ static const char *inline_site(struct host *host, const struct site *site) {
   if (site->kind == SITE_POOL) return pool_initialiser(site);
   if (is_text(site)) return site->text;
   host->open[site_number(host, site)] = true;
-  const char *lvalue = site->probe ? host_probe(host, site->probe) : host_expression(host, site->range);
+  const char *lvalue =
+      site->probe ? host_probe(host, site->probe) : host_expression(host, site->range);
   host->open[site_number(host, site)] = false;
   if (site->probe) return lvalue;
   if (site->kind == SITE_NOTE_NAN)

@@ -1,12 +1,13 @@
-/* A custom operator's identity, which every partial result starts from, must leave a value as it is.
- * Each launch tries that on the target's own value, and runs in order if it fails. */
+/* A custom operator's identity, which every partial result starts from, must leave a value as it
+ * is. Each launch tries that on the target's own value, and runs in order if it fails. */
 #include "host.h"
 
 enum { MOST_MEMBERS = 64 };
 
 /* A test for each scalar in the type, as far as `left` allows. Rounding is no change, and a NaN may
  * come from joining two empty results. */
-static void add_changes(struct text *test, const struct type *type, const char *path, size_t *left) {
+static void add_changes(struct text *test, const struct type *type, const char *path,
+                        size_t *left) {
   const char *before = format("kpar_before%s", path), *after = format("kpar_after%s", path);
   if (is_record(type) && !type->record->is_union) {
     EACH (field, type->record->fields)
@@ -29,17 +30,19 @@ static void try_identity(struct host *host, const struct target *target, size_t 
   const char *name = target->name;
   struct text changes = {0};
   add_changes(&changes, target->element, "", &(size_t){MOST_MEMBERS});
-  host_add(host,
-           "if (%s_count) { %s_type kpar_before, kpar_after, kpar_identity = %s_start; unsigned long "
-           "kpar_at;\n"
-           "for (kpar_at = 0; kpar_at < sizeof kpar_before; kpar_at += 16) {\n"
-           "  const unsigned long kpar_n = sizeof kpar_before - kpar_at < 16 ? sizeof kpar_before - "
-           "kpar_at : 16;\n"
-           "  __builtin_memcpy((char *)&kpar_before + kpar_at, %s((char *)%s_where + kpar_at%s), "
-           "kpar_n); }",
-           name, name, name, target->addressable ? "kpar_readable" : "", name,
-           target->addressable ? ", kpar_n" : "");
-  host_add(host, "kpar_after = kpar_before; %s(&kpar_after, &kpar_identity);", target->host.function);
+  host_add(
+      host,
+      "if (%s_count) { %s_type kpar_before, kpar_after, kpar_identity = %s_start; unsigned long "
+      "kpar_at;\n"
+      "for (kpar_at = 0; kpar_at < sizeof kpar_before; kpar_at += 16) {\n"
+      "  const unsigned long kpar_n = sizeof kpar_before - kpar_at < 16 ? sizeof kpar_before - "
+      "kpar_at : 16;\n"
+      "  __builtin_memcpy((char *)&kpar_before + kpar_at, %s((char *)%s_where + kpar_at%s), "
+      "kpar_n); }",
+      name, name, name, target->addressable ? "kpar_readable" : "", name,
+      target->addressable ? ", kpar_n" : "");
+  host_add(host, "kpar_after = kpar_before; %s(&kpar_after, &kpar_identity);",
+           target->host.function);
   host_add(host, "if (0%s) kpar_tested[%zu] = (long)%s; }", text_string(&changes), value,
            quoted(format("the identity that its directive gives changes '%s'", target->text)));
 }

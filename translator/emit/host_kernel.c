@@ -184,7 +184,8 @@ void host_kernel(struct host *host, const struct site *site) {
       check_apart(host, earlier, target);
   }
   host_add(host, "{");
-  if (kernel->test) host_add(host, "long kpar_tested[%zu] = {0};", larger(kernel->test->values.count, 1));
+  if (kernel->test)
+    host_add(host, "long kpar_tested[%zu] = {0};", larger(kernel->test->values.count, 1));
   if (nest->loops.count) host_trip_counts(host, nest);
   host_add(host, "const unsigned long kpar_trips = %s;", total_trips(nest));
   submit(host, kernel);

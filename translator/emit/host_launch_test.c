@@ -7,7 +7,8 @@ const char *host_test_values(struct host *host, const struct kernel *kernel) {
   host_add(host, "if (kpar_trips) {");
   EACH (value, test->values)
     if (*value)
-      host_add(host, "  kpar_tested[%zu] = (long)%s;", (size_t)(value - test->values.items), *value);
+      host_add(host, "  kpar_tested[%zu] = (long)%s;", (size_t)(value - test->values.items),
+               *value);
   host_identity_tests(host, kernel);
   host_add(host, "}");
   return format("&kpar_test%u, kpar_tested", kernel->nest->id);

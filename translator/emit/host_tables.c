@@ -136,13 +136,14 @@ static void describe_kernel(struct host *host, const struct kernel *kernel) {
   host_add(host, "  {0}};");
   if (kernel->test) host_test_table(host, kernel);
   const char *reach = reach_entry(host, &kernel->reach, name);
-  host_add(host,
-           "static struct kpar_kernel %s = {%s, %s, %u, %d, %u, %zu, %s, %s, %s, %zu, %s_arguments, "
-           "%s, %zu, %zu, 0};",
-           name, quoted(kernel->name), quoted(line->file), line->number, nest->pattern,
-           kernel->flags, nest->loops.count, quoted(kernel->symbol),
-           quoted(distinct_symbol(kernel)), quoted(watched_symbol(kernel)), kernel->arguments.count, name, reach,
-           kernel->partial_bytes, kernel->exchange_bytes);
+  host_add(
+      host,
+      "static struct kpar_kernel %s = {%s, %s, %u, %d, %u, %zu, %s, %s, %s, %zu, %s_arguments, "
+      "%s, %zu, %zu, 0};",
+      name, quoted(kernel->name), quoted(line->file), line->number, nest->pattern, kernel->flags,
+      nest->loops.count, quoted(kernel->symbol), quoted(distinct_symbol(kernel)),
+      quoted(watched_symbol(kernel)), kernel->arguments.count, name, reach, kernel->partial_bytes,
+      kernel->exchange_bytes);
 }
 
 static unsigned module_flags(const struct unit *unit) {

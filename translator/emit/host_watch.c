@@ -11,17 +11,20 @@ static const char *probed_store(struct host *host, const struct probe *probe) {
   const char *value = operand ? host_expression(host, operand->range) : "1";
   const char *place = host_expression(host, child(store, 0)->range);
   const char *at = format("kpar_at%u", probe->number), *next = format("kpar_new%u", probe->number);
-  const char *steps = store->kind == NODE_ASSIGN
-                          ? format("__typeof__(*%s) %s = (%s);", at, next, value)
-                          : format("__auto_type kpar_by = +(%s); __typeof__(*%s) kpar_was = *%s, %s "
-                                   "= kpar_was; %s %s= kpar_by;",
-                                   value, at, at, next, next, operation_text(store->op));
-  const char *call = format("kpar_watch_access(%u, %s, &%s, sizeof %s)", probe->number, at, next, next);
+  const char *steps =
+      store->kind == NODE_ASSIGN
+          ? format("__typeof__(*%s) %s = (%s);", at, next, value)
+          : format("__auto_type kpar_by = +(%s); __typeof__(*%s) kpar_was = *%s, %s "
+                   "= kpar_was; %s %s= kpar_by;",
+                   value, at, at, next, next, operation_text(store->op));
+  const char *call =
+      format("kpar_watch_access(%u, %s, &%s, sizeof %s)", probe->number, at, next, next);
   return format("__extension__({ __auto_type %s = &(%s); %s %s; *%s = %s; %s; })", at, place, steps,
                 probe_call(host, call), at, next, store->is_postfix ? "kpar_was" : next);
 }
 
-static const char *probed_pointer(struct host *host, const struct probe *probe, const char *pointer) {
+static const char *probed_pointer(struct host *host, const struct probe *probe,
+                                  const char *pointer) {
   const struct node *call = probe->node->parent;
   const char *at = format("kpar_at%u", probe->number);
   const char *noted = format(
@@ -81,11 +84,13 @@ void host_open_watched(struct host *host, const char *first) {
   EACH_IN_TEXT (node, host->repeating ? kernel->nest->body : NULL)
     if (node->kind == NODE_LABEL) host_add(host, "__label__ %s;", node->label->name);
   if (host->unit->has_probes_in_place)
-    host_add(host, "const int kpar_watched = kpar_watching; kpar_watching = kpar_launch.watch != 0;");
-  host_add(host,
-           "kpar_watch_enter(kpar_launch.watch, %s, kpar_thread_number(), __builtin_dwarf_cfa(), %s, "
-           "%u);",
-           first, kernel->buffers ? "kpar_buffers" : "0", kernel->buffers);
+    host_add(host,
+             "const int kpar_watched = kpar_watching; kpar_watching = kpar_launch.watch != 0;");
+  host_add(
+      host,
+      "kpar_watch_enter(kpar_launch.watch, %s, kpar_thread_number(), __builtin_dwarf_cfa(), %s, "
+      "%u);",
+      first, kernel->buffers ? "kpar_buffers" : "0", kernel->buffers);
 }
 
 void host_close_watched(struct host *host) {

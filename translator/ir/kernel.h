@@ -83,10 +83,10 @@ struct section {
 /* The body of a kernel or a function, copied so that passes may rewrite it. */
 struct device_code {
   struct node *body;
-  struct map storage;  /* by variable */
-  struct map sections; /* by variable */
+  struct map storage;   /* by variable */
+  struct map sections;  /* by variable */
   struct map originals; /* by a private variable that keeps its last value: the argument for that */
-  unsigned flags;      /* of struct kpar_reach */
+  unsigned flags;       /* of struct kpar_reach */
 };
 
 /* Memory, as bits: one for all that lies outside the kernel, and one for each piece of scratch. */

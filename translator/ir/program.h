@@ -121,7 +121,8 @@ struct variable *root_of(const struct node *lvalue);    /* where its way starts;
 size_t pointers_to(const struct node *lvalue);          /* how many its way follows */
 bool is_addressable(const struct node *lvalue); /* by a pointer of its type; a bit-field's struct */
 
-/* Of a scalar through a pointer or a subscript, of which a device may hold the only current copy. */
+/* Of a scalar through a pointer or a subscript, of which a device may hold the only current copy.
+ */
 bool is_memory_load(const struct node *node);
 
 /* pragma.c */

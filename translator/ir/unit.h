@@ -26,11 +26,11 @@ enum site_kind {
   SITE_NOTE_NAN, /* a value that sets the flag `text` if it is a NaN */
   SITE_PROBE,    /* these two count only in watched code */
   SITE_WATCHED_TEXT,
-  SITE_TEXT,     /* becomes `text` */
-  SITE_LOAD,     /* an lvalue that is read before a launch, and may lie in device memory */
-  SITE_POOL,     /* follows the declarator of the pooled array `text` */
+  SITE_TEXT,         /* becomes `text` */
+  SITE_LOAD,         /* an lvalue that is read before a launch, and may lie in device memory */
+  SITE_POOL,         /* follows the declarator of the pooled array `text` */
   SITE_WATCHED_CODE, /* a function's body, which is always that */
-  SITE_CLONE, /* the last brace of `function`, whose watched clone follows */
+  SITE_CLONE,        /* the last brace of `function`, whose watched clone follows */
   SITE_KERNEL,
   SITE_INNER_LOOP, /* rewritten if it vectorises; otherwise only given its private variables */
   SITE_FINAL,
@@ -99,7 +99,7 @@ struct unit {
   struct map access_numbers;      /* by a watched access's key: 1 + its number */
   struct map probes, host_probes; /* see probe_on. The host's are sites, and this is only a set. */
   struct map device_clones;       /* functions */
-  bool has_probes_in_place; /* which also run outside a watched launch */
+  bool has_probes_in_place;       /* which also run outside a watched launch */
   function_list host_clones;
   struct map clone_numbers; /* by function: 1 + its number in that list */
   LIST(struct shape) shapes;

@@ -57,7 +57,8 @@ static inline const struct probe *probe_on(const struct map *probes, const struc
                                            enum probe_form form) {
   if ((form == PROBE_STORE && !is_store(node)) || (form == PROBE_EFFECT && node->kind != NODE_CALL))
     return NULL;
-  return (const struct probe *)map_get2(probes, (const void *)node->range.begin, key_of(node, form));
+  return (const struct probe *)map_get2(probes, (const void *)node->range.begin,
+                                        key_of(node, form));
 }
 
 static inline const char *clone_name(const struct function *function) {

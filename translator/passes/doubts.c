@@ -1,8 +1,8 @@
 /* Sorts the pairs of accesses in which two iterations may collide, at each level of a kernel.
  *
- * A pair that is not proven apart goes to the launch's test if both addresses are lattices. It needs
- * a watch as well if a condition may keep the two from colliding. Any other pair always needs one,
- * unless it can meet only through two pointers that overlap. */
+ * A pair that is not proven apart goes to the launch's test if both addresses are lattices. It
+ * needs a watch as well if a condition may keep the two from colliding. Any other pair always needs
+ * one, unless it can meet only through two pointers that overlap. */
 #include "doubts.h"
 
 enum { MOST_LATTICES = 256, MOST_COMPARED = 1 << 18 };
@@ -34,18 +34,21 @@ static struct doubt *add_doubt(struct doubts *doubts, const struct access *acces
   const struct node *subject = first_mention(doubts->kernel, subject_of(access));
   struct doubt *doubt = *APPEND(doubts->all) = NEW(struct doubt);
   *doubt = (struct doubt){.subject = subject, .stores = is_write(access)};
-  *map_place2(&doubts->by_key, (void *)subject->range.begin, key_of(subject, doubt->stores)) = doubt;
+  *map_place2(&doubts->by_key, (void *)subject->range.begin, key_of(subject, doubt->stores)) =
+      doubt;
   return doubt;
 }
 
 /* Such as `m = min(m, e)` and `marks |= 1`. */
 static bool may_change_nothing(const struct access *access) {
-  const struct update *update = access->lvalue && is_write(access) ? match_update(access->node) : NULL;
+  const struct update *update =
+      access->lvalue && is_write(access) ? match_update(access->node) : NULL;
   return update && update->has_op && is_idempotent(update->op);
 }
 
 static void gather(struct doubts *doubts) {
-  const struct analysis *analysis = doubts->kernel->analysis, *written = doubts->kernel->nest->analysis;
+  const struct analysis *analysis = doubts->kernel->analysis,
+                        *written = doubts->kernel->nest->analysis;
   struct formulas trial = start_formulas(doubts->kernel);
   struct map lattices = {0};
   EACH (each, analysis->accesses) {
@@ -63,7 +66,8 @@ static void gather(struct doubts *doubts) {
     doubt->is_lattice = (is_first || doubt->is_lattice) && lattices.count < MOST_LATTICES &&
                         describe_lattice(&trial, access, &(struct kpar_tested_access){0});
     doubt->is_sure = (is_first || doubt->is_sure) && !is_conditional(access) &&
-                     !may_change_nothing(access) && !(access->lvalue && is_bit_field(access->lvalue));
+                     !may_change_nothing(access) &&
+                     !(access->lvalue && is_bit_field(access->lvalue));
     if (doubt->is_lattice) set_add(&lattices, access->address.term);
   }
   /* The host runs the text as it is written. */
@@ -96,7 +100,8 @@ static void join_group(struct map *known, group_list *groups, const struct hazar
   void **place = map_place2(known, access->address.term, (void *)tag);
   if (!*place) {
     *place = *APPEND(*groups) = NEW(struct group);
-    *(struct group *)*place = (struct group){.hazard = *hazard, .is_lattice = true, .is_sure = true};
+    *(struct group *)*place =
+        (struct group){.hazard = *hazard, .is_lattice = true, .is_sure = true};
   }
   struct group *group = *place;
   *APPEND(group->doubts) = doubt;
@@ -111,8 +116,8 @@ static void join_group(struct map *known, group_list *groups, const struct hazar
 /* Every thread of a team has its own copy of the team's plain scalars. */
 static bool is_shared_by_team(const struct doubt *doubt) {
   const struct variable *variable = named_variable(doubt->subject);
-  return doubt->is_shared || !variable || !doubt->subject->is_lvalue || !is_scalar(variable->type) ||
-         variable->is_address_taken;
+  return doubt->is_shared || !variable || !doubt->subject->is_lvalue ||
+         !is_scalar(variable->type) || variable->is_address_taken;
 }
 
 static group_list find_groups(struct doubts *doubts, const struct nest *nest) {
@@ -145,8 +150,8 @@ static void compare(struct doubts *doubts, const struct nest *nest, struct group
                              ? may_collide(nest->analysis, &pair[0]->hazard, &pair[1]->hazard)
                              : MEET_NEVER;
   bool are_lattices = pair[0]->is_lattice && pair[1]->is_lattice;
-  bool are_apart =
-      meeting == MEET_IF_ALIASED && pair[0]->doubts.items[0]->root != pair[1]->doubts.items[0]->root;
+  bool are_apart = meeting == MEET_IF_ALIASED &&
+                   pair[0]->doubts.items[0]->root != pair[1]->doubts.items[0]->root;
   if (meeting && are_apart && !are_lattices) doubts->formulas.test->flags |= KPAR_MINDS_ALIASING;
   for (int side = 0; meeting && side < 2; side++) {
     pair[side]->is_tested |= are_lattices || are_apart;

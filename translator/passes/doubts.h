@@ -1,5 +1,5 @@
-/* What the passes for dependences know of each load and store in a kernel's text. One stands for all
- * the calls that reach it, and for its copy in device code. */
+/* What the passes for dependences know of each load and store in a kernel's text. One stands for
+ * all the calls that reach it, and for its copy in device code. */
 #ifndef KPAR_PASSES_DOUBTS_H
 #define KPAR_PASSES_DOUBTS_H
 
@@ -18,8 +18,8 @@ struct doubt {
   const struct atom *root; /* the pointer from which its way starts, if it is one for all calls */
   bool is_tested;
 
-  unsigned kind;            /* KPAR_USED, as far as its order may be seen */
-  const struct term *value; /* the one that all iterations store */
+  unsigned kind;             /* KPAR_USED, as far as its order may be seen */
+  const struct term *value;  /* the one that all iterations store */
   unsigned always, at_times; /* see struct kpar_watched_access */
 };
 

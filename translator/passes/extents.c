@@ -113,7 +113,8 @@ static bool stays_within(const struct nest *nest, const struct node *subscript,
   struct interval values = interval_at(nest->analysis, subscript);
   struct interval first = value_before(nest->analysis, section.first).bounds;
   wide end = first.low + value_before(nest->analysis, section.count).bounds.low;
-  return holds((struct interval){first.high, end - 1}, values) || counts_through(subscript, section);
+  return holds((struct interval){first.high, end - 1}, values) ||
+         counts_through(subscript, section);
 }
 
 /* Gives a probe to each subscript of the mentions that may leave the section. The caller then adds
@@ -143,9 +144,9 @@ static unsigned next_extent(const struct doubts *doubts) {
 
 static void add_target_section(struct doubts *doubts, const struct target *target) {
   const char *name = target->name;
-  if (target->count && doubt_subscripts(doubts, target->mentions,
-                                        (struct section_bounds){target->first, target->count},
-                                        next_extent(doubts)))
+  if (target->count &&
+      doubt_subscripts(doubts, target->mentions,
+                       (struct section_bounds){target->first, target->count}, next_extent(doubts)))
     add_extent(doubts, (struct kpar_tested_extent){target->text, KPAR_EXTENT_SECTION, 0, 0},
                format("(%s_first * sizeof *%s_rows)", name, name),
                format("%s_count * sizeof(%s_type)", name, name));
@@ -153,11 +154,12 @@ static void add_target_section(struct doubts *doubts, const struct target *targe
 
 static unsigned add_copy(struct doubts *doubts, const struct private_variable *own) {
   const struct type *type = own->count ? own->variable->type->element : own->variable->type;
-  return add_extent(doubts,
-                    (struct kpar_tested_extent){own->count ? item_text(doubts->kernel->nest->pragma, own->item) : own->variable->name,
-                                                own->count ? KPAR_EXTENT_SECTION : KPAR_EXTENT_OWN,
-                                                0, finest_grain(type)},
-                    own->count ? section_start(own) : "0", private_bytes(own));
+  return add_extent(
+      doubts,
+      (struct kpar_tested_extent){
+          own->count ? item_text(doubts->kernel->nest->pragma, own->item) : own->variable->name,
+          own->count ? KPAR_EXTENT_SECTION : KPAR_EXTENT_OWN, 0, finest_grain(type)},
+      own->count ? section_start(own) : "0", private_bytes(own));
 }
 
 /* An inner directive may name the variable again, with another section. */

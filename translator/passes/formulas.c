@@ -97,8 +97,10 @@ static unsigned product_formula(struct formulas *formulas, const struct atom *pr
 }
 
 static unsigned operation_formula(struct formulas *formulas, const struct atom *atom) {
-  _Static_assert(KPAR_OP_SHIFT_RIGHT - KPAR_OP_MULTIPLY == OP_SHIFT_RIGHT - OP_MULTIPLY, "in the same order");
-  unsigned a = atom->type && atom->op <= OP_SHIFT_RIGHT ? formula_of(formulas, atom->operands[0]) : 0;
+  _Static_assert(KPAR_OP_SHIFT_RIGHT - KPAR_OP_MULTIPLY == OP_SHIFT_RIGHT - OP_MULTIPLY,
+                 "in the same order");
+  unsigned a =
+      atom->type && atom->op <= OP_SHIFT_RIGHT ? formula_of(formulas, atom->operands[0]) : 0;
   unsigned b = a ? formula_of(formulas, atom->operands[1]) : 0;
   return apply(formulas, atom->op ? atom->op - OP_MULTIPLY + KPAR_OP_MULTIPLY : KPAR_OP_CONVERT,
                atom->type, a, b, 0);

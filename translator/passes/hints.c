@@ -44,7 +44,10 @@ static bool changes_index(const struct nest *nest) {
 static struct nest *nest_of_loop(struct unit *unit, const struct node *node) {
   struct nest *nest = NEW(struct nest);
   struct loop loop;
-  *nest = (struct nest){.unit = unit, .function = function_at(unit, offset_of(node)), .range = node->range, .body = node};
+  *nest = (struct nest){.unit = unit,
+                        .function = function_at(unit, offset_of(node)),
+                        .range = node->range,
+                        .body = node};
   if (read_loop(node, &loop, NULL)) {
     *APPEND(nest->loops) = loop;
     nest->body = child(node, LOOP_BODY);

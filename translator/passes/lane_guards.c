@@ -1,6 +1,7 @@
 /* A loop with `ivdep` or `simd`, or inside a team, runs in vector lanes on the host only if its
- * iterations cannot collide. What is not proven is tested just before the loop: each store must stay
- * clear of each other access, or use the very same elements. Otherwise the loop runs in order. */
+ * iterations cannot collide. What is not proven is tested just before the loop: each store must
+ * stay clear of each other access, or use the very same elements. Otherwise the loop runs in order.
+ */
 #include "passes.h"
 
 #include <stdlib.h>
@@ -100,12 +101,17 @@ static const char *last_count(struct guard *guard, const struct scope *scope) {
   if (scope->number < 0) return scope->trips > 0 ? format("%ld", scope->trips - 1) : NULL;
   const struct loop *loop = &guard->nest->loops.items[scope->number];
   long step = loop->step * (loop->pointer ? (long)loop->index->type->element->size : 1);
-  if (!step || (loop->may_overrun && loop->relation == UNEQUAL && labs(loop->step) > 1)) return NULL;
+  if (!step || (loop->may_overrun && loop->relation == UNEQUAL && labs(loop->step) > 1))
+    return NULL;
   const struct term *distance = sum_term(&analysis->terms, value_before(analysis, loop->bound).term,
                                          value_before(analysis, loop->first).term, -1);
   bool reaches_bound = loop->relation == AT_MOST || loop->relation == AT_LEAST;
   return applied("((%s%s", term_text(guard, distance),
-                 format(" - %d) / %ld)", reaches_bound ? 0 : step > 0 ? 1 : -1, step));
+                 format(" - %d) / %ld)",
+                        reaches_bound ? 0
+                        : step > 0    ? 1
+                                      : -1,
+                        step));
 }
 
 struct stretch {
@@ -122,9 +128,9 @@ static struct stretch stretch_of(struct guard *guard, const struct access *acces
   EACH_MULTIPLE (part, access->address.term) {
     const struct atom *counter = counter_in(part->atom);
     if (!counter || counter->kind != ATOM_COUNTER) continue;
-    const char *stride = applied(
-        "(long)(%s)%s",
-        multiple_text(guard, other_factors(terms, part->atom, counter), part->factor), "");
+    const char *stride =
+        applied("(long)(%s)%s",
+                multiple_text(guard, other_factors(terms, part->atom, counter), part->factor), "");
     const char *reach = applied("(long)(1UL * %s * %s)", stride, last_count(guard, counter->loop));
     if (!reach) return (struct stretch){0};
     stretch.low = format("%s + (%s < 0 ? %s : 0)", stretch.low, stride, reach);
@@ -201,8 +207,8 @@ const char *lane_guard(const struct nest *nest) {
       if (!condition || is_done || !(store->kind & ACCESS_WRITE)) continue;
       if (!nest->loops.count) return NULL;
       if (may_collide(nest->analysis, store, other))
-        condition =
-            applied(*condition ? "%s && %s" : "%s%s", condition, pair_guard(&guard, store, other->access));
+        condition = applied(*condition ? "%s && %s" : "%s%s", condition,
+                            pair_guard(&guard, store, other->access));
     }
   return unless_empty(&guard, condition);
 }

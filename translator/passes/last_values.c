@@ -4,7 +4,8 @@
 
 static bool is_private_there(const struct node *mention) {
   for (const struct node *outer = mention; outer; outer = outer->parent) {
-    private_list privates = outer->kind == NODE_DIRECTIVE ? named_privates(outer->pragma) : (private_list){0};
+    private_list privates =
+        outer->kind == NODE_DIRECTIVE ? named_privates(outer->pragma) : (private_list){0};
     EACH (own, privates)
       if (own->variable == mention->variable) return true;
   }
@@ -39,7 +40,7 @@ static bool may_be_read_later(const struct nest *nest, const struct private_vari
 void find_last_values(struct nest *nest) {
   EACH (own, nest->privates) {
     const struct type *type = own->count ? own->variable->type->element : own->variable->type;
-    own->keeps_last = own->named && !holds_pointers(type) && exists_on_gpu(type) &&
-                      may_be_read_later(nest, own);
+    own->keeps_last =
+        own->named && !holds_pointers(type) && exists_on_gpu(type) && may_be_read_later(nest, own);
   }
 }

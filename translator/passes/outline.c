@@ -87,16 +87,18 @@ static struct variable *rename_variable(struct outliner *outliner,
 
 static struct variable *pass_original(struct kernel *kernel, const struct private_variable *own) {
   const char *name = own->variable->name;
-  const struct type *type = innermost_element(own->count ? own->variable->type->element : own->variable->type);
-  return add_argument(kernel, (struct argument){
-      .text = name,
-      .kind = KPAR_ARGUMENT_OBJECT,
-      .variable = generated_variable(format("kpar_last%zu", kernel->arguments.count), type),
-      .type = type,
-      .passed = true,
-      .host = format("%s%s", own->count ? "" : "&", name),
-      .bytes = own->count ? NULL : format("sizeof %s", name),
-      .is_original = true});
+  const struct type *type =
+      innermost_element(own->count ? own->variable->type->element : own->variable->type);
+  return add_argument(kernel,
+                      (struct argument){.text = name,
+                                        .kind = KPAR_ARGUMENT_OBJECT,
+                                        .variable = generated_variable(
+                                            format("kpar_last%zu", kernel->arguments.count), type),
+                                        .type = type,
+                                        .passed = true,
+                                        .host = format("%s%s", own->count ? "" : "&", name),
+                                        .bytes = own->count ? NULL : format("sizeof %s", name),
+                                        .is_original = true});
 }
 
 /* The host evaluates the kernel's own clauses. */
@@ -115,7 +117,8 @@ static void declare_private(struct outliner *outliner, const struct private_vari
                      integer_constant(size_type, type->element->size, block->range));
   }
   struct variable *variable = rename_variable(outliner, own->variable);
-  if (own->keeps_last) map_put(&outliner->code->originals, variable, pass_original(outliner->kernel, own));
+  if (own->keeps_last)
+    map_put(&outliner->code->originals, variable, pass_original(outliner->kernel, own));
   if (section) map_put(&outliner->code->sections, variable, section);
   set_child(add_child(block, declaration(variable, NULL, block->range)), 1, bytes);
 }

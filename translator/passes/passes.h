@@ -52,8 +52,8 @@ bool suits_lanes(const struct nest *nest); /* if the compiler is told that it is
 
 bool is_in_memory(const struct nest *nest, const struct access *access);
 
-/* lane_guards.c: a host expression that holds only if no two iterations collide. It is empty if they
- * never do, and null if no such test is known. */
+/* lane_guards.c: a host expression that holds only if no two iterations collide. It is empty if
+ * they never do, and null if no such test is known. */
 const char *lane_guard(const struct nest *nest);
 
 /* hints.c */

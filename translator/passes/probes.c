@@ -41,7 +41,8 @@ static struct probe probe_argument(struct unit *unit, const struct access *acces
   if (!probe.bytes && (!is_range || !length || !is_pure(unit, length) ||
                        strstr(call->function->library->name, "str")))
     probe.node = NULL;
-  probe.copies = is_write(access) && is_range && letters[1] == 'R' && is_pure(unit, argument(call, 1));
+  probe.copies =
+      is_write(access) && is_range && letters[1] == 'R' && is_pure(unit, argument(call, 1));
   return probe;
 }
 
@@ -57,8 +58,7 @@ static struct probe probe_for(struct unit *unit, const struct access *access) {
     probe = probe_argument(unit, access);
   else if (is_bit_field(subject))
     probe = probe_bit_field(subject, access->bytes);
-  else if (is_store(access->node) && !access->is_atomic &&
-           !has_statements(access->node))
+  else if (is_store(access->node) && !access->is_atomic && !has_statements(access->node))
     probe.form = PROBE_STORE, probe.node = access->node;
   const struct function *function = function_at(unit, offset_of(subject));
   bool is_in_body = function && in_range(function->body->range, offset_of(subject));
@@ -96,7 +96,8 @@ unsigned finest_grain(const struct type *type) {
 /* What it stands for, and all that shares bytes with that. */
 static const struct type *whole_type(const struct doubt *doubt) {
   const struct node *lvalue = doubt->subject;
-  if (!lvalue->is_lvalue) return bare(lvalue)->type->element ? bare(lvalue)->type->element : lvalue->type;
+  if (!lvalue->is_lvalue)
+    return bare(lvalue)->type->element ? bare(lvalue)->type->element : lvalue->type;
   const struct type *type = lvalue->type;
   for (; lvalue && !follows_pointer(lvalue); lvalue = step_back(lvalue))
     if (lvalue->kind == NODE_HALF ||
@@ -148,7 +149,8 @@ static void list_access(struct doubts *doubts, const struct doubt *doubt, unsign
   struct unit *unit = doubts->kernel->nest->unit;
   bool is_marked = (doubt->always | doubt->at_times) & KPAR_WATCH_LEVELS;
   unsigned uses = doubt->stores ? KPAR_WRITTEN | (doubt->kind & KPAR_READ) : KPAR_READ;
-  if (doubt->is_own) uses |= doubt->is_shared ? KPAR_WATCH_MIXED : is_marked ? KPAR_WATCH_SCRATCH : 0;
+  if (doubt->is_own)
+    uses |= doubt->is_shared ? KPAR_WATCH_MIXED : is_marked ? KPAR_WATCH_SCRATCH : 0;
   uses |= (unsigned)smaller(grain, finest_grain(whole_type(doubt))) << KPAR_WATCH_GRAIN;
   *APPEND(doubts->formulas.test->watched) = (struct kpar_watched_access){
       code_of(unit, doubt->subject), line_at(unit, offset_of(doubt->subject))->number,
@@ -179,7 +181,8 @@ static void probe_access(struct doubts *doubts, const struct analysis *analysis,
   const struct doubt *doubt = doubt_of(doubts, access);
   bool is_wanted = doubt && (doubt->always || doubt->at_times);
   struct probe probe = is_wanted ? probe_for(unit, access) : (struct probe){0};
-  if (!probe.node && is_shared_store(analysis, access) && !(access->is_unseen && access->node->kind == NODE_CALL))
+  if (!probe.node && is_shared_store(analysis, access) &&
+      !(access->is_unseen && access->node->kind == NODE_CALL))
     test->flags |= KPAR_CANNOT_UNDO;
   if (!probe.node) return;
   const struct target *target = on_host ? target_in_lanes(doubts->kernel, access) : NULL;
@@ -193,7 +196,8 @@ static void probe_code(struct doubts *doubts, const struct analysis *analysis, b
     const struct access *access = *each;
     bool is_call = access->node->kind == NODE_CALL && !access->node->first_word;
     if (access->kind & ACCESS_OUTPUT && is_call)
-      add_probe(analysis->unit, (struct probe){.form = PROBE_EFFECT, .node = access->node}, on_host);
+      add_probe(analysis->unit, (struct probe){.form = PROBE_EFFECT, .node = access->node},
+                on_host);
     else if (access->kind & ACCESS_OUTPUT)
       doubts->formulas.test->flags |= KPAR_CANNOT_UNDO;
     else if (access->kind & KPAR_USED)
@@ -221,8 +225,8 @@ void add_probes(struct doubts *doubts) {
     const struct node *element = probe->node->parent;
     probe->number = number_of(nest->unit, probe->node, false);
     *APPEND(test->watched) = (struct kpar_watched_access){
-        code_of(nest->unit, element), line_at(nest->unit, offset_of(element))->number, probe->number,
-        0, 0};
+        code_of(nest->unit, element), line_at(nest->unit, offset_of(element))->number,
+        probe->number, 0, 0};
   }
   if (test->flags & KPAR_WATCHES_ON_HOST) probe_code(doubts, nest->analysis, true);
   if (test->flags & KPAR_WATCHES_ON_DEVICE) probe_code(doubts, kernel->analysis, false);

@@ -14,7 +14,8 @@ template <int Rank> struct point {
 };
 
 // Of the kernel's own loops. A team block has none.
-template <int Rank> KPAR_INLINE bool is_last(const kpar_grid &grid, const point<Rank> &at, int loops) {
+template <int Rank>
+KPAR_INLINE bool is_last(const kpar_grid &grid, const point<Rank> &at, int loops) {
   bool last = true;
 #pragma unroll
   for (int d = 0; d < Rank; d++) last &= d >= loops || at.k[d] + at.ahead[d] + 1 == grid.counts[d];

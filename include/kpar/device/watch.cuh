@@ -1,5 +1,5 @@
-// What the watched copy of a kernel calls; see kpar/watch.h. A file first defines KPAR_WATCH_USES as
-// all the flags that its accesses have, so that no code is compiled for the others.
+// What the watched copy of a kernel calls; see kpar/watch.h. A file first defines KPAR_WATCH_USES
+// as all the flags that its accesses have, so that no code is compiled for the others.
 #ifndef KPAR_DEVICE_WATCH_CUH
 #define KPAR_DEVICE_WATCH_CUH
 
@@ -21,7 +21,11 @@ struct watcher : kpar_watcher {
     unsigned shift = grid.watch->shifts[0];
     kpar_word id = ((order & ((1ULL << (KPAR_ID_BITS - 1 - shift)) - 1)) + 1) << shift;
     kpar_word next = id + (1ULL << grid.watch->shifts[1]);
-    return {{grid.watch, id, {shift, grid.watch->shifts[1]}, {next, ~0ULL}}, 0, next, privates, grid.workspace};
+    return {{grid.watch, id, {shift, grid.watch->shifts[1]}, {next, ~0ULL}},
+            0,
+            next,
+            privates,
+            grid.workspace};
   }
 
   // Ids from this one on are not those of its inner loops.
@@ -62,11 +66,12 @@ static __device__ __noinline__ void note(const watcher &by, unsigned number, uns
       (__isLocal(at) || owner > KPAR_WATCHED_TEAMS))
     return;
   if (uses & KPAR_WATCH_MIXED &&
-      (__isShared(at) || address - reinterpret_cast<unsigned long>(by.workspace) < by.watch->scratch_bytes))
+      (__isShared(at) ||
+       address - reinterpret_cast<unsigned long>(by.workspace) < by.watch->scratch_bytes))
     return;
   const kpar_watcher flat = {by.watch, by.id, {0, 0}, {0, 0}};
-  kpar_note_access(KPAR_WATCH_USES & KPAR_WATCH_INNER_LEVELS ? &by : &flat, number, uses, address, reinterpret_cast<unsigned long>(value), bytes,
-                   unsigned(owner));
+  kpar_note_access(KPAR_WATCH_USES & KPAR_WATCH_INNER_LEVELS ? &by : &flat, number, uses, address,
+                   reinterpret_cast<unsigned long>(value), bytes, unsigned(owner));
 }
 
 // Returns the pointer.
@@ -81,7 +86,7 @@ KPAR_INLINE T *watched(const watcher &by, unsigned number, T *pointer, unsigned 
 static __device__ __noinline__ void undo(const kpar_watch *watch) {
   KPAR_FOR (unsigned long page = blockIdx.x; !(page >> watch->page_bits); page += gridDim.x)
     KPAR_FOR (unsigned cell = threadIdx.x; watch->tags[page] && cell < KPAR_PAGE_CELLS;
-         cell += blockDim.x)
+              cell += blockDim.x)
       kpar_undo_cell(watch, page * KPAR_PAGE_CELLS + cell);
 }
 
