@@ -212,6 +212,8 @@ struct hazard {
 typedef LIST(struct hazard) hazard_list;
 
 hazard_list find_hazards(struct analysis *analysis);
+/* For a body too large to compare in pairs: whether each iteration keeps to blocks of its own. */
+bool keep_to_own_blocks(struct analysis *analysis, hazard_list hazards);
 enum meeting may_collide(struct analysis *analysis, const struct hazard *store,
                          const struct hazard *other);
 

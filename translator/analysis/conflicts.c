@@ -2,7 +2,7 @@
 #include "access.h"
 
 /* Of isl, so that a huge body takes linear time. */
-enum { MOST_QUESTIONS = 4096, QUESTIONS_EACH = 16 };
+enum { MOST_QUESTIONS = 4096, QUESTIONS_EACH = 16, MOST_BLOCKS = 64 };
 
 static bool is_in_union(const struct node *lvalue) {
   for (; lvalue && !follows_pointer(lvalue); lvalue = step_back(lvalue))
@@ -64,4 +64,36 @@ enum meeting may_meet(struct analysis *analysis, const struct access *store,
     return MEET_NEVER;
   bool may_ask = analysis->questions++ < MOST_QUESTIONS + QUESTIONS_EACH * analysis->accesses.count;
   return may_ask && never_collide(analysis, store, other) ? MEET_NEVER : MEET_MAYBE;
+}
+
+/* A block spans all the accesses whose addresses differ only by a constant. */
+static void widen(struct access *block, const struct access *access) {
+  long start = block->address.term->constant, own = access->address.term->constant;
+  long end = start + (long)block->bytes, own_end = own + (long)access->bytes;
+  if (own < start) block->address.term = access->address.term;
+  block->bytes = (size_t)((end > own_end ? end : own_end) - block->address.term->constant);
+  block->kind |= access->kind;
+}
+
+bool keep_to_own_blocks(struct analysis *analysis, hazard_list hazards) {
+  struct terms *terms = &analysis->terms;
+  LIST(struct access *) blocks = {0};
+  struct map known = {0};
+  EACH (hazard, hazards) {
+    const struct term *address = hazard->access->address.term;
+    void **block =
+        map_place2(&known, sum_term(terms, address, constant_term(terms, address->constant), -1), NULL);
+    if (!hazard->access->bytes || blocks.count > MOST_BLOCKS) return false;
+    if (!*block) *(struct access *)(*block = *APPEND(blocks) = NEW(struct access)) = *hazard->access;
+    widen(*block, hazard->access);
+  }
+  EACH (store, blocks)
+    EACH (other, blocks) {
+      const struct variable *stored = variable_at((*store)->address),
+                            *used = variable_at((*other)->address);
+      if ((*store)->kind & ACCESS_WRITE && !(stored && used && stored != used) &&
+          !never_collide(analysis, *store, *other))
+        return false;
+    }
+  return true;
 }

@@ -164,6 +164,9 @@ static void doubt_nest(struct doubts *doubts, const struct nest *nest) {
   group_list groups = find_groups(doubts, nest);
   unsigned level = KPAR_WATCH_LEVEL << nest->level;
   size_t compared = 0;
+  hazard_list hazards = {0};
+  EACH (group, groups) *APPEND(hazards) = (*group)->hazard;
+  if (groups.count > MOST_LATTICES && keep_to_own_blocks(nest->analysis, hazards)) return;
   EACH (store, groups) {
     if (!((*store)->hazard.kind & ACCESS_WRITE) || (compared += groups.count) > MOST_COMPARED)
       continue;
