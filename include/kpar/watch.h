@@ -207,12 +207,22 @@ KPAR_WATCH_FUNCTION kpar_word kpar_element_at(unsigned long at, unsigned grain) 
   }
 }
 
+KPAR_WATCH_FUNCTION unsigned kpar_grain_of(const struct kpar_watch *watch, unsigned long page) {
+  return watch->tags[page] >> 1 & 3;
+}
+
+KPAR_WATCH_FUNCTION unsigned long kpar_address_of(const struct kpar_watch *watch,
+                                                  unsigned long cell) {
+  unsigned long page = cell / KPAR_PAGE_CELLS;
+  return ((watch->tags[page] >> KPAR_TAG_SHIFT) * KPAR_PAGE_CELLS + cell % KPAR_PAGE_CELLS)
+         << kpar_grain_of(watch, page);
+}
+
 /* Gives one cell's element its first value again. */
 KPAR_WATCH_FUNCTION void kpar_undo_cell(const struct kpar_watch *watch, unsigned long number) {
   kpar_word tag = watch->tags[number / KPAR_PAGE_CELLS], before = watch->stores[number].before;
-  unsigned grain = tag >> 1 & 3;
-  unsigned long at = ((tag >> KPAR_TAG_SHIFT) * KPAR_PAGE_CELLS + number % KPAR_PAGE_CELLS)
-                     << grain;
+  unsigned grain = kpar_grain_of(watch, number / KPAR_PAGE_CELLS);
+  unsigned long at = kpar_address_of(watch, number);
   int is_scratch = tag % (1U << KPAR_TAG_SHIFT) >> 3 != 0;
   if (is_scratch || !watch->stores[number].writer || kpar_element_at(at, grain) == before) return;
   KPAR_FOR (unsigned byte = 0; byte < 1U << grain; byte++)
@@ -275,21 +285,20 @@ KPAR_WATCH_FUNCTION void kpar_mark_writer(const struct kpar_watcher *watcher, un
   kpar_compare_marks(watcher, uses, mark, KPAR_PEEK(readers[1]));
 }
 
-/* Without a `value`, what one access stores is taken to be always the same, and new. */
+/* Without a `value`, what it stores is taken to differ from all else. */
 KPAR_WATCH_FUNCTION void kpar_mark_cell(const struct kpar_watcher *watcher, unsigned number,
                                         unsigned uses, unsigned grain, long cell, unsigned long at,
                                         unsigned long value) {
   const unsigned is_doubted = uses & KPAR_WATCH_LEVELS;
   kpar_word mark = is_doubted ? kpar_mark_of(watcher, number) : 0;
   if (uses & KPAR_WRITTEN) {
-    kpar_word now = kpar_element_at(at, grain),
-              next = value ? kpar_element_at(value, grain) : number;
+    kpar_word now = kpar_element_at(at, grain), next = value ? kpar_element_at(value, grain) : 0;
     unsigned hash =
         (unsigned)((next * 0x9e3779b97f4a7c15ULL >> 32) * (KPAR_HASH_OF_UPDATE - 1) >> 32) + 1;
     int changes = !value || next != now;
     if (is_doubted) kpar_raise(changes ? &watcher->watch->has_changed : &watcher->watch->has_kept);
     if (!value) KPAR_FENCE();
-    mark |= !(uses & KPAR_READ) ? hash : changes ? (unsigned)KPAR_HASH_OF_UPDATE : 0;
+    mark |= value && !(uses & KPAR_READ) ? hash : changes ? (unsigned)KPAR_HASH_OF_UPDATE : 0;
     if (changes) {
       kpar_mark_writer(watcher, uses, cell, mark, now);
       return;

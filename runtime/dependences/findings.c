@@ -76,11 +76,17 @@ static unsigned long iteration_of(const struct kpar_launch *launch, const struct
   return launch->on_host && shift ? id % (1UL << shift) : id >> shift;
 }
 
-static struct kpar_use use_of(const struct kpar_launch *launch, const struct kpar_watch *watch,
-                              kpar_word mark) {
+static const struct kpar_watched_access *access_of(const struct kpar_launch *launch,
+                                                   kpar_word mark) {
   const struct kpar_watched_access *access = launch->test->watched;
   while ((access->number ^ mark >> KPAR_HASH_BITS) % (1U << KPAR_NUMBER_BITS)) access++;
-  return (struct kpar_use){access->text, access->line, !kpar_hash_of(mark),
+  return access;
+}
+
+static struct kpar_use use_of(const struct kpar_launch *launch, const struct kpar_watch *watch,
+                              kpar_word mark) {
+  const struct kpar_watched_access *access = access_of(launch, mark);
+  return (struct kpar_use){access->text, access->line, false,
                            iteration_of(launch, watch, kpar_id_of(mark))};
 }
 
@@ -93,7 +99,7 @@ void kpar_watch_conclude(struct kpar_launch *launch, const struct kpar_watch *wa
                     finding->kind == KPAR_UNSET_READ);
   struct kpar_collision found = {
       {first, use_of(launch, watch, finding->marks[1])}, finding->where > 0, NULL};
-  found.uses[1].reads |= kpar_hash_of(finding->marks[1]) == KPAR_HASH_OF_UPDATE;
+  found.uses[1].reads = access_of(launch, finding->marks[1])->always & KPAR_READ;
   if (!can_save_result)
     kpar_fail("%s:%u: kernel %s: its iterations depend on each other: %s; remove the directive, or "
               "add 'independent' if their order cannot matter",

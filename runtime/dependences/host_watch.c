@@ -161,6 +161,23 @@ void kpar_host_watch_begin(struct kpar_launch *launch) {
   launch->watch = watch;
 }
 
+static bool is_stored_as(struct kpar_watch *watch, uintptr_t at, unsigned grain) {
+  long cell = kpar_find_cell(watch, at >> grain, grain, 0, true);
+  return cell >= 0 && watch->stores[cell].writer;
+}
+
+/* Of bytes that were stored as elements of two sizes, it is not known which value is the first. */
+static bool can_undo(struct kpar_watch *watch) {
+  watch->spare_pages = 0;
+  for (size_t page = 0; !watch->is_final && !(page >> watch->page_bits); page++) {
+    unsigned grain = watch->tags[page] ? kpar_grain_of(watch, page) : 3;
+    for (size_t cell = page * KPAR_PAGE_CELLS; grain < 3 && cell / KPAR_PAGE_CELLS == page; cell++)
+      for (unsigned wider = grain + 1; wider <= 3 && watch->stores[cell].writer; wider++)
+        if (is_stored_as(watch, kpar_address_of(watch, cell), wider)) return false;
+  }
+  return !watch->is_final;
+}
+
 static void undo(const struct kpar_watch *watch) {
   for (size_t page = 0; !(page >> watch->page_bits); page++)
     for (size_t cell = 0; watch->tags[page] && cell < KPAR_PAGE_CELLS; cell++)
@@ -171,10 +188,11 @@ static void undo(const struct kpar_watch *watch) {
 /* A kernel's sums must have the same bits whether it is watched or not. */
 bool kpar_host_watch_end(struct kpar_launch *launch) {
   struct kpar_watch *watch = launch->watch;
-  bool undoes = !watch->is_final && launch->test->flags & KPAR_WATCH_ROUNDS_APART;
+  bool undoes =
+      !watch->finding.kind && launch->test->flags & KPAR_WATCH_ROUNDS_APART && can_undo(watch);
   kpar_watch_count(launch, watch);
   if (watch->finding.kind) {
-    kpar_watch_conclude(launch, watch, watch->is_serial || !watch->is_final);
+    kpar_watch_conclude(launch, watch, watch->is_serial || can_undo(watch));
     undoes = !watch->is_serial;
   }
   if (undoes) undo(watch);

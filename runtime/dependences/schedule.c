@@ -65,6 +65,15 @@ static void divide_ids(const struct kpar_launch *launch, struct kpar_watch *watc
   watch->shifts[1] = flags & KPAR_KERNEL_VECTOR ? watch->shifts[0] / 2 : 0;
 }
 
+/* Bytes may be those of any other element, once pointers are known to overlap. */
+static void share_grain(struct kpar_watch *watch) {
+  bool has_bytes = false;
+  for (unsigned i = 0; i < watch->use_count; i++)
+    has_bytes |= watch->uses[i] && !(watch->uses[i] >> KPAR_WATCH_GRAIN);
+  for (unsigned i = 0; has_bytes && i < watch->use_count; i++)
+    watch->uses[i] %= 1U << KPAR_WATCH_GRAIN;
+}
+
 /* Its extents follow it, and then its uses. */
 static struct kpar_watch *new_watch(const struct kpar_launch *launch, enum kpar_aliasing aliasing) {
   const struct kpar_test *test = launch->test;
@@ -85,6 +94,7 @@ static struct kpar_watch *new_watch(const struct kpar_launch *launch, enum kpar_
   for (unsigned i = 0; i < test->watched_count; i++)
     watch->uses[test->watched[i].number] = uses_of(launch, &test->watched[i], aliasing);
   divide_ids(launch, watch);
+  if (launch->doubts & ~KPAR_DOUBT_LONG) share_grain(watch);
   return watch;
 }
 

@@ -89,6 +89,7 @@ struct analysis {
   location_list pointers; /* of an exported function: what each one in its parameters points to */
   bool synchronises;      /* by atomic or volatile accesses */
   bool may_lock;          /* so that iterations may take turns */
+  bool may_hold_lock;     /* at some access, which is therefore no hazard */
   bool repeats_frames;    /* some calls have only the accesses of an earlier one, in sum */
   size_t questions;       /* that may_meet has asked isl */
   struct walker *walker;

@@ -25,11 +25,11 @@ static bool are_different_members(const struct node *a, const struct node *b) {
 }
 
 static bool holds_type(const struct type *whole, const struct type *part) {
-  if (is_void(whole) || same_type(whole, part)) return true;
+  if (is_void(whole) || whole->is_char || same_type(whole, part)) return true;
   if (is_array(whole) || is_complex(whole)) return holds_type(whole->element, part);
   if (!is_record(whole)) return whole->kind == part->kind && whole->size == part->size;
   EACH (field, whole->record->fields)
-    if (holds_type(field->type, part)) return true;
+    if (!innermost_element(field->type)->is_char && holds_type(field->type, part)) return true;
   return false;
 }
 
@@ -45,6 +45,11 @@ bool may_alias(struct unit *unit, const struct access *a, const struct access *b
   if (are_different_members(a->lvalue, b->lvalue)) return false;
   if (first && second) return first == second;
   if ((first || second) && !is_behind_pointers(unit, first ? first : second)) return false;
+  /* Bytes that are declared as such hold nothing else. */
+  const struct access *bytes = a->type->is_char ? a : b;
+  if (a->type->is_char != b->type->is_char && is_scalar(a->type) && is_scalar(b->type) &&
+      bytes->lvalue && !follows_pointer(bytes->lvalue) && !is_in_union(bytes->lvalue))
+    return false;
   return holds_type(a->type, b->type) || holds_type(b->type, a->type);
 }
 
@@ -81,10 +86,11 @@ bool keep_to_own_blocks(struct analysis *analysis, hazard_list hazards) {
   struct map known = {0};
   EACH (hazard, hazards) {
     const struct term *address = hazard->access->address.term;
-    void **block =
-        map_place2(&known, sum_term(terms, address, constant_term(terms, address->constant), -1), NULL);
+    void **block = map_place2(
+        &known, sum_term(terms, address, constant_term(terms, address->constant), -1), NULL);
     if (!hazard->access->bytes || blocks.count > MOST_BLOCKS) return false;
-    if (!*block) *(struct access *)(*block = *APPEND(blocks) = NEW(struct access)) = *hazard->access;
+    if (!*block)
+      *(struct access *)(*block = *APPEND(blocks) = NEW(struct access)) = *hazard->access;
     widen(*block, hazard->access);
   }
   EACH (store, blocks)

@@ -2,6 +2,8 @@
  * atomics, what a lock may guard, and reads that give the same outcome in any order. */
 #include "access.h"
 
+#include <string.h>
+
 typedef LIST(const struct access *) access_list;
 
 struct finder {
@@ -90,29 +92,63 @@ static bool moves_with(const struct term *address, const struct term *leader) {
   return true;
 }
 
-/* The `if` that has the read in its condition, and only assignments under it; or null. */
-static const struct node *guard_round(const struct node *read) {
+static bool only_assigns(const struct node *code) {
+  EACH_NODE (node, code)
+    if (node->type ? node->kind == NODE_CALL || node->kind == NODE_ATOMIC
+                   : node->kind != NODE_BLOCK && node->kind != NODE_EVALUATE)
+      return false;
+  return true;
+}
+
+static size_t count_stores(const struct node *code) {
+  size_t count = 0;
+  EACH_NODE (node, code) count += is_store(node);
+  return count;
+}
+
+/* An `if`, and the statements that run only if its condition says so. */
+struct guarded {
+  struct range range;
+  size_t stores; /* 0 if they do anything but assign */
+};
+
+static struct guarded guarded_by(const struct node *read) {
   while (read->type && !is_store(read) && read->parent->type) read = read->parent;
-  const struct node *guard = read->parent;
-  if (!is_kind(guard, NODE_IF) || read->slot || child(guard, 2)) return NULL;
-  EACH_NODE (node, guard)
-    if (node != guard && !node->type ? node->kind != NODE_BLOCK && node->kind != NODE_EVALUATE
-                                     : node->kind == NODE_CALL || node->kind == NODE_ATOMIC ||
-                                           (is_store(node) && is_inside(node, child(guard, 0))))
-      return NULL;
-  return guard;
+  const struct node *guard = read->parent, *block = guard->parent;
+  if (guard->kind != NODE_IF || read->slot || child(guard, 2) || !only_assigns(read) ||
+      count_stores(read))
+    return (struct guarded){0};
+  if (only_assigns(child(guard, 1))) return (struct guarded){guard->range, count_stores(guard)};
+  if (only_statement(child(guard, 1))->kind != NODE_CONTINUE || block->kind != NODE_BLOCK ||
+      !block->parent || !is_loop(block->parent))
+    return (struct guarded){0};
+  struct guarded rest = {{offset_of(guard), block->range.end}, 0};
+  EACH_CHILD (part, block) {
+    if (part->slot > guard->slot && !only_assigns(part)) return (struct guarded){0};
+    if (part->slot > guard->slot) rest.stores += count_stores(part);
+  }
+  return rest;
+}
+
+/* `if (x != e) x = e` does what `x = e` does. */
+static bool only_saves_store(const struct access *read) {
+  const struct node *test = read->lvalue ? user_of(read->node) : NULL;
+  if (!is_binary(test, OP_UNEQUAL) || !is_kind(test->parent, NODE_IF) || child(test->parent, 2))
+    return false;
+  const struct node *store = expression_of(only_statement(child(test->parent, 1)));
+  return store->kind == NODE_ASSIGN && same_expression(child(store, 0), child(test, 0)) &&
+         same_expression(child(store, 1), child(test, 1)) && bare(child(test, 0)) == read->lvalue;
 }
 
 /* Whoever finds the mark unset does the same things, so it does not matter how many do. */
 static bool guards_own_mark(struct finder *finder, size_t number) {
   const struct analysis *analysis = finder->analysis;
   const struct access *read = analysis->accesses.items[number];
-  const struct node *guard = read->lvalue ? guard_round(read->node) : NULL;
-  size_t stores = 0;
+  struct guarded guarded = read->lvalue ? guarded_by(read->node) : (struct guarded){0};
   bool sets_mark = false;
-  if (!guard || !mark_value(finder, read)) return false;
-  while (++number < analysis->accesses.count &&
-         is_inside(analysis->accesses.items[number]->node, guard)) {
+  if (!guarded.stores || !mark_value(finder, read)) return false;
+  while (guarded.stores && ++number < analysis->accesses.count &&
+         in_range(guarded.range, offset_of(analysis->accesses.items[number]->node))) {
     const struct access *store = analysis->accesses.items[number];
     if (!is_write(store)) continue;
     bool is_idle = partial_at(store) ? !store->accumulates : !is_own(analysis, store);
@@ -120,11 +156,10 @@ static bool guards_own_mark(struct finder *finder, size_t number) {
         !moves_with(store->address.term, read->address.term))
       return false;
     sets_mark |= store->address.term == read->address.term;
-    stores++;
+    guarded.stores--;
   }
   /* A called function's own variables make no access. */
-  EACH_NODE (node, guard) stores -= is_store(node);
-  return sets_mark && !stores;
+  return sets_mark && !guarded.stores;
 }
 
 /* What the value is compared with; null unless that is the same in all iterations. */
@@ -170,24 +205,40 @@ static bool seeks_other_value(struct finder *finder, const struct access *read) 
 
 /* Locks, and memory that is not shared. */
 
-/* `#pragma kpar atomic` orders no other memory, so it makes no lock. */
-static bool is_ordering(const struct access *access) {
-  return access->node->kind == NODE_ATOMIC || (is_seen_memory(access) && access->type->is_atomic);
+/* An exchange whose result counts, or a read that a loop waits for. `#pragma kpar atomic` orders no
+ * other memory, so it makes no lock. */
+static bool takes_turn(const struct access *access) {
+  const struct node *node = access->node;
+  if (node->kind == NODE_OTHER) return !node->type;
+  if (node->kind != NODE_ATOMIC && !(is_seen_memory(access) && access->type->is_atomic))
+    return false;
+  const struct scope *scope = access->position->scope;
+  return !is_discarded(node) && ((node->kind == NODE_ATOMIC && strstr(node->text, "exchange")) ||
+                                 (scope && scope->kind == SCOPE_LOOP && !scope->span));
 }
 
-/* One that a function takes must be given back, by a call that has no other use. */
+/* Of the system's functions, those that do are known by name. */
+static bool may_lock(const struct access *access) {
+  static const char *const words[] = {"_lock", "lock_", "unlock", "trylock", "lockf",       "mutex",
+                                      "mtx_",  "sem_",  "once",   "__sync",  "test_and_set"};
+  const struct node *call = access->node;
+  if (!(access->kind & ACCESS_OUTPUT) || call->kind != NODE_CALL || !is_unseen(call_kind(call)))
+    return false;
+  for (size_t i = 0; call->function && i < sizeof words / sizeof *words; i++)
+    if (strstr(call->function->name, words[i]) && !strstr(call->function->name, "clock"))
+      return true;
+  return call_kind(call) != CALL_FOREIGN && is_discarded(call);
+}
+
+/* A lock that one call takes, a later one must give back. */
 static void find_locks(struct finder *finder) {
   const struct analysis *analysis = finder->analysis;
   finder->acquired = analysis->accesses.count;
-  for (size_t i = analysis->accesses.count; i-- > 0;) {
+  for (size_t i = 0; i < analysis->accesses.count; i++) {
     const struct access *access = analysis->accesses.items[i];
-    bool is_unseen = access->kind & ACCESS_OUTPUT && access->node->kind == NODE_CALL &&
-                     call_kind(access->node) != CALL_PRINT;
-    bool takes_turn = is_ordering(access) && !is_discarded(access->node);
-    if (access->node->kind == NODE_OTHER && !access->node->type) takes_turn = true;
-    if (takes_turn) finder->freed = analysis->accesses.count;
-    if (takes_turn || (is_unseen && finder->freed)) finder->acquired = i;
-    if (is_unseen && !finder->freed && is_discarded(access->node)) finder->freed = i;
+    if (takes_turn(access)) finder->freed = analysis->accesses.count;
+    if (takes_turn(access) || may_lock(access)) finder->acquired = smaller(finder->acquired, i);
+    if (may_lock(access)) finder->freed = larger(finder->freed, i);
     finder->gets_pointers |=
         access->is_unseen && access->node->type && holds_pointers(access->node->type);
   }
@@ -205,15 +256,18 @@ static bool may_be_threads_own(const struct finder *finder, const struct access 
 
 static unsigned hazard_of(struct finder *finder, size_t number) {
   const struct access *access = finder->analysis->accesses.items[number];
-  if (!is_seen_memory(access) || access->is_atomic || is_ordering(access) ||
-      is_own(finder->analysis, access) || may_be_threads_own(finder, access) ||
-      (number > finder->acquired && number < finder->freed))
+  if (!is_seen_memory(access) || access->is_atomic || is_own(finder->analysis, access) ||
+      may_be_threads_own(finder, access))
     return 0;
+  if (number > finder->acquired && number < finder->freed) {
+    finder->analysis->may_hold_lock = true;
+    return 0;
+  }
   bool is_idle =
       access->kind & ACCESS_READ &&
       (is_write(access) ? sets_fixed_bits(access) || follows_own_store(finder, access)
-                        : follows_own_store(finder, access) || guards_own_mark(finder, number) ||
-                              seeks_other_value(finder, access));
+                        : follows_own_store(finder, access) || only_saves_store(access) ||
+                              guards_own_mark(finder, number) || seeks_other_value(finder, access));
   return access->kind & (is_idle ? ACCESS_WRITE : KPAR_USED);
 }
 

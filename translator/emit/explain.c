@@ -60,7 +60,7 @@ static void add_dependences(struct text *out, const struct kernel *kernel) {
   string_list tested = {0}, watched = {0};
   if (kernel->nest->in_order) return;
   text_add(out, "  dependences: %s\n", settled_by(kernel));
-  if (calls_unseen(&kernel->nest->callees) || kernel->nest->analysis->may_lock)
+  if (calls_unseen(&kernel->nest->callees) || kernel->nest->analysis->may_hold_lock)
     text_add(out, "  not checked: code that kpar cannot see, and what a lock may guard\n");
   if (!kernel->test) return;
   EACH (access, kernel->test->accesses)

@@ -12,7 +12,7 @@ struct host {
   bool repeating;              /* a second copy of the user's text, which must not warn again */
   bool watching;               /* the text gets its probes */
   unsigned depth;              /* of the sites being emitted */
-  struct map checked;          /* records whose layout is */
+  struct map checked;          /* records whose layout is, and replaceable functions */
   bool *open;                  /* for each site: being emitted */
 };
 

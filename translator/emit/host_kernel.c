@@ -147,9 +147,10 @@ static void run_on_host(struct host *host, const struct kernel *kernel) {
   /* Only in order does no partial result start from the identity. */
   if (kernel->test && kernel->test->custom_targets.count) {
     host_add(host, "if (kpar_launch.collision) {");
+    bool repeating = host->repeating;
     host->repeating = true;
     host_in_order(host, kernel);
-    host->repeating = false;
+    host->repeating = repeating;
     host_add(host, "break; }");
   }
   if (kernel->nest->in_order)

@@ -276,7 +276,8 @@ void host_plain_iterations(struct host *host, const struct nest *nest, const cha
 
 void host_iterations(struct host *host, const struct nest *nest, const char *begin,
                      const char *end) {
-  bool is_watched = is_watched_on_host(host->kernel);
+  /* In a clone, the kernel runs as a part of the one that has called it. */
+  bool is_watched = is_watched_on_host(host->kernel) && !host->watching;
   if (!is_watched || !host->kernel->test->is_in_place) {
     if (is_watched) host_add(host, "if (__builtin_expect(!kpar_launch.watch, 1)) {");
     host_plain_iterations(host, nest, begin, end);

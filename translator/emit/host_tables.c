@@ -160,18 +160,38 @@ static unsigned module_flags(const struct unit *unit) {
 /* The linker may replace a weak function, and the loader one of a shared library, while the device
  * keeps the body that it was compiled with. An alias stays with that body, so the two addresses
  * tell. If they differ, the file gives up its device code. */
-static void check_replacement(struct host *host, const struct function *function) {
-  const struct line *line = line_at(host->unit, function->offset);
+static void if_replaced(struct host *host, const struct function *function, const char *statement) {
   const char *name = function->name;
-  host_add(host,
-           "  { __typeof__(%s) *volatile kpar_linked = %s; int kpar_say(int, const char *, ...) "
-           "__asm__(\"dprintf\");\n"
-           "    if (kpar_linked != kpar_own_%s && kpar_module.image) kpar_module.image = 0, "
-           "kpar_say(2, \"%%s\", %s); }",
-           name, name, name,
-           quoted(format("kpar: %s:%u: another definition replaces '%s', so the kernels of this "
-                         "file run on the host\n",
-                         line->file, line->number, name)));
+  host_add(
+      host,
+      "  { __typeof__(%s) *volatile kpar_linked = %s; if (kpar_linked != kpar_own_%s) { %s } }",
+      name, name, name, statement);
+}
+
+static const char *giving_up_device(const struct unit *unit, const struct function *function) {
+  const struct line *line = line_at(unit, function->offset);
+  return format(
+      "int kpar_say(int, const char *, ...) __asm__(\"dprintf\"); if (kpar_module.image) "
+      "kpar_module.image = 0, kpar_say(2, \"%%s\", %s);",
+      quoted(format("kpar: %s:%u: another definition replaces '%s', so the kernels of this "
+                    "file run on the host\n",
+                    line->file, line->number, function->name)));
+}
+
+/* A watched kernel would call the clone of the old body. */
+static const char *giving_up_watches(const struct unit *unit, const struct function *function) {
+  struct text text = {0};
+  EACH (kernel, unit->kernels)
+    if ((*kernel)->test && map_get(&(*kernel)->nest->callees.callers, function))
+      text_add(&text, "kpar_test%u.flags &= ~KPAR_WATCHES_ON_HOST; ", (*kernel)->nest->id);
+  return text_string(&text);
+}
+
+static void declare_aliases(struct host *host, function_list functions) {
+  EACH (function, functions)
+    if ((*function)->is_replaceable && set_add(&host->checked, *function))
+      host_add(host, "static __typeof__(%s) kpar_own_%s __attribute__((__alias__(%s)));",
+               (*function)->name, (*function)->name, quoted((*function)->symbol));
 }
 
 static void describe_module(struct host *host) {
@@ -190,14 +210,15 @@ static void describe_module(struct host *host) {
            "kpar_statics, 0};",
            quoted(unit->source.main_file), unit->has_device_code ? "&kpar_image" : "0",
            unit->relocatable, module_flags(unit), statics);
-  EACH (function, unit->device_functions)
-    if ((*function)->is_replaceable)
-      host_add(host, "static __typeof__(%s) kpar_own_%s __attribute__((__alias__(%s)));",
-               (*function)->name, (*function)->name, quoted((*function)->symbol));
+  declare_aliases(host, unit->device_functions);
+  declare_aliases(host, unit->watched_replaceable);
   /* The earliest priority that is not reserved: the program's own constructors may launch. */
   host_add(host, "__attribute__((__constructor__(101))) static void kpar_load(void) {");
   EACH (function, unit->device_functions)
-    if ((*function)->is_replaceable) check_replacement(host, *function);
+    if ((*function)->is_replaceable)
+      if_replaced(host, *function, giving_up_device(unit, *function));
+  EACH (function, unit->watched_replaceable)
+    if_replaced(host, *function, giving_up_watches(unit, *function));
   host_add(host, "  kpar_module_register(&kpar_module); }\n"
                  "__attribute__((__destructor__(101))) static void kpar_unload(void) { "
                  "kpar_module_unregister(&kpar_module); }");

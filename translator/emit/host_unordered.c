@@ -125,9 +125,10 @@ static void share_chunks(struct host *host, const struct kernel *kernel) {
 static void bypass_if_short(struct host *host, const struct nest *nest) {
   host_add(host, "if (!kpar_launch.threaded%s) {",
            is_watched_on_host(host->kernel) ? " && !kpar_launch.watch" : "");
+  bool repeating = host->repeating;
   host->repeating = true;
   host_plain_iterations(host, nest, "0", "kpar_trips");
-  host->repeating = false;
+  host->repeating = repeating;
   host_add(host, "} else");
 }
 

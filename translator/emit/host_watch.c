@@ -43,8 +43,11 @@ const char *host_probe(struct host *host, const struct probe *probe) {
   case PROBE_SUBSCRIPT:
     return format("kpar_watch_subscript(kpar_launch.watch, %u, %u, (%s), %zu)", probe->number,
                   probe->extent, text, probe->bytes);
-  case PROBE_POINTER: return probed_pointer(host, probe, format("(%s)", text));
-  default: return format("(*%s)", probed_pointer(host, probe, format("&(%s)", text)));
+  default:
+    /* The text of the struct in `p->m` is that of its pointer. */
+    if (probe->form == PROBE_POINTER || probe->node->is_implicit)
+      return probed_pointer(host, probe, format("(%s)", text));
+    return format("(*%s)", probed_pointer(host, probe, format("&(%s)", text)));
   }
 }
 
@@ -100,6 +103,7 @@ void host_close_watched(struct host *host) {
 }
 
 void host_watch_private(struct host *host, const struct private_variable *own) {
+  if (!host->kernel->test) return;
   size_t extent = (size_t)map_get(&host->kernel->test->privates, (void *)own->variable->offset);
   if (extent)
     host_add(host, "kpar_watch_private(kpar_launch.watch, %zu, %s%s);", extent - 1,
@@ -107,6 +111,7 @@ void host_watch_private(struct host *host, const struct private_variable *own) {
 }
 
 void host_watch_target(struct host *host, const struct target *target) {
+  if (!host->kernel->test) return;
   size_t number = (size_t)map_get(&host->kernel->test->targets, target);
   if (number)
     host_add(host, "if (kpar_launch.watch && %s) kpar_watch_access(%zu, &(%s), &%s, sizeof %s);",

@@ -100,7 +100,7 @@ struct unit {
   struct map probes, host_probes; /* see probe_on. The host's are sites, and this is only a set. */
   struct map device_clones;       /* functions */
   bool has_probes_in_place;       /* which also run outside a watched launch */
-  function_list host_clones;
+  function_list host_clones, watched_replaceable;
   struct map clone_numbers; /* by function: 1 + its number in that list */
   LIST(struct shape) shapes;
   const char *suffix; /* keeps device symbols apart where files are linked */

@@ -19,11 +19,22 @@ bool can_copy_text(struct unit *unit, const struct node *code) {
   return !strstr(source_code(&unit->source, code->range), "__label__");
 }
 
-/* A kernel in it keeps its own way to run, and another definition may take a function's place. */
-static bool is_closed_to_host(const struct function *function) {
-  EACH_NODE (node, function->body)
-    if (node->kind == NODE_DIRECTIVE && is_parallel(pragma_kind(node->pragma))) return true;
-  return function->is_replaceable;
+static bool can_clone(struct unit *unit, const struct function *function) {
+  struct range header = {function->range.begin, offset_of(function->body)};
+  return can_copy_text(unit, function->body) && !strchr(source_code(&unit->source, header), '{');
+}
+
+/* A kernel in it would lose its own watch if it had the probes in place, and stores its results
+ * without one. */
+bool is_closed_to_host(struct unit *unit, const struct function *function) {
+  EACH_NODE (node, function->has_directives ? function->body : NULL) {
+    const struct nest *nest = node->kind == NODE_DIRECTIVE ? node->pragma->nest : NULL;
+    if (!nest) continue;
+    EACH_TARGET (target, nest)
+      if (target->addressable || !is_local(named_variable(target->lvalue))) return true;
+    if (!can_clone(unit, function)) return true;
+  }
+  return false;
 }
 
 struct cloner {
@@ -57,7 +68,8 @@ static void call_clone(struct unit *unit, const struct node *call, size_t number
 /* Only in the clone, where __func__ must still be the function's own name. */
 static void add_clone_sites(struct unit *unit, struct function *function) {
   struct range body = function->body->range;
-  if (!can_copy_text(unit, function->body)) {
+  if (function->is_replaceable) *APPEND(unit->watched_replaceable) = function;
+  if (!can_clone(unit, function)) {
     add_site(unit, SITE_WATCHED_CODE, body);
     unit->has_probes_in_place = true;
     return;
@@ -68,7 +80,7 @@ static void add_clone_sites(struct unit *unit, struct function *function) {
   add_site(unit, SITE_WATCHED_TEXT,
            (struct range){function->offset, function->offset + strlen(function->name)})
       ->text = clone_name(function);
-  EACH_NODE (node, function->body)
+  EACH_IN_TEXT (node, function->body)
     if (node->kind == NODE_STRING && unit->source.text[offset_of(node)] == '_' &&
         !memchr(unit->source.text + offset_of(node), '"', node->range.end - offset_of(node)))
       add_site(unit, SITE_WATCHED_TEXT, node->range)->text = quoted(node->string->bytes);
@@ -89,7 +101,7 @@ static bool is_watched(struct cloner *cloner, struct function *function) {
 
 static bool watches_call(struct cloner *cloner, const struct node *call) {
   struct unit *unit = cloner->unit;
-  if (cloner->on_host && is_closed_to_host(call->function)) {
+  if (cloner->on_host && is_closed_to_host(unit, call->function)) {
     struct probe *effect = NEW(struct probe);
     *effect = (struct probe){.form = PROBE_EFFECT, .node = call};
     add_site(unit, SITE_PROBE, call->range)->probe = effect;

@@ -53,7 +53,8 @@ static void gather(struct doubts *doubts) {
   struct map lattices = {0};
   EACH (each, analysis->accesses) {
     const struct access *access = *each;
-    if (!subject_of(access)) continue;
+    const struct argument *argument = argument_for(doubts->kernel, variable_at(access->address));
+    if (!subject_of(access) || (argument && argument->kind != KPAR_ARGUMENT_OBJECT)) continue;
     struct doubt *doubt = doubt_of(doubts, access);
     if (!doubt) doubt = add_doubt(doubts, access);
     bool is_first = !doubt->is_shared;

@@ -50,5 +50,6 @@ unsigned finest_grain(const struct type *type); /* its smallest part has 2^grain
 
 /* clones.c: which functions need a watched copy, once all kernels have their probes. */
 void clone_functions(struct unit *unit);
+bool is_closed_to_host(struct unit *unit, const struct function *function); /* so never watched */
 
 #endif

@@ -202,6 +202,8 @@ static bool doubt_reads(struct doubts *doubts, const struct private_variable *ow
 
 static void add_unset(struct doubts *doubts, const struct private_variable *own) {
   const struct nest *nest = doubts->kernel->nest;
+  EACH (function, nest->callees.visible)
+    if (is_closed_to_host(nest->unit, *function)) return;
   bool is_scalar_variable = !own->count && is_scalar(own->variable->type);
   if (next_extent(doubts) == KPAR_WATCHED_PRIVATES || nest->inner.count ||
       nest->callees.recursive || is_named_again(nest, own->variable) ||

@@ -15,9 +15,13 @@ static unsigned number_of(struct unit *unit, const struct node *subject, bool st
 
 /* Forms. */
 
+/* A probe puts the text on one line, and in a block, which would end a compound literal's life. */
 static bool has_statements(const struct node *expression) {
-  return find_kind(expression, NODE_DIRECTIVE) || find_kind(expression, NODE_FOR) ||
-         find_kind(expression, NODE_WHILE) || find_kind(expression, NODE_LITERAL);
+  EACH_NODE (node, expression)
+    if (node->kind == NODE_DIRECTIVE || is_loop(node) ||
+        (node->kind == NODE_LITERAL && use_of(node)->kind != NODE_LOAD))
+      return true;
+  return false;
 }
 
 /* A bit-field has no address, but its struct has. */
@@ -125,10 +129,12 @@ static unsigned coarsest_grain(const struct doubts *doubts) {
 /* At run time, an iteration's own memory is known only on its stack and in its scratch. */
 static bool can_tell_own_memory(const struct nest *nest) {
   EACH (target, nest->targets)
-    if (target->is_array) return false;
+    if (target->is_array && target->passed_by_address) return false;
   EACH (function, nest->callees.visible)
     EACH_NODE (node, (*function)->body)
-      if (node->kind == NODE_DECLARE && needs_pool(node->variable->type)) return false;
+      if ((node->kind == NODE_DECLARE && needs_pool(node->variable->type)) ||
+          (node->kind == NODE_DIRECTIVE && find_clause(&node->pragma->syntax, CLAUSE_PRIVATE)))
+        return false;
   return true;
 }
 
