@@ -1,7 +1,7 @@
 """Builds random loops, of which some have a dependence, and judges what kpar says of each.
 
 A serial run here, in Python, notes which iteration uses which element. kpar must refuse each loop in
-which one iteration writes what another reads, or run it in order. It must say nothing of a loop in
+which one iteration changes what another reads, or run it in order. It must say nothing of a loop in
 which no two iterations meet. Every loop that builds must give the result of plain cc. On the host,
 one thread runs a `simd` loop or a team, so there only the result counts.
 """
@@ -112,20 +112,37 @@ def program(loops: list[Loop]) -> str:
     return PREAMBLE + "".join(map(definition, loops)) + "int main(void) {\n" + "".join(map(call, loops)) + "}\n"
 
 
-def verdict(loop: Loop, rank: int) -> str:
-    """'dependent', 'independent', or 'overwrites' if iterations only store to one element."""
-    writers: dict[int, set[tuple[int, int]]] = {}
-    readers: dict[int, set[tuple[int, int]]] = {}
-    uses = [(loop.store, writers), *((load, readers) for load in loop.loads + [loop.store] * loop.updates)]
-    codes = [(compile(f"{a.pointer} + ({a.subscript})".replace("/", "//"), "", "eval"), users) for a, users in uses]
+Users = dict[int, set[tuple[int, int]]]
+
+
+def run_serially(loop: Loop, rank: int) -> tuple[Users, Users, Users]:
+    """For each element, the iterations that read it, that store to it, and that change it."""
+    readers: Users = {}
+    writers: Users = {}
+    changers: Users = {}
+    memory: dict[int, int] = {}
+    accesses = [loop.store, *loop.loads, *[loop.store] * loop.updates]
+    codes = [compile(f"{a.pointer} + ({a.subscript})".replace("/", "//"), "", "eval") for a in accesses]
     for i in range(loop.values["n"]):
         for j in range(loop.values["m"] if loop.has_j else 1):
             names = {**loop.values, "key": loop.keys, "i": i, "j": j}
-            for code, users in codes if not loop.guard or eval(loop.guard, names) else []:
-                users.setdefault(eval(code, names), set()).add((i, j if rank == 2 else 0))
-    if any(at in readers and len(who | readers[at]) > 1 for at, who in writers.items()):
+            if loop.guard and not eval(loop.guard, names):
+                continue
+            stored, *loaded = places = [eval(code, names) for code in codes]
+            old, *operands = (memory.get(at, at * 2654435761 % 2**32) for at in places)
+            memory[stored] = (sum(operands) + (i * (i + 1) // 2 if loop.form == "parallel_scan" else i)) % 2**32
+            uses = [(writers, stored), *[(changers, stored)] * (memory[stored] != old), *((readers, at) for at in loaded)]
+            for users, at in uses:
+                users.setdefault(at, set()).add((i, j if rank == 2 else 0))
+    return readers, writers, changers
+
+
+def verdict(loop: Loop, rank: int) -> str:
+    """'dependent', 'independent', or 'shares' if iterations meet in a way whose order may not show."""
+    readers, writers, changers = run_serially(loop, rank)
+    if any(at in readers and len(who | readers[at]) > 1 for at, who in changers.items()):
         return "dependent"
-    return "overwrites" if any(len(who) > 1 for who in writers.values()) else "independent"
+    return "shares" if any(len(who | readers.get(at, set())) > 1 for at, who in writers.items()) else "independent"
 
 
 def named_in(messages: str, pattern: str, loops: list[Loop]) -> set[int]:
