@@ -9,6 +9,7 @@
 #ifndef KPAR_ANALYSIS_ACCESS_H
 #define KPAR_ANALYSIS_ACCESS_H
 
+#include "language/openmp.h"
 #include "locations.h"
 #include "terms.h"
 
@@ -162,6 +163,9 @@ struct location *location_of(const struct analysis *analysis, const struct varia
 struct location *private_memory(const struct analysis *analysis,
                                 const struct private_variable *own);
 bool is_access_to(struct analysis *analysis, const struct access *access, struct location *memory);
+
+/* Whether the text has one of these constructs of the user's own OpenMP, and that is active. */
+bool has_openmp(const struct unit *unit, struct range range, omp_constructs wanted);
 
 /* Whether evaluating it changes nothing outside the functions that it calls. */
 bool is_pure(struct unit *unit, const struct node *expression);

@@ -12,7 +12,7 @@ struct finder {
   struct map all_stores;  /* the same, of the whole nest */
   size_t acquired, freed; /* the accesses between these may hold a lock */
   bool gets_pointers;     /* from code that is not seen */
-  bool has_labels;
+  bool has_labels, calls_critical;
 };
 
 static bool sets_fixed_bits(const struct access *store) {
@@ -244,6 +244,20 @@ static void find_locks(struct finder *finder) {
   }
 }
 
+/* One in a called function is taken to hold all that the nest's calls do. */
+static bool may_be_critical(const struct finder *finder, const struct access *access) {
+  const struct unit *unit = finder->analysis->unit;
+  if (finder->calls_critical && is_in_call(access)) return true;
+  for (const struct node *node = access->site; unit->options.openmp && node; node = node->parent) {
+    line_list lines = node->type ? (line_list){0} : pragmas_before(&unit->source, offset_of(node));
+    EACH (line, lines)
+      if (has_construct(*line, OMP_SET(OMP_CRITICAL)) &&
+          is_inside(node, finder->analysis->nest->body))
+        return true;
+  }
+  return false;
+}
+
 /* Unseen code may hand out one block again and again, as malloc does. */
 static bool may_be_threads_own(const struct finder *finder, const struct access *access) {
   size_t pointers;
@@ -259,7 +273,7 @@ static unsigned hazard_of(struct finder *finder, size_t number) {
   if (!is_seen_memory(access) || access->is_atomic || is_own(finder->analysis, access) ||
       may_be_threads_own(finder, access))
     return 0;
-  if (number > finder->acquired && number < finder->freed) {
+  if ((number > finder->acquired && number < finder->freed) || may_be_critical(finder, access)) {
     finder->analysis->may_hold_lock = true;
     return 0;
   }
@@ -275,8 +289,10 @@ hazard_list find_hazards(struct analysis *analysis) {
   struct finder finder = {.analysis = analysis};
   hazard_list hazards = {0};
   finder.has_labels = find_kind(analysis->nest->body, NODE_LABEL) != NULL;
-  EACH (function, analysis->nest->callees.visible)
+  EACH (function, analysis->nest->callees.visible) {
     finder.has_labels |= find_kind((*function)->body, NODE_LABEL) != NULL;
+    finder.calls_critical |= has_openmp(analysis->unit, (*function)->range, OMP_SET(OMP_CRITICAL));
+  }
   EACH (access, analysis->accesses)
     if (is_write(*access)) *APPEND(*list_at(&finder.all_stores, *access)) = *access;
   find_locks(&finder);

@@ -84,6 +84,13 @@ bool is_access_to(struct analysis *analysis, const struct access *access, struct
          locations_overlap(&analysis->locations, access->address.location, memory);
 }
 
+bool has_openmp(const struct unit *unit, struct range range, omp_constructs wanted) {
+  for (const struct line *line = line_at(unit, range.begin);
+       unit->options.openmp && line->range.end < range.end; line++)
+    if (line->kind == LINE_OPENMP && !line->dropped && has_construct(line, wanted)) return true;
+  return false;
+}
+
 static bool may_have_effects(const struct node *expression) {
   EACH_NODE (node, expression)
     if (is_store(node) || node->kind == NODE_CALL || node->kind == NODE_ATOMIC ||

@@ -56,3 +56,11 @@ const char *tokens_expected(const struct tokens *tokens, const char *what) {
              ? format("expected %s, found '%s'", what, tokens->texts[tokens->at])
              : format("expected %s at the end of the directive", what);
 }
+
+static bool continues_name(char c) { return isalnum((unsigned char)c) || c == '_' || c == '$'; }
+
+bool is_word_at(const char *text, size_t at, const char *word) {
+  size_t length = strlen(word);
+  return strncmp(text + at, word, length) == 0 && !continues_name(text[at + length]) &&
+         !(at && continues_name(text[at - 1]));
+}

@@ -13,6 +13,7 @@ struct tokens {
 const char *token_at(const struct tokens *tokens, size_t at);
 bool token_is(const struct tokens *tokens, const char *text);
 bool is_identifier(const char *token);
+bool is_word_at(const char *text, size_t at, const char *word); /* and no part of a longer one */
 bool is_one_of(const char *token, const char *characters);
 
 /* Moves past these tokens, which have a space between them, if they all come next. */

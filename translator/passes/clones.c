@@ -4,8 +4,8 @@
  * cannot have one, since both must use the same. It has the probes itself, and they do nothing
  * outside a watched launch. */
 #include "doubts.h"
+#include "language/tokens.h"
 
-#include <ctype.h>
 #include <string.h>
 
 bool can_copy_text(struct unit *unit, const struct node *code) {
@@ -25,8 +25,9 @@ static bool can_clone(struct unit *unit, const struct function *function) {
 }
 
 /* A kernel in it would lose its own watch if it had the probes in place, and stores its results
- * without one. */
+ * without one. Threads that it starts itself would have no watcher. */
 bool is_closed_to_host(struct unit *unit, const struct function *function) {
+  if (has_openmp(unit, function->range, OMP_STARTS_THREADS)) return true;
   EACH_NODE (node, function->has_directives ? function->body : NULL) {
     const struct nest *nest = node->kind == NODE_DIRECTIVE ? node->pragma->nest : NULL;
     if (!nest) continue;
@@ -51,16 +52,13 @@ static bool has_probe(const struct cloner *cloner, const struct node *node) {
   return false;
 }
 
-static bool continues_name(char c) { return isalnum((unsigned char)c) || c == '_' || c == '$'; }
-
 /* The callee may stand in parentheses, or several times in a _Generic. */
 static void call_clone(struct unit *unit, const struct node *call, size_t number) {
   const char *name = call->function->name, *text = unit->source.text;
   size_t length = strlen(name);
   size_t end = argument(call, 0) ? offset_of(argument(call, 0)) : call->range.end;
   for (size_t at = offset_of(call); at + length <= end; at++)
-    if (line_at(unit, at)->kind == LINE_CODE && strncmp(text + at, name, length) == 0 &&
-        !continues_name(text[at - 1]) && !continues_name(text[at + length]))
+    if (line_at(unit, at)->kind == LINE_CODE && is_word_at(text, at, name))
       add_site(unit, SITE_WATCHED_TEXT, (struct range){at, at + length})->text =
           format("((__typeof__(&%s))kpar_clones[%zu])", name, number);
 }

@@ -1,7 +1,7 @@
 /* Which of a kernel's variables its host threads take by value. */
+#include "language/tokens.h"
 #include "passes.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum { MOST_HOST_COPY_BYTES = 512 };
@@ -33,14 +33,6 @@ static bool is_copied(const struct kernel *kernel, const struct changes *changes
   return !(location && location->uses & KPAR_WRITTEN) &&
          is_stable(changes, name_of(variable, nest->range)) &&
          !has_member_written_by_pointer(nest, variable);
-}
-
-static bool continues_name(char c) { return isalnum((unsigned char)c) || c == '_' || c == '$'; }
-
-static bool is_word_at(const char *text, size_t at, const char *word) {
-  size_t length = strlen(word);
-  return strncmp(text + at, word, length) == 0 && !continues_name(text[at + length]) &&
-         !(at && continues_name(text[at - 1]));
 }
 
 /* The launch takes its address. */

@@ -32,8 +32,10 @@ static unsigned watch_flags(const struct doubts *doubts) {
   const unsigned inner = KPAR_WATCH_INNER_LEVELS;
   unsigned always = doubts->subscripts.count ? KPAR_WATCH_EXTENTS : 0, at_times = 0;
   EACH (doubt, doubts->all) always |= (*doubt)->always, at_times |= (*doubt)->at_times;
-  bool has_loops = doubts->kernel->nest->loops.count;
-  return (has_loops && (always | at_times) & ~inner ? KPAR_WATCHES_ON_HOST : 0) |
+  const struct nest *nest = doubts->kernel->nest;
+  bool suits_host =
+      nest->loops.count && !has_openmp(nest->unit, nest->body->range, OMP_STARTS_THREADS);
+  return (suits_host && (always | at_times) & ~inner ? KPAR_WATCHES_ON_HOST : 0) |
          (doubts->kernel->symbol && (always || at_times) ? KPAR_WATCHES_ON_DEVICE : 0) |
          (always & ~inner ? KPAR_NEEDS_WATCH : 0) | (always & inner ? KPAR_NEEDS_DEVICE_WATCH : 0);
 }
