@@ -52,8 +52,9 @@ void kpar_free(void *p);
 /* Between any two memories; complete on return. */
 void kpar_copy(void *dst, const void *src, size_t bytes);
 
-/* The address of the device's copy of `p`, valid while that stays resident. For anything that is
- * not resident, and on the host backends, it is `p` itself. Waits for all kernels. */
+/* The address of the device's copy of `p`, if a kernel has left it there or a data directive names
+ * it. That copy then stays. For anything else, and on the host backends, it is `p` itself. Waits
+ * for all kernels. */
 void *kpar_device_pointer(const void *p);
 
 /* The cudaStream_t on which kernels run; null on the host backends. */

@@ -92,6 +92,7 @@ for feature, program in {
     "gdb": "gdb",
     "make": "make",
     "mpi": "mpicc",
+    "mpich": "mpicc.mpich",
     "ninja": "ninja",
     "pkg-config": "pkg-config",
 }.items():
@@ -113,6 +114,7 @@ config.substitutions += [
     ("%manual", script("manual.py")),
     ("%gpu-kparcc", command("env", f"KPAR_NVCC={standin}/nvcc", kparcc, "--kpar-cuda=sm_90")),
     ("%on-gpu", command("env", "KPAR_BACKEND=cuda", f"LD_LIBRARY_PATH={on_gpu}")),
+    ("%moves-at-most", script("moves.py") + " " + command(standin)),
     ("%fresh", "rm -rf %t && mkdir -p %t && split-file --leading-lines %s %t && cd %t"),
     ("%python", command(sys.executable)),
     ("%{source}", command(source)),

@@ -21,6 +21,8 @@ static const struct pass {
               {"trips", estimate_team_trips},
               {"barriers", place_barriers},
               {"arguments", describe_arguments},
+              {"ranges", find_ranges},
+              {"statics", pad_statics},
               {"device", check_device_code},
               {NULL, NULL}};
 

@@ -11,12 +11,10 @@ enum { N = 64, STEPS = 50 };
 
 /* Rows 1 to `rows` are this rank's. Rows 0 and rows + 1 mirror those of its neighbours. */
 static void exchange(double (*u)[N], int rows, int above, int below) {
-#pragma kpar update host(u[1 : 1], u[rows : 1])
   MPI_Sendrecv(u[1], N, MPI_DOUBLE, above, 0, u[rows + 1], N, MPI_DOUBLE, below, 0, MPI_COMM_WORLD,
                MPI_STATUS_IGNORE);
   MPI_Sendrecv(u[rows], N, MPI_DOUBLE, below, 0, u[0], N, MPI_DOUBLE, above, 0, MPI_COMM_WORLD,
                MPI_STATUS_IGNORE);
-#pragma kpar update device(u[0 : 1], u[rows + 1 : 1])
 }
 
 static void relax(double (*u)[N], double (*next)[N], int rows) {
@@ -51,7 +49,6 @@ int main(int argc, char **argv) {
   for (int i = 1; i <= rows; i++)
     for (int j = 1; j < N - 1; j++) u[i][j] = rank * rows + i;
 
-#pragma kpar data copy(u, next)
   for (int step = 0; step < STEPS; step++) {
     exchange(u, rows, above, below);
     relax(u, next, rows);

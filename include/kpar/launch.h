@@ -45,6 +45,7 @@ struct kpar_shape {
   const struct kpar_shape *target; /* if set, this is a pointer and the kernel follows it */
   const char *text;                /* an expression of the user's for it; may be null */
   unsigned long row_size; /* of the largest array of these that a pointer steps over; or 0 */
+  unsigned range; /* from 1: the kernel's range that bounds a pointer to this; 0 if none does */
 };
 
 /* Arguments. */
@@ -95,10 +96,19 @@ struct kpar_image {
   unsigned long size;
 };
 
+/* A padded variable has pages of this size to itself, with unused memory on both sides. */
+enum { KPAR_STATIC_ALIGNMENT = 4096, KPAR_STATIC_PADDED = 1, KPAR_STATIC_CONSTANT = 2 };
+
 /* A variable of static storage, listed so that a pointer into it finds its extent. */
 struct kpar_static {
-  const char *name;
   struct kpar_operand extent;
+  unsigned long flags;
+};
+
+/* One that a function declares. The linker gathers those of all files in one section. */
+struct kpar_local_static {
+  struct kpar_static variable;
+  const struct kpar_module *module;
 };
 
 struct kpar_module {
@@ -109,6 +119,7 @@ struct kpar_module {
   unsigned flags;                 /* of the reaches of all its kernels and functions */
   unsigned static_count;
   const struct kpar_static *statics;
+  const struct kpar_local_static *local_statics, *local_statics_end;
   void *state; /* the runtime's */
 };
 
@@ -169,9 +180,10 @@ struct kpar_kernel {
   unsigned argument_count;
   const struct kpar_argument *arguments;
   struct kpar_reach reach;
-  unsigned long partial_bytes;  /* of one partial result of the whole kernel */
-  unsigned long exchange_bytes; /* of the largest value that a team's threads exchange */
-  void *state;                  /* the runtime's */
+  unsigned long partial_bytes;      /* of one partial result of the whole kernel */
+  unsigned long exchange_bytes;     /* of the largest value that a team's threads exchange */
+  const struct kpar_ranges *ranges; /* may be null */
+  void *state;                      /* the runtime's */
 };
 
 enum kpar_scratch_owner {
@@ -303,6 +315,27 @@ struct kpar_test {
   unsigned long state[4]; /* the runtime's */
 };
 
+/* Ranges: how far from a pointer a launch may touch memory. Their formulas read no memory, and
+ * their values are the trip counts and then some of the arguments. */
+
+struct kpar_range_value {
+  unsigned argument;
+  unsigned char bytes, is_signed; /* with no bytes it is not used */
+};
+
+struct kpar_ranged_access {
+  unsigned range, offset; /* the latter is a formula */
+  unsigned long bytes;
+};
+
+struct kpar_ranges {
+  unsigned count, value_count, formula_count, access_count;
+  const struct kpar_formula *formulas;
+  const struct kpar_range_value *values;
+  const struct kpar_ranged_access *accesses;
+  const struct kpar_tested_loop *loops;
+};
+
 struct kpar_watch;
 
 /* One run of a kernel:
@@ -423,12 +456,14 @@ struct kpar_site {
   unsigned line;
 };
 
-/* `data`: generated code keeps the result, which may be null, in a variable whose cleanup function
- * is kpar_data_leave. The items do not outlive the call. */
+/* Generated code keeps the result, which may be null, in a variable whose cleanup function is
+ * kpar_data_leave. For `enter data` that variable lasts to the end of the enclosing block, if it is
+ * `scoped`. The items do not outlive the call. */
 void *kpar_data_region(const struct kpar_site *site, unsigned count, const struct kpar_item *items);
+void *kpar_data_enter(const struct kpar_site *site, unsigned count, const struct kpar_item *items,
+                      int scoped);
 void kpar_data_leave(void *const *region);
 
-void kpar_data_enter(const struct kpar_site *site, unsigned count, const struct kpar_item *items);
 void kpar_data_exit(const struct kpar_site *site, unsigned count, const struct kpar_item *items);
 void kpar_data_update(const struct kpar_site *site, unsigned count, const struct kpar_item *items);
 

@@ -1,12 +1,22 @@
-/* The data directives, fences, and the calls that look into resident memory. */
+/* The data directives, fences, and the calls that look into the device's memory.
+ *
+ * A directive is a hint. It may start a transfer early, and never skips or overwrites one. It also
+ * shows that memory of the stack, or of another file, is the program's data, and so may be guarded.
+ */
 #include "api/life.h"
-#include "coherence/mirrors.h"
-#include "coherence/relocation.h"
+#include "coherence/exports.h"
+#include "coherence/names.h"
 #include "coherence/residence.h"
+#include "coherence/transfer.h"
 #include "core/backend.h"
 #include "core/lock.h"
 #include "gpu/faults.h"
+#include "objects/blocks.h"
+#include "objects/heap.h"
 #include "objects/mappings.h"
+#include "objects/objects.h"
+#include "objects/sections.h"
+#include "support/bytes.h"
 #include "support/error.h"
 
 #include <kpar.h>
@@ -14,76 +24,162 @@
 
 struct region {
   struct kpar_site site;
-  struct kpar_item_ranges ranges;
-  unsigned long turn;
+  KPAR_LIST(struct kpar_extent) named; /* until it is left */
 };
+
+/* The rows of a table count as named too, and are not listed. */
+static bool any_rows_named;
 
 /* Returns whether the directive has work to do, and then holds the memory lock. Inside a host
  * kernel it has none, since the kernels that it governs run there too. */
-static bool begin(const struct kpar_site *site, unsigned count, const struct kpar_item *items,
-                  bool entering) {
+static bool begin(const struct kpar_site *site, unsigned count, const struct kpar_item *items) {
   for (unsigned i = 0; i < count; i++)
     if (items[i].form == KPAR_ITEM_SECTION && items[i].bytes < 0)
       kpar_fail("%s:%u: the section '%s' has a negative length", site->file, site->line,
                 items[i].text);
-  if (kpar_in_worker()) return false;
-  if (entering) {
-    kpar_ensure_started("a data directive");
-    if (!kpar_separate_memory || kpar_phase == KPAR_EXITING) return false;
-    if (kpar_gpu_left_behind && !kpar_checking && !kpar_any_resident) return false;
-  } else if (!kpar_any_resident && !kpar_any_refused) {
-    return false;
-  }
+  if (kpar_in_worker() || kpar_finalized()) return false;
+  kpar_ensure_started("a data directive");
+  if (!kpar_separate_memory || kpar_phase == KPAR_EXITING || kpar_gpu_left_behind) return false;
   kpar_memory_lock((struct kpar_task){.site = site});
-  kpar_relocation_settle();
+  kpar_device_notice_reset();
+  kpar_residence_decide();
+  kpar_exports_settle();
   return true;
 }
 
-static void end(struct kpar_item_ranges ranges) {
+static bool is_pointer(const struct kpar_item *item) {
+  return item->form == KPAR_ITEM_POINTER || item->form == KPAR_ITEM_TAIL;
+}
+
+/* The ordinary memory that an item names. False if there is none, or its extent is unknown. */
+static bool bind(const struct kpar_item *item, struct kpar_object *object) {
+  uintptr_t start = (uintptr_t)item->address;
+  if (!kpar_plausible(start) || (!is_pointer(item) && !item->bytes)) return false;
+  if (is_pointer(item))
+    return (kpar_known_object(start, object) || kpar_known_object(start - 1, object)) &&
+           kpar_ordinary(object->kind);
+  if (!kpar_object_at(start, object) || !kpar_ordinary(object->kind)) return false;
+  object->at = kpar_common(object->at, (struct kpar_extent){start, start + (size_t)item->bytes});
+  return true;
+}
+
+static void warn_once(const struct kpar_item *item, const char *cause) {
+  static KPAR_LIST(const char *) warned;
+  KPAR_EACH (text, warned)
+    if (*text == item->text) return;
+  KPAR_APPEND(warned) = item->text;
+  kpar_task_warn("'%s' is copied at every launch, since %s", item->text, cause);
+}
+
+/* A few pages are copied about as quickly as a kernel is launched. */
+static void explain(const struct kpar_item *item, struct kpar_object object) {
+  enum { SMALLEST_TABLE = 1 << 10 };
+  struct kpar_object row;
+  struct kpar_extent stack;
+  if (!kpar_on_gpu() || kpar_residence_explain()) return;
+  kpar_find_span(&object);
+  if (kpar_length(object.at) >= KPAR_SMALLEST_SECTION && !kpar_length(object.span))
+    warn_once(item, kpar_stack_at(object.at.start, &stack)
+                        ? "kpar cannot tell how long it stays on the stack; use 'data', or malloc"
+                        : "it is shared, or the program did not allocate it itself; use malloc");
+  if (item->depth != 1 || kpar_length(object.at) < SMALLEST_TABLE || kpar_heap_spaced()) return;
+  if (kpar_known_object(kpar_load_pointer(kpar_pointer(object.at.start)), &row) &&
+      kpar_ordinary(row.kind) && !kpar_length(row.span))
+    warn_once(item, "its rows share pages with the allocator; carve them from one block");
+}
+
+/* A pointer just before a block is a one-based array's, and launches find its block. */
+static bool is_unknown(uintptr_t pointer) {
+  struct kpar_object object;
+  return kpar_object_at(pointer, &object) && kpar_ordinary(object.kind) &&
+         !kpar_length(kpar_named_at(pointer)) && !kpar_heap_debris(pointer) &&
+         !kpar_known_object(kpar_round_up(pointer, kpar_page_bytes()), &object);
+}
+
+/* Stack memory is guarded only within a `scope`. A thread's own variables lie above its stack. */
+static void note_section(struct kpar_extent at, const struct region *scope) {
+  struct kpar_extent stack;
+  if (!kpar_stack_at(at.start, &stack)) {
+    if (kpar_is_variable_data(at)) kpar_residence_enter(at, NULL);
+  } else if (scope && !kpar_holds(at, (uintptr_t)&kpar_worker_depth)) {
+    kpar_residence_enter(at, scope);
+  }
+}
+
+static void enter_item(const struct kpar_item *item, struct region *scope, bool is_region) {
+  struct kpar_object object;
+  if (!bind(item, &object)) {
+    if (kpar_on_gpu() && is_pointer(item) && is_unknown((uintptr_t)item->address) &&
+        !kpar_residence_explain())
+      warn_once(item, "its extent is unknown; name a section, as in p[0:COUNT]");
+    return;
+  }
+  kpar_names_add(object.at);
+  if (scope && is_region) KPAR_APPEND(scope->named) = object.at;
+  any_rows_named |= item->depth > 0;
+  if (object.kind == KPAR_OBJECT_BLOCK) kpar_blocks_watch(object.at);
+  if (object.kind == KPAR_OBJECT_GAP && kpar_length(object.at) == (size_t)item->bytes)
+    note_section(object.at, scope);
+  explain(item, object);
+  kpar_residence_send(object, false, item->text, KPAR_COPY_DIRECTIVE);
+}
+
+/* Nothing else would tell when memory of unknown extent ends. */
+static void unname(struct kpar_extent named) {
+  struct kpar_object object;
+  named = kpar_names_remove(named);
+  if (kpar_any_exported && kpar_length(named) && !kpar_known_object(named.start, &object))
+    kpar_residence_end(named, KPAR_TO_WRITE);
+}
+
+static void *enter(const struct kpar_site *site, unsigned count, const struct kpar_item *items,
+                   bool scoped, bool is_region) {
+  if (!begin(site, count, items)) return NULL;
+  struct region *scope = scoped ? kpar_zeroed(sizeof *scope) : NULL;
+  if (scope) scope->site = *site;
+  for (unsigned i = 0; i < count; i++) enter_item(&items[i], scope, is_region);
   kpar_memory_unlock();
-  free(ranges.list.items);
-  free(ranges.refused.items);
+  return scope;
 }
 
 void *kpar_data_region(const struct kpar_site *site, unsigned count,
                        const struct kpar_item *items) {
-  if (!begin(site, count, items, true)) return NULL;
-  struct region *region = kpar_zeroed(sizeof *region);
-  *region = (struct region){*site, kpar_item_ranges_of(count, items, true), kpar_memory_turn};
-  kpar_residence_acquire(&region->ranges, KPAR_HOLD_REGION);
-  kpar_memory_unlock();
-  return region;
+  return enter(site, count, items, true, true);
+}
+
+void *kpar_data_enter(const struct kpar_site *site, unsigned count, const struct kpar_item *items,
+                      int scoped) {
+  return enter(site, count, items, scoped, false);
 }
 
 void kpar_data_leave(void *const *region) {
   struct region *left = *region;
   if (!left) return;
   kpar_memory_lock((struct kpar_task){.site = &left->site});
-  kpar_relocation_settle();
-  kpar_residence_release(&left->ranges, KPAR_HOLD_REGION, left->turn);
-  end(left->ranges);
+  kpar_exports_settle();
+  kpar_residence_leave(left);
+  KPAR_EACH (named, left->named) unname(*named);
+  kpar_memory_unlock();
+  free(left->named.items);
   free(left);
 }
 
-void kpar_data_enter(const struct kpar_site *site, unsigned count, const struct kpar_item *items) {
-  if (!begin(site, count, items, true)) return;
-  struct kpar_item_ranges ranges = kpar_item_ranges_of(count, items, true);
-  kpar_residence_acquire(&ranges, KPAR_HOLD_ENTER);
-  end(ranges);
-}
-
 void kpar_data_exit(const struct kpar_site *site, unsigned count, const struct kpar_item *items) {
-  if (!begin(site, count, items, false)) return;
-  struct kpar_item_ranges ranges = kpar_item_ranges_of(count, items, false);
-  kpar_residence_release(&ranges, KPAR_HOLD_ENTER, kpar_memory_turn);
-  end(ranges);
+  if (!begin(site, count, items)) return;
+  struct kpar_object object;
+  for (unsigned i = 0; i < count; i++)
+    if (bind(&items[i], &object)) unname(object.at);
+  kpar_memory_unlock();
 }
 
+/* What the host has written goes with the next launch. */
 void kpar_data_update(const struct kpar_site *site, unsigned count, const struct kpar_item *items) {
-  if (!begin(site, count, items, false)) return;
-  struct kpar_item_ranges ranges = kpar_item_ranges_of(count, items, false);
-  kpar_residence_update(&ranges);
-  end(ranges);
+  if (!begin(site, count, items)) return;
+  struct kpar_object object;
+  for (unsigned i = 0; i < count; i++)
+    if (items[i].motion & KPAR_TO_HOST && bind(&items[i], &object))
+      kpar_pages_open(object.at, KPAR_TO_READ);
+  kpar_memory_unlock();
 }
 
 const void *kpar_readable(const volatile void *address, unsigned long bytes) {
@@ -91,34 +187,29 @@ const void *kpar_readable(const volatile void *address, unsigned long bytes) {
   const void *result = (const void *)address;
   if (kpar_in_worker() || kpar_finalized()) return result;
   kpar_ensure_started("a loop bound");
-  if (!kpar_separate_memory || bytes > sizeof copy) return result;
+  if (!kpar_on_gpu() || bytes > sizeof copy) return result;
   kpar_memory_lock((struct kpar_task){.call = "a loop bound"});
-  if (kpar_any_resident) kpar_relocation_settle();
-  struct kpar_extent at = {(uintptr_t)address, (uintptr_t)address + bytes};
+  uintptr_t start = (uintptr_t)address;
   struct kpar_object object = {.kind = KPAR_OBJECT_GAP};
-  if (kpar_backend->locate && !kpar_stack_at(at.start, &object.at) &&
-      !kpar_known_object(at.start, &object) && !kpar_backend->locate(at.start, &object))
+  if (!kpar_stack_at(start, &object.at) && !kpar_known_object(start, &object) &&
+      !kpar_backend->locate(start, &object))
     object.kind = KPAR_OBJECT_GAP;
-  if (object.kind == KPAR_OBJECT_DEVICE || kpar_partly_resident(at)) {
-    kpar_read_current(copy, at, object.kind, "(loop bound)");
-    result = copy;
-  }
+  if (object.kind == KPAR_OBJECT_DEVICE) kpar_fetch_bytes(copy, start, bytes), result = copy;
   kpar_memory_unlock();
   return result;
 }
 
-/* A variable may have to lie beside its neighbours, and from now on its mirror cannot move to make
- * room for them. */
-static void make_room_for_neighbours(uintptr_t address) {
-  enum { MOST_STACK = 64 << 20 };
-  struct kpar_extent room;
-  if (kpar_stack_at(address, &room)) {
-    room = kpar_thread_stack();
-    room.start = room.end - kpar_min(kpar_length(room), MOST_STACK);
-  } else if (!kpar_segment_at(address, &room)) {
-    return;
+/* The object at the address, or just before it, if it is resident or a directive has asked so. */
+static bool find_resident(uintptr_t address, struct kpar_object *object) {
+  for (uintptr_t at = address; kpar_plausible(at) && at + 1 >= address; at--) {
+    struct kpar_extent named = kpar_named_at(at);
+    if (kpar_known_object(at, object))
+      return kpar_ordinary(object->kind) && (kpar_length(named) || kpar_mirror_at(at) ||
+                                             (any_rows_named && object->kind == KPAR_OBJECT_BLOCK));
+    *object = (struct kpar_object){.at = named, .kind = KPAR_OBJECT_VARIABLE};
+    if (kpar_length(named)) return true;
   }
-  if (kpar_holds(room, address)) kpar_mirrors_cover(&room, 1, "kpar_device_pointer");
+  return false;
 }
 
 void *kpar_device_pointer(const void *p) {
@@ -126,22 +217,15 @@ void *kpar_device_pointer(const void *p) {
   uintptr_t address = (uintptr_t)p;
   /* The program may hand it to a library that knows nothing of kpar's stream. */
   kpar_backend->fence();
-  if (!kpar_any_resident || kpar_in_worker()) return kpar_pointer(address);
+  if (!kpar_on_gpu() || kpar_in_worker() || kpar_phase != KPAR_RUNNING)
+    return kpar_pointer(address);
   kpar_memory_lock((struct kpar_task){.call = "kpar_device_pointer"});
-  kpar_relocation_settle();
-  const struct kpar_resident *resident = kpar_range_at(kpar_residents, address);
-  if (!resident) {
-    resident = kpar_range_at(kpar_residents, address - 1);
-    if (resident &&
-        (resident->object.kind != KPAR_OBJECT_BLOCK || resident->object.at.end != address))
-      resident = NULL;
-  }
-  if (resident) {
-    uintptr_t start = resident->range.at.start;
-    if (kpar_on_gpu()) make_room_for_neighbours(start);
-    struct kpar_mirror *mirror = kpar_mirror_at(start);
-    if (!mirror->exported) kpar_backend->fence(); /* it may have moved */
-    mirror->exported = true;
+  struct kpar_object object;
+  if (find_resident(address, &object)) {
+    if (object.kind == KPAR_OBJECT_BLOCK) kpar_blocks_watch(object.at);
+    kpar_find_span(&object);
+    const struct kpar_mirror *mirror = kpar_export(object, "kpar_device_pointer");
+    if (!mirror) kpar_task_fail("the device has no room for %zu bytes", kpar_length(object.at));
     address += mirror->shift;
   }
   kpar_memory_unlock();
@@ -152,6 +236,10 @@ static void fence(const char *name) {
   kpar_ensure_started(name);
   kpar_hook_begin_fence(name);
   kpar_backend->fence();
+  if (kpar_any_exported && kpar_memory_lock_unless_held(name)) {
+    kpar_exports_settle();
+    kpar_memory_unlock();
+  }
   kpar_hook_end_fence();
 }
 

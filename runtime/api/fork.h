@@ -5,4 +5,7 @@
 /* Once, after the driver has started: its own handlers then run inside these. */
 void kpar_prepare_for_fork(void);
 
+/* Once, before the wrappers start their work. */
+void kpar_prepare_loans_for_fork(void);
+
 #endif

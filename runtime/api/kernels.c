@@ -1,9 +1,7 @@
 /* What generated code calls to run a kernel, from kpar_begin to kpar_end. A launch on the host with
  * no tool takes a few nanoseconds here, and goes no further. */
 #include "api/life.h"
-#include "coherence/mirrors.h"
 #include "core/backend.h"
-#include "core/lock.h"
 #include "dependences/dependences.h"
 #include "launch/launch.h"
 #include "openmp/threads.h"
@@ -33,14 +31,12 @@ void kpar_worker_enter(struct kpar_launch *launch) {
   kpar_worker_depth++;
   if (!launch->threaded || !kpar_thread_join(&run_of(launch)->caller)) return;
   joined = launch;
-  if (run_of(launch)->host.loan) kpar_memory_share(true);
 }
 
 void kpar_worker_leave(struct kpar_launch *launch) {
   kpar_worker_depth--;
   if (joined != launch) return;
   joined = NULL;
-  if (run_of(launch)->host.loan) kpar_memory_share(false);
   kpar_thread_part(&run_of(launch)->caller);
 }
 
@@ -70,7 +66,7 @@ __attribute__((noinline)) static int begin_fully(struct kpar_launch *launch) {
   launch->threaded = launch->on_host && use_threads(launch);
   kpar_hook_begin_kernel(launch);
   if (!kpar_separate_memory || !launch->trips) return 0;
-  return kpar_on_gpu() || kpar_gpu_left_behind || (!by_choice && kpar_any_resident);
+  return kpar_on_gpu() || kpar_gpu_left_behind || !by_choice;
 }
 
 static inline void describe(struct kpar_launch *launch, struct kpar_kernel *kernel,
@@ -152,7 +148,7 @@ __attribute__((noinline)) static void end_fully(struct kpar_launch *launch) {
 void kpar_end(struct kpar_launch *launch) {
   struct run *run = run_of(launch);
   if (launch->threaded) kpar_threads_end(&run->caller);
-  if (run->host.swap || run->host.loan || kpar_hooked()) end_fully(launch);
+  if (run->host.needs || kpar_hooked()) end_fully(launch);
 }
 
 void kpar_kernel_fail(const struct kpar_kernel *kernel, const char *problem) {

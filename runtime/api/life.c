@@ -3,6 +3,8 @@
 
 #include "api/backends.h"
 #include "api/fork.h"
+#include "coherence/residence.h"
+#include "core/busy.h"
 #include "core/settings.h"
 #include "gpu/session.h"
 #include "objects/heap.h"
@@ -14,14 +16,27 @@
 
 #include <kpar.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 
 static pthread_mutex_t phase_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local bool changing_phase;
 
+/* A process may inherit a mask that blocks the faults. */
+static void track_heap(void) {
+  kpar_residence_prepare();
+  kpar_heap_track();
+  if (kpar_wrapping || !kpar_heap_interposed()) return;
+  sigset_t faults;
+  sigemptyset(&faults);
+  sigaddset(&faults, SIGSEGV);
+  pthread_sigmask(SIG_UNBLOCK, &faults, NULL);
+  kpar_prepare_loans_for_fork();
+  kpar_wrapping = true;
+}
+
 void kpar_track_heap_if_needed(void) {
-  if (kpar_phase == KPAR_UNSTARTED && (kpar_setting_check() || kpar_gpu_possible()))
-    kpar_heap_track(true);
+  if (kpar_phase == KPAR_UNSTARTED && (kpar_setting_check() || kpar_gpu_possible())) track_heap();
 }
 
 __attribute__((constructor)) static void at_load(void) { kpar_track_heap_if_needed(); }
@@ -42,6 +57,7 @@ static void finalize(enum kpar_phase next, const char *why) {
   if (kpar_phase == KPAR_RUNNING) {
     kpar_phase = KPAR_CHANGING;
     kpar_backend->fence();
+    if (!kpar_gpu_is_closed()) kpar_residence_stop(NULL), kpar_residence_withdraw();
     kpar_tools_finalize();
     kpar_gpu_close(why);
   }
@@ -60,10 +76,17 @@ static void start(int *argc, char **argv) {
   kpar_phase = KPAR_CHANGING;
   kpar_raw_copy_start();
   kpar_checking = kpar_setting_check();
+  kpar_busy_begin();
   kpar_backend = kpar_choose_backend();
+  kpar_busy_end();
   if (kpar_backend != &kpar_serial_backend) kpar_check_openmp();
   kpar_separate_memory = kpar_checking || kpar_on_gpu();
-  kpar_heap_track(kpar_separate_memory);
+  if (kpar_separate_memory) {
+    track_heap();
+  } else {
+    kpar_wrapping = false;
+    kpar_heap_stop();
+  }
   kpar_prepare_for_fork();
   kpar_tools_start(argc, argv, kpar_tuner_connect, kpar_profiler_connect);
   /* Last, so that it runs before the exit handlers of the driver and the tools. */

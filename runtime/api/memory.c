@@ -1,23 +1,24 @@
 /* kpar_alloc, kpar_free and kpar_copy. */
 #include "api/life.h"
 #include "coherence/copy.h"
+#include "coherence/mirrors.h"
 #include "coherence/residence.h"
 #include "core/backend.h"
+#include "core/lock.h"
 #include "objects/allocations.h"
+#include "objects/heap.h"
+#include "support/allocate.h"
 #include "support/error.h"
 #include "tools/hooks.h"
 
 #include <kpar.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum {
   HOST_ALIGNMENT = 64,
   /* Follows each block of a GPU's, so that an end pointer is never the start of another block. */
-  PADDING = 256,
-  LARGE_BYTES = 4 << 20
+  PADDING = 256
 };
 
 static struct kpar_side side_of(const struct kpar_allocation *allocation) {
@@ -25,27 +26,28 @@ static struct kpar_side side_of(const struct kpar_allocation *allocation) {
                             kpar_pointer(allocation->range.at.start)};
 }
 
-/* Dropped pages read as zeros, and are placed by the thread that first touches them: on a machine
- * with several memory nodes, the one that runs that part of the kernel. */
-static void zero_lazily(char *memory, size_t bytes) {
-  size_t page = (size_t)getpagesize(), head = -(uintptr_t)memory & (page - 1);
-  size_t middle = bytes < LARGE_BYTES ? 0 : (bytes - head) & ~(page - 1);
-  if (middle && !madvise(memory + head, middle, MADV_DONTNEED)) {
-    memset(memory, 0, head);
-    memset(memory + head + middle, 0, bytes - head - middle);
-  } else {
-    memset(memory, 0, bytes);
-  }
+static bool evict(void) {
+  if (!kpar_memory_lock_unless_held("kpar_alloc")) return false;
+  bool evicted = kpar_mirrors_evict();
+  kpar_memory_unlock();
+  return evicted;
+}
+
+/* Where the allocator's calls are not seen, this is all that tells of the block's end. */
+static void end_exports(struct kpar_extent block) {
+  if (kpar_heap_tracked() || !kpar_memory_lock_unless_held("kpar_free")) return;
+  kpar_residence_end(block, KPAR_TO_DISCARD);
+  kpar_memory_unlock();
 }
 
 static void *obtain(int space, size_t bytes, bool zeroed) {
   void *memory;
   if (space == KPAR_HOST) {
-    if (posix_memalign(&memory, HOST_ALIGNMENT, bytes)) return NULL;
-    if (zeroed) zero_lazily(memory, bytes);
-    return memory;
+    memory = kpar_heap_allocate(HOST_ALIGNMENT, bytes);
+    return memory && zeroed ? kpar_heap_zero(memory, bytes) : memory;
   }
-  memory = kpar_backend->allocate(space, bytes + PADDING);
+  do memory = kpar_backend->allocate(space, bytes + PADDING);
+  while (!memory && space == KPAR_DEVICE && evict());
   if (memory && zeroed && space == KPAR_PINNED) memset(memory, 0, bytes);
   if (memory && zeroed && space == KPAR_DEVICE) kpar_backend->fill(memory, 0, bytes);
   /* The program may hand it to a library that knows nothing of kpar's stream. */
@@ -86,7 +88,7 @@ void kpar_free(void *p) {
 
   kpar_hook_free(side_of(allocation), allocation->bytes);
   if (allocation->space == KPAR_HOST) {
-    kpar_residence_end(at, NULL, 0);
+    if (kpar_separate_memory) end_exports(at);
     free(p);
   } else if (!allocation->lost && kpar_on_gpu()) {
     kpar_backend->release(allocation->space, p, kpar_length(at) + PADDING);

@@ -2,11 +2,11 @@
 #include "objects/modules.h"
 
 #include "api/life.h"
-#include "coherence/mirrors.h"
+#include "coherence/residence.h"
 #include "core/backend.h"
 #include "core/lock.h"
 #include "gpu/programs.h"
-#include "launch/layout.h"
+#include "launch/steps.h"
 #include "support/error.h"
 
 void kpar_module_register(struct kpar_module *module) {
@@ -18,9 +18,10 @@ void kpar_module_unregister(struct kpar_module *module) {
   /* At exit the file stays mapped, and a later destructor may still run its kernels. */
   if (!module->state || kpar_exiting() || kpar_memory_held()) return;
   kpar_memory_lock((struct kpar_task){.call = "dlclose"});
+  kpar_residence_recheck();
   if (kpar_on_gpu()) kpar_programs_unload(module);
   kpar_modules_remove(module);
   kpar_layouts_forget();
-  kpar_residence_epoch++; /* the launch cache knows shapes by their addresses */
+  kpar_cache_forget();
   kpar_memory_unlock();
 }

@@ -1,7 +1,8 @@
-/* Pointers in resident memory. */
+/* Pointers in guarded pages. */
 #include "coherence/attachments.h"
 
-#include "coherence/mirrors.h"
+#include "coherence/pages.h"
+#include "coherence/transfer.h"
 #include "support/bytes.h"
 
 #include <stdlib.h>
@@ -51,38 +52,19 @@ struct kpar_attachment *kpar_next_attachment(struct kpar_attachment *attachment,
 }
 
 static struct kpar_attachment *attachment_at(uintptr_t slot) {
-  KPAR_EACH_ATTACHMENT(attachment, ((struct kpar_extent){slot, slot + 1}))
-  if (attachment->address == slot) return attachment;
+  KPAR_EACH_ATTACHMENT (attachment, ((struct kpar_extent){slot, slot + 1}))
+    if (attachment->address == slot) return attachment;
   return NULL;
 }
 
-static KPAR_LIST(struct kpar_mirror *) fetched;
-
-uintptr_t kpar_resident_pointer(uintptr_t slot) {
+bool kpar_attached_pointer(uintptr_t slot, uintptr_t *host) {
   const struct kpar_attachment *attachment = attachment_at(slot);
-  if (attachment) return attachment->host;
-  if (!kpar_resident_changed(kpar_range_at(kpar_residents, slot)))
-    return kpar_load_pointer(kpar_pointer(slot));
-  struct kpar_mirror *mirror = kpar_mirror_at(slot);
-  struct kpar_extent at = mirror->range.at;
-  if (!mirror->image) {
-    mirror->image = kpar_zeroed(kpar_length(at) + SLOT);
-    kpar_fetch_bytes(mirror->image, at.start + mirror->shift, kpar_length(at));
-    KPAR_APPEND(fetched) = mirror;
-  }
-  return kpar_load_pointer(mirror->image + (slot - at.start));
-}
-
-void kpar_resident_pointers_done(void) {
-  KPAR_EACH (mirror, fetched) {
-    free((*mirror)->image);
-    (*mirror)->image = NULL;
-  }
-  fetched.count = 0;
+  if (attachment) *host = attachment->host;
+  return attachment != NULL;
 }
 
 void kpar_attachments_hide(char *copy, struct kpar_extent extent) {
-  KPAR_EACH_ATTACHMENT(attachment, extent) {
+  KPAR_EACH_ATTACHMENT (attachment, extent) {
     struct kpar_extent part =
         kpar_common(extent, (struct kpar_extent){attachment->address, attachment->address + SLOT});
     kpar_raw_copy(copy + (part.start - extent.start),
@@ -109,8 +91,12 @@ static void exchange(bool writing) {
   for (size_t first = 0, end; first < words.count; first = end) {
     struct kpar_extent hull;
     end = batch_from(first, &hull);
-    struct kpar_piece piece = kpar_mirror_piece(hull, "(pointers)");
-    piece.host = kpar_zeroed(piece.bytes);
+    struct kpar_mirror *mirror = kpar_mirror_at(hull.start);
+    struct kpar_piece piece = {.device = hull.start + mirror->shift,
+                               .host = kpar_zeroed(kpar_length(hull)),
+                               .bytes = kpar_length(hull),
+                               .text = "(pointers)"};
+    if (writing) kpar_mirror_renew(mirror);
     KPAR_APPEND(all.list) = piece;
     if (!writing || piece.bytes != (end - first) * SLOT) KPAR_APPEND(wanted.list) = piece;
   }
@@ -142,21 +128,21 @@ void kpar_attachments_flush(void) {
 static void drop(struct kpar_attachment *attachment) {
   attachment->dead = true;
   live_count--;
-  kpar_residence_epoch++;
 }
 
 void kpar_detach_one(struct kpar_attachment *attachment) {
+  kpar_mirror_renew(kpar_mirror_at(attachment->address));
   if (attachment->device != attachment->host)
     KPAR_APPEND(words) = (struct word){attachment->address, attachment->host};
   drop(attachment);
 }
 
 void kpar_detach(struct kpar_extent extent) {
-  KPAR_EACH_ATTACHMENT(attachment, extent) kpar_detach_one(attachment);
+  KPAR_EACH_ATTACHMENT (attachment, extent) kpar_detach_one(attachment);
 }
 
 void kpar_attachments_drop(struct kpar_extent extent) {
-  KPAR_EACH_ATTACHMENT(attachment, extent) drop(attachment);
+  KPAR_EACH_ATTACHMENT (attachment, extent) drop(attachment);
 }
 
 void kpar_attach(const struct kpar_slots *slots) {
@@ -184,7 +170,6 @@ void kpar_attach(const struct kpar_slots *slots) {
   attachments = merged;
   merged = spare;
   live_count = attachments.list.count;
-  if (words.count) kpar_residence_epoch++;
 }
 
 void kpar_attachments_collect(uintptr_t (*to_host)(void *context, uintptr_t device),
@@ -200,7 +185,7 @@ void kpar_attachments_collect(uintptr_t (*to_host)(void *context, uintptr_t devi
     if (!attachment || attachment->device == word->value) continue;
     attachment->device = word->value;
     attachment->host = to_host(context, word->value);
-    kpar_residence_epoch++;
+    kpar_mirror_renew(kpar_mirror_at(word->address));
   }
   words.count = 0;
 }

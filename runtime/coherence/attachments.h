@@ -1,4 +1,4 @@
-/* Pointers in resident memory. Needs the memory lock.
+/* Pointers in guarded pages. Needs the memory lock.
  *
  * The device's copy holds host pointers, except in the slots that some kernel has followed. Those
  * are attached, as OpenACC says: they hold device pointers, until their bytes are wanted for
@@ -42,10 +42,8 @@ static inline bool kpar_any_attached(struct kpar_extent extent) {
   return kpar_first_attachment(extent) != NULL;
 }
 
-/* The host pointer that the device's copy of a slot stands for. It may have to fetch the slot's
- * mirror, and keeps that until the second call. */
-uintptr_t kpar_resident_pointer(uintptr_t slot);
-void kpar_resident_pointers_done(void);
+/* If the slot is attached, gives the host pointer that it stands for. */
+bool kpar_attached_pointer(uintptr_t slot, uintptr_t *host);
 
 /* Turns a copy of the device's bytes for `extent` into what they stand for. */
 void kpar_attachments_hide(char *copy, struct kpar_extent extent);
@@ -60,7 +58,7 @@ void kpar_attachments_flush(void);
 /* Learns what the kernel has stored in them. Waits for it. */
 void kpar_attachments_collect(uintptr_t (*to_host)(void *context, uintptr_t device), void *context);
 
-/* For bytes that cease to be resident. */
+/* For bytes whose copy on the device is stale from now on. */
 void kpar_attachments_drop(struct kpar_extent extent);
 
 #endif

@@ -1,6 +1,8 @@
 /* Copies between any two memories. */
 #include "coherence/copy.h"
 
+#include "coherence/loans.h"
+#include "coherence/residence.h"
 #include "coherence/transfer.h"
 #include "core/backend.h"
 #include "objects/allocations.h"
@@ -24,12 +26,23 @@ static void move_on_device(char *to, const char *from, size_t bytes) {
   kpar_backend->release(KPAR_DEVICE, between, bytes);
 }
 
+/* A fault must not interrupt a transfer. */
+static void lend(const void *start, size_t bytes, int space, enum kpar_host_use use,
+                 const void *borrower) {
+  struct kpar_extent extent = {(uintptr_t)start, (uintptr_t)start + bytes};
+  if (space == KPAR_HOST) kpar_lend(extent, use, (uintptr_t)borrower);
+}
+
 void kpar_copy_between(void *to, int to_space, const void *from, int from_space, size_t bytes) {
   if (!bytes) return;
   if (to_space != KPAR_DEVICE && from_space != KPAR_DEVICE) {
     if (to_space == KPAR_PINNED || from_space == KPAR_PINNED) kpar_backend->fence();
     memmove(to, from, bytes);
-  } else if (to_space == KPAR_HOST) {
+    return;
+  }
+  lend(from, bytes, from_space, KPAR_TO_READ, &bytes);
+  lend(to, bytes, to_space, KPAR_TO_WRITE, &bytes);
+  if (to_space == KPAR_HOST) {
     kpar_fetch_bytes(to, (uintptr_t)from, bytes);
   } else {
     if (from_space == KPAR_HOST)
@@ -38,6 +51,7 @@ void kpar_copy_between(void *to, int to_space, const void *from, int from_space,
       move_on_device(to, from, bytes);
     kpar_backend->fence();
   }
+  kpar_loans_end((uintptr_t)&bytes, 0);
 }
 
 void kpar_quiet_copy(void *dst, const void *src, size_t bytes) {
@@ -47,12 +61,16 @@ void kpar_quiet_copy(void *dst, const void *src, size_t bytes) {
 void kpar_quiet_copy_rows(void *dst, size_t dst_pitch, const void *src, size_t src_pitch,
                           size_t bytes, size_t rows) {
   int to_space = kpar_place_of(dst).space, from_space = kpar_place_of(src).space;
-  if (rows == 1 || !rows || !bytes || (dst_pitch == bytes && src_pitch == bytes))
+  if (rows == 1 || !rows || !bytes || (dst_pitch == bytes && src_pitch == bytes)) {
     kpar_copy_between(dst, to_space, src, from_space, bytes * rows);
-  else if (to_space == KPAR_DEVICE || from_space == KPAR_DEVICE)
+  } else if (to_space == KPAR_DEVICE || from_space == KPAR_DEVICE) {
+    lend(src, (rows - 1) * src_pitch + bytes, from_space, KPAR_TO_READ, &bytes);
+    lend(dst, (rows - 1) * dst_pitch + bytes, to_space, KPAR_TO_WRITE, &bytes);
     kpar_backend->copy_rows(dst, dst_pitch, src, src_pitch, bytes, rows);
-  else
+    kpar_loans_end((uintptr_t)&bytes, 0);
+  } else {
     for (size_t row = 0; row < rows; row++)
       kpar_copy_between((char *)dst + row * dst_pitch, to_space,
                         (const char *)src + row * src_pitch, from_space, bytes);
+  }
 }

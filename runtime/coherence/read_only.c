@@ -1,6 +1,7 @@
 /* Small objects that kernels only read stay on the device, and are sent again only when changed. */
 #include "coherence/read_only.h"
 
+#include "coherence/mirrors.h"
 #include "coherence/transfer.h"
 #include "core/backend.h"
 #include "core/lock.h"

@@ -1,249 +1,265 @@
-/* Makes data resident, moves it, and ends its residence. */
+/* Whether data may stay on the device, and the ways in which it comes back for good. */
 #include "coherence/residence.h"
 
-#include "coherence/attachments.h"
+#include "coherence/exports.h"
+#include "coherence/faults.h"
+#include "coherence/loans.h"
 #include "coherence/mirrors.h"
+#include "coherence/names.h"
+#include "coherence/read_only.h"
 #include "core/backend.h"
 #include "core/lock.h"
-#include "core/refusal.h"
+#include "core/settings.h"
 #include "core/state.h"
+#include "objects/allocations.h"
 #include "objects/blocks.h"
-#include "support/bytes.h"
+#include "objects/heap.h"
+#include "objects/libraries.h"
+#include "objects/mappings.h"
+#include "objects/sections.h"
+#include "support/error.h"
 
 #include <errno.h>
+#include <stdio.h>
+#include <string.h>
 
-/* A NaN as any floating type, and -1 as any integer. */
-enum { POISON = 0xff };
+/* Why nothing is guarded. Unless the cause is `surprising`, only a data directive tells of it. */
+static struct {
+  bool holds, surprising;
+  const char *untold;
+} refusal;
 
-static struct kpar_pieces pieces = {.cause = KPAR_COPY_DIRECTIVE};
+static bool has_started, libraries_may_change;
+static _Thread_local bool has_sections;
 
-static unsigned *count_of(struct kpar_resident *resident, enum kpar_hold hold) {
-  return hold == KPAR_HOLD_REGION ? &resident->regions : &resident->enters;
+struct turn {
+  bool took_lock;
+  int error;
+};
+
+static struct turn begin_turn(const char *call) {
+  int error = errno;
+  return (struct turn){kpar_memory_lock_unless_held(call), error};
 }
 
-/* What a directive has left on the host, since the device was full. Until that directive ends, no
- * other makes those bytes resident: it would take itself for the outermost, and might drop what
- * kernels write. */
-static KPAR_LIST(struct kpar_extent) refused;
-atomic_bool kpar_any_refused;
-
-static bool meets_refused(struct kpar_extent extent) {
-  KPAR_EACH (other, refused)
-    if (kpar_length(kpar_common(*other, extent))) return !kpar_wholly_resident(extent);
-  return false;
+static void end_turn(struct turn turn) {
+  if (turn.took_lock) kpar_memory_unlock();
+  errno = turn.error;
 }
 
-/* Removes one that equals the extent, or `all` that lie within it. */
-static bool drop_refused(struct kpar_extent extent, bool all) {
-  size_t before = refused.count;
-  for (size_t i = refused.count; i-- > 0 && (all || refused.count == before);)
-    if (kpar_length(kpar_common(refused.items[i], extent)) ==
-        kpar_max(kpar_length(refused.items[i]), all ? 0 : kpar_length(extent)))
-      refused.items[i] = refused.items[--refused.count];
-  kpar_any_refused = refused.count > 0;
-  return refused.count < before;
+static void refuse(const char *cause, bool surprising) {
+  refusal.holds = true;
+  refusal.surprising = surprising;
+  refusal.untold = cause;
 }
 
-static void cover_batches(const struct kpar_item_ranges *ranges) {
-  static KPAR_LIST(struct kpar_extent) extents;
-  KPAR_EACH (range, ranges->list) {
-    if (!meets_refused(range->at)) KPAR_APPEND(extents) = range->object.at;
-    if (range + 1 != range_end && range[1].batch == range->batch) continue;
-    bool covered = kpar_mirrors_cover(extents.items, extents.count, range->text);
-    extents.count = 0;
-    if (!covered) kpar_refusal_report("some data stays on the host");
+/* The host's use. */
+
+static void open_for_call(struct kpar_extent extent, enum kpar_host_use use) {
+  uintptr_t place = kpar_hooked() ? kpar_calling_place() : 0;
+  struct turn turn = begin_turn("a call that uses the GPU's data");
+  kpar_demand_place = place;
+  kpar_pages_open(extent, use);
+  kpar_demand_place = 0;
+  end_turn(turn);
+}
+
+/* Pages of an exported object are merged only once they are the host's. */
+void kpar_lend(struct kpar_extent extent, enum kpar_host_use use, uintptr_t borrower) {
+  if (kpar_length(extent) && kpar_loans_add(extent, borrower))
+    open_for_call(extent, kpar_any_exported ? KPAR_TO_WRITE : use);
+}
+
+void kpar_host_uses(struct kpar_extent extent, enum kpar_host_use use) {
+  if (!kpar_wrapping) return;
+  kpar_loans_lock();
+  bool is_closed = kpar_any_page(extent, use == KPAR_TO_READ ? KPAR_ON_DEVICE : KPAR_GUARDED);
+  kpar_loans_unlock();
+  if (is_closed) open_for_call(extent, use);
+}
+
+/* Ends. */
+
+void kpar_residence_end(struct kpar_extent extent, enum kpar_host_use use) {
+  if (use != KPAR_TO_DISCARD) kpar_exports_settle();
+  kpar_exports_end(extent);
+  kpar_pages_open(kpar_pages_within(extent), use);
+  struct kpar_mirror *mirror;
+  for (uintptr_t from = extent.start;
+       (mirror = kpar_range_within(kpar_mirrors, from, extent.end));) {
+    from = mirror->range.at.end;
+    kpar_mirror_renew(mirror);
+    if (kpar_covers(extent, mirror->range.at)) kpar_mirror_end(mirror, use);
   }
 }
 
-/* Takes out of the list those that have no place on the device. */
-static void set_aside(struct kpar_item_ranges *ranges) {
-  size_t kept = 0;
-  KPAR_EACH (range, ranges->list) {
-    const struct kpar_mirror *mirror = kpar_mirror_at(range->at.start);
-    bool placed = mirror && mirror->range.at.end >= range->at.end && !meets_refused(range->at);
-    if (range->object.kind == KPAR_OBJECT_BLOCK)
-      kpar_blocks_watch(range->object.at, kpar_residence_end);
-    if (placed || !kpar_length(range->at))
-      ranges->list.items[kept++] = *range;
-    else
-      KPAR_APPEND(ranges->refused) = range->at;
+/* A slab keeps its pages where they are, for the next block that takes the slot. */
+static void block_ends(struct kpar_object block, bool moves) {
+  struct turn turn = begin_turn(moves ? "realloc" : "free");
+  struct kpar_extent room = kpar_length(block.span) ? block.span : block.at;
+  if (kpar_slab_at(block.at.start)) {
+    room = block.at;
+    KPAR_EACH_MIRROR (mirror, room) kpar_mirror_renew(mirror);
+  } else {
+    kpar_residence_end(room, moves ? KPAR_TO_WRITE : KPAR_TO_DISCARD);
   }
-  ranges->list.count = kept;
-  KPAR_EACH (extent, ranges->refused) KPAR_APPEND(refused) = *extent;
-  kpar_any_refused = refused.count > 0;
+  kpar_names_forget(room);
+  kpar_loans_end_in(room);
+  end_turn(turn);
 }
 
-static void split_at_ends(struct kpar_extent extent) {
-  kpar_resident_split(extent.start);
-  kpar_resident_split(extent.end);
+void kpar_residence_prepare(void) { kpar_block_watcher = block_ends; }
+
+void kpar_residence_withdraw(void) {
+  struct turn turn = begin_turn("fetching the GPU's data");
+  kpar_residence_end(KPAR_EVERYWHERE, KPAR_TO_WRITE);
+  kpar_mirrors_clear();
+  end_turn(turn);
 }
 
-static void hold_range(const struct kpar_item_range *range, enum kpar_hold hold) {
-  struct kpar_extent rest = range->at, absent;
-  while (kpar_length(absent = kpar_first_absent(rest))) {
-    kpar_resident_add(absent, range->object);
-    rest.start = absent.end;
-  }
-  split_at_ends(range->at);
-  KPAR_EACH_RESIDENT (resident, range->at) ++*count_of(resident, hold);
+static bool is_static(const struct kpar_section *section, const void *unused) {
+  (void)unused;
+  return !section->scope;
 }
 
-/* Whether it is this directive's to fill. Several items may name it, so it says yes only once. */
-static bool take_fresh(struct kpar_resident *resident) {
-  bool fresh = resident->turn == kpar_memory_turn && !resident->moved;
-  resident->moved |= fresh;
-  return fresh;
+static bool is_of_scope(const struct kpar_section *section, const void *scope) {
+  return section->scope == scope;
 }
 
-/* Whoever has the address of a mirror may read it without regard for the order of kpar's work. */
-static void send_pieces(struct kpar_pieces *sent) {
-  kpar_send(sent);
-  bool exported = false;
-  KPAR_EACH (piece, sent->list) exported |= kpar_mirror_at((uintptr_t)piece->host)->exported;
-  if (exported) kpar_backend->fence();
+static bool is_of_this_thread(const struct kpar_section *section, const void *unused) {
+  (void)unused;
+  return section->scope && pthread_equal(section->thread, pthread_self());
 }
 
-void kpar_residence_acquire(struct kpar_item_ranges *ranges, enum kpar_hold hold) {
-  cover_batches(ranges);
-  set_aside(ranges);
-  KPAR_EACH (range, ranges->list) hold_range(range, hold);
-  pieces.list.count = 0;
-  KPAR_EACH (range, ranges->list)
-    if (range->motion & KPAR_TO_DEVICE)
-      KPAR_EACH_RESIDENT (resident, range->at)
-        if (take_fresh(resident))
-          KPAR_APPEND(pieces.list) = kpar_mirror_piece(resident->range.at, range->text);
-  send_pieces(&pieces);
-  if (kpar_checking)
-    KPAR_EACH (range, ranges->list)
-      KPAR_EACH_RESIDENT (resident, range->at) {
-        if (!take_fresh(resident)) continue;
-        struct kpar_piece piece = kpar_mirror_piece(resident->range.at, NULL);
-        kpar_backend->fill(kpar_pointer(piece.device), POISON, piece.bytes);
-      }
-}
-
-static void want_fetched(struct kpar_resident *resident, struct kpar_extent part,
-                         const char *text) {
-  if (!kpar_resident_changed(resident)) return;
-  if (kpar_length(part) == kpar_length(resident->range.at))
-    resident->fetched = kpar_launch_count + 1;
-  struct kpar_piece piece = kpar_mirror_piece(part, text);
-  /* It may be read-only, and then none of it has changed. */
-  if (resident->object.kind != KPAR_OBJECT_BLOCK) piece.image = piece.host;
-  KPAR_APPEND(pieces.list) = piece;
-  kpar_detach(part);
-}
-
-/* Items may overlap, but the pieces of a transfer may not. */
-static void trim_overlaps(void) {
-  KPAR_SORT(pieces.list, kpar_by_address);
-  size_t kept = 0;
-  uintptr_t end = 0;
-  KPAR_EACH (piece, pieces.list) {
-    if (piece->device + piece->bytes <= end) continue;
-    size_t repeated = end - kpar_min(end, piece->device);
-    piece->device += repeated;
-    piece->host += repeated;
-    piece->bytes -= repeated;
-    if (piece->image) piece->image += repeated;
-    end = piece->device + piece->bytes;
-    pieces.list.items[kept++] = *piece;
-  }
-  pieces.list.count = kept;
-}
-
-static void finish_transfer(void (*move)(struct kpar_pieces *)) {
-  kpar_attachments_flush();
-  trim_overlaps();
-  move(&pieces);
-}
-
-static bool unheld(const struct kpar_resident *resident) {
-  return !resident->regions && !resident->enters;
-}
-
-static void remove_residents(struct kpar_extent extent, bool even_held) {
-  struct kpar_resident *resident;
-  while ((resident = kpar_range_within(kpar_residents, extent.start, extent.end))) {
-    extent.start = resident->range.at.end;
-    if (!even_held && !unheld(resident)) continue;
-    kpar_attachments_drop(resident->range.at);
-    kpar_resident_remove(resident);
+static void end_sections(bool (*test)(const struct kpar_section *, const void *), const void *key) {
+  for (size_t i = kpar_sections.list.count; i-- > 0;) {
+    struct kpar_section *section = &kpar_sections.list.items[i];
+    if (!test(section, key)) continue;
+    struct kpar_extent at = section->at;
+    *section = kpar_sections.list.items[--kpar_sections.list.count];
+    kpar_exports_unguard(at);
+    KPAR_EACH_MIRROR (mirror, at) kpar_mirror_renew(mirror);
   }
 }
 
-void kpar_residence_release(const struct kpar_item_ranges *ranges, enum kpar_hold hold,
-                            unsigned long since) {
-  KPAR_EACH (extent, ranges->refused) drop_refused(*extent, false);
-  KPAR_EACH (range, ranges->list) {
-    if (hold == KPAR_HOLD_ENTER && drop_refused(range->at, false)) continue;
-    split_at_ends(range->at);
-    KPAR_EACH_RESIDENT (resident, range->at)
-      if (resident->turn <= since && *count_of(resident, hold)) --*count_of(resident, hold);
-  }
-  pieces.list.count = 0;
-  KPAR_EACH (range, ranges->list)
-    if (range->motion & KPAR_TO_HOST)
-      KPAR_EACH_RESIDENT (resident, range->at)
-        if (unheld(resident)) want_fetched(resident, resident->range.at, range->text);
-  finish_transfer(kpar_fetch);
-  KPAR_EACH (range, ranges->list) remove_residents(range->at, false);
+void kpar_residence_leave(const void *scope) { end_sections(is_of_scope, scope); }
+
+void kpar_residence_unwind(void) {
+  if (!has_sections) return;
+  struct turn turn = begin_turn("longjmp");
+  end_sections(is_of_this_thread, NULL);
+  has_sections = false;
+  end_turn(turn);
 }
 
-static void update(const struct kpar_item_ranges *ranges, unsigned motion) {
-  pieces.list.count = 0;
-  KPAR_EACH (range, ranges->list) {
-    if (!(range->motion & motion)) continue;
-    KPAR_EACH_RESIDENT (resident, range->at) {
-      struct kpar_extent part = kpar_common(resident->range.at, range->at);
-      if (motion == KPAR_TO_HOST) {
-        want_fetched(resident, part, range->text);
-      } else {
-        KPAR_APPEND(pieces.list) = kpar_mirror_piece(part, range->text);
-        kpar_detach(part);
-      }
-    }
-  }
-  finish_transfer(motion == KPAR_TO_HOST ? kpar_fetch : send_pieces);
+static bool is_on_a_stack(const struct kpar_section *section, const void *unused) {
+  return !is_static(section, unused);
 }
 
-void kpar_residence_update(const struct kpar_item_ranges *ranges) {
-  update(ranges, KPAR_TO_HOST);
-  update(ranges, KPAR_TO_DEVICE);
+void kpar_residence_unwind_others(void) {
+  struct turn turn = begin_turn("pthread_cancel");
+  end_sections(is_on_a_stack, NULL);
+  end_turn(turn);
 }
 
-void kpar_read_current(void *to, struct kpar_extent from, enum kpar_object_kind kind,
-                       const char *text) {
-  pieces.list.count = 0;
-  if (kind == KPAR_OBJECT_DEVICE)
-    KPAR_APPEND(pieces.list) = (struct kpar_piece){
-        .device = from.start, .host = to, .bytes = kpar_length(from), .text = text};
-  else if (to != kpar_pointer(from.start))
-    kpar_raw_copy(to, kpar_pointer(from.start), kpar_length(from));
-  KPAR_EACH_RESIDENT (resident, from) {
-    if (!kpar_resident_changed(resident) || resident->swaps) continue;
-    struct kpar_extent part = kpar_common(resident->range.at, from);
-    struct kpar_piece piece = kpar_mirror_piece(part, text);
-    piece.host = (char *)to + (part.start - from.start);
-    KPAR_APPEND(pieces.list) = piece;
-  }
-  kpar_fetch(&pieces);
-  KPAR_EACH (piece, pieces.list) {
-    uintptr_t start = from.start + (size_t)(piece->host - (char *)to);
-    kpar_attachments_hide(piece->host, (struct kpar_extent){start, start + piece->bytes});
-  }
+void kpar_residence_recheck(void) {
+  struct turn turn = begin_turn("dlopen or dlclose");
+  libraries_may_change = true;
+  end_sections(is_static, NULL);
+  kpar_mirrors_clear();
+  end_turn(turn);
 }
 
-void kpar_residence_end(struct kpar_extent block, void *keep, size_t keep_bytes) {
-  if (!(kpar_any_resident || kpar_any_refused) || kpar_memory_held()) return;
-  int saved = errno;
-  kpar_memory_lock((struct kpar_task){.call = keep ? "realloc" : "free"});
-  kpar_device_notice_reset();
-  drop_refused(block, true);
-  struct kpar_extent kept = {block.start, block.start + kpar_min(keep_bytes, kpar_length(block))};
-  if (keep) kpar_read_current(keep, kept, KPAR_OBJECT_BLOCK, "realloc");
-  remove_residents(block, true);
-  kpar_memory_unlock();
-  errno = saved;
+void kpar_residence_stop(const char *cause) {
+  struct turn turn = begin_turn("fetching the GPU's data");
+  if (!refusal.holds) refuse(cause, true);
+  kpar_exports_unguard(KPAR_EVERYWHERE);
+  kpar_mirrors_clear();
+  end_turn(turn);
+}
+
+void kpar_residence_after_reset(void) {
+  kpar_allocations_lose();
+  kpar_read_only_forget();
+  kpar_exports_end(KPAR_EVERYWHERE);
+  kpar_mirrors_lose();
+}
+
+/* The decision. */
+
+/* A debugger reads through the guard, and would show stale values. */
+static bool is_traced(void) {
+  FILE *status = fopen("/proc/self/status", "re");
+  char line[128];
+  bool traced = false;
+  while (status && fgets(line, sizeof line, status))
+    traced |= !strncmp(line, "TracerPid:", strlen("TracerPid:")) && strpbrk(line, "123456789");
+  if (status) fclose(status);
+  return traced;
+}
+
+static void start(void) {
+  if (!kpar_setting_guard())
+    refuse(NULL, false);
+  else if (!kpar_heap_tracked())
+    refuse("kpar was loaded after the C library or the allocator; link the main program with "
+           "kparcc, or preload libkpar.so",
+           false);
+  else if (!kpar_wrapping)
+    refuse("a sanitizer is in use; build without it for speed", false);
+  else if (is_traced())
+    refuse("a debugger or a tracer is attached; run without it for speed", false);
+  else if (!kpar_pages_start())
+    refuse("the system does not let a process write to /proc/self/mem; mount /proc, and boot "
+           "with proc_mem.force_override=always",
+           true);
+}
+
+void kpar_residence_decide(void) {
+  static char hazard[512];
+  static unsigned long files;
+  if (refusal.holds || (has_started && !libraries_may_change)) return;
+  if (!has_started) start();
+  has_started = true;
+  if (refusal.holds || files == kpar_files_loaded()) return;
+  files = kpar_files_loaded();
+  if (kpar_find_hazard(hazard, sizeof hazard))
+    kpar_residence_stop(hazard);
+  else
+    kpar_faults_start();
+}
+
+bool kpar_residence_explain(void) {
+  if (refusal.untold && kpar_on_gpu())
+    kpar_warn("data is copied at every launch, since %s", refusal.untold);
+  refusal.untold = NULL;
+  return refusal.holds;
+}
+
+void kpar_find_span(struct kpar_object *object) {
+  if (!kpar_ordinary(object->kind)) return;
+  if (!kpar_length(object->span) && kpar_sections.list.count)
+    object->span = kpar_section_in(object->at);
+  if (!kpar_length(object->span)) return;
+  if (refusal.surprising) kpar_residence_explain();
+  /* A coroutine's stack is a block. Another allocator's blocks may be shared with a process. */
+  bool is_new = !object->padded && !kpar_mirror_at(object->at.start);
+  if (refusal.holds || !kpar_length(kpar_pages_within(object->span)) ||
+      kpar_holds(object->span, kpar_stack_floor) ||
+      (is_new && !object->constant && !kpar_is_private(object->span)))
+    object->span = (struct kpar_extent){0};
+}
+
+void kpar_residence_send(struct kpar_object object, bool writes, const char *text,
+                         enum kpar_copy_cause cause) {
+  kpar_find_span(&object);
+  struct kpar_mirror *mirror =
+      kpar_length(object.span) ? kpar_mirror_for(object.at, object.span, text) : NULL;
+  if (mirror) kpar_pages_send(mirror, &object, writes, text, cause);
+  if (mirror && writes) kpar_pages_hand_over(object.at);
+}
+
+void kpar_residence_enter(struct kpar_extent section, const void *scope) {
+  kpar_sections_note(section, scope);
+  has_sections |= scope != NULL;
 }

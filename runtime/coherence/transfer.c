@@ -2,7 +2,6 @@
 #include "coherence/transfer.h"
 
 #include "core/backend.h"
-#include "core/refusal.h"
 #include "support/bytes.h"
 
 #include <kpar.h>
@@ -130,14 +129,6 @@ void kpar_send_bytes(uintptr_t device, const void *host, size_t bytes) {
 void kpar_fetch_bytes(void *host, uintptr_t device, size_t bytes) {
   struct kpar_piece piece = {.device = device, .host = host, .bytes = bytes};
   move_run((struct run){&piece, &piece + 1}, false);
-}
-
-void *kpar_device_allocate(size_t bytes, const char *text) {
-  void *memory = kpar_backend->allocate(KPAR_DEVICE, bytes);
-  if (!memory)
-    kpar_decline(KPAR_GPU_UNFIT, "out of device memory: %zu bytes are needed for '%s'", bytes,
-                 text);
-  return memory;
 }
 
 size_t kpar_pack(struct kpar_packing *packing, struct kpar_extent extent, size_t *padding) {

@@ -35,9 +35,6 @@ void kpar_fetch(struct kpar_pieces *pieces);
 void kpar_send_bytes(uintptr_t device, const void *host, size_t bytes);
 void kpar_fetch_bytes(void *host, uintptr_t device, size_t bytes);
 
-/* When the device is full it declines in the name of `text`, and returns null. */
-void *kpar_device_allocate(size_t bytes, const char *text);
-
 /* Lays host extents out in one allocation. Each keeps its address modulo 256, and a margin, so that
  * a pointer just outside one is nearer to it than to any other. */
 struct kpar_packing {

@@ -1,6 +1,7 @@
-/* The one lock over resident data, device modules and the launch in progress. */
+/* The one lock over mirrors, device modules and the launch in progress. */
 #include "core/lock.h"
 
+#include "core/busy.h"
 #include "support/error.h"
 
 #include <pthread.h>
@@ -19,6 +20,7 @@ void kpar_memory_lock(struct kpar_task task) {
   if (held)
     kpar_fail("a kernel or a data directive cannot run while another is in progress on the same "
               "thread, as in a tool's callback for a transfer");
+  kpar_busy_begin();
   pthread_mutex_lock(&lock);
   held = true;
   current = task;
@@ -35,11 +37,10 @@ bool kpar_memory_lock_unless_held(const char *call) {
 void kpar_memory_unlock(void) {
   held = false;
   pthread_mutex_unlock(&lock);
+  kpar_busy_end();
 }
 
 bool kpar_memory_held(void) { return held; }
-
-void kpar_memory_share(bool shared) { held = shared; }
 
 const struct kpar_site *kpar_task_site(void) { return current.site; }
 

@@ -1,4 +1,4 @@
-/* The memory lock: one lock over resident data, device code and the launch in progress. The device
+/* The memory lock: one lock over mirrors, device code and the launch in progress. The device
  * runs one kernel at a time, so a finer one would gain little.
  *
  * The runtime takes it before the tools' lock, and before those of objects/ and gpu/. So tools hear
@@ -26,9 +26,6 @@ bool kpar_memory_lock_unless_held(const char *call);
 
 /* Whether this thread holds it: then this is a tool's callback, or an exit after an error. */
 bool kpar_memory_held(void);
-
-/* Round the share of a loop that a worker runs for the holder, so that it counts as holding it. */
-void kpar_memory_share(bool shared);
 
 /* Counts the times that it has been taken. */
 extern unsigned long kpar_memory_turn;

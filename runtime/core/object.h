@@ -7,7 +7,6 @@
 enum kpar_object_kind {
   KPAR_OBJECT_BLOCK,    /* from the heap */
   KPAR_OBJECT_VARIABLE, /* named by the translator */
-  KPAR_OBJECT_SECTION,  /* resident bytes of something whose extent is unknown */
   KPAR_OBJECT_GAP,      /* of the stack or a loaded file, between known objects; may hold many */
   KPAR_OBJECT_MAPPING,  /* such a gap elsewhere: parts of it may be unmapped at any moment */
   KPAR_OBJECT_DEVICE,   /* only a GPU reaches it */
@@ -17,6 +16,11 @@ enum kpar_object_kind {
 struct kpar_object {
   struct kpar_extent at;
   enum kpar_object_kind kind;
+  /* The whole pages in this may be guarded. It is empty, or the object with the padding or the slab
+   * that kpar has given it, or else what a data directive has named. */
+  struct kpar_extent span;
+  bool padded;   /* no memory but kpar's own adjoins it */
+  bool constant; /* nothing can write it */
 };
 
 /* Whether a GPU needs a copy of it. */

@@ -76,6 +76,8 @@ static bool is_on(const char *name) {
 
 bool kpar_setting_independent(void) { return is_on("KPAR_INDEPENDENT"); }
 
+bool kpar_setting_guard(void) { return !kpar_setting("KPAR_GUARD") || is_on("KPAR_GUARD"); }
+
 bool kpar_setting_check(void) { return is_on("KPAR_CHECK"); }
 
 static int first_number(const char *const *variables) {

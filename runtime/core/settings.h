@@ -21,6 +21,9 @@ long kpar_setting_number(const char *variable, long unset);
 bool kpar_setting_check(void);
 bool kpar_setting_independent(void);
 
+/* Whether KPAR_GUARD is anything but 0. */
+bool kpar_setting_guard(void);
+
 /* This process's rank among all, and on its node; -1 without an MPI launcher. */
 int kpar_mpi_rank(void);
 int kpar_mpi_local_rank(void);

@@ -21,8 +21,11 @@ extern _Atomic enum kpar_phase kpar_phase;
 /* KPAR_CHECK is set. */
 extern bool kpar_checking;
 
-/* Kernels and data directives use a memory of their own: a GPU's, or the shadows of KPAR_CHECK. */
+/* Data has a second copy: on a GPU, or under KPAR_CHECK in the host's own memory. */
 extern bool kpar_separate_memory;
+
+/* Pages may come to be guarded, so the wrappers of the C library have work to do. */
+extern atomic_bool kpar_wrapping;
 
 /* This is the child of a process that used a GPU, and it runs its kernels on the host. */
 extern bool kpar_gpu_left_behind;

@@ -30,7 +30,7 @@ static void copy_rows(void *to, size_t to_pitch, const void *from, size_t from_p
 static bool locate(uintptr_t address, struct kpar_object *object) {
   if (kpar_gpu_is_closed()) return false;
   KPAR_GPU_ENTER();
-  struct kpar_object found;
+  struct kpar_object found = {0};
   kpar_gpu_check(kpar_gpu.driver->locate(address, &found), "looking up a pointer");
   if (!kpar_length(found.at)) return false;
   *object = found;

@@ -2,7 +2,7 @@
  * anything. */
 #include "gpu/kernels.h"
 
-#include "coherence/transfer.h"
+#include "coherence/mirrors.h"
 #include "core/refusal.h"
 #include "gpu/pool.h"
 #include "gpu/programs.h"
@@ -49,7 +49,9 @@ static bool raise_limit(enum kpar_device_reserve reserve, size_t bytes, const ch
   kpar_gpu_wait();
   kpar_gpu_trim();
   char cause[256];
-  kpar_status status = driver->set_limit(reserve, bytes);
+  kpar_status status;
+  do status = driver->set_limit(reserve, bytes);
+  while (status == driver->out_of_memory && (kpar_gpu_trim() || kpar_mirrors_evict()));
   return !status || kpar_decline(KPAR_GPU_UNFIT, "the GPU cannot reserve %s: %s", purpose,
                                  driver->explain(status, cause, sizeof cause));
 }
@@ -155,7 +157,7 @@ static bool call_driver(struct kpar_gpu_entry *entry, const struct kpar_plan *pl
   do
     status = driver->launch(entry->function, plan->blocks, plan->threads, plan->shared_bytes,
                             parameters);
-  while (status == driver->out_of_memory && kpar_gpu_trim());
+  while (status == driver->out_of_memory && (kpar_gpu_trim() || kpar_mirrors_evict()));
   if (status == driver->out_of_memory)
     return kpar_decline(KPAR_GPU_UNFIT, "out of device memory for its threads' local variables");
   kpar_gpu_check(status, "the launch");

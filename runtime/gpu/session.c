@@ -5,7 +5,7 @@
  * It may also reset the device, which destroys all that kpar had there. */
 #include "gpu/session.h"
 
-#include "coherence/relocation.h"
+#include "coherence/residence.h"
 #include "core/lock.h"
 #include "core/settings.h"
 #include "objects/modules.h"
@@ -86,6 +86,7 @@ bool kpar_gpu_open(const struct kpar_device *driver, char *why, size_t size) {
   pthread_sigmask(SIG_SETMASK, &mask, NULL);
   if (!count) return false;
   kpar_gpu.ordinal = choose_ordinal(count);
+  kpar_busy_begin();
   void *outer_context = driver->foreign_context();
   kpar_status status = open_device();
   kpar_gpu_leave(&outer_context);
@@ -106,7 +107,7 @@ void kpar_gpu_notice_reset(void) {
     has_context = false;
     kpar_gpu.resets++;
     kpar_gpu.in_use = false;
-    kpar_relocation_after_reset();
+    kpar_residence_after_reset();
   }
   if (locked) kpar_memory_unlock();
 }
@@ -133,5 +134,6 @@ void *kpar_gpu_enter(void) {
   kpar_gpu_finished = 0;
   kpar_gpu_yield_to_fault();
   if (why) kpar_task_fail("the GPU cannot be used %s", why);
+  kpar_busy_begin();
   return kpar_gpu.driver->is_current() ? NULL : enter_slowly();
 }

@@ -2,6 +2,7 @@
 #ifndef KPAR_GPU_SESSION_H
 #define KPAR_GPU_SESSION_H
 
+#include "core/busy.h"
 #include "core/device.h"
 
 #include <stdatomic.h>
@@ -48,6 +49,7 @@ kpar_gpu_context kpar_gpu_enter(void);
 
 static inline void kpar_gpu_leave(const kpar_gpu_context *outer_context) {
   if (*outer_context) kpar_gpu.driver->select(*outer_context);
+  kpar_busy_end();
 }
 
 /* Of the device's heap, for the variable-size arrays of called functions. */

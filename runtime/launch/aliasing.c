@@ -40,7 +40,7 @@ bool kpar_roots_are_distinct(struct kpar_launch_context *context) {
   KPAR_EACH (access, context->accesses)
     if (access->flags)
       KPAR_APPEND(context->footprints) = (struct kpar_footprint){
-          {access->at.start + access->shift, access->at.end + access->shift},
+          {access->object.at.start + access->shift, access->object.at.end + access->shift},
           access->flags,
           access->root};
   return context->footprints.count <= FEW ? distinct_in_pairs(context) : distinct_by_sweep(context);

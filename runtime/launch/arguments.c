@@ -1,5 +1,4 @@
 /* Lists the roots of a launch, and reads the values that the kernel is to be given. */
-#include "coherence/residence.h"
 #include "core/lock.h"
 #include "launch/steps.h"
 #include "objects/mappings.h"
@@ -11,6 +10,17 @@
 
 enum { VALUE_ALIGNMENT = 16 };
 
+/* An attached pointer is known without a fetch. */
+void kpar_read_current(void *to, struct kpar_extent from) {
+  uintptr_t pointer;
+  if (kpar_length(from) == sizeof pointer && kpar_attached_pointer(from.start, &pointer)) {
+    memcpy(to, &pointer, sizeof pointer);
+    return;
+  }
+  kpar_pages_open(from, KPAR_TO_READ);
+  kpar_raw_copy(to, kpar_pointer(from.start), kpar_length(from));
+}
+
 /* A path may start from any garbage. */
 static bool read_path(const struct kpar_launch_context *context, void *value, uintptr_t address,
                       size_t bytes, const char *text) {
@@ -18,12 +28,12 @@ static bool read_path(const struct kpar_launch_context *context, void *value, ui
   uintptr_t last = address + bytes - 1;
   if (!kpar_stack_at(address, &object.at) && !kpar_object_at(address, &object)) return false;
   if (!kpar_holds(object.at, last) && !kpar_object_at(last, &object)) return false;
-  if (context->purpose != KPAR_TO_VET)
-    kpar_read_current(value, (struct kpar_extent){address, last + 1}, object.kind, text);
-  else if (object.kind == KPAR_OBJECT_DEVICE)
+  if (object.kind != KPAR_OBJECT_DEVICE)
+    kpar_read_current(value, (struct kpar_extent){address, last + 1});
+  else if (context->purpose == KPAR_TO_VET)
     kpar_task_fail("it runs on the host, but '%s' is in GPU memory", text);
   else
-    kpar_raw_copy(value, kpar_pointer(address), bytes);
+    kpar_fetch_bytes(value, address, bytes);
   return true;
 }
 
@@ -96,6 +106,7 @@ void kpar_read_arguments(struct kpar_launch_context *context) {
       add_root(context, &global->argument, global->operand, siblings);
     }
   }
+  kpar_find_ranges(context);
 }
 
 void kpar_check_paths(const struct kpar_launch_context *context) {

@@ -4,6 +4,7 @@
 #define KPAR_LAUNCH_CONTEXT_H
 
 #include "coherence/attachments.h"
+#include "coherence/pages.h"
 #include "coherence/transfer.h"
 #include "gpu/kernels.h"
 #include "launch/layout.h"
@@ -23,14 +24,14 @@ struct kpar_root {
 
 /* Memory that one pointer reaches. */
 struct kpar_access {
-  struct kpar_extent at;
-  enum kpar_object_kind kind;
+  struct kpar_object object; /* or the part of it that is used */
   uintptr_t pointer;
   const struct kpar_layout *layout; /* null if its pointers need no look */
   unsigned flags;                   /* 0: it only has to lie with its neighbours */
   unsigned root;
   unsigned group;  /* its position in `groups`, plus one; or 0 */
   bool doubtful;   /* the pointer may be garbage */
+  bool restless;   /* see kpar_is_restless */
   uintptr_t shift; /* device address less host address, once it is placed */
 };
 
@@ -38,10 +39,23 @@ struct kpar_access {
 struct kpar_cache_key {
   uintptr_t pointer;
   const struct kpar_shape *shape;
-  size_t bytes; /* 0 for a pointer; for a named object, 1 more than its operand has */
+  size_t bytes;   /* 0 for a pointer; for a named object, 1 more than its operand has */
+  long low, high; /* the shape's range, if the walk goes by it */
 };
 
-/* All that lies beyond one pointer into memory that is on the device already. */
+/* Accesses of one kind to neighbouring pages of one mirror. */
+struct kpar_need {
+  struct kpar_object part;
+  unsigned flags;
+  const char *text;
+  unsigned long generation; /* of the mirror, in the launch cache */
+};
+
+struct kpar_needs {
+  KPAR_LIST(struct kpar_need) list;
+};
+
+/* All that lies beyond one pointer into memory that can stay on the device. */
 struct kpar_group {
   struct kpar_cache_key key;
   size_t first, end; /* its accesses */
@@ -63,7 +77,8 @@ struct kpar_frontier {
 /* Accesses that overlap, and so must be contiguous on the device. */
 struct kpar_cluster {
   struct kpar_extent at;
-  size_t first, end; /* its accesses, in `by_address` */
+  struct kpar_extent span; /* holds theirs */
+  size_t first, end;       /* its accesses, in `by_address` */
   unsigned flags;
   enum { KPAR_UNPLACED, KPAR_MIRRORED, KPAR_READ_ONLY, KPAR_TEMPORARY } home;
   uintptr_t shift;
@@ -88,7 +103,7 @@ struct kpar_copy {
 
 enum kpar_purpose {
   KPAR_TO_SEND,    /* for the GPU */
-  KPAR_TO_INSPECT, /* what a device kernel would reach, through the device's copy of pointers */
+  KPAR_TO_INSPECT, /* what a device kernel would reach */
   KPAR_TO_VET      /* what a host kernel is seen to reach */
 };
 
@@ -103,9 +118,15 @@ struct kpar_launch_context {
   bool has_paths;
   KPAR_LIST(void *) zeros; /* blocks that stand in for targets that do not exist */
 
+  /* ranges.c */
+  const long *ranges; /* two offsets for each: the first byte, and past the last; or two zeros */
+
+  /* cache.c */
+  KPAR_LIST(struct kpar_cache_entry *) hits;
+
   /* walk.c */
   KPAR_LIST(struct kpar_access) accesses;
-  struct kpar_slots value_slots, sent_slots, resident_slots;
+  struct kpar_slots value_slots, slots;
   KPAR_LIST(struct kpar_group) groups;
   KPAR_LIST(struct kpar_footprint) footprints;
   struct kpar_findings {
@@ -113,6 +134,7 @@ struct kpar_launch_context {
     bool unsuited; /* the walk has declined the launch */
     bool stores;   /* the kernel may store a pointer in some slot */
     bool opaque;   /* it may reach memory that is not listed */
+    bool awkward;  /* it has a pointer that cannot be translated in a mirror */
     bool shares;   /* it uses memory that the host may touch as soon as the launch returns */
   } found;
   KPAR_LIST(size_t) pending; /* accesses whose pointers are still to be followed */
@@ -124,9 +146,14 @@ struct kpar_launch_context {
   KPAR_LIST(struct kpar_ranked) by_address; /* the accesses of ordinary memory */
   KPAR_LIST(struct kpar_cluster) clusters;  /* by address */
   KPAR_LIST(struct kpar_ranked) ranking;    /* of the clusters */
+  struct kpar_needs needs;
   size_t largest_element;
   void *temporary; /* the one allocation for all clusters that go no further than this launch */
   size_t temporary_bytes;
+
+  /* pointers.c: the slots in what is copied, and in guarded pages */
+  struct kpar_slots sent_slots, resident_slots;
+  bool independent; /* each group would want the same attachments on its own */
 
   /* copies.c */
   KPAR_LIST(struct kpar_copy) copies; /* by host address */

@@ -1,9 +1,8 @@
-/* Sends what a launch reaches and is not resident, and brings back the bytes that it changed.
+/* Sends what a launch reaches and cannot guard, and brings back the bytes that it changed.
  *
  * Other threads, or MPI, may write to the rest of a block meanwhile, so copying it back whole would
  * undo their work. An image of what was sent stays on the host, and only bytes that differ from it
  * are stored. Pointers are translated in the image, never in the program's own memory. */
-#include "coherence/mirrors.h"
 #include "coherence/read_only.h"
 #include "core/refusal.h"
 #include "launch/steps.h"
@@ -39,10 +38,11 @@ static void add_copy(struct kpar_launch_context *context, const struct kpar_clus
 
 static void add_stretch(struct kpar_launch_context *context, const struct kpar_cluster *cluster,
                         const struct stretch *stretch) {
-  struct kpar_extent rest = stretch->at, absent;
-  while (kpar_length(absent = cluster->home == KPAR_MIRRORED ? kpar_first_absent(rest) : rest)) {
-    add_copy(context, cluster, stretch, absent);
-    rest.start = absent.end;
+  if (cluster->home == KPAR_MIRRORED) {
+    const struct kpar_mirror *mirror = kpar_mirror_at(cluster->at.start);
+    KPAR_EACH_RUN (run, mirror, stretch->at, KPAR_ON_HOST) add_copy(context, cluster, stretch, run);
+  } else if (kpar_length(stretch->at)) {
+    add_copy(context, cluster, stretch, stretch->at);
   }
 }
 
@@ -51,15 +51,14 @@ static void add_cluster(struct kpar_launch_context *context, const struct kpar_c
   for (size_t rank = cluster->first; rank < cluster->end; rank++) {
     const struct kpar_access *access = kpar_access_by_address(context, rank);
     if (!access->flags) continue;
-    if (cluster->home == KPAR_MIRRORED)
-      kpar_residents_use(access->at, access->flags & KPAR_WRITTEN);
-    if (!stretch.flags || access->at.start > stretch.at.end) {
+    if (!stretch.flags || access->object.at.start > stretch.at.end) {
       add_stretch(context, cluster, &stretch);
-      stretch = (struct stretch){.at = access->at, .text = kpar_access_text(context, access)};
+      stretch =
+          (struct stretch){.at = access->object.at, .text = kpar_access_text(context, access)};
     }
-    stretch.at = kpar_hull(stretch.at, access->at);
+    stretch.at = kpar_hull(stretch.at, access->object.at);
     stretch.flags |= access->flags;
-    stretch.fragile |= access->kind == KPAR_OBJECT_MAPPING;
+    stretch.fragile |= access->object.kind == KPAR_OBJECT_MAPPING;
   }
   add_stretch(context, cluster, &stretch);
 }
@@ -102,9 +101,7 @@ static bool reserve_images(struct kpar_launch_context *context, size_t bytes) {
     memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED)
     return kpar_decline(KPAR_GPU_UNFIT,
-                        "out of host memory: %zu bytes are needed to tell what it changes; make "
-                        "its arrays resident",
-                        bytes);
+                        "out of host memory: %zu bytes are needed to tell what it changes", bytes);
   if (unit == HUGE_PAGE) madvise(memory, bytes, MADV_HUGEPAGE);
   context->images = memory;
   context->image_bytes = bytes;

@@ -1,11 +1,13 @@
 /* One launch, from top to bottom. docs/runtime-design.md tells the same story in words.
  *
  * Any step may decline, up to the moment that the kernel is queued. Generated code then runs the
- * loop itself, on the device's copy of whatever is resident. */
+ * loop itself, and its faults bring the data back. */
 #include "launch/launch.h"
 
+#include "coherence/exports.h"
+#include "coherence/faults.h"
 #include "coherence/mirrors.h"
-#include "coherence/relocation.h"
+#include "coherence/residence.h"
 #include "core/lock.h"
 #include "core/refusal.h"
 #include "core/state.h"
@@ -17,7 +19,6 @@
 /* Finds what the kernel reaches, and moves nothing. */
 static void survey(struct kpar_launch_context *context, enum kpar_purpose purpose) {
   context->purpose = purpose;
-  kpar_relocation_settle();
   kpar_heap_hold();
   kpar_read_arguments(context);
   kpar_walk(context, false);
@@ -48,33 +49,34 @@ static bool all_cached(const struct kpar_launch_context *context) {
   return !context->accesses.count && !context->found.opaque;
 }
 
-/* Widening a mirror moves it, so that too makes the cache's answers stale. */
+/* The hits are stale if a mirror has made way for a larger one, or if the launch does without. */
 static bool find_data(struct kpar_launch_context *context) {
-  unsigned long epoch = kpar_residence_epoch;
+  unsigned long ended = kpar_mirrors_ended;
   kpar_walk(context, !context->kernel->skips_cache);
   if (context->found.unsuited) return false;
   if (all_cached(context)) return true;
-  if (!kpar_find_clusters(context)) return false;
-  if (!context->found.cached || (epoch == kpar_residence_epoch && kpar_cache_hits_hold(context)))
+  if (context->found.opaque) kpar_check_stored_pointers(context);
+  bool mirrored = kpar_find_clusters(context);
+  if (!context->found.cached ||
+      (mirrored && ended == kpar_mirrors_ended && kpar_cache_hits_hold(context)))
     return true;
   kpar_walk(context, false);
-  return kpar_find_clusters(context);
+  if (context->found.opaque) kpar_check_stored_pointers(context);
+  kpar_find_clusters(context);
+  return true;
 }
 
 static bool place_and_copy(struct kpar_launch_context *context) {
-  if (context->found.opaque) kpar_check_stored_pointers(context);
   if (!kpar_place_clusters(context)) return false;
-  bool independent = kpar_translate_pointers(context);
-  if (!kpar_copy_in(context)) return false;
-  kpar_cache_store(context, independent);
-  return true;
+  kpar_translate_pointers(context);
+  return kpar_copy_in(context);
 }
 
 /* Puts all that the kernel reaches on the device, and the device's pointers in its arguments. */
 static bool send_data(struct kpar_launch_context *context) {
   context->purpose = KPAR_TO_SEND;
   kpar_launch_count++;
-  if (kpar_mirrors_lost) kpar_relocation_settle();
+  kpar_exports_settle();
   kpar_heap_hold();
   kpar_read_arguments(context);
   if (context->has_paths) kpar_check_paths(context);
@@ -105,9 +107,12 @@ static bool queue_kernel(struct kpar_launch_context *context, struct kpar_gpu_ke
  * on after its launch has returned. */
 static void fetch_results(struct kpar_launch_context *context) {
   unsigned flags = context->kernel->flags;
+  if (context->found.stores) kpar_collect_pointers(context);
+  kpar_cache_hand_over(context);
+  kpar_hand_over(&context->needs);
+  if (!all_cached(context)) kpar_cache_store(context);
   bool has_results = context->parameters.has_results,
        waited = !all_cached(context) && kpar_copy_out(context);
-  if (context->found.stores) kpar_collect_pointers(context);
   if (!waited && (kpar_checking || context->found.shares || flags & (KPAR_PRINTS | KPAR_STOPS)))
     kpar_gpu_wait();
   else if (!waited && has_results)
@@ -116,6 +121,7 @@ static void fetch_results(struct kpar_launch_context *context) {
     kpar_task_fail("it printed more than fits the GPU's output buffer, and the rest is lost; raise "
                    "KPAR_PRINT_MIB");
   if (has_results) kpar_store_results(context);
+  kpar_exports_settle();
 }
 
 static bool run_on_gpu(struct kpar_launch_context *context) {
@@ -127,7 +133,7 @@ static bool run_on_gpu(struct kpar_launch_context *context) {
   return queued && is_independent(context->launch);
 }
 
-static struct kpar_loan *fall_back(struct kpar_launch_context *context) {
+static void fall_back(struct kpar_launch_context *context) {
   survey(context, KPAR_TO_INSPECT);
   const char *argument = kpar_gpu_only_argument(context);
   if (argument)
@@ -136,15 +142,14 @@ static struct kpar_loan *fall_back(struct kpar_launch_context *context) {
   kpar_refusal_report("it runs on the host");
   kpar_gpu_wait();
   context->launch->on_host = 1;
-  return kpar_loan_begin(context);
 }
 
 /* A kernel that was never meant for the GPU, while kernels have a memory of their own. */
-static struct kpar_swap *prepare_host(struct kpar_launch_context *context) {
+static struct kpar_needs *prepare_host(struct kpar_launch_context *context) {
   bool by_choice = context->launch->kernel->flags & KPAR_KERNEL_ON_HOST;
   survey(context, KPAR_TO_VET);
   if (kpar_on_gpu() || kpar_gpu_left_behind) kpar_vet_host_kernel(context);
-  return kpar_on_gpu() || by_choice ? NULL : kpar_shadows_swap(context);
+  return kpar_on_gpu() || by_choice ? NULL : kpar_note_needs(context);
 }
 
 void kpar_launch_submit(struct kpar_launch *launch, struct kpar_host_run *run) {
@@ -153,20 +158,18 @@ void kpar_launch_submit(struct kpar_launch *launch, struct kpar_host_run *run) {
   kpar_memory_lock((struct kpar_task){.launch = launch});
   context->launch = launch;
   context->kernel = kpar_kernel_state(launch->kernel);
+  kpar_residence_decide();
   if (launch->on_host)
-    run->swap = prepare_host(context);
+    run->needs = prepare_host(context);
   else if (!suits_gpu(context) || !run_on_gpu(context))
-    run->loan = fall_back(context);
-  if (!run->loan) kpar_memory_unlock();
+    fall_back(context);
+  kpar_memory_unlock();
 }
 
 void kpar_launch_finish(struct kpar_launch *launch, struct kpar_host_run *run) {
-  if (run->swap) {
-    kpar_memory_lock((struct kpar_task){.launch = launch});
-    kpar_shadows_restore(run->swap);
-    kpar_memory_unlock();
-  } else if (run->loan) {
-    kpar_loan_end(run->loan);
-    kpar_memory_unlock();
-  }
+  if (!run->needs) return;
+  kpar_memory_lock((struct kpar_task){.launch = launch});
+  kpar_launch_count++;
+  kpar_pretend_launch(run->needs);
+  kpar_memory_unlock();
 }

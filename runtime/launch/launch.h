@@ -4,10 +4,9 @@
 
 #include <kpar/launch.h>
 
-/* What must be undone after a loop has run on the host. Zeroed, there is nothing. */
+/* What is left to do after a loop has run on the host. Zeroed, there is nothing. */
 struct kpar_host_run {
-  struct kpar_swap *swap;
-  struct kpar_loan *loan; /* if there is one, the memory lock stays held */
+  struct kpar_needs *needs;
 };
 
 /* Runs the kernel on the GPU; or else sets launch->on_host, and prepares the host's memory. */

@@ -47,7 +47,10 @@ void kpar_list_parameters(struct kpar_launch_context *context, struct kpar_grid 
 }
 
 void kpar_store_results(const struct kpar_launch_context *context) {
-  KPAR_EACH (root, context->roots)
-    if (root->out && !root->in)
-      kpar_raw_copy((void *)root->operand.address, root->out, root->bytes);
+  KPAR_EACH (root, context->roots) {
+    if (!root->out || root->in) continue;
+    uintptr_t start = (uintptr_t)root->operand.address;
+    kpar_pages_open((struct kpar_extent){start, start + root->bytes}, KPAR_TO_WRITE);
+    kpar_raw_copy(kpar_pointer(start), root->out, root->bytes);
+  }
 }

@@ -1,29 +1,35 @@
 /* Translates the pointers that a kernel follows, wherever they lie: in its arguments, in what is
- * sent with it, or in resident memory. */
-#include "coherence/mirrors.h"
+ * sent with it, or in guarded pages. */
+#include "coherence/exports.h"
+#include "coherence/names.h"
 #include "core/lock.h"
 #include "launch/steps.h"
 
 #include <string.h>
 
-/* Pointers in memory that is used where it is are not translated back. */
+/* Pointers in memory that is used where it is are not translated back, so what they lead to
+ * must stay on the device. */
 static void refuse_escapes(const struct kpar_launch_context *context,
                            const struct kpar_access *holder, const struct kpar_shape *target) {
   KPAR_EACH (access, context->accesses) {
-    if (!access->layout || access->layout->shape != target || !kpar_ordinary(access->kind))
+    if (!access->layout || access->layout->shape != target || !kpar_ordinary(access->object.kind))
       continue;
-    if (holder->kind == KPAR_OBJECT_SHARED || !kpar_partly_resident(access->at))
+    bool can_stay = kpar_length(access->object.span) || kpar_length(kpar_named_at(access->pointer));
+    struct kpar_object object = access->object;
+    if (!kpar_length(object.span)) object.at = kpar_named_at(access->pointer);
+    if (holder->object.kind == KPAR_OBJECT_SHARED || !can_stay ||
+        !kpar_export(object, kpar_access_text(context, access)))
       kpar_task_fail("it may store in '%s', which is %s memory, a pointer to the GPU's copy of "
                      "'%s'; store an index instead, or allocate both alike",
                      kpar_access_text(context, holder),
-                     holder->kind == KPAR_OBJECT_SHARED ? "pinned or managed" : "device",
+                     holder->object.kind == KPAR_OBJECT_SHARED ? "pinned or managed" : "device",
                      kpar_access_text(context, access));
   }
 }
 
 void kpar_check_stored_pointers(const struct kpar_launch_context *context) {
   KPAR_EACH (access, context->accesses) {
-    if (kpar_ordinary(access->kind) || !access->layout) continue;
+    if (kpar_ordinary(access->object.kind) || !access->layout) continue;
     KPAR_EACH (field, access->layout->fields)
       if (field->target && field->flags & KPAR_WRITTEN)
         refuse_escapes(context, access, field->target);
@@ -60,7 +66,7 @@ static void translate_and_merge(const struct kpar_launch_context *context,
 static bool settle_plain_uses(struct kpar_launch_context *context,
                               const struct kpar_access *access) {
   bool independent = true;
-  KPAR_EACH_ATTACHMENT(attachment, access->at) {
+  KPAR_EACH_ATTACHMENT (attachment, access->object.at) {
     unsigned use = kpar_layout_plain_use(access->layout, access->pointer, attachment->address);
     if (!use) continue;
     if (!attachment->followed) {
@@ -82,15 +88,32 @@ void kpar_translate_values(struct kpar_launch_context *context) {
   }
 }
 
-bool kpar_translate_pointers(struct kpar_launch_context *context) {
-  translate_and_merge(context, &context->sent_slots);
-  translate_and_merge(context, &context->resident_slots);
+static void sort_out_slots(struct kpar_launch_context *context) {
+  context->sent_slots.list.count = context->resident_slots.list.count = 0;
+  const struct kpar_cluster *cluster = context->clusters.items;
+  KPAR_EACH (slot, context->slots.list) {
+    while (cluster->at.end <= slot->address) cluster++;
+    bool resident =
+        cluster->home == KPAR_MIRRORED &&
+        !kpar_any_page((struct kpar_extent){slot->address, slot->address + 1}, KPAR_ON_HOST);
+    struct kpar_slots *slots = resident ? &context->resident_slots : &context->sent_slots;
+    KPAR_APPEND(slots->list) = *slot;
+  }
+}
+
+void kpar_translate_pointers(struct kpar_launch_context *context) {
+  translate_and_merge(context, &context->slots);
+  sort_out_slots(context);
   kpar_attach(&context->resident_slots);
-  bool independent = true;
-  KPAR_EACH (access, context->accesses)
-    if (access->layout && access->flags) independent &= settle_plain_uses(context, access);
+  context->independent = true;
+  KPAR_EACH (cluster, context->clusters)
+    for (size_t rank = cluster->first; cluster->home == KPAR_MIRRORED && rank < cluster->end;
+         rank++) {
+      const struct kpar_access *access = kpar_access_by_address(context, rank);
+      if (access->layout && access->flags)
+        context->independent &= settle_plain_uses(context, access);
+    }
   kpar_attachments_flush();
-  return independent;
 }
 
 static uintptr_t to_host(void *context, uintptr_t device) {

@@ -8,8 +8,21 @@
 /* arguments.c: lists the roots, and reads their values. */
 void kpar_read_arguments(struct kpar_launch_context *context);
 
+/* Reads ordinary memory as a kernel would see it. */
+void kpar_read_current(void *to, struct kpar_extent from);
+
 /* An error if the kernel would change what a path has read. */
 void kpar_check_paths(const struct kpar_launch_context *context);
+
+/* ranges.c: works out how far from its pointers the launch may touch memory. */
+void kpar_find_ranges(struct kpar_launch_context *context);
+
+/* The two offsets for a pointer to that shape; null if they are unknown. */
+static inline const long *kpar_range_of(const struct kpar_launch_context *context,
+                                        const struct kpar_shape *shape) {
+  const long *range = shape->range ? context->ranges + 2 * (size_t)(shape->range - 1) : NULL;
+  return range && range[0] < range[1] ? range : NULL;
+}
 
 /* suitability.c: whether the GPU's arithmetic is what the program has asked for. */
 bool kpar_computes_alike(const struct kpar_kernel_state *kernel);
@@ -30,16 +43,30 @@ bool kpar_cache_find(struct kpar_launch_context *context, struct kpar_cache_key 
 /* Whether the hits of this walk hold, given what else it found. */
 bool kpar_cache_hits_hold(const struct kpar_launch_context *context);
 
-/* After placement. `independent` is what kpar_translate_pointers returned. */
-void kpar_cache_store(struct kpar_launch_context *context, bool independent);
+/* Once the kernel is queued: hands over the pages that it writes through the hits, and then stores
+ * the groups. */
+void kpar_cache_hand_over(const struct kpar_launch_context *context);
+void kpar_cache_store(struct kpar_launch_context *context);
 
-/* Whether the access needs no transfer, now or later, until the cache is emptied. */
-bool kpar_stays_on_device(const struct kpar_access *access);
+/* Before shapes are unloaded. */
+void kpar_cache_forget(void);
 
-/* placement.c: finds the clusters, and widens mirrors to hold those that are partly resident. */
+/* Whether it is small, and the host keeps changing it, so that a copy is cheaper than a guard. */
+bool kpar_is_restless(struct kpar_extent at, unsigned flags);
+
+/* Whether the memory can be left on the device for later launches. */
+bool kpar_can_stay(const struct kpar_access *access);
+
+/* placement.c: finds the clusters, and their mirrors. If it cannot, it brings all of them to the
+ * host, to be copied, and returns false. That does not decline the launch. */
 bool kpar_find_clusters(struct kpar_launch_context *context);
 
-/* Gives every access its shift. */
+/* Accesses in order of address make few needs. Their mirrors must exist. */
+void kpar_add_need(struct kpar_needs *needs, const struct kpar_access *access, const char *text);
+void kpar_meet_need(const struct kpar_need *need);
+void kpar_hand_over(const struct kpar_needs *needs);
+
+/* Gives every access its shift, and sends the pages that can be guarded. */
 bool kpar_place_clusters(struct kpar_launch_context *context);
 
 /* The host's pointer for one that the kernel has stored. */
@@ -53,14 +80,13 @@ void kpar_check_stored_pointers(const struct kpar_launch_context *context);
 /* Puts the device's pointers among the values of the roots. */
 void kpar_translate_values(struct kpar_launch_context *context);
 
-/* Gives every other slot the device's pointer. Returns whether each group would want the same
- * attachments on its own. */
-bool kpar_translate_pointers(struct kpar_launch_context *context);
+/* Gives every other slot the device's pointer. */
+void kpar_translate_pointers(struct kpar_launch_context *context);
 
 /* Learns what the kernel has stored in resident slots. Waits for it. */
 void kpar_collect_pointers(struct kpar_launch_context *context);
 
-/* copies.c: moves what is not resident. */
+/* copies.c: moves what is not guarded. */
 bool kpar_copy_in(struct kpar_launch_context *context);
 bool kpar_copy_out(struct kpar_launch_context *context); /* returns whether it waited */
 
@@ -77,17 +103,12 @@ void kpar_store_results(const struct kpar_launch_context *context);
 bool kpar_run_watched(struct kpar_launch_context *context, struct kpar_gpu_kernel *code,
                       struct kpar_gpu_entry *plain, struct kpar_plan *plan);
 
-/* loans.c: lends resident data to a kernel that runs on the host in the GPU's place. Null if it
- * reaches none. */
-struct kpar_loan *kpar_loan_begin(const struct kpar_launch_context *context);
-void kpar_loan_end(struct kpar_loan *loan);
-
 /* host_kernels.c: beside a GPU, an error if a host kernel is handed memory that it cannot use. */
 void kpar_vet_host_kernel(const struct kpar_launch_context *context);
 
-/* Under KPAR_CHECK on the host, and in the child of a fork: swaps resident data with its shadow, so
- * that the kernel works on the "device" copy, and back. */
-struct kpar_swap *kpar_shadows_swap(const struct kpar_launch_context *context);
-void kpar_shadows_restore(struct kpar_swap *swap);
+/* Under KPAR_CHECK on the host: once the loop has run, its data is guarded as if a GPU had run it.
+ */
+struct kpar_needs *kpar_note_needs(const struct kpar_launch_context *context);
+void kpar_pretend_launch(struct kpar_needs *needs);
 
 #endif

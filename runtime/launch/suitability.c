@@ -8,7 +8,7 @@
 
 const char *kpar_gpu_only_argument(const struct kpar_launch_context *context) {
   KPAR_EACH (access, context->accesses)
-    if (access->flags && access->kind == KPAR_OBJECT_DEVICE)
+    if (access->flags && access->object.kind == KPAR_OBJECT_DEVICE)
       return kpar_access_text(context, access);
   return NULL;
 }
@@ -30,9 +30,12 @@ static bool may_make_gpu_pointers(const struct kpar_launch_context *context) {
     if (root->argument->passed &&
         holds_gpu_address((uintptr_t)kpar_root_value(context, root), root->bytes))
       return true;
-  KPAR_EACH (access, context->accesses)
-    if (access->flags & KPAR_READ && holds_gpu_address(access->at.start, kpar_length(access->at)))
-      return true;
+  KPAR_EACH (access, context->accesses) {
+    struct kpar_extent at = access->object.at;
+    if (!(access->flags & KPAR_READ)) continue;
+    kpar_pages_open(at, KPAR_TO_READ);
+    if (holds_gpu_address(at.start, kpar_length(at))) return true;
+  }
   return false;
 }
 

@@ -5,13 +5,15 @@
  * pointers lie; those are slots, and are followed in turn. Nothing tells how long a table on the
  * stack is, so the words past its likely end are followed too, but as doubtful ones.
  *
- * Where a pointer enters memory that is on the device already, all that lies beyond is walked as
+ * Where a pointer enters memory that can stay on the device, all that lies beyond is walked as
  * one group, apart from the rest, so that the cache can stand for it at later launches. */
-#include "coherence/mirrors.h"
+#include "coherence/residence.h"
 #include "core/refusal.h"
 #include "launch/steps.h"
 #include "objects/heap.h"
 #include "objects/mappings.h"
+#include "objects/objects.h"
+#include "objects/sections.h"
 #include "support/bytes.h"
 
 #include <stdlib.h>
@@ -63,14 +65,15 @@ static uintptr_t phase_of(const struct kpar_access *access) {
 }
 
 static bool alike(const struct kpar_access *a, const struct kpar_access *b) {
-  return a->at.start == b->at.start && a->at.end == b->at.end && a->layout == b->layout &&
-         phase_of(a) == phase_of(b) && a->root == b->root && a->group == b->group &&
-         a->doubtful == b->doubtful;
+  return a->object.at.start == b->object.at.start && a->object.at.end == b->object.at.end &&
+         a->layout == b->layout && phase_of(a) == phase_of(b) && a->root == b->root &&
+         a->group == b->group && a->doubtful == b->doubtful;
 }
 
 static struct kpar_seen *find_seen(const struct walk *walk, const struct kpar_access *access) {
   const struct kpar_launch_context *context = walk->context;
-  size_t hash = kpar_mix(access->at.start + kpar_mix((uintptr_t)access->layout + phase_of(access)));
+  size_t hash =
+      kpar_mix(access->object.at.start + kpar_mix((uintptr_t)access->layout + phase_of(access)));
   for (;; hash++) {
     struct kpar_seen *seen = &context->seen[hash & (context->seen_slots - 1)];
     if (seen->walk != context->walks || alike(access_at(walk, seen->access), access)) return seen;
@@ -92,7 +95,7 @@ static size_t append(const struct walk *walk, struct kpar_access access) {
   struct kpar_launch_context *context = walk->context;
   access.root = walk->root;
   access.group = walk->group;
-  context->found.shares |= access.kind == KPAR_OBJECT_SHARED && access.flags;
+  context->found.shares |= access.object.kind == KPAR_OBJECT_SHARED && access.flags;
   KPAR_APPEND(context->accesses) = access;
   return context->accesses.count - 1;
 }
@@ -106,7 +109,7 @@ static size_t append_once(struct walk *walk, struct kpar_access access) {
   if (seen->walk == context->walks) return seen->access;
   *seen = (struct kpar_seen){context->walks, append(walk, access)};
   walk->seen_count++;
-  if (access.layout->pointers && kpar_ordinary(access.kind))
+  if (access.layout->pointers && kpar_ordinary(access.object.kind))
     KPAR_APPEND(context->pending) = seen->access;
   else if (access.layout->pointers)
     context->found.opaque = true;
@@ -140,11 +143,11 @@ static inline bool recall(struct walk *walk, struct kpar_cache_key key, bool dou
 /* Several objects must keep their distances, so one more access spans them all. */
 static size_t append_all(struct walk *walk, const struct kpar_access *accesses, unsigned count) {
   if (count == 1) return append_once(walk, *accesses);
-  struct kpar_access hull = {
-      .at = accesses->at, .kind = accesses->kind, .pointer = accesses->pointer};
+  struct kpar_access hull = {.object = {.at = accesses->object.at, .kind = accesses->object.kind},
+                             .pointer = accesses->pointer};
   for (unsigned i = 0; i < count; i++) {
     append_once(walk, accesses[i]);
-    hull.at = kpar_hull(hull.at, accesses[i].at);
+    hull.object.at = kpar_hull(hull.object.at, accesses[i].object.at);
   }
   return append(walk, hull);
 }
@@ -172,15 +175,19 @@ static struct destination reach(struct walk *walk, struct kpar_cache_key key,
   struct kpar_access accesses[KPAR_MAX_NEAR];
   bool grouped = may_start_group(walk, doubtful);
   for (unsigned i = 0; i < count; i++) {
-    struct kpar_extent used = {key.pointer,
-                               kpar_min(objects[i].at.end, key.pointer + layout->used_bytes)};
-    accesses[i] = (struct kpar_access){.at = layout->open ? objects[i].at : used,
-                                       .kind = objects[i].kind,
-                                       .pointer = key.pointer,
-                                       .layout = layout,
-                                       .flags = layout->flags,
-                                       .doubtful = doubtful};
-    grouped = grouped && kpar_stays_on_device(&accesses[i]);
+    struct kpar_access *access = &accesses[i];
+    *access = (struct kpar_access){.object = objects[i],
+                                   .pointer = key.pointer,
+                                   .layout = layout,
+                                   .flags = layout->flags,
+                                   .doubtful = doubtful};
+    if (!layout->open)
+      access->object.at = (struct kpar_extent){
+          key.pointer, kpar_min(objects[i].at.end, key.pointer + layout->used_bytes)};
+    kpar_find_span(&access->object);
+    access->restless =
+        may_start_group(walk, false) && kpar_is_restless(access->object.at, access->flags);
+    grouped = grouped && kpar_can_stay(access);
   }
   if (layout->address_seen && kpar_ordinary(objects->kind))
     decline(walk, root_text(walk), "leads to addresses that it also uses as numbers or bytes");
@@ -204,24 +211,43 @@ static struct destination give_up(const struct walk *walk) {
 }
 
 /* Garbage may point anywhere, and some of the process's mappings are vast. */
-static bool worth_a_look(uintptr_t pointer, size_t element) {
+static bool worth_a_look(const struct walk *walk, uintptr_t pointer,
+                         const struct kpar_layout *layout) {
   struct kpar_object object;
-  return kpar_stack_at(pointer, &object.at) || kpar_range_at(kpar_residents, pointer) ||
-         kpar_known_object(pointer, &object) || kpar_known_object(pointer - 1, &object) ||
-         kpar_known_object(pointer + element, &object) || kpar_in_own_data(pointer);
+  size_t element = layout->element;
+  const long *range = kpar_range_of(walk->context, layout->shape);
+  if (range && kpar_known_object(pointer + (uintptr_t)((range[0] + range[1]) / 2), &object))
+    return true;
+  return kpar_stack_at(pointer, &object.at) || kpar_known_object(pointer, &object) ||
+         kpar_known_object(pointer - 1, &object) || kpar_known_object(pointer + element, &object) ||
+         kpar_in_own_data(pointer);
 }
 
-static unsigned find_objects(uintptr_t pointer, const struct kpar_layout *layout,
+/* What a group stands for must hold whatever the ranges are, but for that of its key. So there a
+ * range only helps to find the object. */
+static unsigned find_objects(const struct walk *walk, struct kpar_cache_key key,
+                             const struct kpar_layout *layout,
                              struct kpar_object objects[KPAR_MAX_NEAR]) {
-  unsigned count =
-      layout->open ? kpar_objects_near(pointer, kpar_max(layout->element, layout->shape->row_size),
-                                       layout->shape->flags & KPAR_BACKWARDS, objects)
-                   : kpar_object_at(pointer, objects);
-  /* A struct is more than a resident member at its start. */
-  if (count && objects->kind == KPAR_OBJECT_SECTION &&
-      pointer + layout->used_bytes > objects->at.end)
-    kpar_unknown_object(pointer, objects);
-  return count;
+  if (!layout->open) return kpar_object_at(key.pointer, objects);
+  size_t element = kpar_max(layout->element, layout->shape->row_size);
+  const long *range = kpar_range_of(walk->context, layout->shape);
+  if (!range) {
+    unsigned count = kpar_objects_near(key.pointer, element, objects);
+    if (count && objects->kind == KPAR_OBJECT_MAPPING && !kpar_heap_tracked())
+      kpar_residence_explain(); /* it may be the whole heap */
+    return count;
+  }
+  struct kpar_extent used = {key.pointer + (uintptr_t)range[0], key.pointer + (uintptr_t)range[1]};
+  if (used.start > used.end) used.start = 0;
+  return kpar_objects_used(key.pointer, element, used, walk->group || layout->pointers, objects);
+}
+
+static inline struct kpar_cache_key key_for(const struct walk *walk, uintptr_t pointer,
+                                            const struct kpar_shape *shape, size_t bytes) {
+  const long *range = kpar_range_of(walk->context, shape);
+  if (!range || kpar_layout_of(shape, false)->pointers)
+    return (struct kpar_cache_key){pointer, shape, bytes, 0, 0};
+  return (struct kpar_cache_key){pointer, shape, bytes, range[0], range[1]};
 }
 
 static struct destination trace(struct walk *walk, struct kpar_cache_key key,
@@ -229,8 +255,8 @@ static struct destination trace(struct walk *walk, struct kpar_cache_key key,
   struct kpar_object objects[KPAR_MAX_NEAR];
   bool plausible = kpar_plausible(key.pointer);
   unsigned count = 0;
-  if (plausible && (!doubtful || worth_a_look(key.pointer, layout->element)))
-    count = find_objects(key.pointer, layout, objects);
+  if (plausible && (!doubtful || worth_a_look(walk, key.pointer, layout)))
+    count = find_objects(walk, key, layout, objects);
   if (!count) {
     if (layout->flags && !doubtful)
       note_stray(&walk->context->parameters.strays, key.pointer, text);
@@ -260,6 +286,7 @@ struct scan {
   struct kpar_access access;
   const struct kpar_layout *target;
   struct kpar_extent trusted;
+  bool is_open; /* to the host */
 };
 
 static const char *text_of(const struct walk *walk, const struct kpar_field *field) {
@@ -281,52 +308,61 @@ static uintptr_t load_slot(struct walk *walk, uintptr_t address, enum kpar_objec
 static struct destination follow_slot(const struct scan *scan, uintptr_t pointer,
                                       const struct kpar_field *field, bool doubtful) {
   if (!pointer) return nowhere;
-  doubtful |= kpar_heap_debris(pointer) && !worth_a_look(pointer, scan->target->element);
-  struct kpar_cache_key key = {pointer, field->target, 0};
+  doubtful |= kpar_heap_debris(pointer) && !worth_a_look(scan->walk, pointer, scan->target);
+  struct kpar_cache_key key = key_for(scan->walk, pointer, field->target, 0);
   struct destination cached = nowhere;
   if (recall(scan->walk, key, doubtful, &cached)) return cached;
   return trace(scan->walk, key, scan->target, text_of(scan->walk, field), doubtful);
 }
 
+/* An attached pointer is known without a fetch. */
+static uintptr_t read_slot(struct scan *scan, uintptr_t address) {
+  uintptr_t pointer;
+  if (kpar_attached_pointer(address, &pointer)) return pointer;
+  if (!scan->is_open) kpar_pages_open(scan->access.object.at, KPAR_TO_READ);
+  scan->is_open = true;
+  return load_slot(scan->walk, address, scan->access.object.kind);
+}
+
 static void visit_slot(void *argument, const struct kpar_field *field, uintptr_t address) {
-  const struct scan *scan = argument;
+  struct scan *scan = argument;
   struct walk *walk = scan->walk;
   struct kpar_launch_context *context = walk->context;
-  enum kpar_object_kind kind = scan->access.kind;
   bool doubtful = !kpar_holds(scan->trusted, address) || !(field->flags & KPAR_READ);
   if (context->purpose == KPAR_TO_VET) {
-    if (!doubtful && !(field->period && kpar_inexact(kind)))
-      follow_slot(scan, load_slot(walk, address, kind), field, false);
+    if (!doubtful && !(field->period && kpar_inexact(scan->access.object.kind)))
+      follow_slot(scan, read_slot(scan, address), field, false);
     return;
   }
-  bool resident = kpar_range_at(kpar_residents, address) != NULL;
-  uintptr_t pointer = resident ? kpar_resident_pointer(address) : load_slot(walk, address, kind);
+  uintptr_t pointer = read_slot(scan, address);
   struct destination destination = follow_slot(scan, pointer, field, doubtful);
   struct kpar_slot slot = slot_for(address, pointer, destination);
   slot.group = walk->group;
   slot.stored = field->flags & KPAR_WRITTEN;
   context->found.stores |= slot.stored;
   /* A table may share its block with the rows, whose data then passes for slots. */
-  if (!destination.found && !slot.stored && (!resident || (pointer && !kpar_plausible(pointer))))
+  bool may_stay = kpar_length(scan->access.object.span);
+  if (!destination.found && !slot.stored && (!may_stay || (pointer && !kpar_plausible(pointer))))
     return;
-  struct kpar_slots *slots = resident ? &context->resident_slots : &context->sent_slots;
-  KPAR_APPEND(slots->list) = slot;
+  context->found.awkward |= kpar_page_of(address) != kpar_page_of(address + sizeof pointer - 1);
+  KPAR_APPEND(context->slots.list) = slot;
 }
 
-static bool may_be_entry(const struct scan *scan, uintptr_t address) {
+static bool may_be_entry(struct scan *scan, uintptr_t address) {
   const struct kpar_access *table = &scan->access;
-  if (address < table->at.start || address + sizeof(void *) > table->at.end) return false;
-  uintptr_t value = load_slot(scan->walk, address, table->kind);
+  if (address < table->object.at.start || address + sizeof(void *) > table->object.at.end)
+    return false;
+  uintptr_t value = read_slot(scan, address);
   enum { MARKS = 16 }; /* an unused entry is null, or a number such as -1 */
   return value + MARKS <= (uintptr_t)2 * MARKS || kpar_plausible(value);
 }
 
 /* A table of unknown extent probably ends at the first word that is no pointer. Words beyond are
  * still followed, but only into known objects and the program's own data. */
-static struct kpar_extent trusted_part(const struct scan *scan, const struct kpar_field *field) {
+static struct kpar_extent trusted_part(struct scan *scan, const struct kpar_field *field) {
   const struct kpar_access *table = &scan->access;
   if (table->doubtful) return (struct kpar_extent){0};
-  if (!kpar_inexact(table->kind) || !field->period) return table->at;
+  if (!kpar_inexact(table->object.kind) || !field->period) return table->object.at;
   struct kpar_extent part = {table->pointer + field->offset, table->pointer + field->offset};
   while (may_be_entry(scan, part.start - field->period)) part.start -= field->period;
   while (may_be_entry(scan, part.end)) part.end += field->period;
@@ -342,7 +378,7 @@ static void follow_pending(struct walk *walk, size_t floor) {
       if (!field->target) continue;
       scan.target = kpar_layout_of(field->target, false);
       scan.trusted = trusted_part(&scan, field);
-      kpar_field_each(field, scan.access.pointer, scan.access.at, visit_slot, &scan);
+      kpar_field_each(field, scan.access.pointer, scan.access.object.at, visit_slot, &scan);
     }
   }
 }
@@ -354,7 +390,7 @@ static inline void follow_value(struct walk *walk, size_t offset, const struct k
   struct kpar_launch_context *context = walk->context;
   uintptr_t pointer;
   memcpy(&pointer, context->values.items + offset, sizeof pointer);
-  struct kpar_cache_key key = {pointer, target, 0};
+  struct kpar_cache_key key = key_for(walk, pointer, target, 0);
   struct destination destination = nowhere;
   if (!recall(walk, key, false, &destination))
     destination =
@@ -393,40 +429,58 @@ static struct kpar_object find_operand(const struct walk *walk, struct kpar_root
   return (struct kpar_object){.kind = KPAR_OBJECT_GAP};
 }
 
+/* An array target need not be a variable. Static memory that a kernel names is the program's data,
+ * even if no file with directives defines it. */
+static struct kpar_object named_part(struct kpar_object object, struct kpar_cache_key key) {
+  struct kpar_extent named = {key.pointer, key.pointer + key.bytes - 1}, home;
+  if (object.kind == KPAR_OBJECT_GAP && !kpar_stack_at(named.start, &home) &&
+      kpar_length(named) >= KPAR_SMALLEST_SECTION && kpar_is_variable_data(named))
+    kpar_residence_enter(named, NULL);
+  if (!kpar_covers(object.at, named)) object = (struct kpar_object){.kind = KPAR_OBJECT_GAP};
+  struct kpar_extent used =
+      kpar_common(named, (struct kpar_extent){key.pointer + (uintptr_t)(key.low > 0 ? key.low : 0),
+                                              key.pointer + (uintptr_t)key.high});
+  object.at = key.high > 0 && kpar_length(used) ? used : named;
+  if (object.kind != KPAR_OBJECT_BLOCK) object.kind = KPAR_OBJECT_VARIABLE;
+  return object;
+}
+
 static void walk_object(struct walk *walk, struct kpar_root *root) {
   const struct kpar_shape *shape = root->argument->shape;
   size_t bytes = root->operand.bytes;
-  struct kpar_cache_key key = {(uintptr_t)root->operand.address, shape, bytes + 1};
+  struct kpar_cache_key key = key_for(walk, (uintptr_t)root->operand.address, shape, bytes + 1);
   struct destination destination = nowhere;
   if (!recall(walk, key, false, &destination)) {
     const struct kpar_layout *layout = kpar_layout_of(shape, bytes != shape->size);
     struct kpar_object object = find_operand(walk, root, bytes);
     key.pointer = (uintptr_t)root->operand.address;
-    /* An array target need not be a variable. */
-    if (kpar_ordinary(object.kind))
-      object = (struct kpar_object){{key.pointer, key.pointer + bytes}, KPAR_OBJECT_VARIABLE};
+    if (bytes && kpar_ordinary(object.kind)) object = named_part(object, key);
     destination = bytes ? reach(walk, key, layout, &object, 1, false)
                         : trace(walk, key, layout, root->argument->text, false);
   }
   KPAR_APPEND(walk->context->value_slots.list) = slot_for(root->value, key.pointer, destination);
 }
 
-/* A target in ordinary memory travels by value, even if the object round it is sent too. */
+/* A target travels by value, even if the object round it is sent too, unless only the device has
+ * it.
+ */
 static void walk_target(const struct walk *walk, struct kpar_root *root) {
-  enum kpar_object_kind kind = find_operand(walk, root, root->bytes).kind;
+  struct kpar_object object = find_operand(walk, root, root->bytes);
   uintptr_t start = (uintptr_t)root->operand.address;
-  struct kpar_extent at = {start, start + root->bytes};
-  if (!kpar_ordinary(kind) || kpar_partly_resident(at))
-    root->access = append(
-        walk, (struct kpar_access){.at = at, .kind = kind, .pointer = start, .flags = KPAR_USED});
-  else
+  object.at = (struct kpar_extent){start, start + root->bytes};
+  if (kpar_ordinary(object.kind) && !kpar_any_page(object.at, KPAR_ON_DEVICE)) {
     kpar_raw_copy(kpar_root_value(walk->context, root), kpar_pointer(start), root->bytes);
+    return;
+  }
+  kpar_find_span(&object);
+  root->access =
+      append(walk, (struct kpar_access){.object = object, .pointer = start, .flags = KPAR_USED});
 }
 
 static void reset(struct kpar_launch_context *context) {
   context->accesses.count = context->groups.count = context->footprints.count = 0;
-  context->value_slots.list.count = context->sent_slots.list.count = 0;
-  context->resident_slots.list.count = context->parameters.strays.count = 0;
+  context->value_slots.list.count = context->slots.list.count = 0;
+  context->hits.count = context->needs.list.count = context->parameters.strays.count = 0;
   context->found = (struct kpar_findings){0};
   context->walks++;
 }
@@ -452,5 +506,4 @@ void kpar_walk(struct kpar_launch_context *context, bool with_cache) {
       walk_value(&walk, root);
     if (context->pending.count) follow_pending(&walk, 0);
   }
-  kpar_resident_pointers_done();
 }

@@ -6,6 +6,7 @@
 #include "dependences/history.h"
 #include "launch/steps.h"
 
+#include <kpar.h>
 #include <kpar/watch.h>
 #include <stdlib.h>
 
@@ -19,7 +20,7 @@ struct room {
 /* An address that the launch does not reach stays as it is, and then meets none of the device's. */
 static uintptr_t device_address(const struct kpar_launch_context *context, uintptr_t address) {
   KPAR_EACH (access, context->accesses)
-    if (kpar_holds(access->at, address)) return address + access->shift;
+    if (kpar_holds(access->object.at, address)) return address + access->shift;
   const struct kpar_mirror *mirror = kpar_mirror_at(address);
   return address + (mirror ? mirror->shift : 0);
 }

@@ -85,7 +85,8 @@ bool kpar_allocation_at(uintptr_t address, struct kpar_object *object) {
                                                 [KPAR_PINNED] = KPAR_OBJECT_SHARED};
   struct kpar_place place = find(address);
   uintptr_t start = (uintptr_t)place.base;
-  *object = (struct kpar_object){{start, start + kpar_max(place.bytes, 1)}, kinds[place.space]};
+  *object = (struct kpar_object){.at = {start, start + kpar_max(place.bytes, 1)},
+                                 .kind = kinds[place.space]};
   if (place.space != KPAR_HOST && !kpar_on_gpu()) object->kind = KPAR_OBJECT_DEVICE;
   return place.base != NULL;
 }

@@ -2,12 +2,19 @@
  * further in front, sanitizers.c serves instead.
  *
  * libkpar.so defines malloc and its relatives, and passes each call on. Unless kernels have a
- * memory of their own, that is all it does. */
+ * memory of their own, that is all it does.
+ *
+ * A page can be guarded only if nothing but the program's data lies on it. So where the C library's
+ * allocator serves, the program's small blocks come from slabs, and its large ones are padded to
+ * whole pages. Any other allocator gets each request as it was made. */
 #include "objects/heap.h"
 
+#include "core/busy.h"
 #include "objects/blocks.h"
 #include "objects/sanitizers.h"
+#include "objects/slabs.h"
 #include "support/loaded_files.h"
+#include "support/pages.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -19,13 +26,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 void *__sbrk(intptr_t delta); /* NOLINT: the C library's other name for it */
 
 #define EXPORTED __attribute__((visibility("default")))
 
-enum mode { UNRESOLVED, RESOLVING, PASSING, INTERPOSING, HOOKED, STOPPED };
+enum mode { UNRESOLVED, RESOLVING, PASSING, INTERPOSING, HOOKED, DRAINING, STOPPED };
 static _Atomic enum mode mode;
 
 /* The allocator that does the work: the program's own, or else the next in the loader's order. */
@@ -50,38 +58,108 @@ static inline bool ready(void) { return __builtin_expect(mode >= PASSING, 1) || 
 /* An allocator may call its own functions by their public names, as its calloc does malloc. Such
  * calls pass straight through. */
 static _Thread_local bool inside;
+
+static inline void enter_allocator(void) {
+  kpar_busy_begin();
+  inside = true;
+}
+
+static inline void leave_allocator(void) {
+  inside = false;
+  kpar_busy_end();
+}
+
 #define NEXT(call)                                                                                 \
   __extension__({                                                                                  \
-    inside = true;                                                                                 \
+    enter_allocator();                                                                             \
     __auto_type result = next.call;                                                                \
-    inside = false;                                                                                \
+    leave_allocator();                                                                             \
     result;                                                                                        \
   })
 
 static inline void next_free(void *block) {
-  inside = true;
+  enter_allocator();
   next.free(block);
-  inside = false;
+  leave_allocator();
 }
 
 static inline bool interposing(void) { return mode == INTERPOSING && !inside; }
 
+static inline struct kpar_slab *slab_of(const void *block) {
+  return mode == INTERPOSING || mode == DRAINING ? kpar_slab_at((uintptr_t)block) : NULL;
+}
+
 /* Some allocators pack tiny blocks closer than the index can tell apart. */
 static inline size_t padded(size_t bytes) { return kpar_max(bytes, KPAR_BLOCK_GRAIN); }
 
-static inline void *learn(void *block, size_t bytes) {
-  if (block) kpar_blocks_add((uintptr_t)block, bytes);
+static bool spaced; /* the allocator is the C library's */
+
+enum { LARGE_BYTES = 16 << 10, HUGE_BYTES = 4 << 20 };
+
+#define CALLER ((uintptr_t)__builtin_return_address(0))
+
+static inline void *learn(void *block, size_t bytes, uintptr_t caller) {
+  if (block && bytes >= LARGE_BYTES && kpar_pool_for(caller, 0))
+    kpar_blocks_add_guardable((uintptr_t)block, bytes, bytes);
+  else if (block)
+    kpar_blocks_add((uintptr_t)block, bytes);
   return block;
 }
 
-/* Returns the block's size, or 0. With `keep`, its watcher is to leave the current bytes in it. */
-static inline size_t forget(void *block, bool keep) {
-  uintptr_t start = (uintptr_t)block;
-  struct kpar_removal removal = kpar_blocks_remove(start);
-  if (removal.watcher)
-    removal.watcher((struct kpar_extent){start, start + removal.bytes}, keep ? block : NULL,
-                    removal.bytes);
-  return removal.bytes;
+/* Changing the protection of a GiB takes some 17 ms on small pages, and 0.04 ms on huge ones. But
+ * those would waste memory in a vast block that is sparsely used. */
+static void ask_for_huge_pages(void *block, size_t bytes) {
+  if (bytes >= HUGE_BYTES && bytes / kpar_page_bytes() < (size_t)sysconf(_SC_PHYS_PAGES) / 8)
+    madvise(block, bytes, MADV_HUGEPAGE);
+}
+
+void *kpar_heap_pages(size_t alignment, size_t bytes) { return NEXT(memalign(alignment, bytes)); }
+
+void kpar_heap_free_pages(void *pages) { next_free(pages); }
+
+/* `spare` bytes follow the block, for it to grow into. */
+static void *place_large(size_t alignment, size_t bytes, size_t spare) {
+  size_t room = kpar_round_up(bytes + 1, kpar_page_bytes());
+  kpar_busy_begin();
+  void *block = kpar_heap_pages(kpar_max(alignment, kpar_page_bytes()), room + spare);
+  if (block) ask_for_huge_pages(block, room);
+  if (block) kpar_blocks_add_guardable((uintptr_t)block, bytes, room);
+  kpar_busy_end();
+  return block;
+}
+
+/* Returns null if the block is to be the allocator's affair. */
+static inline void *place(size_t alignment, size_t bytes, size_t spare, uintptr_t caller) {
+  if (!spaced || bytes > PTRDIFF_MAX / 2 || alignment & (alignment - 1)) return NULL;
+  size_t slot_bytes =
+      alignment > KPAR_SLAB_GRAIN ? SIZE_MAX : kpar_round_up(bytes + 1, kpar_max(alignment, 1));
+  struct kpar_pool *pool = kpar_pool_for(caller, slot_bytes <= KPAR_LARGEST_SLOT ? slot_bytes : 0);
+  if (!pool) return NULL;
+  return slot_bytes <= KPAR_LARGEST_SLOT ? kpar_slabs_take(pool, bytes)
+                                         : place_large(alignment, bytes, spare);
+}
+
+void *kpar_heap_allocate(size_t alignment, size_t bytes) {
+  void *block = interposing() ? place(alignment, bytes, 0, KPAR_OWN_SITE) : NULL;
+  if (block) return block;
+  if (!interposing()) return posix_memalign(&block, alignment, bytes) ? NULL : block;
+  return NEXT(posix_memalign(&block, alignment, padded(bytes)))
+             ? NULL
+             : learn(block, bytes, KPAR_OWN_SITE);
+}
+
+/* Dropped pages read as zeros, and are placed by the thread that first touches them: on a machine
+ * with several memory nodes, the one that runs that part of the kernel. */
+void *kpar_heap_zero(void *block, size_t bytes) {
+  struct kpar_extent all = {(uintptr_t)block, (uintptr_t)block + bytes};
+  struct kpar_extent pages = kpar_pages_within(all);
+  kpar_busy_begin();
+  bool dropped = bytes > KPAR_LARGEST_SLOT &&
+                 !madvise(kpar_pointer(pages.start), kpar_length(pages), MADV_DONTNEED);
+  kpar_busy_end();
+  if (!dropped) return memset(block, 0, bytes);
+  memset(kpar_pointer(pages.end), 0, all.end - pages.end);
+  return memset(block, 0, pages.start - all.start);
 }
 
 static atomic_bool holding;
@@ -104,30 +182,66 @@ void kpar_heap_resume(void) {
   }
 }
 
-__attribute__((noinline)) static void *move_block(void *old, size_t old_size, size_t size) {
-  void *block = size ? NEXT(malloc(padded(size))) : NULL;
-  if (block) memcpy(block, old, kpar_min(old_size, size));
-  if (block || !size) free_later(old);
+static inline void *allocate(size_t bytes, size_t spare, uintptr_t caller) {
+  if (!interposing()) return next.malloc(bytes);
+  void *block = place(0, bytes, spare, caller);
+  return block ? block : learn(NEXT(malloc(padded(bytes))), bytes, caller);
+}
+
+/* The allocator cannot resize a block that kpar has placed, nor one that a launch may be reading.
+ * One that grows gets room to grow further, so that many small steps take linear time. */
+__attribute__((noinline)) static void *move_block(struct kpar_object old, size_t bytes,
+                                                  uintptr_t caller) {
+  void *from = kpar_pointer(old.at.start);
+  size_t old_bytes = kpar_length(old.at), room = kpar_round_up(bytes + 1, kpar_page_bytes());
+  struct kpar_slab *slab = kpar_slab_at(old.at.start);
+  if (slab && bytes && kpar_slabs_resize(slab, from, bytes)) return from;
+  if (!slab && old.padded && bytes > KPAR_LARGEST_SLOT && bytes < room &&
+      room <= next.malloc_usable_size(from) && room >= next.malloc_usable_size(from) / 2) {
+    kpar_blocks_remove(old.at.start, true);
+    kpar_blocks_add_guardable(old.at.start, bytes, room);
+    return from;
+  }
+  void *block = bytes ? allocate(bytes, bytes > old_bytes ? bytes / 2 : 0, caller) : NULL;
+  if (block) memcpy(block, from, kpar_min(old_bytes, bytes));
+  if (block || !bytes) free(from);
   return block;
 }
 
+static void *reallocate(void *old, size_t bytes, uintptr_t caller) {
+  if (!old) return allocate(bytes, 0, caller);
+  struct kpar_object found;
+  bool known = kpar_blocks_find((uintptr_t)old, &found, false);
+  if (known && (found.padded || holding || (spaced && kpar_pool_for(caller, 0))))
+    return move_block(found, bytes, caller);
+  size_t old_bytes = kpar_blocks_remove((uintptr_t)old, true);
+  void *block = NEXT(realloc(old, bytes ? padded(bytes) : 0));
+  if (!block && bytes && old_bytes) learn(old, old_bytes, caller);
+  return learn(block, bytes, caller);
+}
+
 EXPORTED void *malloc(size_t size) {
-  if (interposing()) return learn(NEXT(malloc(padded(size))), size);
+  if (interposing()) return allocate(size, 0, CALLER);
   return ready() ? next.malloc(size) : NULL;
 }
 
 EXPORTED void *calloc(size_t nmemb, size_t size) {
   size_t bytes;
-  if (interposing() && !__builtin_mul_overflow(nmemb, size, &bytes))
-    return learn(NEXT(calloc(1, padded(bytes))), bytes);
-  return ready() ? next.calloc(nmemb, size) : NULL;
+  if (!interposing() || __builtin_mul_overflow(nmemb, size, &bytes))
+    return ready() ? next.calloc(nmemb, size) : NULL;
+  void *block = place(0, bytes, 0, CALLER);
+  return block ? kpar_heap_zero(block, bytes)
+               : learn(NEXT(calloc(1, padded(bytes))), bytes, CALLER);
 }
 
 EXPORTED void free(void *ptr) {
   if (!ptr) return;
-  if (!interposing()) {
+  struct kpar_slab *slab = slab_of(ptr);
+  if (slab) {
+    kpar_slabs_give(slab, ptr);
+  } else if (!interposing()) {
     if (ready()) next.free(ptr);
-  } else if (forget(ptr, false) && holding) {
+  } else if (kpar_blocks_remove((uintptr_t)ptr, false) && holding) {
     free_later(ptr);
   } else {
     next_free(ptr);
@@ -135,46 +249,47 @@ EXPORTED void free(void *ptr) {
 }
 
 EXPORTED void *realloc(void *ptr, size_t size) {
-  if (!interposing()) return ready() ? next.realloc(ptr, size) : NULL;
-  size_t old_size = ptr ? forget(ptr, true) : 0;
-  void *block = old_size && holding ? move_block(ptr, old_size, size)
-                                    : NEXT(realloc(ptr, ptr && !size ? 0 : padded(size)));
-  if (!block && size && old_size) learn(ptr, old_size);
-  return learn(block, size);
+  if (interposing() || slab_of(ptr)) return reallocate(ptr, size, CALLER);
+  return ready() ? next.realloc(ptr, size) : NULL;
 }
 
 EXPORTED int posix_memalign(void **memptr, size_t alignment, size_t size) {
   if (!interposing()) return ready() ? next.posix_memalign(memptr, alignment, size) : ENOMEM;
-  int error = NEXT(posix_memalign(memptr, alignment, padded(size)));
-  if (!error) learn(*memptr, size);
+  void *block = alignment < sizeof(void *) ? NULL : place(alignment, size, 0, CALLER);
+  int error = block ? 0 : NEXT(posix_memalign(memptr, alignment, padded(size)));
+  if (!error) *memptr = block ? block : learn(*memptr, size, CALLER);
   return error;
 }
 
 EXPORTED void *memalign(size_t alignment, size_t size) {
-  if (interposing()) return learn(NEXT(memalign(alignment, padded(size))), size);
-  return ready() ? next.memalign(alignment, size) : NULL;
+  if (!interposing()) return ready() ? next.memalign(alignment, size) : NULL;
+  void *block = place(alignment, size, 0, CALLER);
+  return block ? block : learn(NEXT(memalign(alignment, padded(size))), size, CALLER);
 }
 
 EXPORTED void *aligned_alloc(size_t alignment, size_t size) {
-  if (interposing()) return learn(NEXT(aligned_alloc(alignment, padded(size))), size);
-  return ready() ? next.aligned_alloc(alignment, size) : NULL;
+  if (!interposing()) return ready() ? next.aligned_alloc(alignment, size) : NULL;
+  void *block = place(alignment, size, 0, CALLER);
+  return block ? block : learn(NEXT(aligned_alloc(alignment, padded(size))), size, CALLER);
 }
 
 EXPORTED void *valloc(size_t size) {
-  if (interposing()) return learn(NEXT(valloc(size)), size);
-  return ready() ? next.valloc(size) : NULL;
+  if (!interposing()) return ready() ? next.valloc(size) : NULL;
+  void *block = place(kpar_page_bytes(), size, 0, CALLER);
+  return block ? block : learn(NEXT(valloc(size)), size, CALLER);
 }
 
 EXPORTED void *pvalloc(size_t size) {
-  if (interposing()) return learn(NEXT(pvalloc(size)), kpar_round_up(size, (size_t)getpagesize()));
-  return ready() ? next.pvalloc(size) : NULL;
+  if (!interposing()) return ready() ? next.pvalloc(size) : NULL;
+  return learn(NEXT(pvalloc(size)), kpar_round_up(size, kpar_page_bytes()), CALLER);
 }
 
 /* Other allocators have these three too, and would free a block unseen. */
 
 EXPORTED void *reallocarray(void *ptr, size_t nmemb, size_t size) {
   size_t bytes;
-  return realloc(ptr, __builtin_mul_overflow(nmemb, size, &bytes) ? SIZE_MAX : bytes);
+  if (__builtin_mul_overflow(nmemb, size, &bytes)) bytes = SIZE_MAX;
+  return interposing() ? reallocate(ptr, bytes, CALLER) : realloc(ptr, bytes);
 }
 
 EXPORTED void free_sized(void *ptr, size_t size) {
@@ -189,8 +304,9 @@ EXPORTED void free_aligned_sized(void *ptr, size_t alignment, size_t size) {
 
 /* A program that uses the slack of a block must not be promised bytes that would not be sent. */
 EXPORTED size_t malloc_usable_size(void *ptr) {
-  struct kpar_extent block;
-  if (interposing() && kpar_blocks_find((uintptr_t)ptr, &block)) return block.end - block.start;
+  struct kpar_object block;
+  if ((interposing() || slab_of(ptr)) && kpar_blocks_find((uintptr_t)ptr, &block, false))
+    return kpar_length(block.at);
   return ready() ? next.malloc_usable_size(ptr) : 0;
 }
 
@@ -215,16 +331,14 @@ EXPORTED int brk(void *addr) {
 
 /* Allocates inside the C library, and looks for the block. An allocator may have its own strdup. */
 static bool probe(enum mode attempt) {
-  struct kpar_extent extent;
+  struct kpar_object found;
   char *block;
   mode = attempt;
   if (asprintf(&block, "%d", attempt) < 0) return false;
-  bool seen = kpar_blocks_find((uintptr_t)block, &extent);
+  bool seen = kpar_blocks_find((uintptr_t)block, &found, false);
   free(block);
   return seen;
 }
-
-static bool spaced;
 
 static bool next_is_glibc(void) {
   Dl_info info;
@@ -238,15 +352,22 @@ static uintptr_t top_of_heap(void) {
 #pragma GCC diagnostic pop
 }
 
-void kpar_heap_track(bool on) {
-  if (!ready() || (on && mode != PASSING)) return;
-  if (!on || !kpar_blocks_open() ||
-      !(probe(INTERPOSING) || (kpar_sanitizer_follow() && probe(HOOKED))))
+void kpar_heap_track(void) {
+  if (!ready() || mode != PASSING) return;
+  if (!kpar_blocks_open() || !(probe(INTERPOSING) || (kpar_sanitizer_follow() && probe(HOOKED))))
     mode = STOPPED;
-  if (mode == STOPPED) kpar_sanitizer_ignore();
+  if (mode == INTERPOSING) kpar_slabs_open();
   spaced = mode == INTERPOSING && next_is_glibc();
   if (spaced) tracked_from = top_of_heap();
 }
+
+/* The blocks that are in slabs by now must still be told from the allocator's. */
+void kpar_heap_stop(void) {
+  kpar_sanitizer_ignore();
+  if (ready()) mode = kpar_slabs_close() ? DRAINING : STOPPED;
+}
+
+bool kpar_heap_interposed(void) { return mode == INTERPOSING; }
 
 bool kpar_heap_spaced(void) { return spaced; }
 
@@ -260,10 +381,3 @@ bool kpar_heap_debris(uintptr_t address) {
 }
 
 bool kpar_heap_tracked(void) { return mode == INTERPOSING || mode == HOOKED; }
-
-bool kpar_heap_lies_in(struct kpar_extent extent) {
-  static void *sample;
-  if (kpar_heap_tracked()) return false;
-  if (!sample) sample = strdup("");
-  return kpar_holds(extent, (uintptr_t)sample);
-}

@@ -4,17 +4,28 @@
 
 #include "support/ranges.h"
 
-/* Off at first. Once it has been switched off it stays so, since frees have been missed. */
-void kpar_heap_track(bool on);
+/* Once it has been stopped it stays so, since frees have been missed. */
+void kpar_heap_track(void);
+void kpar_heap_stop(void);
+
+/* As memalign, for a block that the runtime makes on the program's behalf. */
+void *kpar_heap_allocate(size_t alignment, size_t bytes);
+
+/* Zeroes a new block without touching most of it, and returns it. */
+void *kpar_heap_zero(void *block, size_t bytes);
+
+/* The allocator's own memalign and free. */
+void *kpar_heap_pages(size_t alignment, size_t bytes);
+void kpar_heap_free_pages(void *pages);
+
+/* Whether the loader finds the runtime's functions before the C library's and any sanitizer's. */
+bool kpar_heap_interposed(void);
 
 /* Whether the program's allocations do pass through here. */
 bool kpar_heap_tracked(void);
 
 /* Whether the allocator is known to keep bytes of its own between any two blocks. */
 bool kpar_heap_spaced(void);
-
-/* Whether an allocator whose blocks are not known takes its memory from there. */
-bool kpar_heap_lies_in(struct kpar_extent extent);
 
 /* Whether the address, unless a known block holds it, is the allocator's own or freed.
  * Uninitialised memory is full of such pointers. */

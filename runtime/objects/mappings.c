@@ -2,7 +2,7 @@
 #include "objects/mappings.h"
 
 #include "core/lock.h"
-#include "objects/heap.h"
+#include "objects/sections.h"
 #include "support/error.h"
 #include "support/list.h"
 
@@ -23,10 +23,10 @@ struct mapping {
   struct kpar_extent at;
   unsigned long inode;
   bool unprobed; /* a file's, which may end before the mapping does */
-  bool heap;
 };
 
 static KPAR_LIST(struct mapping) mappings;
+static KPAR_LIST(struct kpar_extent) special; /* shared or executable */
 
 static bool starts_with(const char *text, const char *prefix) {
   return !strncmp(text, prefix, strlen(prefix));
@@ -45,27 +45,33 @@ static char *skip_field(char *text) {
   return text + strcspn(text, " ");
 }
 
+static bool join(struct mapping *last, struct mapping next) {
+  bool adjoins = last->at.end == next.at.start && !last->inode && !next.inode;
+  if (adjoins) last->at.end = next.at.end;
+  return adjoins;
+}
+
 /* START-END PERMISSIONS OFFSET DEVICE INODE PATH. One object may span several lines, as after
  * mprotect, so neighbours of the same file, or of none, are joined. */
 static void add_line(char *line) {
   struct mapping mapping;
   mapping.at.start = strtoul(line, &line, 16);
   mapping.at.end = strtoul(line + 1, &line, 16);
-  bool readable = line[1] == 'r';
+  if (line[1] == 'r' && (line[3] != '-' || line[4] != 'p')) KPAR_APPEND(special) = mapping.at;
+  bool readable = line[1] == 'r' || kpar_length(kpar_section_in(mapping.at)); /* or guarded */
   mapping.inode = strtoul(skip_field(skip_field(skip_field(line))), &line, 10);
   line += strspn(line, " ");
   if (!readable || !holds_data(line)) return;
   mapping.unprobed = mapping.inode != 0;
-  mapping.heap = starts_with(line, "[heap]");
-  struct mapping *last = mappings.count ? &mappings.items[mappings.count - 1] : NULL;
-  if (last && last->at.end == mapping.at.start && !last->inode && !mapping.inode)
-    last->at.end = mapping.at.end;
-  else
+  if (!mappings.count || !join(&mappings.items[mappings.count - 1], mapping))
     KPAR_APPEND(mappings) = mapping;
 }
 
 static void read_mappings(void) {
-  mappings.count = 0;
+  static unsigned long turn;
+  if (turn == kpar_memory_turn) return;
+  turn = kpar_memory_turn;
+  mappings.count = special.count = 0;
   FILE *file = fopen("/proc/self/maps", "re");
   if (!file) return;
   char *line = NULL;
@@ -114,26 +120,22 @@ static int locate(const void *key, const void *item) {
   return (address >= mapping->at.end) - (address < mapping->at.start);
 }
 
-static void warn_of_untracked_heap(void) {
-  static bool warned;
-  if (warned || kpar_heap_tracked()) return;
-  warned = true;
-  kpar_warn("the extents of heap blocks are unknown, so kernels are sent the whole heap; link the "
-            "main program with -lkpar, or preload libkpar.so");
-}
-
 bool kpar_mapping_at(uintptr_t address, struct kpar_extent *extent) {
-  static unsigned long turn;
-  if (turn != kpar_memory_turn) read_mappings();
-  turn = kpar_memory_turn;
+  read_mappings();
   if (!mappings.count) return false;
   struct mapping *first = bsearch(&address, mappings.items, mappings.count, sizeof *first, locate);
   if (!first) return false;
-  if (first->heap) warn_of_untracked_heap();
   struct mapping *last = first;
   while (first > mappings.items && continues(first - 1, first)) first--;
   while (last + 1 < mappings.items + mappings.count && continues(last, last + 1)) last++;
   trim_to_file(last);
   *extent = (struct kpar_extent){first->at.start, last->at.end};
   return kpar_holds(*extent, address);
+}
+
+bool kpar_is_private(struct kpar_extent extent) {
+  read_mappings();
+  KPAR_EACH (mapping, special)
+    if (kpar_overlap(*mapping, extent)) return false;
+  return true;
 }

@@ -2,8 +2,8 @@
 #ifndef KPAR_OBJECTS_MODULES_H
 #define KPAR_OBJECTS_MODULES_H
 
+#include "core/object.h"
 #include "support/list.h"
-#include "support/ranges.h"
 
 #include <kpar/launch.h>
 
@@ -15,8 +15,10 @@ void kpar_modules_remove(struct kpar_module *module);
 bool kpar_has_device_code(void);
 
 /* The variables of static storage that the files list. Thread-safe. */
-bool kpar_static_at(uintptr_t address, struct kpar_extent *extent);
-void kpar_statics_clip(uintptr_t address, struct kpar_extent *gap);
+bool kpar_static_at(uintptr_t address, struct kpar_object *variable);
+
+/* As kpar_range_clip. Returns false if the address is in the padding of one. */
+bool kpar_statics_clip(uintptr_t address, struct kpar_extent *gap);
 
 /* Whether the address is in data of the program, or of a library with directives. */
 bool kpar_in_own_data(uintptr_t address);
@@ -40,6 +42,7 @@ struct kpar_kernel_state {
   unsigned flags;        /* of all those */
   bool tests_exceptions; /* the program, or a library that holds some of this code */
   bool skips_cache;      /* its latest launch had no use for the launch cache */
+  long *ranges;          /* launch/ranges.c's; one allocation */
   void *device;          /* gpu/'s; one allocation, which is freed with the module */
 };
 

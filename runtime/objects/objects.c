@@ -11,70 +11,35 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-struct kpar_range *kpar_residents;
-
 bool kpar_known_object(uintptr_t address, struct kpar_object *object) {
-  if (kpar_allocation_at(address, object)) return true;
-  const struct kpar_named_range *resident = kpar_range_at(kpar_residents, address);
-  if (resident && resident->object.kind != KPAR_OBJECT_SECTION) {
-    *object = resident->object;
-    return true;
-  }
-  object->kind = KPAR_OBJECT_BLOCK;
-  if (kpar_blocks_find(address, &object->at)) return true;
-  object->kind = KPAR_OBJECT_VARIABLE;
-  return kpar_static_at(address, &object->at);
-}
-
-static const struct kpar_named_range *section_at(uintptr_t address) {
-  const struct kpar_named_range *resident = kpar_range_at(kpar_residents, address);
-  return resident && resident->object.kind == KPAR_OBJECT_SECTION ? resident : NULL;
-}
-
-bool kpar_section_object(uintptr_t address, struct kpar_object *object) {
-  const struct kpar_named_range *first = section_at(address), *last = first, *next;
-  if (!first) return false;
-  while ((next = section_at(first->range.at.start - 1))) first = next;
-  while ((next = section_at(last->range.at.end))) last = next;
-  *object = (struct kpar_object){{first->range.at.start, last->range.at.end}, KPAR_OBJECT_SECTION};
+  struct kpar_object block;
+  if (!kpar_allocation_at(address, object))
+    return kpar_blocks_find(address, object, true) || kpar_static_at(address, object);
+  if (object->kind == KPAR_OBJECT_BLOCK && kpar_blocks_find(address, &block, true)) *object = block;
   return true;
 }
 
-/* An unknown object may overlap a section, but never a known object. */
-static void clip_by_residents(uintptr_t address, struct kpar_extent *gap) {
-  const struct kpar_named_range *other = kpar_range_before(kpar_residents, address);
-  while (other && other->range.at.end > gap->start && other->object.kind == KPAR_OBJECT_SECTION)
-    other = kpar_range_before(kpar_residents, other->range.at.start);
-  if (other) gap->start = kpar_max(gap->start, other->range.at.end);
-  other = kpar_range_within(kpar_residents, address, gap->end);
-  while (other && other->object.kind == KPAR_OBJECT_SECTION)
-    other = kpar_range_within(kpar_residents, other->range.at.end, gap->end);
-  if (other) gap->end = other->range.at.start;
-}
-
 bool kpar_unknown_object(uintptr_t address, struct kpar_object *object) {
-  object->kind = KPAR_OBJECT_GAP;
+  *object = (struct kpar_object){.kind = KPAR_OBJECT_GAP};
   if (!kpar_stack_at(address, &object->at) && !kpar_segment_at(address, &object->at)) {
     if (kpar_backend->locate && kpar_backend->locate(address, object)) return true;
     if (!kpar_mapping_at(address, &object->at)) return false;
     object->kind = KPAR_OBJECT_MAPPING;
   }
-  kpar_blocks_clip(address, &object->at);
-  kpar_statics_clip(address, &object->at);
-  clip_by_residents(address, &object->at);
-  return true;
+  /* A thread's stack may itself be a block. */
+  bool outside = kpar_blocks_clip(address, &object->at) || object->kind == KPAR_OBJECT_GAP;
+  return outside && kpar_statics_clip(address, &object->at);
 }
 
 bool kpar_object_at(uintptr_t address, struct kpar_object *object) {
   return kpar_plausible(address) &&
-         (kpar_known_object(address, object) || kpar_section_object(address, object) ||
-          kpar_unknown_object(address, object));
+         (kpar_known_object(address, object) || kpar_unknown_object(address, object));
 }
 
 enum { ITSELF, BEFORE, AFTER };
 
 struct search {
-  uintptr_t probes[KPAR_MAX_NEAR];
+  uintptr_t probes[AFTER + 1];
   struct kpar_object *objects;
   unsigned count;
 };
@@ -89,7 +54,7 @@ static void try_probes(struct search *search, bool (*find)(uintptr_t, struct kpa
     covered |= probe == BEFORE && search->count && search->objects->kind == KPAR_OBJECT_BLOCK &&
                kpar_heap_spaced();
     struct kpar_object object;
-    if (covered || search->count == KPAR_MAX_NEAR || !find(address, &object)) continue;
+    if (covered || search->count > AFTER || !find(address, &object)) continue;
     if (search->count && kpar_ordinary(object.kind) != kpar_ordinary(search->objects->kind))
       continue;
     search->objects[search->count++] = object;
@@ -125,19 +90,50 @@ bool kpar_gpu_only(uintptr_t address) {
          object.kind == KPAR_OBJECT_DEVICE;
 }
 
-unsigned kpar_objects_near(uintptr_t pointer, size_t element, bool backwards,
+unsigned kpar_objects_near(uintptr_t pointer, size_t element,
                            struct kpar_object objects[KPAR_MAX_NEAR]) {
   if (!kpar_plausible(pointer)) return 0;
   struct search search = {{pointer, pointer - 1, pointer + element}, objects, 0};
   try_probes(&search, kpar_known_object);
   /* Only the allocator's own bytes lie beside a block. */
   for (unsigned i = 0; i < search.count; i++)
-    if (objects[i].kind != KPAR_OBJECT_VARIABLE) return search.count;
-  /* Resident data would be of no use if its unknown neighbours were always sent with it. */
-  if (kpar_range_at(kpar_residents, pointer)) {
-    search.count += kpar_section_object(pointer, &objects[search.count]);
-    if (!backwards) search.probes[BEFORE] = pointer;
-  }
+    if (objects[i].kind != KPAR_OBJECT_VARIABLE || objects[i].padded) return search.count;
   try_probes(&search, kpar_unknown_object);
   return search.count;
+}
+
+/* The analysis computes some offsets only modulo 2^32, so one that is far off finds no object. */
+static bool find_by_use(uintptr_t pointer, struct kpar_extent used, struct kpar_object *object) {
+  const uintptr_t far = (uintptr_t)1 << 31;
+  uintptr_t middle = used.start + kpar_length(used) / 2;
+  return used.start - pointer + far < 2 * far && kpar_object_at(middle, object) &&
+         kpar_length(kpar_common(object->at, used)) > kpar_length(used) / 2;
+}
+
+static bool is_listed(const struct kpar_object *objects, unsigned count, struct kpar_object one) {
+  for (unsigned i = 0; i < count; i++)
+    if (kpar_overlap(objects[i].at, one.at) ||
+        kpar_ordinary(objects[i].kind) != kpar_ordinary(one.kind))
+      return true;
+  return false;
+}
+
+/* An object that holds all that is used is the one, wherever the pointer lies. But `used` takes no
+ * account of conditions, so it may reach past the object's ends. */
+unsigned kpar_objects_used(uintptr_t pointer, size_t element, struct kpar_extent used, bool whole,
+                           struct kpar_object objects[KPAR_MAX_NEAR]) {
+  struct kpar_object main;
+  bool has_main = find_by_use(pointer, used, &main);
+  unsigned count =
+      has_main && kpar_covers(main.at, used) ? 0 : kpar_objects_near(pointer, element, objects);
+  if (has_main && !is_listed(objects, count, main)) objects[count++] = main;
+  unsigned kept = 0;
+  for (unsigned i = 0; i < count; i++) {
+    struct kpar_object object = objects[i];
+    if (!kpar_overlap(object.at, used)) continue;
+    if (kpar_ordinary(object.kind) && !(whole && kpar_length(object.span)))
+      object.at = kpar_common(object.at, used);
+    objects[kept++] = object;
+  }
+  return kept ? kept : count;
 }

@@ -4,28 +4,17 @@
 
 #include "core/object.h"
 
-/* Bytes that a data directive has named, and the object that it found them in. For a local array or
- * a section of a mapping, that is all that is known of the object. coherence/ keeps the set. */
-struct kpar_named_range {
-  struct kpar_range range;
-  struct kpar_object object;
-};
-
-extern struct kpar_range *kpar_residents;
-
 /* Whether any object could lie at `address`. */
 static inline bool kpar_plausible(uintptr_t address) { return address >= 4096 && !(address >> 56); }
 
 /* The heap block, variable or kpar_alloc block that holds the byte. */
 bool kpar_known_object(uintptr_t address, struct kpar_object *object);
 
-/* Where nothing else tells an object's extent, its resident sections do. */
-bool kpar_section_object(uintptr_t address, struct kpar_object *object);
-
 /* For a byte of no known object: the gap round it, or memory from the device's own interface. */
 bool kpar_unknown_object(uintptr_t address, struct kpar_object *object);
 
-/* The first of those three that holds the byte. Ordinary memory that it finds is readable. */
+/* The first of those two that holds the byte. Ordinary memory that it finds is readable, unless it
+ * is guarded. */
 bool kpar_object_at(uintptr_t address, struct kpar_object *object);
 
 /* Whether it is address space set aside, as an arena is, and far larger than the data in it. */
@@ -35,8 +24,13 @@ bool kpar_gpu_only(uintptr_t address);
 
 /* A pointer may be inside an object, one past the end of another, and one element before a third.
  * Returns how many it found; they are all ordinary, or all of one kind. */
-enum { KPAR_MAX_NEAR = 3 };
-unsigned kpar_objects_near(uintptr_t pointer, size_t element, bool backwards,
+enum { KPAR_MAX_NEAR = 4 };
+unsigned kpar_objects_near(uintptr_t pointer, size_t element,
+                           struct kpar_object objects[KPAR_MAX_NEAR]);
+
+/* The same, for a pointer through which nothing outside `used` is touched. It gives only those
+ * parts of the objects, unless they are to stay `whole` where they can be guarded. */
+unsigned kpar_objects_used(uintptr_t pointer, size_t element, struct kpar_extent used, bool whole,
                            struct kpar_object objects[KPAR_MAX_NEAR]);
 
 #endif

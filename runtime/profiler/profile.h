@@ -21,21 +21,21 @@ struct kpar_traffic {
   uint64_t copies, bytes;
 };
 
-enum { KPAR_PLACES_KEPT = 4 };
-
 /* The automatic transfers of one variable of one file. */
 struct kpar_variable_row {
   char *name;
-  char *file;
   struct kpar_dictionary by_site; /* of uint64_t: the launches of each kernel that needed it */
   const char *site;               /* of the kernel with the most of those */
   uint64_t site_launches;
   uint64_t launches;
   uint64_t last_launch;
   uint64_t bytes[KPAR_DIRECTIONS];
-  struct kpar_extent sent[KPAR_PLACES_KEPT]; /* the latest different places on the host */
-  unsigned sent_count;
-  bool changed; /* one of those has been fetched, under any name */
+};
+
+/* An instruction of the program's that has made guarded pages come back. */
+struct kpar_place_row {
+  uintptr_t instruction;
+  struct kpar_traffic fetched;
 };
 
 struct kpar_space_row {
@@ -48,6 +48,7 @@ struct kpar_profile {
   struct kpar_dictionary regions;   /* likewise, sections too */
   struct kpar_dictionary variables; /* of kpar_variable_row */
   struct kpar_dictionary spaces;    /* of kpar_space_row, by name */
+  KPAR_LIST(struct kpar_place_row) places;
   struct kpar_traffic traffic[KPAR_DIRECTIONS];
 };
 

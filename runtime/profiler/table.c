@@ -3,7 +3,7 @@
 
 #include "core/backend.h"
 #include "core/settings.h"
-#include "profiler/advice.h"
+#include "profiler/repeats.h"
 
 #include <inttypes.h>
 #include <kpar.h>
@@ -114,7 +114,7 @@ void kpar_table_print(const struct kpar_profile *profile, double seconds) {
   add_rows(&page, "kernel", &profile->kernels, in_kernels);
   add_rows(&page, "region or section", &profile->regions, seconds);
   add_memory(&page, profile);
-  kpar_advise(&page, profile);
+  kpar_list_repeats(&page, profile);
   (void)fflush(stderr);
   kpar_text_write(&page.text, STDERR_FILENO);
   kpar_text_free(&page.text);

@@ -1,4 +1,5 @@
-/* Counts the bytes that move, by direction and by the variable that needed them. */
+/* Counts the bytes that move, by direction, and by the variable or the host code that needed them.
+ */
 #include "profiler/traffic.h"
 
 #include "profiler/timing.h"
@@ -6,27 +7,7 @@
 
 #include <string.h>
 
-static bool was_sent(const struct kpar_variable_row *row, struct kpar_extent place) {
-  for (int i = 0; i < KPAR_PLACES_KEPT; i++)
-    if (kpar_length(kpar_common(row->sent[i], place))) return true;
-  return false;
-}
-
-/* Time loops swap pointers, so what a kernel only reads as `u` it may write as `next`. Advising
- * copyin(u) would then lose results. */
-static void follow_place(struct kpar_variable_row *row, enum kpar_direction direction,
-                         struct kpar_extent place) {
-  if (direction == KPAR_UPLOAD && !was_sent(row, place))
-    row->sent[row->sent_count++ % KPAR_PLACES_KEPT] = place;
-  if (direction != KPAR_DOWNLOAD) return;
-  row->changed = true;
-  KPAR_EACH (entry, kpar_profile.variables.entries) {
-    struct kpar_variable_row *other = entry->value;
-    if (was_sent(other, place)) other->changed = true;
-  }
-}
-
-/* A data directive that names a table covers its rows, so `*u` and `u[]` count as `u`. */
+/* A table stands for its rows too, so `*u` and `u[]` count as `u`. */
 static struct kpar_variable_row *variable_row(const char *file, const char *label) {
   static struct kpar_text key;
   key.length = 0;
@@ -37,10 +18,7 @@ static struct kpar_variable_row *variable_row(const char *file, const char *labe
     key.bytes[key.length -= 2] = '\0';
   struct kpar_variable_row *row =
       kpar_dictionary_get(&kpar_profile.variables, key.bytes, sizeof *row);
-  if (!row->name) {
-    row->name = kpar_duplicate(key.bytes + prefix);
-    row->file = kpar_duplicate(file);
-  }
+  if (!row->name) row->name = kpar_duplicate(key.bytes + prefix);
   return row;
 }
 
@@ -61,8 +39,17 @@ static void count_automatic(const struct kpar_copy_event *copy, enum kpar_direct
       variable_row(kpar_current_launch()->kernel->file, kpar_label_of(copy));
   if (row->last_launch != kernel->launch) count_launch(row, kernel);
   row->bytes[direction] += copy->bytes;
-  uintptr_t host = (uintptr_t)(direction == KPAR_UPLOAD ? copy->from : copy->to).address;
-  follow_place(row, direction, (struct kpar_extent){host, host + copy->bytes});
+}
+
+static void count_demand(uint64_t bytes) {
+  struct kpar_place_row *row = NULL;
+  KPAR_EACH (place, kpar_profile.places)
+    if (place->instruction == kpar_demand_place) row = place;
+  if (!row)
+    *(row = &KPAR_APPEND(kpar_profile.places)) =
+        (struct kpar_place_row){.instruction = kpar_demand_place};
+  row->fetched.copies++;
+  row->fetched.bytes += bytes;
 }
 
 void kpar_traffic_count(const struct kpar_copy_event *copy) {
@@ -71,4 +58,5 @@ void kpar_traffic_count(const struct kpar_copy_event *copy) {
   kpar_profile.traffic[direction].copies++;
   kpar_profile.traffic[direction].bytes += copy->bytes;
   if (copy->cause == KPAR_COPY_AUTOMATIC) count_automatic(copy, direction);
+  if (copy->cause == KPAR_COPY_DEMAND && kpar_demand_place) count_demand(copy->bytes);
 }

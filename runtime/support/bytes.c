@@ -17,11 +17,6 @@ void kpar_raw_copy_start(void) {
   if (copy) *(void **)&kpar_raw_copy = copy;
 }
 
-bool kpar_read_safely(void *to, uintptr_t from, size_t bytes) {
-  struct iovec local = {to, bytes}, remote = {(void *)from, bytes};
-  return syscall(SYS_process_vm_readv, getpid(), &local, 1L, &remote, 1L, 0L) == (long)bytes;
-}
-
 void kpar_careful_copy(char *to, const char *from, size_t bytes) {
   size_t page = (size_t)getpagesize();
   for (size_t done = 0; done < bytes;) {

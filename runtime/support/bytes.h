@@ -14,9 +14,6 @@ void kpar_raw_copy_start(void);
 /* As a raw copy, but pages of `from` that have been unmapped give zeros. */
 void kpar_careful_copy(char *to, const char *from, size_t bytes);
 
-/* As a raw copy, if it can be shown that all of `from` may be read. */
-bool kpar_read_safely(void *to, uintptr_t from, size_t bytes);
-
 static inline uintptr_t kpar_load_pointer(const void *slot) {
   uintptr_t value;
   kpar_raw_copy(&value, slot, sizeof value);

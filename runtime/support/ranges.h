@@ -44,6 +44,14 @@ static inline struct kpar_extent kpar_hull(struct kpar_extent a, struct kpar_ext
   return (struct kpar_extent){kpar_min(a.start, b.start), kpar_max(a.end, b.end)};
 }
 
+static inline bool kpar_covers(struct kpar_extent outer, struct kpar_extent inner) {
+  return outer.start <= inner.start && inner.end <= outer.end;
+}
+
+static inline bool kpar_overlap(struct kpar_extent a, struct kpar_extent b) {
+  return kpar_length(kpar_common(a, b)) != 0;
+}
+
 /* The first member of whatever a set holds. A set is its root, and null when empty. It is a treap,
  * so every operation takes logarithmic time; none allocates or locks. */
 struct kpar_range {
@@ -60,6 +68,15 @@ void *kpar_range_within(struct kpar_range *set, uintptr_t start, uintptr_t end);
 static inline void *kpar_range_at(struct kpar_range *set, uintptr_t address) {
   return kpar_range_within(set, address, address + 1);
 }
+
+/* Those that overlap the extent, from the lowest up. The body may not remove `item`. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declarator */
+#define KPAR_EACH_RANGE(type, item, set, extent)                                                   \
+  for (type *item = kpar_range_within(set, (extent).start, (extent).end); item;                    \
+       item = kpar_range_within(set, item->range.at.end, (extent).end))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#define KPAR_EVERYWHERE ((struct kpar_extent){0, UINTPTR_MAX})
 
 /* The highest range that ends at or before `address`, or null. */
 void *kpar_range_before(struct kpar_range *set, uintptr_t address);

@@ -15,6 +15,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* An allocation, or one side of a copy. */
 struct kpar_side {
@@ -27,8 +28,12 @@ enum kpar_copy_cause {
   KPAR_COPY_CALL,      /* kpar_copy or kpar_deep_copy */
   KPAR_COPY_FILL,      /* kpar_view_fill: one element stands for all the bytes */
   KPAR_COPY_DIRECTIVE, /* data, enter data, exit data or update */
-  KPAR_COPY_AUTOMATIC  /* for a launch; both labels are the variable as the user wrote it */
+  KPAR_COPY_AUTOMATIC, /* for a launch; both labels are the variable as the user wrote it */
+  KPAR_COPY_DEMAND     /* of guarded pages, to the host */
 };
+
+/* Under the memory lock: the program's instruction that wants those pages, or 0. */
+extern uintptr_t kpar_demand_place;
 
 extern atomic_bool kpar_tools_listening __attribute__((visibility("hidden")));
 

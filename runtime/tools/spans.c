@@ -213,6 +213,8 @@ void kpar_tools_begin_fence(const char *name) {
 
 void kpar_tools_end_fence(void) { close_innermost(KPAR_SPAN_FENCE); }
 
+uintptr_t kpar_demand_place;
+
 void kpar_tools_begin_copy(struct kpar_side to, struct kpar_side from, size_t bytes,
                            enum kpar_copy_cause cause) {
   to.label = kpar_or_empty(to.label);

@@ -69,7 +69,7 @@ if(Kokkos_FOUND)
   target_compile_definitions(bench PRIVATE BENCH_KOKKOS)
 endif()
 
-foreach(program dependence_checks hook_overhead launch_overhead malloc_tracking views)
+foreach(program dependence_checks hook_overhead launch_overhead malloc_tracking residence views)
   add_executable(${program} ${program}.c)
   kpar_enable(${program} ${device})
 endforeach()

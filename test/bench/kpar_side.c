@@ -201,19 +201,18 @@ static void launch(struct job *job) {
 }
 
 static void upload(struct job *job) {
-  const double *x = job->host_x;
-  double *out = job->out;
-#pragma kpar data copyin(x)
+  double *x = job->x, *out = job->out;
+  kpar_copy(x, job->host_x, job->n * sizeof *x);
 #pragma kpar parallel_for
   for (long i = 0; i < job->n / SAMPLE; i++) out[i] = x[i * SAMPLE];
 }
 
 static void download(struct job *job) {
   const double *x = job->x;
-  double *out = job->out;
-#pragma kpar data copyout(out)
+  double *y = job->y;
 #pragma kpar parallel_for
-  for (long i = 0; i < job->n; i++) out[i] = SCALE * x[i];
+  for (long i = 0; i < job->n; i++) y[i] = SCALE * x[i];
+  kpar_copy(job->out, y, job->n * sizeof *y);
 }
 
 #ifdef __KPAR__

@@ -32,6 +32,11 @@ static void sweep(const struct state *s) {
   for (int i = 0; i < ROWS; i++) s->rows[i][1] += 1;
 }
 
+static void round_trip(const struct state *s) {
+  axpy(s);
+  for (int i = 0; i < s->n; i += 512) result = s->y[i];
+}
+
 static void copy(const struct state *s) { kpar_copy(s->y, s->x, s->n * sizeof(double)); }
 
 static double microseconds(void) {
@@ -69,16 +74,17 @@ int main(void) {
   printf("backend: %s\n", kpar_backend_name());
   measure("launch, device memory", axpy, device, 500);
   measure("sum into host memory, device memory", sum, device, 500);
-  measure("launch, ordinary memory", axpy, host, 100);
-  measure("launch, 10,000 ordinary rows", sweep, host, 5);
-#pragma kpar data copy(host.x, host.y, host.rows)
-  {
-    measure("launch, resident memory", axpy, host, 500);
-    measure("launch, 10,000 resident rows", sweep, host, 500);
-  }
+  measure("launch, malloc memory", axpy, host, 500);
+  measure("launch, 10,000 rows from malloc", sweep, host, 500);
+  double x[SMALL] = {0}, y[SMALL] = {0}, wide[100 * SMALL] = {0};
+  measure("launch, stack memory", axpy, (struct state){SMALL, x, y, NULL}, 100);
+#pragma kpar data copy(wide)
+  measure("launch, 800 kB of stack in a data region", axpy,
+          (struct state){100 * SMALL, wide, wide, NULL}, 100);
   double *a = ordinary(LARGE), *b = on_device(LARGE);
   measure("kpar_copy to the device, 512 MiB", copy, (struct state){LARGE, a, b, NULL}, 1);
   measure("kpar_copy to the host, 512 MiB", copy, (struct state){LARGE, b, a, NULL}, 1);
-  measure("launch that reads and changes 512 MiB", axpy, (struct state){LARGE, a, a, NULL}, 1);
+  measure("launch on 512 MiB, which the host then reads", round_trip,
+          (struct state){LARGE, a, a, NULL}, 1);
   return 0;
 }

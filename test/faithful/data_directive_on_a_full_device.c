@@ -1,11 +1,7 @@
-// What finds no room on the device stays on the host, even for an inner directive that would.
+// Directives may name more than the device holds. What was used longest ago makes way.
 //
 // RUN: cc -w %s -o %t.plain && %t.plain > %t.want && %gpu-kparcc -O1 %s -o %t
-// RUN: env LD_LIBRARY_PATH=%{build}/test/standin KPAR_STANDIN_MEMORY=7000000 %t > %t.got 2> %t.said
-// RUN: diff %t.want %t.got && FileCheck %s --implicit-check-not=kpar: < %t.said
-// CHECK: kpar: {{.*}}.c:{{[0-9]+}}: some data stays on the host: out of device memory: {{.*}} for 'c'
-// RUN: not %on-gpu KPAR_STANDIN_MEMORY=7000000 %t 2>&1 | FileCheck %s --check-prefix=ASKED
-// ASKED: kpar: error: {{.*}}.c:{{[0-9]+}}: out of device memory: {{.*}} for 'c'
+// RUN: env KPAR_STANDIN_MEMORY=7000000 %moves-at-most 64 %t | diff %t.want -
 #include <stdio.h>
 #include <stdlib.h>
 

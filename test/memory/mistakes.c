@@ -1,7 +1,6 @@
-// What a GPU would get wrong is an error, or shows under KPAR_CHECK without one.
+// What a GPU would get wrong is an error, and a directive that cannot help says so.
 //
 // RUN: %gpu-kparcc -O1 %s -o %t
-// DEFINE: %{checked} = env KPAR_BACKEND=openmp KPAR_CHECK=1 %t
 #include <kpar.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,28 +13,9 @@ static void increment(double *a) {
   for (int i = 0; i < N; i++) a[i] += 1;
 }
 
-// RUN: env KPAR_BACKEND=openmp %t stale | FileCheck %s --check-prefix=SHARED
-// RUN: %{checked} stale | FileCheck %s --check-prefix=STALE
-// RUN: %on-gpu KPAR_CHECK=1 %t stale | FileCheck %s --check-prefix=STALE
-// SHARED: 1 1 1
-// STALE: 0 1 {{-?}}nan
-static void stale(void) {
-  double *a = calloc(N, sizeof *a), *b = calloc(N, sizeof *b), before, after;
-#pragma kpar data copyin(a) copyout(b)
-  {
-    increment(a), increment(b);
-    before = a[0];
-#pragma kpar update host(a)
-    after = a[0];
-  }
-  printf("%g %g %g\n", before, after, b[0]);
-  free(a), free(b);
-}
-
-// RUN: %{checked} extent 2>&1 | FileCheck %s --check-prefix=EXTENT
 // RUN: %on-gpu %t extent 2>&1 | FileCheck %s --check-prefix=EXTENT
 static void unknown_extent(double *p) {
-  // EXTENT: kpar: {{.*}}mistakes.c:[[@LINE+1]]: 'p' stays on the host{{.*}} p[0:COUNT]
+  // EXTENT: kpar: {{.*}}mistakes.c:[[@LINE+1]]: 'p' is copied at every launch{{.*}} p[0:COUNT]
 #pragma kpar data copy(p)
   increment(p);
 }
@@ -79,7 +59,6 @@ int main(int argc, char **argv) {
   double local[N] = {0};
   struct counter counter = {1};
   const char *which = argc > 1 ? argv[1] : "";
-  if (!strcmp(which, "stale")) stale();
   if (!strcmp(which, "extent")) unknown_extent(local);
   if (!strcmp(which, "negative")) negative_length(local, -argc);
   if (!strcmp(which, "host")) on_host(kpar_alloc(KPAR_DEVICE, "p", sizeof local));

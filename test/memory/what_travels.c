@@ -1,4 +1,4 @@
-// Only what a kernel reaches is sent, and a time loop on resident data neither copies nor waits.
+// Only what a kernel reaches is sent, and a time loop neither copies nor waits.
 //
 // RUN: %gpu-kparcc -O1 %s -o %t
 // RUN: %on-gpu KPAR_STANDIN_LOG=- %t 2>&1 \
@@ -44,44 +44,31 @@ int main(void) {
   s->unused = calloc(100 * N, sizeof(double));
   s->rows = malloc(ROWS * sizeof *s->rows);
   for (int i = 0; i < ROWS; i++) s->rows[i] = calloc(4, sizeof(double));
-  step(s), sweep(s);
+  step(s), sweep(s), step(s), sweep(s), large_capture((struct large){{1}}, s->u);
 
-  // CHECK-LABEL: == rows
-  // CHECK-NOT: to-host
-  // CHECK: cuLaunchKernel
-  // CHECK-NEXT: cuMemcpyAsync to-host 14{{[0-9][0-9][0-9][0-9]$}}
-  // CHECK-NEXT: Synchronize
-  // CHECK-NEXT: == entry
-  fputs("== rows\n", stderr);
-  sweep(s);
-  fputs("== entry\n", stderr);
+  // CHECK-NOT: to-device {{[0-9][0-9][0-9][0-9][0-9][0-9]}}
+  // CHECK-LABEL: == steady
+  // CHECK-NEXT: cuLaunchKernel
+  // CHECK-NEXT: cuLaunchKernel
+  // CHECK-NEXT: cuLaunchKernel
+  // CHECK-NEXT: cuLaunchKernel
+  // CHECK-NEXT: == changed
+  fputs("== steady\n", stderr);
+  step(s), sweep(s), step(s), sweep(s);
 
-#pragma kpar data copy(s->u, s->next, s->rows)
-  {
-    step(s), sweep(s), large_capture((struct large){{1}}, s->u);
-    // CHECK-LABEL: == steady
-    // CHECK-NEXT: cuLaunchKernel
-    // CHECK-NEXT: cuLaunchKernel
-    // CHECK-NEXT: cuLaunchKernel
-    // CHECK-NEXT: cuLaunchKernel
-    // CHECK-NEXT: == changed
-    fputs("== steady\n", stderr);
-    step(s), sweep(s), step(s), sweep(s);
+  // CHECK-NEXT: cuMemcpyAsync to-device 4096{{$}}
+  // CHECK-NEXT: cuLaunchKernel
+  // CHECK-NEXT: == capture
+  fputs("== changed\n", stderr);
+  s->coefficients[1] = 2;
+  step(s);
 
-    // CHECK-NEXT: cuMemcpyAsync to-device 32{{$}}
-    // CHECK-NEXT: cuLaunchKernel
-    // CHECK-NEXT: == capture
-    fputs("== changed\n", stderr);
-    s->coefficients[1] = 2;
-    step(s);
-
-    // CHECK-NOT: {{Synchronize|to-host}}
-    // CHECK: == exit
-    fputs("== capture\n", stderr);
-    large_capture((struct large){{2}}, s->u);
-    fputs("== exit\n", stderr);
-  }
-  // CHECK: == 2 5
+  // CHECK-NOT: {{Synchronize|to-host}}
+  // CHECK: == exit
+  fputs("== capture\n", stderr);
+  large_capture((struct large){{2}}, s->u);
+  fputs("== exit\n", stderr);
+  // CHECK: == 2 4
   fprintf(stderr, "== %g %g\n", s->u[1], s->rows[1][1]);
   return 0;
 }

@@ -94,10 +94,13 @@ int main(int argc, char **argv) {
   // RUN: for call in cuMemHostAlloc cuMemAlloc cuMemsetD8Async cuMemcpyAsync cuEventCreate \
   // RUN:     cuEventRecord cuEventSynchronize cuModuleGetGlobal cuModuleGetFunction \
   // RUN:     cuFuncGetAttribute cuLaunchKernel; do \
-  // RUN:   not %on-gpu KPAR_STANDIN_FAIL=$call:1 %t 2>&1 | FileCheck %s --check-prefix=CALL || exit 1; \
+  // RUN:   not %on-gpu KPAR_GUARD=0 KPAR_STANDIN_FAIL=$call:1 %t 2>&1 | FileCheck %s --check-prefix=CALL || exit 1; \
   // RUN: done
   // CALL: kpar: error: {{.*}}kernel spill: {{.*}} failed: invalid argument (CUDA_ERROR_INVALID_VALUE)
-  if (!*which || !strcmp(which, "pool")) fill(a, 10);
+  // RUN: not %on-gpu KPAR_STANDIN_FAIL=cuEventSynchronize:1 %t read 2>&1 | FileCheck %s --check-prefix=READ
+  // READ: kpar: error: the host's use of the GPU's data: copying from the GPU failed
+  if (!strcmp(which, "read")) fill(a, 10), printf("%d\n", a[9]);
+  if (!*which || !strcmp(which, "pool")) fill(a, 1 << 20);
   free(a);
   return 0;
 }

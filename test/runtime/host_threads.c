@@ -4,10 +4,13 @@
 // RUN: %ok %s -pthread \
 // RUN:   --no-racecheck='it loses track of launches while other threads wait, in plain CUDA too'
 //
-// The runtime itself, under the sanitizers. AddressSanitizer also takes over the allocator.
+// The runtime itself, under the sanitizers. AddressSanitizer also takes over the allocator. A
+// sanitizer calls dlsym before it is ready, so the wrappers, which are idle under one, are left
+// out.
 // RUN: %gpu-kparcc -g -O1 -c %s -o %t.o
 // DEFINE: %{sanitized} = cc -g -std=c11 -D_GNU_SOURCE -DKPAR_VERSION='"0"' -fno-sanitize-recover=all \
-// DEFINE:   -I %{source}/include -I %{source}/runtime %{source}/runtime/*/*.c -fPIC -shared
+// DEFINE:   -I %{source}/include -I %{source}/runtime $(ls %{source}/runtime/*/*.c | grep -v /wrappers/) \
+// DEFINE:   -fPIC -shared
 // RUN: for kind in address,undefined thread; do \
 // RUN:   mkdir -p %t.${kind%%,*} && cd %t.${kind%%,*} && \
 // RUN:   %{sanitized} -fsanitize=$kind -o libkpar.so && \

@@ -2,7 +2,7 @@
 //
 // RUN: %gpu-case %s --arg=reset --prints='499500 999000 1498500 1998000'
 // RUN: %gpu-case %s --arg=reset --env=KPAR_PROFILE=1 --prints='499500 999000 1498500 1998000'
-// RUN: %gpu-case %s --arg=lose --status=1 --prints="reset the GPU while 'v' was resident"
+// RUN: %gpu-case %s --arg=keep --prints='kept 999'
 //
 // RUN: %gpu-kparcc -O1 %s -o %t.gpu
 // DEFINE: %{four} = %on-gpu KPAR_STANDIN_DEVICES=4 KPAR_STANDIN_LOG=-
@@ -75,9 +75,10 @@ int main(int argc, char **argv) {
   static long v[N];
   if (argc > 2) kpar_initialize(NULL, NULL);
   if (!strcmp(argv[1], "reset")) survive_resets(v);
-  if (!strcmp(argv[1], "lose")) {
+  if (!strcmp(argv[1], "keep")) {
 #pragma kpar data copy(v)
     step(v), reset();
+    printf("kept %ld\n", v[N - 1]);
   }
   if (!strcmp(argv[1], "choose")) {
     set_device(2);

@@ -14,9 +14,8 @@ static int a[N];
 static void kernels(void) {
   int sum = 0;
   // CHECK: begin for [rows] on 0x2060001
-  // CHECK-NEXT: begin copy 400 to Cuda [a] from Host [a]
-  // CHECK-NEXT: end copy
-  // CHECK-NEXT: begin copy 400 to Host [a] from Cuda [a]
+  // CHECK-NEXT: allocate Cuda [a] [[#PAGE:]]
+  // CHECK-NEXT: begin copy [[#PAGE]] to Cuda [a] from Host [a]
   // CHECK-NEXT: end copy
   // CHECK-NEXT: end for
 #pragma kpar team name("rows")
@@ -28,18 +27,18 @@ static void kernels(void) {
 #pragma kpar team reduce(+ : sum) name("teams")
   for (int i = 0; i < N; i++) sum += i;
   // CHECK-NEXT: begin for [host] on 0x1000001
+  // CHECK-NEXT: begin copy [[#PAGE]] to Host [a] from Cuda [a]
+  // CHECK-NEXT: end copy
   // CHECK-NEXT: end for
 #pragma kpar parallel_for on(host) name("host")
   for (int i = 0; i < N; i++) a[i] = sum;
 }
 
 static void residence(void) {
-  // CHECK-NEXT: allocate Cuda [a] 400 at [[MIRROR:0x[0-9a-f]+]]
-  // CHECK-NEXT: begin copy 400 to Cuda [a] from Host [a]
+  // CHECK-NEXT: begin copy [[#PAGE]] to Cuda [a] from Host [a]
   // CHECK-NEXT: end copy
   // CHECK-NEXT: begin fence [#pragma kpar fence] on 0x2000000
   // CHECK-NEXT: end fence
-  // CHECK-NEXT: deallocate Cuda [a] 400 at [[MIRROR]]
 #pragma kpar data copyin(a)
   {
 #pragma kpar fence
@@ -62,6 +61,7 @@ static void views(void) {
   // CHECK-NEXT: end copy
   kpar_deep_copy(pinned, device);
   // CHECK-NEXT: begin copy 8 to Host [] from Cuda [device]
+  // CHECK: deallocate Cuda [a] [[#PAGE]]
   kpar_copy(a, device.data, 8);
 }
 

@@ -1,15 +1,11 @@
-// The profiler's table and trace, on the host and on a GPU. Its advice, once followed, goes away.
+// The profiler's table and trace, on the host and on a GPU.
 // RUN: %gpu-kparcc -O2 %s -o %t
 // RUN: env KPAR_BACKEND=openmp KPAR_PROFILE=1 %t 2>&1 | FileCheck %s --check-prefixes=CHECK,HOST --implicit-check-not=again
 // RUN: %on-gpu KPAR_PROFILE=%t.json %t 2>%t.table
-// RUN: FileCheck %s --input-file=%t.table --check-prefixes=CHECK,GPU
+// RUN: FileCheck %s --input-file=%t.table --check-prefixes=CHECK,GPU --implicit-check-not=again
 // RUN: not grep -E '.{81}' %t.table
 // RUN: %python %S/Inputs/show_trace.py %t.json | FileCheck %s --check-prefix=TRACE
-// RUN: %gpu-case %s --env=KPAR_PROFILE=1 '--prints=#pragma kpar data copy(y) copyin(x)'
-
-// RUN: sed "s|^  /\* the advice \*/|$(grep '#pragma' %t.table)|" %s > %t.advised.c
-// RUN: %gpu-kparcc -O2 %t.advised.c -o %t.advised
-// RUN: %on-gpu KPAR_PROFILE=1 %t.advised 2>&1 | FileCheck %s --check-prefix=ADVISED --implicit-check-not=again
+// RUN: %gpu-case %s --env=KPAR_PROFILE=1 '--prints=2  host to device'
 
 // CHECK: kpar: profile, {{openmp|cuda}} on
 // CHECK: time share calls per call kernel
@@ -22,7 +18,6 @@ int main(void) {
   kpar_free(kpar_alloc(KPAR_DEVICE, "first", 3000000));
   kpar_free(kpar_alloc(KPAR_DEVICE, "second", 2000000));
   kpar_push_region("time loop");
-  /* the advice */
   for (int step = 0; step < 10; step++) {
 // CHECK-DAG: {{[0-9.]+}}% 10 {{.*}}s relax profile.c:[[@LINE+1]]
 #pragma kpar parallel_for name("relax")
@@ -39,19 +34,13 @@ int main(void) {
 // CHECK: % 1 {{.*}}s time loop
 // HOST: 0 B 0 host to device
 // HOST: 3.00 MB Host
-// GPU: 8.00 MB 20 host to device
-// GPU: 4.00 MB 10 device to host
+// GPU: 80{{.}} kB 2 host to device
 // GPU: 3.0{{.}} MB Cuda
-// GPU: moved again and again
-// GPU-DAG: 4.00 MB 4.00 MB 10 y, at profile.c:
-// GPU-DAG: 4.00 MB 0 B 10 x, at profile.c:
-// GPU: add 'update host' or 'update device'
-// GPU: #pragma kpar data copy(y) copyin(x)
-// ADVISED: 800 kB 2 host to device
+// GPU: pulled back by the host
 
 // TRACE-DAG: C memory "Cuda" {"bytes": 3000000}
-// TRACE-DAG: X copy "send x" {"bytes": 400000} on host
-// TRACE-DAG: X copy "fetch y" {"bytes": 400000} on host
+// TRACE-DAG: X copy "send x" {"bytes": 40{{[0-9]+[}]}} on host
+// TRACE-DAG: X copy "fetch y" {"bytes": {{[0-9]+[}]}} on host
 // TRACE-DAG: X kernel "relax" {"site": "profile.c:{{[0-9]+}}"} on gpu
 // TRACE-DAG: X region "time loop"
 // TRACE-DAG: i event "done"

@@ -49,37 +49,19 @@ static const char *region_name(const struct pragma *pragma) {
   return format("kpar_region%zu", pragma->offset);
 }
 
-/* `return u[0];` should see what the region fetches. A call in it may still want resident data. */
-static bool wants_fetched_data(const struct node *value) {
-  bool reads_memory = false;
-  EACH_NODE (node, value) {
-    if (node->kind == NODE_CALL && !calls_library(node)) return false;
-    reads_memory |= step_back(node) != NULL;
-  }
-  return reads_memory;
-}
-
-static void leave_before_returns(struct unit *unit, const struct pragma *pragma) {
-  EACH_NODE (exit, governed(pragma)) {
-    if (exit->kind != NODE_RETURN || !wants_fetched_data(child(exit, 0))) continue;
-    struct text text = {0};
-    text_add(&text, "return");
-    for (const struct node *outer = exit; outer; outer = outer->parent)
-      if (is_directive(outer, DIRECTIVE_DATA))
-        text_add(&text, " kpar_data_leave(&%s), %s = 0,", region_name(outer->pragma),
-                 region_name(outer->pragma));
-    replace_text(unit, (struct range){offset_of(exit), offset_of(exit) + strlen("return")},
-                 text.data);
-  }
+/* Whether a declaration may stand in the directive's place, with no jump into its scope. */
+static bool may_declare(const struct pragma *pragma) {
+  const struct node *block = pragma->node->parent;
+  return block->kind == NODE_BLOCK && !has_entry(block) && !is_kind(block->parent, NODE_SEQUENCE);
 }
 
 void add_data(struct unit *unit, const struct function *function, const struct pragma *pragma) {
-  if (pragma_kind(pragma) == DIRECTIVE_DATA) {
+  if (pragma_kind(pragma) == DIRECTIVE_DATA)
     check_jumps_in(unit, function, governed(pragma), "a data region");
-    leave_before_returns(unit, pragma);
-  }
   struct site *site = add_directive_site(unit, SITE_DATA, pragma);
-  site->text = region_name(pragma);
+  if (site->directive == DIRECTIVE_DATA ||
+      (site->directive == DIRECTIVE_ENTER && may_declare(pragma)))
+    site->text = region_name(pragma);
   EACH (clause, pragma->syntax.clauses)
     EACH (item, clause->items) add_item(unit, pragma, clause, item, site);
 }

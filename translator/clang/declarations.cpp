@@ -130,6 +130,45 @@ Node *Lowering::initialiser(const Expr *value) {
 
 // Declarations.
 
+void Lowering::note_declarator(const VarDecl *declared) {
+  struct variable *variable = variable_of(declared);
+  variable->spelled = range(declared->getLocation());
+  variable->declarator_end = variable->spelled.end;
+  if (const TypeSourceInfo *written = declared->getTypeSourceInfo()) {
+    variable->declarator_end =
+        std::max(variable->spelled.end, range(written->getTypeLoc().getEndLoc()).end);
+    variable->is_sized_by_value = written->getType()->isIncompleteArrayType();
+  }
+}
+
+static bool is_zero(ASTContext &ast, const Expr *value) {
+  if (const auto *list = dyn_cast_or_null<InitListExpr>(value))
+    return llvm::all_of(list->inits(), [&](const Expr *part) { return is_zero(ast, part); });
+  Expr::EvalResult result;
+  if (!value || isa<ImplicitValueInitExpr>(value)) return true;
+  return value->getType()->isArithmeticType() && value->EvaluateAsRValue(result, ast) &&
+         (result.Val.isInt() ? result.Val.getInt().isZero()
+                             : result.Val.isFloat() && result.Val.getFloat().isPosZero());
+}
+
+// Naming an unused one would keep it, and hide the compiler's warning.
+void Lowering::add_static_object(const VarDecl *declared) {
+  QualType type = declared->getType();
+  if (declared->isInvalidDecl() || !(type->isArrayType() || type->isRecordType()) ||
+      declared->getTLSKind() != VarDecl::TLS_None ||
+      declared->hasDefinition() == VarDecl::DeclarationOnly || !type_of(type)->size ||
+      !(declared->isUsed() || declared->isExternallyVisible()))
+    return;
+  struct variable *variable = *APPEND(unit.static_objects) = variable_of(declared);
+  const VarDecl *definition = declared->getDefinition();
+  for (const VarDecl *other : declared->redecls())
+    if (!definition && other->isThisDeclarationADefinition()) definition = other;
+  note_declarator(definition);
+  variable->starts_as_zeros = is_zero(ast, declared->getAnyInitializer());
+  variable->may_be_padded = !declared->hasAttrs() && !in_system_header(definition->getLocation()) &&
+                            !(definition->getInit() && definition->getInit()->containsErrors());
+}
+
 Node *Lowering::declare(const VarDecl *declared) {
   struct variable *variable = variable_of(declared);
   struct range where = range(declared->getSourceRange());
@@ -138,13 +177,7 @@ Node *Lowering::declare(const VarDecl *declared) {
     note_static_mentions(declared->getInit());
     return declaration(variable, nullptr, where);
   }
-  variable->spelled = range(declared->getLocation());
-  variable->declarator_end = variable->spelled.end;
-  if (const TypeSourceInfo *written = declared->getTypeSourceInfo()) {
-    variable->declarator_end =
-        std::max(variable->spelled.end, range(written->getTypeLoc().getEndLoc()).end);
-    variable->is_sized_by_value = written->getType()->isIncompleteArrayType();
-  }
+  note_declarator(declared);
   if (declared->getInit()) variable->initialiser = initialiser(declared->getInit());
   variable->is_deduced = declared->getType()->getContainedAutoType();
   Node *made = declaration(variable, variable->initialiser, where);
@@ -187,6 +220,10 @@ Node *Lowering::declarations(const DeclStmt *statement) {
     if (unevaluated->children.count) add_child(made, unevaluated);
     declare_extents(type, made);
     if (variable) add_child(made, declare(variable));
+    if (variable && variable->isStaticLocal()) {
+      variable_of(variable)->statement_end = made->range.end;
+      add_static_object(variable);
+    }
     if (alias)
       name_extents(&unit.extent_texts, type_of(type), format("(*(%s *)0)", keep(alias->getName())));
   }

@@ -75,15 +75,7 @@ void Lowering::note_static_mentions(const Stmt *initialiser) {
 
 void Lowering::add_file_variable(const VarDecl *declaration) {
   note_static_mentions(declaration->getInit());
-  QualType type = declaration->getType();
-  if (declaration != declaration->getMostRecentDecl() || declaration->isInvalidDecl() ||
-      !(type->isArrayType() || type->isRecordType()) ||
-      declaration->getTLSKind() != VarDecl::TLS_None ||
-      declaration->hasDefinition() == VarDecl::DeclarationOnly || !type_of(type)->size)
-    return;
-  // Naming an unused one would keep it, and hide the compiler's warning.
-  if (declaration->isUsed() || declaration->isExternallyVisible())
-    *APPEND(unit.static_objects) = variable_of(declaration);
+  if (declaration == declaration->getMostRecentDecl()) add_static_object(declaration);
 }
 
 void Lowering::find_exported() {

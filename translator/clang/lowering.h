@@ -53,6 +53,8 @@ private:
   void add_table(const VarDecl *declaration);
   Node *initialiser(const Expr *value);
   Node *list(const InitListExpr *list);
+  void note_declarator(const VarDecl *declaration);
+  void add_static_object(const VarDecl *declaration);
   Node *declare(const VarDecl *declaration);
   static Node *declare_hidden(const char *name, Node *value);
   void note_local_name(const NamedDecl *declaration);

@@ -139,10 +139,11 @@ typedef struct {
 } Link;
 
 /* They stay even if only a shared library calls the runtime: it sees heap blocks only as a direct
- * dependency of the program. */
+ * dependency of the program. runtime/CMakeLists.txt tells why the linker gets a copy. */
 static Words runtime_and(const Request *request, Words libraries) {
   Words words = {0};
-  WORDS_ADD(&words, "-Wl,--push-state,--no-as-needed", format("%s/lib/libkpar.so", request->root));
+  WORDS_ADD(&words, "-Wl,--push-state,--no-as-needed",
+            format("%s/libexec/kpar/libkpar.so", request->root));
   words_extend(&words, libraries.items, libraries.count);
   words_push(&words, "-Wl,--pop-state");
   return words;

@@ -69,6 +69,9 @@ static inline bool is_watched_on_host(const struct kernel *kernel) {
   return kernel->test && kernel->test->flags & KPAR_WATCHES_ON_HOST;
 }
 
+/* host_ranges.c: returns the table's address. */
+const char *host_range_table(struct host *host, const struct kernel *kernel);
+
 /* host_kernel.c */
 void host_kernel(struct host *host, const struct site *site);
 

@@ -20,20 +20,28 @@ void host_data(struct host *host, const struct site *site) {
     host_add(host, "kpar_data_fence();");
     return;
   }
+  /* The variable of `enter data` lasts to the end of the block that the directive is in. */
+  bool is_region = site->directive == DIRECTIVE_DATA;
+  if (is_region) host_add(host, "{");
+  if (site->text)
+    host_add(host, "void *%s __attribute__((__cleanup__(kpar_data_leave), __unused__)) = 0;",
+             site->text);
   host_add(host, "{ static const struct kpar_site kpar_site = {%s, %u};",
            quoted(host->anchor->file), host->anchor->number);
   host_add(host, "  const struct kpar_item kpar_items[] = {");
   EACH (item, site->items) {
     host_add(host, "    %s,", data_item(item));
   }
-  const char *call =
-      site->directive == DIRECTIVE_ENTER  ? "kpar_data_enter"
-      : site->directive == DIRECTIVE_EXIT ? "kpar_data_exit"
-      : site->directive == DIRECTIVE_UPDATE
-          ? "kpar_data_update"
-          : format("void *%s __attribute__((__cleanup__(kpar_data_leave))) = kpar_data_region",
-                   site->text);
-  host_add(host, "  };\n  %s(&kpar_site, %zu, kpar_items);", call, site->items.count);
-  if (site->directive == DIRECTIVE_DATA) host_copy(host, site->statement);
+  const char *call = is_region                            ? "region"
+                     : site->directive == DIRECTIVE_ENTER ? "enter"
+                     : site->directive == DIRECTIVE_EXIT  ? "exit"
+                                                          : "update";
+  host_add(host, "  };\n  %s%skpar_data_%s(&kpar_site, %zu, kpar_items%s); }",
+           site->text ? site->text : "", site->text ? " = " : "", call, site->items.count,
+           site->directive != DIRECTIVE_ENTER ? ""
+           : site->text                       ? ", 1"
+                                              : ", 0");
+  if (!is_region) return;
+  host_copy(host, site->statement);
   host_add(host, "}");
 }

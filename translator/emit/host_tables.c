@@ -24,13 +24,34 @@ static const char *launch_declarations(void) {
   return text.data;
 }
 
+/* The compiler puts the variable after the first byte, and the assembler a subsection after that.
+ */
+static void pad_sections(struct host *host) {
+  EACH (variable, host->unit->static_objects)
+    if ((*variable)->is_padded)
+      host_add(host,
+               "__asm__(\".pushsection %s,\\\"aw\\\",%%%s; .skip 1; .subsection 1; .skip 1; "
+               ".balign %d; .popsection\");",
+               section_of(*variable), (*variable)->starts_as_zeros ? "nobits" : "progbits",
+               KPAR_STATIC_ALIGNMENT);
+  if (host->unit->has_local_statics)
+    host_add(host,
+             "static struct kpar_module kpar_module;\n"
+             "extern const struct kpar_local_static __start_kpar_local_statics[] "
+             "__attribute__((__weak__, __visibility__(\"hidden\"))), __stop_kpar_local_statics[] "
+             "__attribute__((__weak__, __visibility__(\"hidden\")));");
+}
+
 void host_prelude(struct host *host) {
   host_add(host, "%s", launch_declarations());
   /* Under names of their own, since the file may declare these in any way or not at all. */
   host_add(host, "int kpar_thread_number(void) __asm__(\"omp_get_thread_num\");\n"
                  "int kpar_thread_count(void) __asm__(\"omp_get_num_threads\");\n"
                  "int kpar_thread_limit(void) __asm__(\"omp_get_max_threads\");");
-  if (host->unit->clang_host) host_add(host, "#pragma clang diagnostic ignored \"-Wpass-failed\"");
+  pad_sections(host);
+  if (host->unit->clang_host)
+    host_add(host, "#pragma clang diagnostic ignored \"-Wpass-failed\"\n#pragma clang diagnostic "
+                   "ignored \"-Wsection\"");
   host_clone_table(host, false);
   if (host->unit->has_probes_in_place) host_add(host, "static __thread int kpar_watching;");
   EACH (kernel, host->unit->kernels) {
@@ -83,10 +104,10 @@ static void define_shape(struct host *host, shape_id id) {
   }
   if (parts.length)
     host_add(host, "static const struct kpar_part kpar_parts%zu[] = {%s};", id, parts.data);
-  host_add(host, "%s const struct kpar_shape %s = {%zu, %u, %zu, %s, %s, %s, %zu};",
+  host_add(host, "%s const struct kpar_shape %s = {%zu, %u, %zu, %s, %s, %s, %zu, %u};",
            shape->exported ? visible : "static", shape_name(unit, id), shape->size, shape->flags,
            shape->parts.count, parts.length ? format("kpar_parts%zu", id) : "0",
-           shape_address(unit, shape->target), quoted(shape->text), shape->row_size);
+           shape_address(unit, shape->target), quoted(shape->text), shape->row_size, shape->range);
 }
 
 static void shapes(struct host *host) {
@@ -136,14 +157,15 @@ static void describe_kernel(struct host *host, const struct kernel *kernel) {
   host_add(host, "  {0}};");
   if (kernel->test) host_test_table(host, kernel);
   const char *reach = reach_entry(host, &kernel->reach, name);
+  const char *ranges = host_range_table(host, kernel);
   host_add(
       host,
       "static struct kpar_kernel %s = {%s, %s, %u, %d, %u, %zu, %s, %s, %s, %zu, %s_arguments, "
-      "%s, %zu, %zu, 0};",
+      "%s, %zu, %zu, %s, 0};",
       name, quoted(kernel->name), quoted(line->file), line->number, nest->pattern, kernel->flags,
       nest->loops.count, quoted(kernel->symbol), quoted(distinct_symbol(kernel)),
       quoted(watched_symbol(kernel)), kernel->arguments.count, name, reach, kernel->partial_bytes,
-      kernel->exchange_bytes);
+      kernel->exchange_bytes, ranges);
 }
 
 static unsigned module_flags(const struct unit *unit) {
@@ -201,15 +223,17 @@ static void describe_module(struct host *host) {
   size_t statics = 0;
   EACH (variable, unit->static_objects) {
     const char *name = (*variable)->name;
-    if ((*variable)->is_thread_private) continue;
-    host_add(host, "  {%s, {&%s, sizeof %s}},", quoted(name), name, name);
+    if ((*variable)->is_thread_private || (*variable)->function) continue;
+    host_add(host, "  {{&%s, sizeof %s}, %d},", name, name, static_flags(*variable));
     statics++;
   }
-  host_add(host,
-           "  {0}};\nstatic struct kpar_module kpar_module = {KPAR_ABI, %s, %s, %d, %u, %zu, "
-           "kpar_statics, 0};",
-           quoted(unit->source.main_file), unit->has_device_code ? "&kpar_image" : "0",
-           unit->relocatable, module_flags(unit), statics);
+  host_add(
+      host,
+      "  {{0, 0}, 0}};\nstatic struct kpar_module kpar_module = {KPAR_ABI, %s, %s, %d, %u, %zu, "
+      "kpar_statics, %s, 0};",
+      quoted(unit->source.main_file), unit->has_device_code ? "&kpar_image" : "0",
+      unit->relocatable, module_flags(unit), statics,
+      unit->has_local_statics ? "__start_kpar_local_statics, __stop_kpar_local_statics" : "0, 0");
   declare_aliases(host, unit->device_functions);
   declare_aliases(host, unit->watched_replaceable);
   /* The earliest priority that is not reserved: the program's own constructors may launch. */

@@ -28,6 +28,7 @@ struct shape {
   shape_id target;
   const char *text;
   size_t row_size;
+  unsigned range;
   const char *exported; /* its symbol, if other files use it */
 };
 
@@ -105,6 +106,14 @@ struct step {
   variable_list changes; /* which every thread holds, and so are broadcast after it */
 };
 
+/* See struct kpar_ranges. */
+struct launch_ranges {
+  unsigned count;
+  const struct launch_test *table; /* for its formulas and loops */
+  LIST(struct kpar_range_value) values;
+  LIST(struct kpar_ranged_access) accesses;
+};
+
 struct kernel {
   struct nest *nest;
   const char *name;
@@ -123,6 +132,7 @@ struct kernel {
   struct map argument_numbers; /* by variable, from 1 */
   struct launch_test *test;    /* null if it needs none */
   struct reach reach;
+  struct launch_ranges ranges;
   LIST(struct scratch) scratch;
   size_t promised_bytes; /* of shared memory */
   struct map owners;     /* by variable that a group shares: 1 + its enum kpar_scratch_owner */

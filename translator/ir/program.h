@@ -26,6 +26,9 @@ struct variable {
   bool is_sized_by_value;   /* an array whose length its initialiser gives */
   struct range spelled;     /* its name, in its declaration */
   size_t declarator_end;
+  size_t statement_end; /* of a function's static variable: of its declaration */
+  bool may_be_padded;   /* a static one that leaves its place to the compiler */
+  bool starts_as_zeros, is_padded;
   bool is_deduced; /* by `auto` or `__auto_type` */
 
   /* What the whole file does with it; see find_uses. */
@@ -92,6 +95,10 @@ struct pragma {
 /* variables.c */
 
 static inline bool is_local(const struct variable *variable) { return !variable->is_static; }
+/* Of a padded one. */
+static inline const char *section_of(const struct variable *variable) {
+  return format("%s.kpar.%zu", variable->starts_as_zeros ? ".bss" : ".data", variable->offset);
+}
 struct variable *new_variable(const char *name, const struct type *type, size_t offset);
 struct variable *generated_variable(const char *name, const struct type *type);
 

@@ -76,7 +76,7 @@ struct unit {
   function_list functions; /* those that it defines */
   bool is_parsed;
   variable_list statics;        /* all that it names */
-  variable_list static_objects; /* its own arrays and structs at file scope */
+  variable_list static_objects; /* its own static arrays and structs */
   struct map extent_texts;      /* by extent of a typedef; see name_extents */
   LIST(struct pragma *) pragmas;
   LIST(struct message) parse_errors; /* Clang's, in order; they count only where a kernel looks */
@@ -104,7 +104,7 @@ struct unit {
   struct map clone_numbers; /* by function: 1 + its number in that list */
   LIST(struct shape) shapes;
   const char *suffix; /* keeps device symbols apart where files are linked */
-  bool has_device_code, relocatable;
+  bool has_device_code, relocatable, has_local_statics;
   bool may_contract; /* device code may fuse a product and a sum */
   unsigned last_id;
 };
@@ -112,6 +112,13 @@ struct unit {
 static inline struct line *line_at(const struct unit *unit, size_t offset) {
   return source_line(&unit->source, offset);
 }
+/* Of struct kpar_static. */
+static inline int static_flags(const struct variable *variable) {
+  const struct type *element = innermost_element(variable->type);
+  if (element->is_const && !element->is_volatile) return KPAR_STATIC_CONSTANT;
+  return variable->is_padded ? KPAR_STATIC_PADDED : 0;
+}
+
 static inline size_t offset_of(const struct node *node) { return node->range.begin; }
 
 /* An expression's text, for messages. */

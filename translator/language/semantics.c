@@ -144,6 +144,12 @@ static const struct rule {
     {MACRO, GCC, "__PIC__ *", SET(interposes, 1)},
     {SWITCH, BOTH, "-fsemantic-interposition", SET(interposes, 1)},
     {OPTION, BOTH, "-fvisibility=*", TO_PARSER},
+
+    /* Where static variables go. */
+    {SWITCH, BOTH, "-flto|-flto=*", SET(links_whole, 1)},
+    {SWITCH, BOTH, "-fcommon", SET(has_commons, 1)},
+    {OPTION, BOTH, "-fsanitize=*address*", SET(has_red_zones, 1)},
+    {OPTION, BOTH, "-mcmodel=medium|-mcmodel=large", SET(has_far_data, 1)},
 };
 
 /* GCC ignores these. */

@@ -47,6 +47,7 @@ struct semantics {
 
   /* Linking. */
   int shared_code, interposes;
+  int links_whole, has_commons, has_red_zones, has_far_data; /* these place static variables */
 };
 
 /* For a whole file. `options` are those of the compiler proper (cc1, or clang -cc1). */

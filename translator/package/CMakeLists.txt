@@ -9,6 +9,7 @@ write_basic_package_version_file(${package_files}/kparConfigVersion.cmake
 configure_file(kpar.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/kpar.pc @ONLY)
 
 install(TARGETS kparcc kpar RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+install(TARGETS kpar-for-linking LIBRARY DESTINATION libexec/kpar)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/libexec/kpar/include DESTINATION libexec/kpar)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cmake ${PROJECT_BINARY_DIR}/lib/pkgconfig

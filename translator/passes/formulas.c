@@ -3,8 +3,6 @@
 
 enum { MOST_FORMULAS = 2000 };
 
-static unsigned formula_of(struct formulas *formulas, const struct term *term);
-
 static unsigned add(struct formulas *formulas, struct formula formula) {
   if (formulas->test->formulas.count >= MOST_FORMULAS) return 0;
   *APPEND(formulas->test->formulas) = formula;
@@ -38,7 +36,9 @@ static unsigned counter_of(struct formulas *formulas, const struct scope *loop) 
   if (loop->number >= 0) return (unsigned)loop->number + 1;
   uintptr_t known = (uintptr_t)map_get(&formulas->counters, loop);
   if (known) return (unsigned)known - 1;
-  unsigned span = loop->span && !variance_of(loop->span) ? formula_of(formulas, loop->span) : 0;
+  unsigned span = loop->span && (formulas->spans_may_vary || !variance_of(loop->span))
+                      ? formula_of(formulas, loop->span)
+                      : 0;
   size_t number = formulas->kernel->nest->loops.count + formulas->test->loops.count + 1;
   if (!span || number > KPAR_MAX_COUNTERS) number = 0;
   bool is_parallel = loop->node->kind == NODE_PARALLEL && !is_vouched_for(loop->node->nest);
@@ -130,7 +130,7 @@ static unsigned atom_formula(struct formulas *formulas, const struct atom *atom)
   return known ? (unsigned)known - 1 : remember(formulas, atom, new_formula(formulas, atom));
 }
 
-static unsigned formula_of(struct formulas *formulas, const struct term *term) {
+unsigned formula_of(struct formulas *formulas, const struct term *term) {
   uintptr_t known = (uintptr_t)map_get(&formulas->known, term);
   if (known || !term) return term ? (unsigned)known - 1 : 0;
   const struct multiple *part = term->parts, *end = part + term->count;

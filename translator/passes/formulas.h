@@ -10,9 +10,11 @@ struct formulas {
   struct launch_test *test;
   struct map known;    /* by term or atom: its number, plus 1 */
   struct map counters; /* by scope: its counter's number, plus 1 */
+  bool spans_may_vary; /* with the counters of outer loops */
 };
 
 struct formulas start_formulas(const struct kernel *kernel);
+unsigned formula_of(struct formulas *formulas, const struct term *term);
 
 /* Gives the entry its bytes, loops, address and source. False if the access is no lattice: its
  * address must be linear in the counters, and the loops round it of one length. */

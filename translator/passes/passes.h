@@ -35,6 +35,12 @@ void place_barriers(struct unit *unit);
 /* arguments.c: the shapes of what each launch sends. */
 void describe_arguments(struct unit *unit);
 
+/* ranges.c: how far from its pointers each launch may touch memory. */
+void find_ranges(struct unit *unit);
+
+/* statics.c: gives static arrays pages of their own. */
+void pad_statics(struct unit *unit);
+
 /* What the passes share. */
 
 /* Whether the kernel's device code is wanted: for a GPU, or to explain its scratch and barriers. */
@@ -66,6 +72,7 @@ bool can_copy_text(struct unit *unit, const struct node *code);
 bool needs_pool(const struct type *type);
 void name_through_pointer(struct unit *unit, const struct node *code,
                           const struct variable *variable);
+size_t end_of_declarator(const struct unit *unit, const struct variable *variable);
 void pool_arrays(struct kernel *kernel);
 
 /* host_copies.c */

@@ -26,7 +26,7 @@ static bool is_all_zero(const struct node *value) {
 }
 
 /* Attributes may follow a declarator. */
-static size_t end_of_declarator(const struct unit *unit, const struct variable *variable) {
+size_t end_of_declarator(const struct unit *unit, const struct variable *variable) {
   size_t at = variable->declarator_end;
   for (int depth = 0;; at++) {
     char c = unit->source.text[at];

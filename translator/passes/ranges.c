@@ -1,0 +1,115 @@
+/* Finds how far from its pointers a launch may touch memory, so that it moves no more than that.
+ *
+ * A range belongs to a shape. It holds if every access to that memory is at an offset from a
+ * pointer that came from outside unchanged, and a launch can bound each of those offsets.
+ * Conditions are left out, so a range may be too wide, but never too narrow. */
+#include "analysis/walker.h"
+#include "formulas.h"
+
+#include <string.h>
+
+/* Copies of two parts of an object need not lie at the same distance as the parts. So there is no
+ * range where that could be seen, or where a stored pointer must be traced back to its object. */
+static bool handles_addresses(const struct analysis *analysis) {
+  EACH (location, analysis->locations.all)
+    if (!(*location)->merged && (*location)->outside && (*location)->flags & KPAR_WRITTEN &&
+        pointee_of(*location))
+      return true;
+  return analysis->walker->made_integers.count || analysis->walker->from_integers;
+}
+
+static bool is_given_pointer(const struct atom *base) {
+  if (base && base->kind == ATOM_LOAD) return !(base->variance & IS_UNSTABLE);
+  return base && base->kind == ATOM_ADDRESS;
+}
+
+/* A counter bounds its index only inside its loop. */
+static bool counts_only_own_loops(const struct term *term, const struct position *position) {
+  for (size_t i = 0; term && i < term->count; i++) {
+    const struct atom *atom = term->parts[i].atom;
+    for (size_t n = 0; n <= MOST_FACTORS; n++) {
+      const struct atom *part = n < MOST_FACTORS ? atom->factors[n] : atom;
+      const struct scope *scope = position->scope;
+      if (!part || part->kind != ATOM_COUNTER || part->loop->number >= 0) continue;
+      while (scope && scope != part->loop) scope = scope->outer;
+      if (!scope) return false;
+    }
+  }
+  return true;
+}
+
+static unsigned offset_formula(struct formulas *formulas, const struct access *access) {
+  struct terms *terms = &formulas->kernel->analysis->terms;
+  const struct atom *base = base_of(access->address.term);
+  if (access->is_unseen || !access->bytes || !is_given_pointer(base)) return 0;
+  const struct term *offset = sum_term(terms, access->address.term, atom_term(terms, base), -1);
+  return counts_only_own_loops(offset, access->position) ? formula_of(formulas, offset) : 0;
+}
+
+typedef LIST(const struct access *) access_list;
+
+/* Returns whether all its accesses could be bounded. */
+static bool add_range(struct kernel *kernel, struct formulas *formulas, const struct map *accesses,
+                      struct location *location) {
+  struct launch_ranges *ranges = &kernel->ranges;
+  size_t before = ranges->accesses.count;
+  struct map seen = {0};
+  bool known = true;
+  location_list within = locations_within(&kernel->analysis->locations, location);
+  EACH (part, within) {
+    const access_list *list = map_get(accesses, *part);
+    known &= !(*part)->compared_by && !(*part)->external.count;
+    for (size_t i = 0; known && list && i < list->count; i++) {
+      unsigned offset = offset_formula(formulas, list->items[i]);
+      known = offset != 0;
+      if (set_add2(&seen, (void *)(uintptr_t)offset, (void *)list->items[i]->bytes))
+        *APPEND(ranges->accesses) =
+            (struct kpar_ranged_access){ranges->count + 1, offset, list->items[i]->bytes};
+    }
+  }
+  if (!known) ranges->accesses.count = before;
+  return ranges->accesses.count > before;
+}
+
+static struct map accesses_by_location(const struct analysis *analysis) {
+  struct map lists = {0};
+  EACH (access, analysis->accesses) {
+    if (!((*access)->kind & KPAR_USED) || !(*access)->address.location) continue;
+    void **list = map_place2(&lists, find_location((*access)->address.location), NULL);
+    if (!*list) *list = NEW(access_list);
+    *APPEND(*(access_list *)*list) = *access;
+  }
+  return lists;
+}
+
+/* The launch has read the arguments anyway. Other values are addresses, which bound nothing. */
+static struct kpar_range_value value_named(const struct kernel *kernel, const char *text) {
+  EACH (argument, kernel->arguments)
+    if ((argument->kind == KPAR_ARGUMENT_VALUE || argument->kind == KPAR_ARGUMENT_PATH) &&
+        is_integer(argument->type) && argument->size <= sizeof(long) &&
+        !strcmp(argument_value(kernel, argument), text))
+      return (struct kpar_range_value){(unsigned)(argument - kernel->arguments.items),
+                                       (unsigned char)argument->size, argument->type->is_signed};
+  return (struct kpar_range_value){0};
+}
+
+static void find_kernel_ranges(struct unit *unit, struct kernel *kernel) {
+  struct formulas formulas = start_formulas(kernel);
+  formulas.spans_may_vary = true;
+  struct map accesses = accesses_by_location(kernel->analysis);
+  EACH (each, kernel->analysis->locations.all) {
+    struct location *location = *each;
+    if (!location->merged && location->outside && location->shape &&
+        add_range(kernel, &formulas, &accesses, location))
+      unit->shapes.items[location->shape - 1].range = ++kernel->ranges.count;
+  }
+  kernel->ranges.table = formulas.test;
+  EACH (text, formulas.test->values) *APPEND(kernel->ranges.values) = value_named(kernel, *text);
+}
+
+void find_ranges(struct unit *unit) {
+  EACH (kernel, unit->kernels)
+    if ((*kernel)->symbol && (*kernel)->nest->loops.count &&
+        !handles_addresses((*kernel)->analysis))
+      find_kernel_ranges(unit, *kernel);
+}
