@@ -15,7 +15,8 @@ enum kpar_aliasing { KPAR_DISTINCT, KPAR_ALIASING_UNKNOWN, KPAR_ALIASED };
  * instead if a launch like this one has had one. */
 struct kpar_watch *kpar_watch_if_due(struct kpar_launch *launch, enum kpar_aliasing aliasing);
 
-/* After a watch has run. */
+/* After a watch could not run, and after it has. */
+void kpar_watch_forget(const struct kpar_launch *launch);
 void kpar_watch_count(const struct kpar_launch *launch, const struct kpar_watch *watch);
 
 /* Of the table: log2 of its pages, if it may take so many bytes; and then its bytes. */

@@ -37,11 +37,15 @@ static bool is_due(struct kpar_history *history, const struct kpar_launch *launc
   return due;
 }
 
+void kpar_watch_forget(const struct kpar_launch *launch) {
+  kpar_history_of(launch->test)->watched &= ~(1U << launch->doubts);
+}
+
 /* Stores that all change nothing, as in a first step from zeros, say little of later ones. */
 void kpar_watch_count(const struct kpar_launch *launch, const struct kpar_watch *watch) {
   struct kpar_history *history = kpar_history_of(launch->test);
   if (watch->has_kept && !watch->has_changed && history->idle_watches++ < MOST_IDLE_WATCHES)
-    history->watched &= ~(1U << launch->doubts);
+    kpar_watch_forget(launch);
 }
 
 static unsigned uses_of(const struct kpar_launch *launch, const struct kpar_watched_access *access,

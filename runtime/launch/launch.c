@@ -99,7 +99,7 @@ static bool queue_kernel(struct kpar_launch_context *context, struct kpar_gpu_ke
   kpar_set_globals(context, code);
   kpar_plan_launch(launch, &entry->limits, &plan);
   kpar_list_parameters(context, &plan.grid);
-  return launch->watch ? kpar_run_watched(context, code, entry, &plan)
+  return launch->watch ? kpar_run_watched(context, code, &plan)
                        : kpar_gpu_queue(launch, entry, &plan, &context->parameters);
 }
 

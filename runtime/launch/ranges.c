@@ -15,6 +15,9 @@ struct interval {
 
 /* No object is this large, so a bound beyond it says nothing. */
 static const wide FAR = (wide)1 << 50;
+/* A formula is right only modulo 2^32 where the code wraps round, as `i + up` does with `unsigned
+ * up = -width`. So a bound beyond this may stand for a small one. */
+static const wide WRAPS = (wide)1 << 31;
 static const struct interval unknown = {-((wide)1 << 62), (wide)1 << 62};
 
 static struct interval hull_of(wide a, wide b, wide c, wide d) {
@@ -101,6 +104,7 @@ __attribute__((noinline)) static void compute(const struct kpar_launch *launch, 
       const struct kpar_ranged_access *access = &ranges->accesses[j];
       struct interval offset = known[access->offset];
       if (access->range != i + 1) continue;
+      if (offset.low <= -WRAPS || offset.high >= WRAPS) offset = unknown;
       if (offset.low < all.low) all.low = offset.low;
       if (offset.high + access->bytes > all.high) all.high = offset.high + access->bytes;
     }

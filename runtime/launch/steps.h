@@ -101,7 +101,7 @@ void kpar_store_results(const struct kpar_launch_context *context);
 /* watched.c: runs launch->watch with the plan for the plain entry point, and waits. If it finds a
  * collision it undoes the launch, and sets launch->collision. */
 bool kpar_run_watched(struct kpar_launch_context *context, struct kpar_gpu_kernel *code,
-                      struct kpar_gpu_entry *plain, struct kpar_plan *plan);
+                      struct kpar_plan *plan);
 
 /* host_kernels.c: beside a GPU, an error if a host kernel is handed memory that it cannot use. */
 void kpar_vet_host_kernel(const struct kpar_launch_context *context);

@@ -224,9 +224,9 @@ static bool worth_a_look(const struct walk *walk, uintptr_t pointer,
 }
 
 /* What a group stands for must hold whatever the ranges are, but for that of its key. So there a
- * range only helps to find the object. */
+ * range only helps to find the object. `text` is null if the pointer may be garbage. */
 static unsigned find_objects(const struct walk *walk, struct kpar_cache_key key,
-                             const struct kpar_layout *layout,
+                             const struct kpar_layout *layout, const char *text,
                              struct kpar_object objects[KPAR_MAX_NEAR]) {
   if (!layout->open) return kpar_object_at(key.pointer, objects);
   size_t element = kpar_max(layout->element, layout->shape->row_size);
@@ -239,7 +239,11 @@ static unsigned find_objects(const struct walk *walk, struct kpar_cache_key key,
   }
   struct kpar_extent used = {key.pointer + (uintptr_t)range[0], key.pointer + (uintptr_t)range[1]};
   if (used.start > used.end) used.start = 0;
-  return kpar_objects_used(key.pointer, element, used, walk->group || layout->pointers, objects);
+  unsigned count =
+      kpar_objects_used(key.pointer, element, used, walk->group || layout->pointers, objects);
+  if (text && kpar_may_mean_another(key.pointer, element, used, objects, count))
+    decline(walk, text, "is an offset pointer, and it is not clear which object it is meant for");
+  return count;
 }
 
 static inline struct kpar_cache_key key_for(const struct walk *walk, uintptr_t pointer,
@@ -256,7 +260,7 @@ static struct destination trace(struct walk *walk, struct kpar_cache_key key,
   bool plausible = kpar_plausible(key.pointer);
   unsigned count = 0;
   if (plausible && (!doubtful || worth_a_look(walk, key.pointer, layout)))
-    count = find_objects(walk, key, layout, objects);
+    count = find_objects(walk, key, layout, doubtful ? NULL : text, objects);
   if (!count) {
     if (layout->flags && !doubtful)
       note_stray(&walk->context->parameters.strays, key.pointer, text);

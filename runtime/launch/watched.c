@@ -73,7 +73,7 @@ static size_t wanted_bytes(const struct kpar_launch_context *context) {
   return 3 * pages * KPAR_PAGE_BYTES;
 }
 
-/* A device that is nearly full gets a smaller table. */
+/* A device that the kernel's own data nearly fills gets a smaller table. */
 static bool make_room(const struct kpar_launch_context *context, struct room *room) {
   struct kpar_watch *watch = context->launch->watch;
   size_t own = kpar_round_up(kpar_watch_bytes(watch), LINE), wanted = wanted_bytes(context), table;
@@ -82,7 +82,7 @@ static bool make_room(const struct kpar_launch_context *context, struct room *ro
     page_bits = kpar_watch_page_bits(wanted);
     table = kpar_round_up(kpar_watch_table_bytes(page_bits), LINE);
     room->bytes = table + own + copy_targets(context, NULL, false);
-    room->table = kpar_backend->allocate(KPAR_DEVICE, room->bytes);
+    room->table = kpar_device_allocate(room->bytes, "the check for dependences");
     wanted = table / 2;
   } while (!room->table && kpar_watch_page_bits(wanted) < page_bits);
   if (!room->table) return false;
@@ -136,15 +136,14 @@ static bool run(struct kpar_launch_context *context, struct kpar_gpu_entry *entr
 }
 
 bool kpar_run_watched(struct kpar_launch_context *context, struct kpar_gpu_kernel *code,
-                      struct kpar_gpu_entry *plain, struct kpar_plan *plan) {
+                      struct kpar_plan *plan) {
   struct kpar_launch *launch = context->launch;
   struct kpar_gpu_entry *entry = kpar_gpu_entry(code, KPAR_ENTRY_WATCHED);
   struct room room = {0};
   if (plan->threads > entry->limits.threads_per_block)
     kpar_plan_launch(launch, &entry->limits, plan);
-  bool queued = make_room(context, &room)
-                    ? run(context, entry, plan, &room)
-                    : kpar_gpu_queue(launch, plain, plan, &context->parameters);
+  bool queued = make_room(context, &room) && run(context, entry, plan, &room);
+  if (!queued) kpar_watch_forget(launch);
   if (room.table) kpar_backend->release(KPAR_DEVICE, room.table, room.bytes);
   free(launch->watch);
   launch->watch = NULL;

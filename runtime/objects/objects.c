@@ -137,3 +137,31 @@ unsigned kpar_objects_used(uintptr_t pointer, size_t element, struct kpar_extent
   }
   return kept ? kept : count;
 }
+
+static bool covers_most(struct kpar_extent part, struct kpar_extent whole) {
+  return kpar_length(kpar_common(part, whole)) > kpar_length(whole) / 2;
+}
+
+/* A range that only hangs over its object's end, as a stencil's does, takes in little of the next.
+ */
+bool kpar_may_mean_another(uintptr_t pointer, size_t element, struct kpar_extent used,
+                           const struct kpar_object *objects, unsigned count) {
+  enum { SAMPLES = 1024 };
+  struct kpar_object object;
+  bool is_likely = false, in_gap = count && objects->kind == KPAR_OBJECT_GAP;
+  for (unsigned i = 0; i < count; i++) {
+    if (!kpar_ordinary(objects[i].kind) || kpar_covers(objects[i].at, used)) return false;
+    is_likely |= covers_most(objects[i].at, used);
+  }
+  if (kpar_known_object(pointer + element, &object) && object.at.start >= pointer) return false;
+  if (kpar_known_object(pointer, &object) && object.at.start == pointer) return false;
+  for (uintptr_t at = used.start; at < used.end; at += kpar_length(used) / SAMPLES + 1) {
+    if (!kpar_known_object(at, &object)) continue;
+    /* An object of unknown extent often has variables for neighbours. */
+    if (!is_listed(objects, count, object) && !(in_gap && object.kind == KPAR_OBJECT_VARIABLE) &&
+        (!is_likely || covers_most(used, object.at)))
+      return true;
+    at = kpar_max(at, object.at.end - 1);
+  }
+  return false;
+}

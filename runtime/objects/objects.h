@@ -33,4 +33,9 @@ unsigned kpar_objects_near(uintptr_t pointer, size_t element,
 unsigned kpar_objects_used(uintptr_t pointer, size_t element, struct kpar_extent used, bool whole,
                            struct kpar_object objects[KPAR_MAX_NEAR]);
 
+/* Whether such a pointer may be meant for another object than those that were found, as `rain =
+ * block - 1900` is where conditions keep it within the block. */
+bool kpar_may_mean_another(uintptr_t pointer, size_t element, struct kpar_extent used,
+                           const struct kpar_object *objects, unsigned count);
+
 #endif

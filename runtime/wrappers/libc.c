@@ -19,7 +19,9 @@ WRAP(mq_receive, ".w.p") WRAP(msgsnd, ".b") WRAP(msgrcv, ".b") WRAP(semop, ".b")
 WRAP(getgroups, ".b") WRAP(setgroups, ".b") WRAP(epoll_wait, ".b") WRAP(semtimedop, ".b.p")
 WRAP(poll, "b") WRAP(__poll_chk, "b")
 WRAP(select, ".pppp")
-WRAP(mincore, "..b")
+WRAP(mincore, "..b") WRAP(sched_getaffinity, "..b") WRAP(sched_setaffinity, "..b")
+WRAP(pthread_getaffinity_np, "..b") WRAP(pthread_setaffinity_np, "..b")
+WRAP(pthread_getname_np, ".w") WRAP(pthread_setname_np, ".p")
 
 /* Streams: a large transfer passes the stream's buffer by. */
 WRAP(fread, "W") WRAP(fread_unlocked, "W") WRAP(fwrite, "R") WRAP(fwrite_unlocked, "R")

@@ -157,7 +157,7 @@ void Lowering::add_static_object(const VarDecl *declared) {
   if (declared->isInvalidDecl() || !(type->isArrayType() || type->isRecordType()) ||
       declared->getTLSKind() != VarDecl::TLS_None ||
       declared->hasDefinition() == VarDecl::DeclarationOnly || !type_of(type)->size ||
-      !(declared->isUsed() || declared->isExternallyVisible()))
+      !has_exact_size(type_of(type)) || !(declared->isUsed() || declared->isExternallyVisible()))
     return;
   struct variable *variable = *APPEND(unit.static_objects) = variable_of(declared);
   const VarDecl *definition = declared->getDefinition();

@@ -45,3 +45,9 @@ const struct type *array_of(const struct type *element, size_t count) {
                                .element = element,
                                .count = count});
 }
+
+bool has_exact_size(const struct type *type) {
+  size_t fields = is_record(type) ? type->record->fields.count : 0;
+  return !type->is_incomplete &&
+         !(fields && type->record->fields.items[fields - 1].type->is_incomplete);
+}

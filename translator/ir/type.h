@@ -106,6 +106,10 @@ static inline const char *host_name(const struct type *type) {
 const struct type *innermost_element(const struct type *type);
 const struct type *fixed_element(const struct type *type);
 
+/* Whether sizeof tells all that a variable takes. GNU C lets a flexible array member be
+ * initialised. */
+bool has_exact_size(const struct type *type);
+
 bool holds_pointers(const struct type *type);
 
 /* Whether a GPU has values of the type. Any type can be pointed to. */

@@ -31,7 +31,7 @@ static struct argument describe_global(const struct unit *unit, struct variable 
       .passed = true,
       .size = object ? sizeof(void *) : variable->type->size,
       .host = format("&%s", variable->name),
-      .bytes = object && !variable->type->is_incomplete ? format("sizeof %s", variable->name) : "0",
+      .bytes = object && has_exact_size(variable->type) ? format("sizeof %s", variable->name) : "0",
       .name = global_symbol(unit, variable)};
 }
 

@@ -87,7 +87,7 @@ static size_t variable_number(struct captures *captures, const struct node *name
                              .host = variable->is_hidden
                                          ? format("(long)(%s)", extent_text(captures, variable))
                                          : format("%s%s", object ? "&" : "", variable->name),
-                             .bytes = object && !name->type->is_incomplete
+                             .bytes = object && has_exact_size(name->type)
                                           ? format("sizeof %s", variable->name)
                                           : NULL});
   }

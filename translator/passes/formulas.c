@@ -77,12 +77,15 @@ static unsigned loaded_value(struct formulas *formulas, const struct atom *load)
       (size_t)address->constant + type->size > variable->type->size)
     return 0;
   const struct argument *argument = argument_for(formulas->kernel, variable);
+  /* Terms are right modulo 2^32, and a huge unsigned offset is far more likely a negative one. */
+  bool is_signed = type->is_signed || (type->size == sizeof(int) && !formulas->spans_may_vary);
   if (argument && argument->kind != KPAR_ARGUMENT_TARGET && same_type(argument->type, type))
-    return host_value(formulas, argument_value(formulas->kernel, argument));
+    return host_value(formulas, format(is_signed == type->is_signed ? "%s" : "(int)%s",
+                                       argument_value(formulas->kernel, argument)));
   if (!is_global(variable)) return 0;
   formulas->test->flags |= KPAR_READS_GLOBALS;
-  return add(formulas, (struct formula){{KPAR_OP_GLOBAL, (unsigned char)type->size, type->is_signed,
-                                         0, 0, address->constant},
+  return add(formulas, (struct formula){{KPAR_OP_GLOBAL, (unsigned char)type->size, is_signed, 0, 0,
+                                         address->constant},
                                         variable->name});
 }
 

@@ -26,7 +26,9 @@ static bool is_copied(const struct kernel *kernel, const struct changes *changes
       (variable->is_static && calls_unseen(&nest->callees)))
     return false;
   if (argument->kind == KPAR_ARGUMENT_VALUE) return true;
-  if (!is_record(variable->type) || variable->type->size > MOST_HOST_COPY_BYTES) return false;
+  if (!is_record(variable->type) || !has_exact_size(variable->type) ||
+      variable->type->size > MOST_HOST_COPY_BYTES)
+    return false;
   EACH (mention, variable->mentions)
     if (in_range(nest->range, offset_of(*mention)) && use_of(*mention)->kind != NODE_LOAD)
       return false;

@@ -5,6 +5,8 @@
  * place of static variables they are left alone, and a launch copies their first and last page. */
 #include "passes.h"
 
+#include <string.h>
+
 /* A smaller one is quicker compared with its copy than guarded. */
 enum { SMALLEST_PADDED = 256 };
 
@@ -13,6 +15,15 @@ static bool may_pad(const struct unit *unit, const struct variable *variable) {
   return variable->may_be_padded && !innermost_element(variable->type)->is_const &&
          !options->links_whole && !options->has_red_zones && !options->has_far_data &&
          !(options->has_commons && variable->is_external);
+}
+
+static bool may_hide_another(const struct unit *unit, const struct variable *variable) {
+  EACH (other, unit->static_objects)
+    if (variable->function && (*other)->offset < variable->offset &&
+        (!(*other)->function || (*other)->function == variable->function) &&
+        strcmp((*other)->name, variable->name) == 0)
+      return true;
+  return false;
 }
 
 /* The body of a kernel may be written twice, and the device has its own copies of some tables. */
@@ -41,7 +52,8 @@ void pad_statics(struct unit *unit) {
         (variable->function && !is_in_host_code(unit, variable)))
       continue;
     size_t end = end_of_declarator(unit, variable), last = variable->statement_end - 1;
-    variable->is_padded = may_pad(unit, variable);
+    /* GCC takes the section of one that hides another for a conflict. */
+    variable->is_padded = may_pad(unit, variable) && !may_hide_another(unit, variable);
     if (variable->is_padded) {
       *APPEND(places) = end;
       map_put(&before, (void *)end,
