@@ -1,7 +1,8 @@
 /* What the checks for dependences cost: a launch test, and a watched launch.
  *
  * Each kernel stands twice, the second time with `independent`. Run it as it is for the launch test
- * and the cost over many launches, and with KPAR_CHECK=1 for the cost of one watched launch. */
+ * and the cost over many launches, and with KPAR_CHECK=1 KPAR_GUARD=0 for the cost of one watched
+ * launch. */
 #include <kpar.h>
 #include <stdio.h>
 #include <stdlib.h>
