@@ -41,7 +41,8 @@ find_path(KPAR_ISL_INCLUDES isl/set.h REQUIRED)
 find_library(KPAR_ISL_LIBRARY NAMES libisl.so.23 isl REQUIRED)
 
 # All that never sees Clang.
-file(GLOB compiler_sources CONFIGURE_DEPENDS support/*.c language/*.c ir/*.c analysis/*.c check/*.c passes/*.c emit/*.c)
+file(GLOB compiler_sources CONFIGURE_DEPENDS support/*.c language/*.c ir/*.c analysis/*.c check/*.c rewrite/*.c
+                                             passes/*.c optimise/*.c emit/*.c)
 add_library(kpar-compiler STATIC ${compiler_sources} ${CMAKE_CURRENT_BINARY_DIR}/launch_header.c)
 target_include_directories(kpar-compiler SYSTEM PRIVATE ${KPAR_ISL_INCLUDES})
 target_include_directories(kpar-compiler PUBLIC . ${PROJECT_SOURCE_DIR}/include)

@@ -86,7 +86,9 @@ static void *run(void *given) {
   if (semantics_problem(&host))
     refuse(1, format("%s: %s", unit->source.main_file, semantics_problem(&host)));
   unit->semantics = semantics_by_offset(&unit->source, host);
-  if (!translate(unit)) exit(1);
+  bool is_translated = translate(unit);
+  report_print(&unit->report, &unit->source, stderr);
+  if (!is_translated) exit(1);
   if (unit->options.explain) fputs(explain(unit), stderr);
   const char *device_text = unit->has_device_code ? emit_cuda(unit) : NULL;
   write_file(command->host_out, emit_host(unit));

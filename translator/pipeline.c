@@ -48,6 +48,5 @@ bool translate(struct unit *unit) {
              fault.text);
     break;
   }
-  report_print(&unit->report, &unit->source, stderr);
   return !unit->report.errors;
 }

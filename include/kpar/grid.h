@@ -9,7 +9,8 @@ enum {
   KPAR_WARP = 32,
   KPAR_UNROLL = 4,      /* iterations of a light body that a thread runs as straight code */
   KPAR_DEEP_UNROLL = 8, /* the same in a nest of three loops or more, where neighbours are reused */
-  KPAR_MAX_THREADS = 1024 /* of a block */
+  KPAR_MAX_THREADS = 1024, /* of a block */
+  KPAR_LANE_BLOCK = 128    /* threads of a block whose iterations are shared by lanes */
 };
 
 /* A scan's tile: threads of a block, and iterations of each, for a partial result of some bytes.

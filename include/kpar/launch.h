@@ -234,7 +234,8 @@ enum kpar_operation {
   KPAR_OP_OR,
   KPAR_OP_XOR,
   KPAR_OP_SHIFT_LEFT,
-  KPAR_OP_SHIFT_RIGHT
+  KPAR_OP_SHIFT_RIGHT,
+  KPAR_OP_EQUAL
 };
 
 /* Formulas refer to each other by their numbers. Number 0 has no value. */
@@ -259,6 +260,9 @@ struct kpar_tested_access {
    * address that a store copies from. */
   unsigned address, root, source;
   unsigned value; /* stores with the same number, other than 0, store one value */
+  /* Only in a proof. */
+  unsigned guard; /* a formula that is not 0 wherever the access is made; or 0 */
+  unsigned row;   /* from 1: the access that loads the pointer from which `address` is an offset */
 };
 
 struct kpar_tested_loop {
@@ -300,7 +304,8 @@ enum {
   KPAR_MAY_KNOW_THREAD = 64,    /* so one thread's iterations may share memory on purpose */
   KPAR_MINDS_ALIASING = 128,    /* that the test cannot see, as it is not between lattices */
   KPAR_READS_GLOBALS = 256,     /* a formula does */
-  KPAR_TESTS_ITSELF = 512 /* its last value is 0, or a text that says why it must run in order */
+  KPAR_TESTS_ITSELF = 512,   /* its last value is 0, or a text that says why it must run in order */
+  KPAR_FOLLOWS_STORES = 1024 /* an address may come from what another iteration stores */
 };
 
 struct kpar_test {
@@ -313,6 +318,11 @@ struct kpar_test {
   const struct kpar_watched_access *watched;
 
   unsigned long state[4]; /* the runtime's */
+
+  /* A slower test of all that a watch would note, which may spare the launch one; or null. Its
+   * formulas repeat after `period` trips of the counters that have a bit in `periodic`. */
+  const struct kpar_test *proof;
+  unsigned period, periodic;
 };
 
 /* Ranges: how far from a pointer a launch may touch memory. Their formulas read no memory, and
@@ -335,6 +345,48 @@ struct kpar_ranges {
   const struct kpar_ranged_access *accesses;
   const struct kpar_tested_loop *loops;
 };
+
+/* Schedules: further entry points, whose inner loops the optimiser has mapped to threads. They all
+ * assume what the distinct one does. */
+
+enum kpar_mapping {
+  KPAR_BY_THREADS, /* a thread for each point of the grid */
+  KPAR_BY_LANES,   /* some lanes of a warp for each, which share its inner loops */
+  KPAR_BY_TILES    /* a block for each tile of points, which share their operands */
+};
+
+enum {
+  KPAR_LIGHT_POINTS = 1,
+  KPAR_NEEDS_ROWS_APART = 2, /* two pointers in memory never lead to the same element */
+  KPAR_KEEPS_BINS = 4,       /* each block gathers its atomic sums */
+
+  /* Of the loops that lanes share. */
+  KPAR_ALONG_ROWS = 8,   /* neighbouring trips use neighbouring memory */
+  KPAR_ACROSS_ROWS = 16, /* neighbouring points do */
+  KPAR_FOLDS_IN_ORDER = 32,
+  KPAR_COSTLY_TRIPS = 64,
+  KPAR_REREADS = 128 /* one loop uses what an earlier one has */
+};
+
+struct kpar_schedule {
+  const char *symbol;
+  int mapping; /* enum kpar_mapping */
+  unsigned flags;
+  int holds; /* what it assumes of this launch's values */
+  unsigned rank;
+  unsigned long counts[KPAR_MAX_COLLAPSE], row_start; /* as in struct kpar_launch */
+  long inner_trips;         /* at most, of the loops that are left; 0 when unknown */
+  unsigned long trip_bytes; /* that a point uses in each of those trips */
+  struct {
+    unsigned row_rank, column_rank, rows, columns, threads;
+  } tile;
+};
+
+static __inline__ long kpar_larger(long a, long b) { return a > b ? a : b; }
+
+/* Whether pieces of so many bytes, at sums of multiples of the strides, overlap only where the
+ * first multiple is the same. Each stride is followed by how many multiples there are of it. */
+int kpar_keeps_apart(long bytes, int rank, const long *strides_and_counts);
 
 struct kpar_watch;
 
@@ -364,7 +416,8 @@ struct kpar_launch {
   unsigned long row_start;     /* the last index's first value, if it counts up by 1; else 0 */
   const struct kpar_operand *operands; /* one for each argument */
   struct kpar_scratch *scratch;
-  unsigned scratch_count;
+  unsigned scratch_count, schedule_count;
+  const struct kpar_schedule *schedules;    /* the best first */
   long team_size, vector_length;            /* the clauses; 0 when absent */
   unsigned long thread_trips, vector_trips; /* of the longest inner loops; 0 when unknown */
 
@@ -422,6 +475,7 @@ void kpar_watch_leave(struct kpar_watch *watch);
 /* See kpar/watch.h. */
 void kpar_watch_access(unsigned number, const volatile void *at, const volatile void *value,
                        unsigned long bytes);
+void kpar_watch_string(unsigned number, const volatile void *at, unsigned long most);
 long kpar_watch_subscript(struct kpar_watch *watch, unsigned number, unsigned extent,
                           long subscript, long size);
 void kpar_watch_private(struct kpar_watch *watch, unsigned extent, const volatile void *copy);

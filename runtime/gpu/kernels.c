@@ -127,19 +127,38 @@ void kpar_gpu_set_global(struct kpar_gpu_kernel *kernel, size_t index, const voi
   kpar_variable_set(kernel->globals[index], value, bytes);
 }
 
-struct kpar_gpu_entry *kpar_gpu_entry(struct kpar_gpu_kernel *kernel, enum kpar_entry_kind kind) {
+static struct kpar_gpu_entry *find_entry(struct kpar_gpu_kernel *kernel, int kind,
+                                         const char *symbol) {
   struct kpar_gpu_entry *entry = &kernel->entries[kind];
   if (entry->function) return entry;
+  struct kpar_limits *limits = &entry->limits;
+  *limits = kpar_gpu.info.limits;
+  kpar_gpu_check(kpar_gpu.driver->function(kernel->program->code, symbol, &entry->function, limits),
+                 "finding its code");
+  limits->shared_per_block -= limits->static_shared;
+  entry->shared_allowed = DEFAULT_SHARED_BYTES - limits->static_shared;
+  return entry;
+}
+
+struct kpar_gpu_entry *kpar_gpu_entry(struct kpar_gpu_kernel *kernel, enum kpar_entry_kind kind) {
   const struct kpar_kernel *described = kernel->state->kernel;
   const char *const symbols[] = {described->symbol, described->distinct_symbol,
                                  described->watched_symbol};
-  struct kpar_limits *limits = &entry->limits;
-  *limits = kpar_gpu.info.limits;
-  kpar_gpu_check(
-      kpar_gpu.driver->function(kernel->program->code, symbols[kind], &entry->function, limits),
-      "finding its code");
-  limits->shared_per_block -= limits->static_shared;
-  entry->shared_allowed = DEFAULT_SHARED_BYTES - limits->static_shared;
+  return find_entry(kernel, kind, symbols[kind]);
+}
+
+struct kpar_gpu_entry *kpar_gpu_plan(struct kpar_gpu_kernel *kernel, struct kpar_launch *launch,
+                                     enum kpar_apartness apartness, struct kpar_plan *plan) {
+  const struct kpar_schedule *schedule =
+      launch->watch ? NULL : kpar_choose_schedule(launch, apartness, &kpar_gpu.info.limits);
+  bool restricts = launch->kernel->distinct_symbol && apartness != KPAR_MAY_OVERLAP;
+  struct kpar_gpu_entry *entry =
+      schedule ? find_entry(kernel, KPAR_ENTRY_SCHEDULED + schedule->mapping, schedule->symbol)
+               : kpar_gpu_entry(kernel, restricts ? KPAR_ENTRY_DISTINCT : KPAR_ENTRY_GENERAL);
+  if (schedule)
+    kpar_plan_schedule(launch, schedule, &entry->limits, plan);
+  else
+    kpar_plan_launch(launch, &entry->limits, plan);
   return entry;
 }
 

@@ -5,6 +5,7 @@
 
 #include "gpu/faults.h"
 #include "gpu/plan.h"
+#include "gpu/schedules.h"
 #include "objects/modules.h"
 
 /* Loads the kernel's code at first use, and reserves the memory that it needs of the driver. */
@@ -14,7 +15,13 @@ struct kpar_gpu_kernel *kpar_gpu_load(struct kpar_kernel_state *state);
 void kpar_gpu_set_global(struct kpar_gpu_kernel *kernel, size_t index, const void *value,
                          size_t bytes);
 
-enum kpar_entry_kind { KPAR_ENTRY_GENERAL, KPAR_ENTRY_DISTINCT, KPAR_ENTRY_WATCHED, KPAR_ENTRIES };
+enum kpar_entry_kind {
+  KPAR_ENTRY_GENERAL,
+  KPAR_ENTRY_DISTINCT,
+  KPAR_ENTRY_WATCHED,
+  KPAR_ENTRY_SCHEDULED, /* and one more for each mapping */
+  KPAR_ENTRIES = KPAR_ENTRY_SCHEDULED + KPAR_BY_TILES + 1
+};
 
 /* One of a kernel's entry points. */
 struct kpar_gpu_entry {
@@ -24,6 +31,10 @@ struct kpar_gpu_entry {
 };
 
 struct kpar_gpu_entry *kpar_gpu_entry(struct kpar_gpu_kernel *kernel, enum kpar_entry_kind kind);
+
+/* Chooses the entry point, and plans its launch. A watched launch takes no schedule. */
+struct kpar_gpu_entry *kpar_gpu_plan(struct kpar_gpu_kernel *kernel, struct kpar_launch *launch,
+                                     enum kpar_apartness apartness, struct kpar_plan *plan);
 
 /* Pinned memory for the results of reductions. A launch that uses it waits, so one serves all. */
 enum { KPAR_RESULT_BYTES = 64 << 10, KPAR_RESULT_ALIGNMENT = 64 };

@@ -2,7 +2,9 @@
 #include "gpu/plan.h"
 
 #include "core/lock.h"
+#include "gpu/counts.h"
 #include "gpu/plan_scratch.h"
+#include "gpu/schedules.h"
 #include "tools/launch_tuning.h"
 
 enum {
@@ -10,18 +12,11 @@ enum {
   MOST_BLOCKS = 0x7fffffff,
   MOST_RESIDENT_BLOCKS = 32,
   SMALL_TEAM_WAVES = 16,
+  CACHE_BYTES = 192 << 10, /* a multiprocessor's own, and about its share of the second level */
+  LEAST_BLOCKS = 4,
   BLOCK_OVERHEAD = 1024, /* shared memory that the driver keeps for itself */
   TEAM_IS_BLOCK = 10     /* as team_shift */
 };
-
-typedef unsigned long count;
-
-static count smaller(count a, count b) { return a < b ? a : b; }
-static count larger(count a, count b) { return a > b ? a : b; }
-static count pieces(count n, count size) { return n / size + (n % size != 0); }
-static unsigned log2_up(count n) { return n > 1 ? 64 - (unsigned)__builtin_clzl(n - 1) : 0; }
-static count power_up(count n) { return 1UL << log2_up(smaller(n, 1UL << 62)); }
-static count power_down(count n) { return power_up(n + 1) / 2; }
 
 static struct kpar_divisor divisor(count value) {
   unsigned shift = log2_up(value);
@@ -29,17 +24,13 @@ static struct kpar_divisor divisor(count value) {
   return (struct kpar_divisor){value, (count)((excess << 64) / value) + 1, shift};
 }
 
-static count capacity(const struct kpar_limits *limits) {
-  return (count)limits->multiprocessors * limits->threads_per_multiprocessor;
-}
-
 static count resident_blocks(const struct kpar_limits *limits, const struct kpar_plan *plan) {
   count threads = pieces(plan->threads, KPAR_WARP) * KPAR_WARP;
   count registers = larger(pieces(limits->registers, 8), 1) * 8 * threads;
   count blocks = smaller(limits->threads_per_multiprocessor / threads, MOST_RESIDENT_BLOCKS);
   blocks = smaller(blocks, limits->registers_per_multiprocessor / registers);
-  blocks =
-      smaller(blocks, limits->shared_per_multiprocessor / (plan->shared_bytes + BLOCK_OVERHEAD));
+  blocks = smaller(blocks, limits->shared_per_multiprocessor /
+                               (plan->shared_bytes + limits->static_shared + BLOCK_OVERHEAD));
   return larger(blocks, 1) * limits->multiprocessors;
 }
 
@@ -80,20 +71,18 @@ static void tile_nest(unsigned rank, count row_start, struct kpar_plan *plan) {
   }
 }
 
-static void shape_flat(const struct kpar_launch *launch, const struct kpar_limits *limits,
-                       struct kpar_plan *plan) {
-  const struct kpar_kernel *kernel = launch->kernel;
-  bool light = kernel->flags & KPAR_KERNEL_LIGHT, reduces = kernel->pattern == KPAR_PATTERN_REDUCE;
+static void shape_flat(const struct kpar_launch *launch, const struct kpar_schedule *schedule,
+                       const struct kpar_limits *limits, struct kpar_plan *plan) {
+  bool light = schedule->flags & KPAR_LIGHT_POINTS;
+  bool reduces = launch->kernel->pattern == KPAR_PATTERN_REDUCE;
+  count trips = product(schedule->counts, 0, schedule->rank);
   count most = power_down(smaller(limits->threads_per_block, kpar_scratch_thread_limit(launch)));
   most = larger(most, KPAR_WARP);
   count block = smaller(USUAL_BLOCK, most), per_thread = 1;
   /* Costly iterations should reach every multiprocessor before they fill one. */
-  while (!light && block > KPAR_WARP && launch->trips < 2 * block * limits->multiprocessors)
-    block /= 2;
-  if (light && (reduces || launch->trips >= KPAR_UNROLL * capacity(limits)))
-    per_thread = KPAR_UNROLL;
-  if (light && (reduces || kernel->rank > 2) &&
-      launch->trips >= KPAR_DEEP_UNROLL * capacity(limits))
+  while (!light && block > KPAR_WARP && trips < 2 * block * limits->multiprocessors) block /= 2;
+  if (light && (reduces || trips >= KPAR_UNROLL * capacity(limits))) per_thread = KPAR_UNROLL;
+  if (light && (reduces || schedule->rank > 2) && trips >= KPAR_DEEP_UNROLL * capacity(limits))
     per_thread = KPAR_DEEP_UNROLL;
   struct kpar_knob knobs[] = {
       {KPAR_KNOB_BLOCK_SIZE, KPAR_WARP, (unsigned)most, (unsigned)block},
@@ -102,10 +91,10 @@ static void shape_flat(const struct kpar_launch *launch, const struct kpar_limit
   tune(launch, plan, 2, knobs);
   plan->threads = knobs[0].value;
   plan->grid.per_thread = knobs[1].value;
-  if (kernel->rank > 1)
-    tile_nest(kernel->rank, launch->row_start, plan);
+  if (schedule->rank > 1)
+    tile_nest(schedule->rank, schedule->row_start, plan);
   else
-    plan->grid.tiles = pieces(launch->trips, (count)plan->threads * plan->grid.per_thread);
+    plan->grid.tiles = pieces(schedule->counts[0], (count)plan->threads * plan->grid.per_thread);
 }
 
 static void plan_scan(struct kpar_launch *launch, const struct kpar_limits *limits,
@@ -175,41 +164,93 @@ static void shape_team(struct kpar_launch *launch, const struct kpar_limits *lim
   plan->threads = (unsigned)larger(teams, 1) << grid->team_shift;
 }
 
+/* Schedules. */
+
+static void shape_lanes(const struct kpar_launch *launch, const struct kpar_schedule *schedule,
+                        const struct kpar_limits *limits, struct kpar_plan *plan) {
+  struct kpar_grid *grid = &plan->grid;
+  struct kpar_knob knob = {KPAR_KNOB_TEAM_SIZE, 1, KPAR_WARP, kpar_lanes_for(schedule, limits)};
+  tune(launch, plan, 1, &knob);
+  grid->team_threads = knob.value;
+  grid->team_shift = log2_up(knob.value);
+  grid->tiles = product(grid->counts, 0, schedule->rank);
+  for (unsigned d = 1; d < schedule->rank; d++) grid->across[d] = divisor(grid->counts[d]);
+  plan->threads = KPAR_LANE_BLOCK;
+}
+
+static void shape_tiles(const struct kpar_schedule *schedule, struct kpar_plan *plan) {
+  struct kpar_grid *grid = &plan->grid;
+  unsigned columns = schedule->rank - schedule->tile.column_rank;
+  unsigned rows = columns - schedule->tile.row_rank;
+  grid->tiles = product(grid->counts, 0, rows) *
+                pieces(product(grid->counts, rows, columns), schedule->tile.rows) *
+                pieces(product(grid->counts, columns, schedule->rank), schedule->tile.columns);
+  for (unsigned d = 1; d < schedule->rank; d++) grid->across[d] = divisor(grid->counts[d]);
+  plan->threads = schedule->tile.threads;
+}
+
+/* So many blocks that the rows which they read again stay in the cache. */
+static count blocks_in_cache(const struct kpar_schedule *schedule, const struct kpar_limits *limits,
+                             const struct kpar_plan *plan) {
+  count row = larger((count)schedule->inner_trips * schedule->trip_bytes, 1);
+  count each = CACHE_BYTES / (row * (plan->threads >> plan->grid.team_shift));
+  return larger(each, LEAST_BLOCKS) * limits->multiprocessors;
+}
+
 /* Blocks that own something stay, and take tile after tile. `global` is the scratch of each. */
-static count block_count(const struct kpar_kernel *kernel, const struct kpar_limits *limits,
-                         const struct kpar_plan *plan, count global) {
-  bool team = kernel->flags & KPAR_KERNEL_TEAM, reduces = kernel->pattern == KPAR_PATTERN_REDUCE;
+static count block_count(const struct kpar_kernel *kernel, const struct kpar_schedule *schedule,
+                         const struct kpar_limits *limits, const struct kpar_plan *plan,
+                         count global) {
+  bool team = plan->grid.team_threads, reduces = kernel->pattern == KPAR_PATTERN_REDUCE;
   count per_block = team ? larger(plan->threads >> plan->grid.team_shift, 1) : 1;
   count blocks = smaller(pieces(plan->grid.tiles, per_block), MOST_BLOCKS);
-  if (reduces || global) blocks = smaller(blocks, resident_blocks(limits, plan));
+  if (reduces || global || schedule->flags & KPAR_KEEPS_BINS)
+    blocks = smaller(blocks, resident_blocks(limits, plan));
   /* An iteration with a loop walks data of its own, and the cache cannot hold that for every
    * thread. */
-  if (reduces && !team && !(kernel->flags & KPAR_KERNEL_LIGHT))
+  if (reduces && !team && !(schedule->flags & KPAR_LIGHT_POINTS))
     blocks = smaller(blocks, larger(capacity(limits) / 2 / plan->threads, 1));
   /* Small teams take several turns each, to spread the cost of starting a block. */
   if (per_block > 1) blocks = smaller(blocks, SMALL_TEAM_WAVES * resident_blocks(limits, plan));
+  if (schedule->flags & KPAR_REREADS)
+    blocks = smaller(blocks, blocks_in_cache(schedule, limits, plan));
   return global ? smaller(blocks, kpar_affordable_blocks(global, limits)) : blocks;
 }
 
-void kpar_plan_launch(struct kpar_launch *launch, const struct kpar_limits *limits,
-                      struct kpar_plan *plan) {
+void kpar_plan_schedule(struct kpar_launch *launch, const struct kpar_schedule *schedule,
+                        const struct kpar_limits *limits, struct kpar_plan *plan) {
   const struct kpar_kernel *kernel = launch->kernel;
   *plan = (struct kpar_plan){0};
-  for (unsigned d = 0; d < kernel->rank; d++) plan->grid.counts[d] = launch->counts[d];
+  for (unsigned d = 0; d < schedule->rank; d++) plan->grid.counts[d] = schedule->counts[d];
   if (kernel->pattern == KPAR_PATTERN_SCAN) {
     plan_scan(launch, limits, plan);
     return;
   }
   if (kernel->flags & KPAR_KERNEL_TEAM)
     shape_team(launch, limits, plan);
+  else if (schedule->mapping == KPAR_BY_LANES)
+    shape_lanes(launch, schedule, limits, plan);
+  else if (schedule->mapping == KPAR_BY_TILES)
+    shape_tiles(schedule, plan);
   else
-    shape_flat(launch, limits, plan);
+    shape_flat(launch, schedule, limits, plan);
 
   count slot = kernel->pattern == KPAR_PATTERN_REDUCE ? larger(kernel->partial_bytes, 1) : 0;
   if (plan->grid.team_threads > KPAR_WARP) slot = larger(slot, kernel->exchange_bytes);
   plan->shared_bytes = KPAR_EXCHANGE_BYTES(slot);
   count global = kpar_place_shared(launch, limits, plan);
-  plan->blocks = (unsigned)block_count(kernel, limits, plan, global);
+  plan->blocks = (unsigned)block_count(kernel, schedule, limits, plan, global);
   if (plan->blocks > 1) plan->workspace_bytes = plan->blocks * kernel->partial_bytes;
   kpar_place_global(launch, plan);
+}
+
+void kpar_plan_launch(struct kpar_launch *launch, const struct kpar_limits *limits,
+                      struct kpar_plan *plan) {
+  const struct kpar_kernel *kernel = launch->kernel;
+  struct kpar_schedule as_written = {.flags =
+                                         kernel->flags & KPAR_KERNEL_LIGHT ? KPAR_LIGHT_POINTS : 0,
+                                     .rank = kernel->rank,
+                                     .row_start = launch->row_start};
+  for (unsigned d = 0; d < kernel->rank; d++) as_written.counts[d] = launch->counts[d];
+  kpar_plan_schedule(launch, &as_written, limits, plan);
 }

@@ -19,5 +19,7 @@ struct kpar_plan {
 /* Also places launch->scratch. A request that cannot be met is a fatal error. */
 void kpar_plan_launch(struct kpar_launch *launch, const struct kpar_limits *limits,
                       struct kpar_plan *plan);
+void kpar_plan_schedule(struct kpar_launch *launch, const struct kpar_schedule *schedule,
+                        const struct kpar_limits *limits, struct kpar_plan *plan);
 
 #endif

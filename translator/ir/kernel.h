@@ -3,11 +3,10 @@
 #ifndef KPAR_IR_KERNEL_H
 #define KPAR_IR_KERNEL_H
 
+#include "schedule.h"
 #include "watch.h"
 
 #include <stdint.h>
-
-typedef LIST(const char *) string_list;
 
 /* Arguments; see kpar/launch.h. */
 
@@ -137,6 +136,10 @@ struct kernel {
   size_t promised_bytes; /* of shared memory */
   struct map owners;     /* by variable that a group shares: 1 + its enum kpar_scratch_owner */
   size_t partial_bytes, exchange_bytes;
+
+  LIST(struct schedule *) schedules; /* the best first */
+  const struct schedule *schedule;   /* whose copy this is; null in the kernel as it was written */
+  string_list mapping;               /* for --kpar-explain */
 };
 
 /* Null if the variable is none. */

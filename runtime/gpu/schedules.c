@@ -1,0 +1,78 @@
+/* See schedules.h. docs/optimiser.md gives the reasons for the numbers. */
+#include "gpu/schedules.h"
+
+#include "gpu/counts.h"
+
+#include <kpar/grid.h>
+
+enum {
+  USUAL_TRIPS = 32, /* of an inner loop that no launch can count, such as a sparse row */
+  SECTOR_LANES = 8, /* so many neighbours use all that a load brings */
+  LEAST_TILE_SIDE = 16
+};
+
+static unsigned long size_of(long value) { return value < 0 ? -(count)value : (count)value; }
+
+static count common_divisor(count a, count b) { return b ? common_divisor(b, a % b) : a; }
+
+/* Strides below the axis's must fit between two of its steps. Those above must all be multiples of
+ * something that the whole axis fits into. */
+int kpar_keeps_apart(long bytes, int rank, const long *strides_and_counts) {
+  count step = size_of(strides_and_counts[0]), above = 0;
+  __extension__ unsigned __int128 below = (count)bytes, whole = step;
+  for (const long *next = strides_and_counts + 2; --rank > 0; next += 2) {
+    if (next[1] <= 1) continue;
+    if (size_of(next[0]) < step)
+      below += (__typeof__(below))size_of(next[0]) * (count)(next[1] - 1);
+    else
+      above = common_divisor(above, size_of(next[0]));
+  }
+  whole = whole * (count)(strides_and_counts[1] - 1) + below;
+  return strides_and_counts[1] <= 1 || (below <= step && (!above || whole <= above));
+}
+
+bool kpar_wants_rows_apart(const struct kpar_launch *launch) {
+  for (unsigned i = 0; i < launch->schedule_count; i++)
+    if (launch->schedules[i].flags & KPAR_NEEDS_ROWS_APART) return true;
+  return false;
+}
+
+/* Lanes pay where they make loads dense, and where there are too few iterations to fill the device.
+ * But every lane repeats an ordered fold, so there fewer threads have to do. */
+unsigned kpar_lanes_for(const struct kpar_schedule *schedule, const struct kpar_limits *limits) {
+  unsigned flags = schedule->flags;
+  count trips = schedule->inner_trips ? (count)schedule->inner_trips : USUAL_TRIPS;
+  bool folds_dearly = flags & KPAR_FOLDS_IN_ORDER && !(flags & KPAR_COSTLY_TRIPS);
+  count wanted = capacity(limits) / (folds_dearly ? 8 : 2);
+  count lanes = power_up(pieces(wanted, product(schedule->counts, 0, schedule->rank)));
+  if (flags & KPAR_ACROSS_ROWS) lanes = smaller(lanes, SECTOR_LANES);
+  if (flags & KPAR_ALONG_ROWS)
+    lanes = larger(lanes, folds_dearly && !(flags & KPAR_REREADS) ? SECTOR_LANES : KPAR_WARP);
+  return (unsigned)smaller(smaller(lanes, KPAR_WARP), power_up(trips / 4));
+}
+
+static bool fills_tiles(const struct kpar_schedule *schedule) {
+  unsigned columns = schedule->rank - schedule->tile.column_rank;
+  count height = product(schedule->counts, columns - schedule->tile.row_rank, columns);
+  count width = product(schedule->counts, columns, schedule->rank);
+  return smaller(height, width) >= LEAST_TILE_SIDE && larger(height, width) < 1UL << 31 &&
+         schedule->inner_trips >= LEAST_TILE_SIDE;
+}
+
+static bool pays(const struct kpar_schedule *schedule, const struct kpar_limits *limits) {
+  if (schedule->mapping == KPAR_BY_LANES) return kpar_lanes_for(schedule, limits) > 1;
+  return schedule->mapping == KPAR_BY_THREADS || fills_tiles(schedule);
+}
+
+const struct kpar_schedule *kpar_choose_schedule(const struct kpar_launch *launch,
+                                                 enum kpar_apartness apartness,
+                                                 const struct kpar_limits *limits) {
+  for (unsigned i = 0; i < launch->schedule_count; i++) {
+    const struct kpar_schedule *schedule = &launch->schedules[i];
+    bool needs_rows = schedule->flags & KPAR_NEEDS_ROWS_APART;
+    if (schedule->holds && apartness >= (needs_rows ? KPAR_ROWS_APART : KPAR_ROOTS_APART) &&
+        product(schedule->counts, 0, schedule->rank) - 1 < 1UL << 60 && pays(schedule, limits))
+      return schedule;
+  }
+  return NULL;
+}

@@ -1,0 +1,60 @@
+/* A faster way to run a kernel on a GPU, as the loop optimiser leaves it for the emitters. See
+ * struct kpar_schedule. */
+#ifndef KPAR_IR_SCHEDULE_H
+#define KPAR_IR_SCHEDULE_H
+
+#include "nest.h"
+
+typedef LIST(const char *) string_list;
+
+/* A value that the lanes of a group each hold a part of, and then join. */
+struct lane_sum {
+  struct variable *variable;
+  const struct update *update;
+  struct variable *found_at; /* the trip that gave an extreme, if ties can be told apart */
+};
+
+/* A loop that is cut into parts, which a template of the device's headers calls. The parts pass
+ * values to each other in structs, whose members the variables here stand for. */
+struct stages {
+  variable_list operands;        /* loaded ahead; in a tile, those of its rows */
+  variable_list column_operands; /* of a tile */
+  variable_list state;           /* of each point of a tile; or the terms of an ordered fold */
+  LIST(struct lane_sum) sums;
+  unsigned unroll;
+};
+
+/* The slots of NODE_BY_LANES, and those of NODE_BY_TILES. */
+enum { STAGE_TRIPS, STAGE_FETCH, STAGE_COMPUTE, STAGE_FOLD };
+enum { TILE_START = STAGE_FOLD, TILE_FETCH_COLUMN, TILE_FINISH };
+
+struct tile {
+  unsigned row_rank, column_rank; /* the last axes of the grid; any before them count tiles */
+  unsigned rows, columns, depth;
+  unsigned own_rows, own_columns;       /* of each thread */
+  bool rows_run_deep, columns_run_deep; /* neighbours in memory differ in depth */
+  bool has_gaps;                        /* not all points reach the loop */
+};
+
+/* Its axes are the kernel's own loops, and then those that it spreads. Texts are host expressions.
+ */
+struct schedule {
+  enum kpar_mapping mapping;
+  unsigned flags;
+  struct kernel *kernel; /* a copy, with code of its own */
+  size_t rank;
+  const char *counts[KPAR_MAX_COLLAPSE], *starts[KPAR_MAX_COLLAPSE]; /* by axis */
+  size_t order[KPAR_MAX_COLLAPSE]; /* the axes as the grid has them; the last is the densest */
+  string_list conditions;
+  string_list inner_trips;
+  size_t trip_bytes, term_bytes;
+  struct tile tile;
+};
+
+static inline size_t place_of(const struct schedule *schedule, size_t axis) {
+  size_t place = 0;
+  while (schedule->order[place] != axis) place++;
+  return place;
+}
+
+#endif
