@@ -82,7 +82,8 @@ static void add_code_options(Words *command, Arguments arguments, Text source) {
   const Argument *debug = last_with(arguments, ROLE_DEBUG);
   if (debug && !ends_with(debug->word, "0")) words_push(command, "-lineinfo");
   if (text_find(source, "\n// kpar: no contraction\n")) words_push(command, "-fmad=false");
-  if (text_find(source, "\n// kpar: flush to zero\n")) words_push(command, "-ftz=true");
+  if (text_find(source, "\n// kpar: flush to zero\n"))
+    WORDS_ADD(command, "-ftz=true", "-prec-div=false", "-prec-sqrt=false");
 }
 
 /* nvcc puts its input's real path into symbols and line tables, and a temporary one would make

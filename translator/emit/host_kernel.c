@@ -1,5 +1,5 @@
 /* The host code that replaces a kernel: it tells the runtime, then launches or runs the loop. */
-#include "host.h"
+#include "host_schedules.h"
 
 static void scalar_target(struct host *host, const struct target *target) {
   const char *name = target->name, *lvalue = target->host.lvalue;
@@ -125,6 +125,7 @@ static void submit(struct host *host, const struct kernel *kernel) {
            last && last->step == 1 && !last->pointer ? format("kpar_l%u_first", last->id) : "0");
   operands(host, kernel);
   scratch_requests(host, kernel);
+  host_schedules(host, kernel);
   host_add(
       host,
       "  kpar_launch.team_size = kpar_team_size; kpar_launch.vector_length = kpar_vector_length;");

@@ -22,7 +22,7 @@ MAGIC = b"kpar-gpu"
 IGNORED_WITH_VALUE = set(
     "-arch -gencode --generate-code -code -ccbin -x -Xptxas -Xcompiler -Xfatbin -Xcudafe "
     "-diag-suppress --diag-suppress -t --threads -maxrregcount -std --std -fmad --fmad "
-    "-ftz".split()
+    "-ftz -prec-div -prec-sqrt".split()
 )
 IGNORED = set(
     "-fatbin --fatbin -lineinfo -G -Wno-deprecated-gpu-targets -allow-unsupported-compiler "
