@@ -235,7 +235,12 @@ enum kpar_operation {
   KPAR_OP_XOR,
   KPAR_OP_SHIFT_LEFT,
   KPAR_OP_SHIFT_RIGHT,
-  KPAR_OP_EQUAL
+  KPAR_OP_EQUAL,
+  /* Only in a proof, where a formula also stands for the interval of its values. */
+  KPAR_OP_LOAD,    /* from the addresses a, which lie `number` bytes apart */
+  KPAR_OP_HULL,    /* of a and b */
+  KPAR_OP_BETWEEN, /* the least of a, and the most of b */
+  KPAR_OP_WIDTH    /* of a */
 };
 
 /* Formulas refer to each other by their numbers. Number 0 has no value. */
@@ -259,10 +264,20 @@ struct kpar_tested_access {
   /* Formulas, or 0: a lattice's address, the pointer from which the way to it starts, and the
    * address that a store copies from. */
   unsigned address, root, source;
-  unsigned value; /* stores with the same number, other than 0, store one value */
+  unsigned value;  /* stores with the same number, other than 0, store one value */
+  unsigned header; /* a bit for each counter of the inner loops whose bound or target it is */
   /* Only in a proof. */
   unsigned guard; /* a formula that is not 0 wherever the access is made; or 0 */
-  unsigned row;   /* from 1: the access that loads the pointer from which `address` is an offset */
+  unsigned rows;  /* from 1: those in which it lies. Its address then counts through them all. */
+};
+
+/* Memory that a launch uses: a row for each of the values that `slots` load, or else just one. A
+ * row has `bytes` at each address base + value * scale + offsets. */
+struct kpar_tested_rows {
+  unsigned uses, bytes;
+  unsigned base, scale, offsets, slots; /* formulas; the last is a KPAR_OP_LOAD */
+  unsigned parent; /* from 1: the rows within which the slots' addresses are offsets */
+  unsigned end;    /* unless 0, a row runs on up to the value so many bytes past its slot */
 };
 
 struct kpar_tested_loop {
@@ -322,7 +337,8 @@ struct kpar_test {
   /* A slower test of all that a watch would note, which may spare the launch one; or null. Its
    * formulas repeat after `period` trips of the counters that have a bit in `periodic`. */
   const struct kpar_test *proof;
-  unsigned period, periodic;
+  unsigned period, periodic, rows_count;
+  const struct kpar_tested_rows *rows;
 };
 
 /* Ranges: how far from a pointer a launch may touch memory. Their formulas read no memory, and
