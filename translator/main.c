@@ -1,6 +1,7 @@
 /* kpar-translate: one preprocessed file in, host and device source out. kparcc runs it. */
 #include "emit/emit.h"
 #include "pipeline.h"
+#include "rewrite/rewrite.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -8,8 +9,10 @@
 #include <string.h>
 
 struct command {
-  struct unit unit;
-  const char *input, *host_out, *device_out;
+  struct options options;
+  bool clang_host;
+  const char *input, *host_out, *device_out, *calls_out;
+  string_list imports;
   const char *const *host_options; /* of the compiler proper */
   size_t host_option_count;
 };
@@ -31,14 +34,22 @@ static bool sets_flag(const char *word, const char *option, bool *flag) {
 }
 
 static void read_option(const char *word, struct command *command) {
-  struct options *options = &command->unit.options;
+  struct options *options = &command->options;
+  const char *import;
+  if (takes_value(word, "--import=", &import)) {
+    *APPEND(command->imports) = import;
+    return;
+  }
   if (sets_flag(word, "--cuda", &options->cuda) ||
       sets_flag(word, "--explain", &options->explain) ||
       sets_flag(word, "--openmp", &options->openmp) ||
       sets_flag(word, "--openmp=simd", &options->openmp_simd) ||
+      sets_flag(word, "--adopt-openmp", &options->adopts_openmp) ||
+      sets_flag(word, "--adopt-openacc", &options->adopts_openacc) ||
       sets_flag(word, "--verify", &options->verify) ||
-      sets_flag(word, "--host=clang", &command->unit.clang_host) ||
-      strcmp(word, "--host=gcc") == 0 || takes_value(word, "--dump=", &options->dump) ||
+      sets_flag(word, "--host=clang", &command->clang_host) || strcmp(word, "--host=gcc") == 0 ||
+      takes_value(word, "--dump=", &options->dump) ||
+      takes_value(word, "--calls-out=", &command->calls_out) ||
       takes_value(word, "--host-out=", &command->host_out) ||
       takes_value(word, "--device-out=", &command->device_out))
     return;
@@ -47,7 +58,7 @@ static void read_option(const char *word, struct command *command) {
 }
 
 static void read_command(const char *const *words, struct command *command) {
-  struct options *options = &command->unit.options;
+  struct options *options = &command->options;
   for (; *words && strcmp(*words, "--") != 0; words++) read_option(*words, command);
   options->warnings = true;
   for (command->host_options = words; *words; words++, command->host_option_count++)
@@ -77,19 +88,22 @@ static void write_file(const char *path, const char *text) {
     refuse(1, format("cannot write %s: %s", path, strerror(errno)));
 }
 
+/* Writes no file if the source is best compiled as it stands. */
 static void *run(void *given) {
-  struct command *command = given;
-  struct unit *unit = &command->unit;
-  unit->source = read_source(command->input);
-  struct semantics host = semantics_read(&unit->source, unit->clang_host, command->host_options,
-                                         command->host_option_count);
-  if (semantics_problem(&host))
-    refuse(1, format("%s: %s", unit->source.main_file, semantics_problem(&host)));
-  unit->semantics = semantics_by_offset(&unit->source, host);
-  bool is_translated = translate(unit);
-  report_print(&unit->report, &unit->source, stderr);
-  if (!is_translated) exit(1);
-  if (unit->options.explain) fputs(explain(unit), stderr);
+  const struct command *command = given;
+  struct input input = {.source = read_source(command->input), .options = command->options};
+  input.host = semantics_read(&input.source, command->clang_host, command->host_options,
+                              command->host_option_count);
+  if (semantics_problem(&input.host))
+    refuse(1, format("%s: %s", input.source.main_file, semantics_problem(&input.host)));
+  EACH (path, command->imports) *APPEND(input.others) = read_source(*path);
+  struct translation translation = rewrite_and_translate(&input);
+  struct unit *unit = translation.unit;
+  if (unit && unit->report.errors) exit(1);
+  if (input.options.explain)
+    fprintf(stderr, "%s%s", unit ? explain(unit) : "", translation.explanation);
+  if (translation.calls_out) write_file(command->calls_out, "");
+  if (!unit) return NULL;
   const char *device_text = unit->has_device_code ? emit_cuda(unit) : NULL;
   write_file(command->host_out, emit_host(unit));
   if (device_text) write_file(command->device_out, device_text);

@@ -3,7 +3,7 @@ struct cell { int bits : 3; long double wide; };
 
 void forms(int *x, int *y, struct cell *c, int k) {
 #pragma kpar atomic
-  { x[0]++; y[0]++; } // error: must stand before one update
+  { x[0]++; y[0] += x[0]; } // error: must stand before one update
 #pragma kpar atomic
   x[0] = 2 * x[0] + k; // error: the operand reads 'x[0]' too
 #pragma kpar atomic

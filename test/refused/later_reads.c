@@ -14,10 +14,10 @@ int in_a_type(void) {
   int width = 1, rows = 1, inside;
 #pragma kpar parallel_for
   for (int i = 0; i < 100; i++) {
-    width = i < 10 ? 4 : 10; // error: would all write 'width'
-    rows = i + 1;            // error: would all write 'rows'
+    if (a[i]) width = i < 10 ? 4 : 10; // error: would all write 'width'
+    if (a[i]) rows = i + 1; // error: would all write 'rows'
     inside = i + 1;
-    a[i] = width + rows + (int)sizeof(char[inside]);
+    a[i] = (int)sizeof(char[inside]);
   }
   int(*matrix)[width] = (void *)a;
   return matrix[3][2] + (int)sizeof inside + ((int(*)[rows]){(void *)a})[1][0];
@@ -27,10 +27,10 @@ void in_a_clause(void) {
   int threads = 1, reused, hidden = 0;
 #pragma kpar parallel_for
   for (int i = 0; i < 100; i++) {
-    threads = i % 4 + 1; // error: would all write 'threads'
-    hidden = i;          // error: would all write 'hidden'
+    if (a[i]) threads = i % 4 + 1; // error: would all write 'threads'
+    if (a[i]) hidden = i; // error: would all write 'hidden'
     reused = i;
-    a[i] = threads + reused + hidden;
+    a[i] = reused;
   }
 #pragma omp parallel for num_threads(threads) private(reused, hidden)
   for (int i = 0; i < 100; i++) hidden = reused = i, a[i] = reused + hidden;
@@ -41,9 +41,9 @@ void by_cleanup(void) {
   __attribute__((cleanup(show))) int last = 0, reset = 0;
 #pragma kpar parallel_for
   for (int i = 0; i < 100; i++) {
-    last = 2 * i; // error: would all write 'last'
+    if (a[i]) last = 2 * i; // error: would all write 'last'
     reset = i;
-    a[i] = last + reset;
+    a[i] = reset;
   }
   reset = 0;
 }
@@ -63,8 +63,8 @@ int through_its_address(void) {
 #pragma kpar parallel_for
   for (int i = 0; i < 100; i++) {
     started = i; // error: would all write 'started'
-    shown = i;   // error: would all write 'shown'
-    a[i] = started + shown;
+    if (a[i]) shown = i; // error: would all write 'shown'
+    a[i] = started;
   }
   __asm__ volatile("" : : "m"(shown));
   return *kept;

@@ -46,7 +46,7 @@ void bounds(int *a, int n, struct grid *g) {
 void nests(int (*a)[9], int n) {
 #pragma kpar parallel_for collapse(2)
   for (int i = 0; i < n; i++)
-    for (int j = 0; j < i; j++) a[i][j] = 0; // error: must be rectangular
+    for (int j = 0; j < i; j++) a[i][j] = 0;
 #pragma kpar parallel_for collapse(2)
   for (int i = 0; i < n; i++) { // error: perfectly nested
     a[i][0] = 1;

@@ -6,7 +6,7 @@ int recurrences(int *a, int *count, int n) {
 #pragma kpar parallel_for
   for (int i = 0; i < n; i++) a[i] = state = state * 5 + 1; // error: 'state'; an iteration needs what an earlier one left
 #pragma kpar parallel_for
-  for (int i = 0; i < n; i++) last = a[i], a[i] = last * last; // error: compute that after the loop
+  for (int i = 0; i < n; i++) if (a[i]) last = a[i], a[i] = last * last; // error: compute that after the loop
 #pragma kpar parallel_for
   for (int i = 0; i < n; i++) a[i] = (*count)++; // error: '*count'; an iteration needs what an earlier one left
 #pragma kpar parallel_for private(rate)

@@ -15,8 +15,8 @@ void scalars(int *a, int n) {
 #pragma kpar parallel_for
     for (int i = 0; i < n; i++) {
       sum += a[i]; // error: add reduce(+: sum)
-      last = i; // error: would all write 'last'
-      tmp = i; // error: would all write 'tmp'
+      if (a[i]) last = i; // error: would all write 'last'
+      if (a[i]) tmp = i; // error: would all write 'tmp'
       if (a[i]) maybe = i; // error: would all write 'maybe'
       escaped = maybe; // error: would all write 'escaped'
       add(&out); // error: an iteration needs what an earlier one left

@@ -163,6 +163,8 @@ static void add_plain(struct builder *builder, const struct node *node) {
   if (uses || node->kind == NODE_CALL || node->kind == NODE_DECLARE || node->kind == NODE_ATOMIC)
     add_point(builder, uses ? POINT_USE : POINT_NODE, node,
               uses ? storage_of(child(node, 0)) : NULL);
+  if (node->kind == NODE_CALL && call_kind(node) <= CALL_FOREIGN)
+    *APPEND(builder->graph->calls) = builder->at;
   if (node->kind == NODE_CALL && node->function && node->function->returns_twice)
     *APPEND(builder->graph->landings) = builder->at;
 }

@@ -8,6 +8,7 @@ typedef LIST(struct point *) point_list;
 
 struct search {
   struct unit *unit;
+  const struct nest *nest;
   struct liveness *graph;
   const struct variable *variable;
   bool count_addresses;
@@ -24,11 +25,14 @@ static enum mention mention_before(const struct search *search, const struct nod
   return most;
 }
 
-/* Whether an OpenMP construct round the node has a variable of its own. */
+/* Whether an OpenMP construct round the node has a variable of its own, which is not the one that
+ * the nest has. */
 static bool is_in_copy(const struct search *search, const struct node *node) {
   const struct options *options = &search->unit->options;
   for (; node && (options->openmp || options->openmp_simd); node = node->parent)
-    if (!node->type && mention_before(search, node) == MENTION_PRIVATE) return true;
+    if (!node->type && !in_range(node->range, search->nest->range.begin) &&
+        mention_before(search, node) == MENTION_PRIVATE)
+      return true;
   return false;
 }
 
@@ -74,7 +78,8 @@ static const struct node *first_read(struct search search, struct point *start) 
 }
 
 static struct search search_in(const struct nest *nest, const struct variable *variable) {
-  return (struct search){nest->unit, flow_of(nest->unit, nest->function), variable, true, NULL};
+  return (struct search){nest->unit, nest, flow_of(nest->unit, nest->function),
+                         variable,   true, NULL};
 }
 
 static struct point *part_of_loop(const struct liveness *graph, const struct loop *loop,
@@ -87,6 +92,22 @@ const struct node *read_in_body(const struct nest *nest, const struct variable *
   const struct loop *innermost = &nest->loops.items[nest->loops.count - 1];
   search.stop = part_of_loop(search.graph, innermost, LOOP_STEP);
   return first_read(search, part_of_loop(search.graph, innermost, LOOP_BODY));
+}
+
+bool is_always_set(const struct nest *nest, const struct variable *variable) {
+  struct search search = search_in(nest, variable);
+  const struct loop *innermost = &nest->loops.items[nest->loops.count - 1];
+  const struct point *end = part_of_loop(search.graph, innermost, LOOP_STEP);
+  point_list reached = {0};
+  search.graph->visit++;
+  reach(search.graph, &reached, part_of_loop(search.graph, innermost, LOOP_BODY));
+  for (size_t i = 0; i < reached.count; i++) {
+    const struct point *point = reached.items[i];
+    if (point == end) return false;
+    if (point->kind != POINT_USE || event_at(&search, point) != ENDS)
+      EACH (next, point->next) reach(search.graph, &reached, *next);
+  }
+  return true;
 }
 
 /* Any call may come back to a setjmp. */
@@ -105,6 +126,15 @@ const struct node *read_after(const struct nest *nest, const struct variable *va
 const struct node *read_on_entry(const struct nest *nest, const struct variable *variable) {
   struct search search = search_in(nest, variable);
   return first_read(search, search.graph->entry);
+}
+
+const struct node *read_from_elsewhere(const struct nest *nest, struct function *function,
+                                       const struct variable *variable) {
+  struct search search = {nest->unit, nest, flow_of(nest->unit, function), variable, true, NULL};
+  const struct node *read = first_read(search, search.graph->entry);
+  EACH (call, search.graph->calls)
+    if (!read) read = first_read(search, *call);
+  return read;
 }
 
 /* Adds all that can follow, without running the nest again. */

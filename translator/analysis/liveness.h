@@ -13,6 +13,14 @@ const struct node *read_after(const struct nest *nest, const struct variable *va
                               bool count_addresses);
 const struct node *read_on_entry(const struct nest *nest, const struct variable *variable);
 
+/* A read in another function that may see what was stored before that started, or by one of its
+ * calls. */
+const struct node *read_from_elsewhere(const struct nest *nest, struct function *function,
+                                       const struct variable *variable);
+
+/* Whether every way through the body stores to it. */
+bool is_always_set(const struct nest *nest, const struct variable *variable);
+
 /* Of the nodes in `reads`, one that can follow the loop, and can follow none of `writes` after it.
  */
 const struct node *unwritten_read(const struct nest *nest, const struct map *reads,
@@ -38,6 +46,7 @@ struct liveness {
   struct point *entry;
   struct map loops; /* by `for` and part: LOOP_BODY, LOOP_STEP, or LOOP_START for after */
   LIST(struct point *) landings; /* of longjmp */
+  LIST(struct point *) calls;    /* that may run code of this file */
   struct map dead;               /* by point and variable, where addresses count as reads */
   unsigned long visit;
 };

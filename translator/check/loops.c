@@ -41,6 +41,34 @@ static bool add_loop(struct nest *nest, const struct node *node, long wanted) {
   return false;
 }
 
+static bool depends_on_index(const struct nest *nest, const struct node *loop) {
+  struct loop counted;
+  if (!read_loop(loop, &counted, NULL)) return false;
+  const struct node *parts[] = {counted.first, counted.bound, counted.step_size};
+  for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+    EACH_NODE (node, parts[i])
+      if (node->kind == NODE_VARIABLE && is_index(nest, node->variable)) return true;
+  return false;
+}
+
+const struct node *next_collapsed_loop(const struct nest *nest) {
+  const struct node *next = without_hints(only_statement(nest->body));
+  return next->kind == NODE_FOR && !depends_on_index(nest, next) ? next : NULL;
+}
+
+/* Whether the statement is a loop, perhaps after declarations. */
+static bool ends_in_loop(const struct node *statement) {
+  const struct node *last = statement = only_statement(statement);
+  if (statement->kind == NODE_BLOCK)
+    EACH_CHILD (part, statement) {
+      if (last != statement && last->kind != NODE_DECLARATIONS) return false;
+      last = part;
+    }
+  return without_hints(last)->kind == NODE_FOR;
+}
+
+/* Only a rectangle can be counted before the launch. Below it, the loops of a triangle and those
+ * after a declaration belong to the iteration. */
 bool read_loops(struct nest *nest) {
   const struct node *next = nest->body = without_hints(governed(nest->pragma));
   nest->range = next->range;
@@ -49,6 +77,7 @@ bool read_loops(struct nest *nest) {
   long count = collapsed_loops(nest);
   for (long depth = 0; depth < count; depth++) {
     if (!add_loop(nest, next, count)) return false;
+    if (!next_collapsed_loop(nest) && ends_in_loop(nest->body)) break;
     next = without_hints(only_statement(nest->body));
   }
   return count > 0;

@@ -54,6 +54,7 @@ void select_openmp(struct unit *unit) {
       OMP_SET(OMP_SIMD) | OMP_SET(OMP_DECLARE_SIMD) | OMP_SET(OMP_DECLARE_REDUCTION);
   struct map thread_private = {0};
   EACH (line, unit->source.lines) {
+    line->dropped |= line->kind == LINE_OPENACC && unit->options.adopts_openacc;
     if (line->kind != LINE_OPENMP) continue;
     bool for_simd =
         unit->options.openmp_simd && has_construct(line, of_simd) && !has_construct(line, ~of_simd);
@@ -96,7 +97,11 @@ void check_openmp_round(const struct nest *kernel) {
     size_t at =
         node->kind == NODE_DIRECTIVE ? line_at(unit, offset_of(node))->next_code : offset_of(node);
     line_list lines = pragmas_before(&unit->source, at);
-    EACH (line, lines) check_outer_line(kernel, *line, at == kernel->range.begin);
+    while (lines.count--) {
+      struct line *line = lines.items[lines.count];
+      if (!line->dropped && is_openmp(line, OMP_SET(OMP_MASKED))) return; /* one thread launches */
+      check_outer_line(kernel, line, at == kernel->range.begin);
+    }
   }
 }
 

@@ -130,7 +130,8 @@ static void refuse_direct(const struct nest *nest, const struct object *object,
   if (write->accumulates) remedy = format("; %s", sum_remedy(object));
   error_at(nest->unit, offset_of(lvalue), "every value of '%s' %s the same '%s'%s",
            ignored_loop(nest, write)->index->name, write->accumulates ? "updates" : "overwrites",
-           code_of(nest->unit, lvalue), remedy);
+           code_of(nest->unit, lvalue), remedy)
+      ->race = RACE_FIXED;
 }
 
 static void report_fixed(const struct nest *nest, const struct object *object,
@@ -237,6 +238,7 @@ static void refuse_carried(const struct nest *nest, const struct witness *witnes
       both_update ? "both may update it at once; put '#pragma kpar atomic' before each update"
                   : "their order matters; write to a second array, or use parallel_scan for a "
                     "running result");
+  error->race = RACE_CARRIED;
   add_note(error, offset_of(written),
            format("written here, for instance when %s", iteration_text(nest, witness->trips[0])));
   add_note(error, offset_of(used),

@@ -14,6 +14,8 @@ void check_scratch(struct unit *unit, const struct pragma *pragma);
 
 /* loops.c */
 bool read_loops(struct nest *nest); /* false after an error */
+/* The loop that may join those of the nest; null if there is none. */
+const struct node *next_collapsed_loop(const struct nest *nest);
 void check_bounds(const struct nest *nest);
 
 /* jumps.c */

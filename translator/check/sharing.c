@@ -137,15 +137,21 @@ static void check_indices(const struct nest *nest) {
   }
 }
 
-/* A static variable outlives the call, so only this function may name it, and never first to read.
- */
+/* A static variable outlives the call, so each function that names it must set it before it reads
+ * it. */
 static bool may_be_read_elsewhere(const struct nest *nest, const struct variable *variable) {
   const struct unit *unit = nest->unit;
   if (variable->is_named_elsewhere || is_local(variable)) return variable->is_named_elsewhere;
   if (variable->is_external || is_declared_in(nest, variable) || read_on_entry(nest, variable))
     return true;
-  EACH (mention, variable->mentions)
-    if (!in_range(nest->function->range, offset_of(*mention)) && can_run(*mention)) return true;
+  struct map asked = {0};
+  EACH (mention, variable->mentions) {
+    struct function *function = function_at(unit, offset_of(*mention));
+    if (function == nest->function || !can_run(*mention) || !set_add(&asked, function)) continue;
+    if (!function || map_get(&nest->callees.callers, function) || calls_unseen(&nest->callees) ||
+        read_from_elsewhere(nest, function, variable))
+      return true;
+  }
   if (unit->options.openmp)
     EACH (line, unit->source.lines)
       if (!in_range(nest->function->range, line->range.begin) &&
@@ -194,6 +200,18 @@ static struct note obstacle_to_privacy(const struct nest *nest, const struct var
                                              : NULL};
 }
 
+/* A temporary that every iteration sets ends with the last one's value. A pointer that a GPU has
+ * set would mean nothing on the host. */
+static bool can_keep_last(const struct nest *nest, const struct variable *variable) {
+  const struct type *type = variable->type;
+  return !nest->outer && !is_scan(nest) && !holds_pointers(type) && exists_on_gpu(type) &&
+         !type->is_volatile && !variable->is_register && !read_in_body(nest, variable) &&
+         is_always_set(nest, variable) && !address_kept(nest, variable) &&
+         !is_address_kept(nest->unit, variable, true) &&
+         !(variable->is_static && (nest->callees.visible.count || calls_unseen(&nest->callees))) &&
+         !is_declared_in(nest, variable);
+}
+
 static bool is_under_atomic(const struct node *node) {
   while (node->parent && (node->type || node->kind == NODE_EVALUATE || node->kind == NODE_BLOCK))
     node = node->parent;
@@ -214,7 +232,8 @@ static void refuse_write(const struct nest *nest, const struct usage *usage, str
     add_note(error_at(unit, where_named(nest, usage->write, usage->variable),
                       "iterations that run at once would all write '%s'; %s", name,
                       scalar_remedy(nest, usage->variable)),
-             obstacle.offset, obstacle.text);
+             obstacle.offset, obstacle.text)
+        ->race = read_in_body(nest, usage->variable) ? RACE_CARRIED : RACE_NONE;
 }
 
 /* Where the address is seen to be kept, any store of the right type may be through it. Where only
@@ -272,6 +291,8 @@ static void decide(struct nest *nest, const struct usage *usage) {
     refuse_write_in_function(nest->unit, &nest->callees, usage);
   else if (!obstacle.text && usage->in_body)
     *APPEND(nest->privates) = (struct private_variable){.variable = variable};
+  else if (usage->in_body && can_keep_last(nest, variable))
+    *APPEND(nest->privates) = (struct private_variable){.variable = variable, .keeps_last = true};
   else if (usage->write)
     refuse_write(nest, usage, obstacle);
   else

@@ -59,6 +59,15 @@ bool read_targets(struct nest *nest) {
   bool fine = true;
   EACH (clause, nest->pragma->syntax.clauses) {
     if (clause->kind != CLAUSE_REDUCE) continue;
+    if (has_location(clause->op) && clause->items.count > 2) {
+      error_at(
+          nest->unit, nest->offset,
+          "with several values, %s needs an outermost loop whose one 'if (e %s value) { value = e; "
+          "... }' sets each number, to what is safe to compute in any iteration",
+          operator_name(clause->op), clause->op == REDUCE_MAXLOC ? ">" : "<");
+      fine = false;
+      continue;
+    }
     EACH (item, clause->items) fine &= read_target(nest, clause, item, APPEND(nest->targets));
   }
   EACH (target, nest->targets)

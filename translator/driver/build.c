@@ -7,6 +7,7 @@
 #include "files.h"
 #include "link.h"
 #include "temporary.h"
+#include "whole_program.h"
 
 static bool reads_macros(Arguments arguments) {
   return has_word(arguments, "-") || has_input(arguments, INPUT_C) ||
@@ -57,7 +58,9 @@ static const char *stop_option(Arguments arguments) {
 static Job plan_job(const Request *request, Argument source) {
   const char *stop = stop_option(request->arguments);
   const char *stem = stem_of(source.word);
-  if (!stop) return (Job){request, source, NULL, "-c", temporary(format("%s.o", stem)), true};
+  if (!stop)
+    return (Job){request, source, .stop = "-c", .output = temporary(format("%s.o", stem)),
+                 .linked = true};
   Job job = {request, source, .stop = stop};
   if (equal(stop, "-fsyntax-only")) return job;
   bool llvm = has_word(request->arguments, "-emit-llvm");
@@ -82,7 +85,9 @@ static int compile_and_link(const Request *request) {
     objects.items[i] = (Argument){.word = job.output, .role = ROLE_INPUT};
   }
   if (status || request->emit) return status;
-  return stop_option(arguments) ? run_without_sources(request) : link_program(request, objects);
+  if (stop_option(arguments)) return run_without_sources(request);
+  status = complete_objects(request, objects);
+  return status ? status : link_program(request, objects);
 }
 
 /* Commands that can make no kernel, and those that the host compiler is going to refuse. */

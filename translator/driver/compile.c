@@ -6,6 +6,7 @@
 #include "temporary.h"
 #include "translate.h"
 #include "trial.h"
+#include "whole_program.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -27,30 +28,50 @@ static void save_stream(Job *job) {
   write_file(job->input, text);
 }
 
-static int compile_plain(const Job *job) {
-  return run_host(job->request, plain_command(job), (Plumbing){.input = job->input});
-}
-
 static int accept_trial(const Trial *trial) {
   show_diagnostics(trial->diagnostics);
   return trial->status;
 }
 
-static int compile_c(const Job *job) {
-  Text source = {0};
-  if (job->request->emit) return translate(job, preprocess(job));
-  if (!read_file(job->input ? job->input : job->source.word, &source)) return compile_plain(job);
-  if (job->source.kind == INPUT_PREPROCESSED_C && !has_directive(source)) return compile_plain(job);
+/* Whether the text has these directives, and their flag is given. */
+static bool adopts(const Job *job, Text flat, bool flag, const char *word, const char *language) {
+  if (!has_user_pragma(flat, word)) return false;
+  if (!flag && job->request->explain)
+    report("note", "%s has %s directives; --kpar-open%s makes kernels of their loops",
+           job->source.word, language, equal(word, "omp") ? "mp" : word);
+  return flag;
+}
 
-  Trial trial = try_plain(job, source);
+static bool needs_translation(const Job *job, Text flat) {
+  bool has_openmp = adopts(job, flat, job->request->openmp, "omp", "OpenMP");
+  bool has_openacc = adopts(job, flat, job->request->openacc, "acc", "OpenACC");
+  return has_directive(flat) ||
+         ((has_openmp || has_openacc) && !text_find(flat, "\n#define __cplusplus "));
+}
+
+static int compile_c(const Job *job) {
+  const Request *request = job->request;
+  bool reads_others =
+      request->openmp || request->openacc || request->whole_program || request->explain;
+  bool calls_out = false;
+  Text source = {0};
+  if (request->emit) return translate(job, preprocess(job), &calls_out);
+  if (!read_file(job->input ? job->input : job->source.word, &source)) return compile_plain(job);
+  if (job->source.kind == INPUT_PREPROCESSED_C && !has_directive(source) && !reads_others)
+    return compile_plain(job);
+
+  Trial trial = reads_others ? (Trial){0} : try_plain(job, source);
   if (trial.stands) return accept_trial(&trial);
   Preprocessed flat = preprocess(job);
-  if (flat.status || has_directive(flat.text)) {
-    int status = translate(job, flat);
+  int status;
+  if (flat.status || needs_translation(job, flat.text)) {
+    status = translate(job, flat, &calls_out);
     if (status) remove_unfinished(); /* the trial's, which ignored the directives */
-    return status;
+  } else {
+    status = trial.made ? accept_trial(&trial) : compile_plain(job);
   }
-  return trial.made ? accept_trial(&trial) : compile_plain(job);
+  if (!status) keep_source(job, flat.text, calls_out);
+  return status;
 }
 
 /* The compiler would refuse this, but no step shows it both names. */

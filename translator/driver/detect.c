@@ -23,14 +23,21 @@ static bool follows_hash(Text text, const char *at) {
   return *line == '#' && skip_blanks(line + 1) == at;
 }
 
-bool has_directive(Text preprocessed) {
-  const char *at = text_find(preprocessed, "pragma");
-  for (; at; at = find_after(preprocessed, at + 1, "pragma")) {
+static bool has_pragma(Text text, const char *first_word, const char *but_second_word) {
+  size_t length = strlen(first_word);
+  for (const char *at = text_find(text, "pragma"); at; at = find_after(text, at + 1, "pragma")) {
     const char *word = skip_blanks(at + strlen("pragma"));
-    if (!starts_with(word, "kpar") || is_name_character(word[4])) continue;
-    if (follows_hash(preprocessed, at)) return true;
+    if (!starts_with(word, first_word) || is_name_character(word[length])) continue;
+    if (but_second_word && starts_with(skip_blanks(word + length), but_second_word)) continue;
+    if (follows_hash(text, at)) return true;
   }
   return false;
+}
+
+bool has_directive(Text preprocessed) { return has_pragma(preprocessed, "kpar", NULL); }
+
+bool has_user_pragma(Text preprocessed, const char *first_word) {
+  return has_pragma(preprocessed, first_word, "declare");
 }
 
 /* A line continuation, perhaps spelled as a trigraph, after a beginning of the word. */

@@ -7,6 +7,9 @@
 /* The exact answer, from preprocessed text. */
 bool has_directive(Text preprocessed);
 
+/* Of OpenMP or OpenACC, by that first word. The declarations of <math.h> do not count. */
+bool has_user_pragma(Text preprocessed, const char *first_word);
+
 /* What text that is not preprocessed shows. Clues of all the text of a compilation are or-ed. */
 unsigned clues_in(Text text);
 /* Of every file that a dependency file lists. What cannot be read might hold anything. So might the

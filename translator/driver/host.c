@@ -59,6 +59,9 @@ Words effective_options(const Request *request) {
 
 void add_kpar_definitions(Words *command, const Request *request) {
   WORDS_ADD(command, "-D__KPAR__", "-isystem", request->headers);
+  if (request->openacc)
+    WORDS_ADD(command, "-U_OPENACC", "-D_OPENACC=201711", "-isystem",
+              format("%s/kpar/openacc", request->headers));
   if (request->check) words_push(command, "-D__KPAR_CHECK__");
 }
 
@@ -133,4 +136,8 @@ Words plain_command(const Job *job) {
   Words command = source_command(job, TO_PLAIN);
   add_output(&command, job);
   return command;
+}
+
+int compile_plain(const Job *job) {
+  return run_host(job->request, plain_command(job), (Plumbing){.input = job->input});
 }

@@ -19,6 +19,7 @@ typedef struct {
   const char *stop;   /* -c, -S or -fsyntax-only */
   const char *output; /* null with -fsyntax-only */
   bool linked;        /* the output is temporary, and the same command links it */
+  Words imports;      /* the preprocessed text of other files, when a link compiles it again */
 } Job;
 
 /* From preprocessed text that has its #define lines. */
@@ -44,6 +45,7 @@ void add_output(Words *command, const Job *job);
 
 /* Compiles the job's source as it stands. */
 Words plain_command(const Job *job);
+int compile_plain(const Job *job);
 
 /* Where the user's -MD or -MMD writes; null without them. */
 const char *dependency_file(const Job *job);

@@ -62,6 +62,10 @@ static const struct Option {
 } options[] = {
     {"--kpar-cuda", "[=sm_80,sm_90]", "also generate device code; by default for any GPU",
      FLAG(cuda), read_architectures},
+    {"--kpar-openmp", "", "make kernels of OpenMP loops; implies -fopenmp", FLAG(openmp), NULL},
+    {"--kpar-openacc", "", "make kernels of OpenACC loops", FLAG(openacc), NULL},
+    {"--kpar-whole-program", "", "let kernels call any function of the other files",
+     FLAG(whole_program), NULL},
     {"--kpar-cc", "=PROGRAM", "the host compiler, GCC or Clang; by default cc", 0, read_cc},
     {"--kpar-emit", "=host|cuda", "print the generated source and stop", 0, read_emit},
     {"--kpar-keep", "=DIR", "keep the generated files", 0, read_keep},
@@ -141,6 +145,7 @@ void read_own_option(Request *request, const char *word, const char *next) {
   if (*equals && !option->read) fail("%s takes no value", name);
   if (*equals ? !equals[1] : !option->flag)
     fail("%s needs a value, joined to it: %s%s", name, name, option->value);
+  words_push(&request->own_options, word);
   if (option->flag) *(bool *)((char *)request + option->flag) = true;
   if (*equals)
     option->read(request, equals + 1);

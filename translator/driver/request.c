@@ -51,5 +51,12 @@ Request read_request(Words words) {
   }
   if (!request.compiler.count) words_push(&request.compiler, chosen_compiler(&request));
   request.arguments = classify(rest);
+  if (request.openmp && !switched_on(request.arguments, ROLE_OPENMP)) {
+    Words with_openmp = {0};
+    words_push(&with_openmp, "-fopenmp");
+    words_extend(&with_openmp, rest.items, rest.count);
+    request.arguments = classify(with_openmp);
+    request.openmp = switched_on(request.arguments, ROLE_OPENMP); /* unless -fno-openmp says no */
+  }
   return request;
 }

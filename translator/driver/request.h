@@ -18,6 +18,9 @@ typedef struct {
   Arguments arguments;
 
   bool cuda, explain, check, verbose, help, version;
+  bool openmp, openacc; /* their loops become kernels */
+  bool whole_program;
+  Words own_options;   /* as they were written */
   bool verify;         /* KPAR_VERIFY=1: the translator checks its IR between passes */
   const char *cc;      /* --kpar-cc or KPAR_CC, which a compiler among the arguments overrides */
   Words architectures; /* without "sm_"; none: any GPU */

@@ -65,11 +65,12 @@ typedef struct {
   bool linked;
   Span symbols, names;
   Span lto_symbols; /* GCC's, in a format of its own */
+  Span wanted;      /* the section that the caller has named */
 } Table;
 
-static Table table_of(Span file) {
+static Table table_with(Span file, const char *wanted) {
   Span none = {file.data, 0};
-  Table table = {false, none, none, none};
+  Table table = {false, none, none, none, none};
   Elf64_Ehdr header;
   if (!has_at(file, 0, ELFMAG) || !load(file, 0, &header, sizeof header) ||
       header.e_ident[EI_CLASS] != ELFCLASS64)
@@ -90,9 +91,12 @@ static Table table_of(Span file) {
     if (has_at(section_names, section.sh_name, ".gnu.lto_.symtab") &&
         !mentions_runtime(table.lto_symbols))
       table.lto_symbols = bytes;
+    if (has_at(section_names, section.sh_name, wanted)) table.wanted = bytes;
   }
   return table;
 }
+
+static Table table_of(Span file) { return table_with(file, ""); }
 
 static bool defines(Table table, const char *name) {
   Elf64_Sym symbol;
@@ -189,6 +193,19 @@ RuntimeUse runtime_use(const char *path) {
 Allocator allocator_in(const char *path) {
   __attribute__((cleanup(unmap_file))) Span file = map_file(path);
   return allocator_in_file(file);
+}
+
+bool is_elf_file(const char *path) {
+  __attribute__((cleanup(unmap_file))) Span file = map_file(path);
+  return has_at(file, 0, ELFMAG);
+}
+
+Text section_of(const char *path, const char *name) {
+  __attribute__((cleanup(unmap_file))) Span file = map_file(path);
+  Span bytes = table_with(file, name).wanted;
+  Text text = {0};
+  text_append(&text, bytes.data, bytes.size);
+  return text;
 }
 
 Words defined_by(const char *path, Words functions) {

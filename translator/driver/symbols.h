@@ -26,6 +26,11 @@ typedef enum {
 /* Whether the file defines malloc, and how. */
 Allocator allocator_in(const char *path);
 
+bool is_elf_file(const char *path);
+
+/* Empty if the file has no section of that name. */
+Text section_of(const char *path, const char *name);
+
 /* Those of the functions that a linked program defines itself. */
 Words defined_by(const char *path, Words functions);
 

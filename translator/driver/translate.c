@@ -1,6 +1,7 @@
 /* The way of a source with directives: preprocess, translate, add the device code, compile. */
 #include "translate.h"
 
+#include "detect.h"
 #include "device.h"
 #include "files.h"
 #include "image.h"
@@ -48,7 +49,7 @@ static int check_source(const Job *job, const char *warning_option, Text *diagno
 /* If the C itself is wrong, the host compiler's words for it are the ones that the user knows. */
 static int report_failure(const Job *job, Text diagnostics) {
   Text errors = {0};
-  show_diagnostics(check_source(job, "-w", &errors) ? errors : diagnostics);
+  show_diagnostics(!job->imports.count && check_source(job, "-w", &errors) ? errors : diagnostics);
   return 1;
 }
 
@@ -58,6 +59,8 @@ static Words translator_command(const Request *request, Host host) {
             host.clang ? "--host=clang" : "--host=gcc");
   if (request->cuda || request->emit == EMIT_CUDA) words_push(&command, "--cuda");
   if (request->explain) words_push(&command, "--explain");
+  if (request->openmp) words_push(&command, "--adopt-openmp");
+  if (request->openacc) words_push(&command, "--adopt-openacc");
   if (request->dump) words_push(&command, format("--dump=%s", request->dump));
   if (request->verify) words_push(&command, "--verify");
   if (switched_on(request->arguments, ROLE_OPENMP))
@@ -72,7 +75,7 @@ static Words translator_command(const Request *request, Host host) {
  * instead. GCC finds much only as it makes code, but it marks what came from system macros, and two
  * warnings remain. */
 static bool warns_from_source(const Job *job, Host host) {
-  return host.clang && !job->request->emit;
+  return host.clang && !job->request->emit && !job->imports.count;
 }
 
 static void add_warning_options(Words *command, Host host) {
@@ -93,15 +96,17 @@ static void add_speed_options(Words *command, Host host) {
   if (host.version >= 12 && host.avx2) WORDS_ADD(command, "-mmove-max=256", "-mstore-max=256");
 }
 
-static int compile_generated(const Job *job, Host host, const char *path) {
+static int compile_generated(const Job *job, Host host, const char *path, Text *diagnostics) {
   Words command = {0};
+  /* A `target` that stays runs on the host, where kpar keeps the data. */
+  if (job->request->openmp && !host.clang) words_push(&command, "-foffload=disable");
   add_speed_options(&command, host);
   add_options(&command, job->request->arguments, TO_GENERATED);
   add_openmp(&command, job->request->arguments);
   add_warning_options(&command, host);
   words_push(&command, path);
   add_output(&command, job);
-  return run_host(job->request, command, (Plumbing){0});
+  return run_host(job->request, command, (Plumbing){.diagnostics = diagnostics});
 }
 
 static int print(Text text) {
@@ -121,21 +126,23 @@ static void check_host_compiler(const Job *job, Text flat, Host host) {
          job->source.word);
 }
 
-/* Shows the messages of the preprocessor and the translator. Returns an exit status. */
-static int run_translator(const Job *job, Preprocessed flat, Host host, const char *host_path,
-                          const char *device_path) {
+/* The translator writes only those that it has something for. */
+typedef struct {
+  const char *host, *device;
+  const char *calls; /* empty; it says that a loop calls a function of another file */
+} Outputs;
+
+static int run_translator(const Job *job, Preprocessed flat, Host host, Outputs outputs,
+                          Text *diagnostics) {
   Words command = translator_command(job->request, host);
-  WORDS_ADD(&command, format("--host-out=%s", host_path), format("--device-out=%s", device_path),
+  for (size_t i = 0; i < job->imports.count; i++)
+    words_push(&command, format("--import=%s", job->imports.items[i]));
+  WORDS_ADD(&command, format("--host-out=%s", outputs.host),
+            format("--device-out=%s", outputs.device), format("--calls-out=%s", outputs.calls),
             flat.path, "--");
   Words options = effective_options(job->request);
   words_extend(&command, options.items, options.count);
-  Text diagnostics = {0};
-  if (!warns_from_source(job, host))
-    text_append(&diagnostics, flat.diagnostics.data, flat.diagnostics.length);
-  if (run(command, (Plumbing){.diagnostics = &diagnostics}) != 0)
-    return report_failure(job, diagnostics);
-  show_diagnostics(diagnostics);
-  return warns_from_source(job, host) && check_source(job, "-Wno-unknown-pragmas", NULL);
+  return run(command, (Plumbing){.diagnostics = diagnostics});
 }
 
 static int emit(const Job *job, Text host_text, Text device_text) {
@@ -144,21 +151,58 @@ static int emit(const Job *job, Text host_text, Text device_text) {
   return print(device_text);
 }
 
-int translate(const Job *job, Preprocessed flat) {
+static Text joined(Text first, Text second) {
+  text_append(&first, second.data, second.length);
+  return first;
+}
+
+/* A link has such an object already. */
+static int compile_as_it_stands(const Job *job) {
+  return job->imports.count ? 0 : compile_plain(job);
+}
+
+/* OpenMP and OpenACC that kpar fails on still build, since their own compiler knows them. */
+static int fall_back(const Job *job, Text diagnostics) {
+  int status = compile_as_it_stands(job);
+  if (status) return status;
+  report("warning", "kpar failed on %s, so loops of it stay on the host; --kpar-explain says why",
+         job->source.word);
+  if (job->request->explain) show_diagnostics(diagnostics);
+  return 0;
+}
+
+static int compile_translated(const Job *job, Preprocessed flat, Host host, const char *path) {
+  Text diagnostics = {0};
+  if (warns_from_source(job, host) && check_source(job, "-Wno-unknown-pragmas", NULL)) return 1;
+  if (has_directive(flat.text)) return compile_generated(job, host, path, NULL);
+  if (compile_generated(job, host, path, &diagnostics)) return fall_back(job, diagnostics);
+  show_diagnostics(diagnostics);
+  return 0;
+}
+
+int translate(const Job *job, Preprocessed flat, bool *calls_out) {
   if (flat.status) return report_failure(job, flat.diagnostics);
   Host host = identify_host(flat.text);
   check_host_compiler(job, flat.text, host);
   keep(job, ".flat.i", flat.text);
 
   /* Only for a name in .i does Clang record the first line marker's file, not the temporary one. */
-  const char *host_path = temporary(format("%s.i", stem_of(job->source.word)));
-  const char *device_path = temporary("device.cu");
-  int status = run_translator(job, flat, host, host_path, device_path);
-  if (status) return status;
+  Outputs outputs = {temporary(format("%s.i", stem_of(job->source.word))), temporary("device.cu"),
+                     temporary("calls")};
+  Text diagnostics = {0}, host_text = {0}, device_text = {0};
+  bool failed = run_translator(job, flat, host, outputs, &diagnostics) != 0;
+  if (failed && !has_directive(flat.text) && !job->request->emit)
+    return fall_back(job, diagnostics);
+  if (failed) return report_failure(job, joined(flat.diagnostics, diagnostics));
+  *calls_out = is_regular_file(outputs.calls);
+  bool is_translated = read_file(outputs.host, &host_text);
+  show_diagnostics(is_translated && !warns_from_source(job, host)
+                       ? joined(flat.diagnostics, diagnostics)
+                       : diagnostics);
+  if (!is_translated)
+    return job->request->emit ? emit(job, flat.text, device_text) : compile_as_it_stands(job);
 
-  Text host_text = {0}, device_text = {0};
-  if (!read_file(host_path, &host_text)) fail("the translator wrote no %s", host_path);
-  bool has_device_code = read_file(device_path, &device_text);
+  bool has_device_code = read_file(outputs.device, &device_text);
   keep(job, ".host.i", host_text);
   if (has_device_code) keep(job, ".cu", device_text);
   if (job->request->emit) return emit(job, host_text, device_text);
@@ -167,7 +211,7 @@ int translate(const Job *job, Preprocessed flat) {
     Text image = compile_device_code(job, device_text);
     keep(job, ".fatbin", image);
     append_image(&host_text, image);
-    write_file(host_path, host_text);
+    write_file(outputs.host, host_text);
   }
-  return compile_generated(job, host, host_path);
+  return compile_translated(job, flat, host, outputs.host);
 }

@@ -14,6 +14,7 @@ typedef struct {
 Preprocessed preprocess(const Job *job);
 
 /* Returns an exit status. Also reports a failure of `flat`. */
-int translate(const Job *job, Preprocessed flat);
+/* `calls_out` is set if a loop calls a function of another file. */
+int translate(const Job *job, Preprocessed flat, bool *calls_out);
 
 #endif

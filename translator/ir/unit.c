@@ -43,7 +43,7 @@ struct message *warning_at(struct unit *unit, size_t offset, const char *format,
   struct message warning = {
       .is_warning = true, .offset = offset, .text = formatted(format, arguments)};
   va_end(arguments);
-  return unit->options.warnings ? report_add(&unit->report, warning) : NEW(struct message);
+  return report_add(&unit->report, warning);
 }
 
 struct function *function_at(const struct unit *unit, size_t offset) {

@@ -59,7 +59,8 @@ struct site {
 
 struct options {
   bool cuda, explain, warnings;
-  bool openmp, openmp_simd; /* the user's own pragmas are active */
+  bool openmp, openmp_simd;           /* the user's own pragmas are active */
+  bool adopts_openmp, adopts_openacc; /* their loops become kernels */
   bool verify;
   const char *dump; /* the name of a pass, or null */
 };

@@ -201,7 +201,7 @@ static bool reduce_operator(struct parser *p, struct clause *clause) {
 /* reduction = (operator | function "," identity) ":" items */
 static bool reduction(struct parser *p, struct clause *clause) {
   if (!reduce_operator(p, clause) || !expect(p, ":") || !items(p, clause)) return false;
-  return !has_location(clause->op) || clause->items.count == 2 ||
+  return !has_location(clause->op) || clause->items.count >= 2 ||
          fail(p, format("%s takes a value and an index, as in reduce(%s: value, index)",
                         operator_name(clause->op), operator_name(clause->op)));
 }

@@ -379,7 +379,7 @@ struct omp_directive omp_parse(enum omp_language language, const char *const *to
                                size_t count) {
   const char **copy = (const char **)allocate(count * sizeof *copy);
   for (size_t i = 0; i < count; i++) copy[i] = tokens[i];
-  struct omp_directive parsed = {.language = language, .tokens = copy};
+  struct omp_directive parsed = {.language = language, .tokens = copy, .token_count = count};
   struct parser parser = {{tokens, count, 0}, &parsed};
   directive(&parser);
   return parsed;

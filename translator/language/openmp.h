@@ -138,6 +138,7 @@ struct omp_clause {
 struct omp_directive {
   enum omp_language language;
   const char *const *tokens; /* a copy, which the spans index */
+  size_t token_count;
   omp_constructs constructs; /* empty if the name is unknown */
   LIST(struct omp_clause) clauses;
   const char *error; /* the first one; the clauses after it are still read */

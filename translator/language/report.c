@@ -136,13 +136,15 @@ static int message_order(const void *left, const void *right) {
   return by_place(a, b) ? by_place(a, b) : a->number < b->number ? -1 : 1;
 }
 
-void report_print(struct report *report, const struct source *source, FILE *out) {
+void report_print(struct report *report, const struct source *source, bool with_warnings,
+                  FILE *out) {
   const size_t most = 200;
   size_t distinct = 0;
   struct message **messages = report->messages.items;
   if (messages) qsort((void *)messages, report->messages.count, sizeof *messages, message_order);
   for (size_t i = 0; messages && i < report->messages.count; i++) {
     const struct message *message = messages[i];
+    if (message->is_warning && !with_warnings) continue;
     if ((i && !by_place(messages[i - 1], message)) || distinct++ >= most) continue;
     print_line(out, source, message->is_warning ? "warning" : "error", message->offset,
                message->text);

@@ -13,6 +13,7 @@ struct note {
 
 struct message {
   bool is_warning;
+  enum { RACE_NONE, RACE_FIXED, RACE_CARRIED } race; /* that it proves; see check/races.c */
   size_t offset;
   const char *text;
   LIST(struct note) notes;
@@ -26,6 +27,7 @@ struct report {
 
 struct message *report_add(struct report *report, struct message message);
 struct message *add_note(struct message *message, size_t offset, const char *text);
-void report_print(struct report *report, const struct source *source, FILE *out);
+void report_print(struct report *report, const struct source *source, bool with_warnings,
+                  FILE *out);
 
 #endif

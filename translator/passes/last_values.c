@@ -40,7 +40,7 @@ static bool may_be_read_later(const struct nest *nest, const struct private_vari
 void find_last_values(struct nest *nest) {
   EACH (own, nest->privates) {
     const struct type *type = own->count ? own->variable->type->element : own->variable->type;
-    own->keeps_last =
+    own->keeps_last |=
         own->named && !holds_pointers(type) && exists_on_gpu(type) && may_be_read_later(nest, own);
   }
 }

@@ -1,0 +1,64 @@
+// A kernel may call through a pointer that stays the same, and take a work array from the heap.
+// RUN: %same %s
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { N = 1000 };
+static double v[N];
+
+struct operations {
+  double (*apply)(double);
+};
+
+static double later(double value);
+static double halve(double value) { return value / 2; }
+static double by_text(double value) {
+  char text[32];
+  snprintf(text, sizeof text, "%.0f", value);
+  return strtod(text, NULL);
+}
+
+static void map(const struct operations *operations, double (*then)(double), int count) {
+  double sum = 0;
+#pragma kpar parallel_reduce(+ : sum)
+  for (int i = 0; i < count; i++) {
+    v[i] = (*then)(operations->apply(v[i])) + then(1);
+    sum += v[i];
+  }
+  printf("%.3f\n", sum);
+}
+
+static double later(double value) { return value + 3; }
+static double last(double value) { return -value; }
+
+static void work_arrays(int length) {
+  long sum = 0;
+#pragma kpar parallel_reduce(+ : sum)
+  for (int i = 0; i < N; i++) {
+    long *work = malloc(length * sizeof *work);
+    int *counts;
+    counts = (int *)calloc(7, sizeof(int));
+    if (!work || !counts) abort();
+    for (int k = 0; k < length; k++) counts[(work[k] = i + k) % 7]++;
+    sum += counts[3];
+    free(counts);
+    if (i % 5 == 0) {
+      free(work);
+      continue;
+    }
+    sum += work[length - 1];
+    free(work);
+  }
+  printf("%ld\n", sum);
+}
+
+int main(void) {
+  static const struct operations table[] = {{halve}, {later}, {by_text}};
+  for (int i = 0; i < N; i++) v[i] = i;
+  map(&table[0], last, N);
+  map(&table[1], fabs, N);
+  map(&table[2], floor, N);
+  map(NULL, NULL, 0);
+  work_arrays(40);
+}

@@ -1,0 +1,160 @@
+// Each `parallel for` and `target` loop here becomes a kernel, and keeps what its clauses mean.
+// RUN: %same %s -fopenmp --kpar-openmp -Wall -Wextra -Wshadow -Werror
+// RUN: %kparcc --kpar-openmp --kpar-explain --kpar-emit=cuda %s 2>%t.explained >/dev/null
+// RUN: not grep -E ': (stays|runs in order)' %t.explained
+// RUN: grep -c ': kernel ' %t.explained | FileCheck %s
+// CHECK: {{^16$}}
+#include <omp.h>
+#include <stdio.h>
+
+enum { N = 3000, SIDE = 40 };
+static int a[N], b[N], grid[SIDE][SIDE];
+static int temporary;
+
+static void show(const char *name, const int *values, int count) {
+  unsigned long hash = 0;
+  for (int i = 0; i < count; i++) hash = hash * 31 + (unsigned)values[i];
+  printf("%s %lu\n", name, hash);
+}
+
+static void privates(void) {
+  int i = -1, t = -2, last = -3, point[3] = {0, 5, 7}, work[4], offset = 9;
+#pragma omp parallel for default(none) shared(a) private(t, work) firstprivate(point, offset)
+  for (i = 0; i < N; i++) {
+    t = i % 13;
+    point[0] = t + offset;
+    for (int k = 0; k < 4; k++) work[k] = k * t;
+    a[i] = point[i % 3] + work[i % 4];
+  }
+  printf("%d %d %d\n", i, t, point[0]);
+#pragma omp parallel for lastprivate(i, last) schedule(dynamic, 7)
+  for (i = 0; i < N; i += 7) {
+    last = 2 * i;
+    b[i] = last;
+  }
+  printf("%d %d\n", i, last);
+#pragma omp parallel for private(temporary)
+  for (i = 0; i < N; i++) {
+    temporary = a[i] + 1;
+    b[i] += temporary;
+  }
+  printf("%d\n", temporary);
+  show("privates", b, N);
+}
+
+static void reductions(void) {
+  long sum = 5, difference = 0, bins[4] = {1, 2, 3, 4}, *section = bins;
+  int most = -1, all = 1;
+#pragma omp parallel for simd reduction(+ : sum) reduction(- : difference) reduction(max : most)
+  for (int i = 0; i < N; i++) {
+    sum += a[i];
+    difference -= b[i];
+    if (b[i] > most) most = b[i];
+  }
+#pragma omp parallel for reduction(+ : section[1 : 3]) reduction(&& : all)
+  for (int i = 0; i < N; i++) {
+    section[1 + i % 3] += a[i];
+    all = all && a[i] >= 0;
+  }
+  printf("%ld %ld %d %d %ld %ld\n", sum, difference, most, all, bins[0], bins[3]);
+}
+
+static int calls;
+static int counted(int value) { return calls++, value; }
+
+// Where the condition fails, the loop may count on its order.
+static void conditions(int distance) {
+#pragma omp parallel for if (counted(distance >= N / 2)) num_threads(counted(3))
+  for (int i = 0; i < N / 2; i++) a[i + distance] = a[i] % 100 + 1;
+  show("conditions", a, N);
+}
+
+static void nests(void) {
+  int i, j = -1;
+#pragma omp parallel for collapse(2)
+  for (i = 0; i < SIDE; i++)
+    for (j = 0; j < SIDE; j++) grid[i][j] = i - j;
+#pragma omp parallel for collapse(2)
+  for (int row = 0; row < SIDE; row++)
+    for (int column = row; column < SIDE; column++) grid[row][column] *= 3;
+  printf("%d\n", j);
+  show("nests", grid[SIDE / 2], SIDE);
+}
+
+static void updates(void) {
+  int best = -1, where = -1, found = 0, next = 0;
+  static long total;
+#pragma omp parallel for
+  for (int i = 0; i < N; i++) {
+#pragma omp critical
+    if (i * 7 % N > best) {
+      best = i * 7 % N;
+      where = i;
+    }
+#pragma omp critical(sums)
+    total += a[i];
+    if (i % 1000 == 999) found = 1;
+#pragma omp atomic
+    next++;
+  }
+  printf("%d %d %ld %d %d\n", best, where, total, found, next);
+}
+
+#pragma omp declare target
+static int twice(int value) { return 2 * value; }
+#pragma omp end declare target
+
+static void targets(void) {
+  int copied = 1, mapped = 1, t = 4;
+  long sum = 0;
+#pragma omp target data map(to : a) map(from : b)
+  {
+#pragma omp target teams distribute parallel for simd num_teams(4) thread_limit(64)
+    for (int i = 0; i < N; i++) b[i] = twice(a[i]);
+#pragma omp target update from(b)
+#pragma omp target map(tofrom : mapped, sum)
+    {
+      copied++, mapped++;
+#pragma omp parallel for reduction(+ : sum)
+      for (int i = 0; i < N; i++) sum += b[i] + copied;
+    }
+  }
+#pragma omp target teams distribute private(t)
+  for (int i = 0; i < SIDE; i++) {
+    int row = 0;
+    t = i;
+#pragma omp parallel for reduction(+ : row) firstprivate(t)
+    for (int j = 0; j < SIDE; j++) row += grid[i][j] + t;
+    b[i] = row;
+  }
+#pragma omp target
+#pragma omp teams
+#pragma omp distribute parallel for
+  for (int i = 0; i < N; i++) a[i] += b[i];
+#pragma omp target teams loop
+  for (int i = 0; i < N; i++) a[i] ^= i;
+#pragma omp target parallel for map(tofrom : sum) reduction(+ : sum) nowait
+  for (int i = 0; i < N; i++) sum += a[i];
+#pragma omp taskwait
+  printf("%d %d %d %ld\n", copied, mapped, t, sum);
+}
+
+static void thread_sums(void) {
+  long partial[256] = {0}, sum = 0;
+#pragma omp parallel for num_threads(4)
+  for (int i = 0; i < N; i++) partial[omp_get_thread_num()] += a[i];
+  for (int thread = 0; thread < 4; thread++) sum += partial[thread];
+  printf("%ld\n", sum);
+}
+
+int main(void) {
+  privates();
+  reductions();
+  conditions(N / 2);
+  conditions(1);
+  printf("%d\n", calls > 0);
+  nests();
+  updates();
+  targets();
+  thread_sums();
+}

@@ -1,0 +1,105 @@
+// A loop that shows how its iterations are dealt out, or that needs real threads, stays OpenMP.
+// RUN: %same %s -fopenmp --kpar-openmp
+// RUN: %kparcc --kpar-openmp --kpar-explain --kpar-emit=cuda %s 2>&1 >/dev/null \
+// RUN:   | grep -E ': (stays|runs in order)' | FileCheck %s --implicit-check-not=': stays'
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { N = 600, THREADS = 3 };
+static int a[N], b[N];
+
+static void show(const char *name) {
+  unsigned long hash = 0;
+  for (int i = 0; i < N; i++) hash = hash * 31 + (unsigned)(a[i] ^ b[i] << 8);
+  printf("%s %lu\n", name, hash);
+}
+
+static unsigned next(unsigned *state) { return *state = *state * 69069 + 1; }
+
+static void thread_state(void) {
+  int count = 0, slots[THREADS] = {1, 1, 1}, t = 0;
+  unsigned generator[1] = {7};
+  // CHECK: :[[@LINE+1]]: stays OpenMP: each thread has its own 'count'
+#pragma omp parallel for num_threads(THREADS) schedule(static) firstprivate(count)
+  for (int i = 0; i < N; i++) a[i] = count++;
+  // CHECK: :[[@LINE+1]]: stays OpenMP: each thread has its own 'generator'
+#pragma omp parallel for num_threads(THREADS) schedule(static) firstprivate(generator)
+  for (int i = 0; i < N; i++) b[i] = (int)(next(generator) >> 24);
+  show("firstprivate");
+  // CHECK: :[[@LINE+1]]: stays OpenMP: 'omp_get_thread_num()' differs between threads
+#pragma omp parallel for num_threads(THREADS) schedule(static)
+  for (int i = 0; i < N; i++) a[i] = omp_get_thread_num();
+  // CHECK: :[[@LINE+1]]: stays OpenMP: 'omp_get_thread_num()' differs between threads
+#pragma omp parallel for num_threads(THREADS) schedule(static)
+  for (int i = 0; i < THREADS; i++) slots[omp_get_thread_num()] = 0;
+  // CHECK: :[[@LINE+1]]: stays OpenMP: each thread has its own 't'
+#pragma omp parallel for schedule(static, 4) private(t)
+  for (int i = 0; i < N; i++) {
+    if (i % 4 == 0) t = i;
+    b[i] = t;
+  }
+  printf("%d\n", slots[0] + slots[1] + slots[2]);
+  show("numbers");
+#pragma omp parallel num_threads(THREADS) private(count)
+  {
+    int own[N], first = omp_get_thread_num() * 100;
+    count = 0;
+    // CHECK: :[[@LINE+1]]: stays OpenMP: each thread has its own 'count'
+#pragma omp for schedule(static)
+    for (int i = 0; i < N; i++) a[i] += ++count;
+    // CHECK: :[[@LINE+1]]: stays OpenMP: each thread has its own 'own'
+#pragma omp for schedule(static)
+    for (int i = 0; i < N; i++) own[i] = first + i;
+    // CHECK: :[[@LINE+1]]: stays OpenMP: each thread has its own 'own'
+#pragma omp for schedule(static)
+    for (int i = 0; i < N; i++) b[i] = own[i];
+  }
+  show("region");
+}
+
+static void threads_needed(void) {
+  omp_lock_t lock;
+  int count = 0;
+  char text[16];
+  omp_init_lock(&lock);
+  // CHECK: :[[@LINE+1]]: stays OpenMP: the clause 'ordered' rules out a kernel
+#pragma omp parallel for ordered
+  for (int i = 1; i < N; i++) {
+#pragma omp ordered
+    a[i] += a[i - 1] % 7;
+  }
+  // CHECK: :[[@LINE+1]]: stays OpenMP: a GPU cannot run 'omp_set_lock' (line [[@LINE+3]])
+#pragma omp parallel for
+  for (int i = 0; i < N; i++) {
+    omp_set_lock(&lock);
+    count++;
+    omp_unset_lock(&lock);
+  }
+  // CHECK: :[[@LINE+1]]: stays OpenMP: its 'critical' section does more than accumulate
+#pragma omp parallel for
+  for (int i = 0; i < N; i++) {
+#pragma omp critical
+    b[count++ % N] = 1;
+  }
+  // CHECK: :[[@LINE+1]]: stays OpenMP: a GPU cannot run 'snprintf'
+#pragma omp parallel for private(text)
+  for (int i = 0; i < N; i++) b[i] += snprintf(text, sizeof text, "%d", i);
+  // CHECK: :[[@LINE+1]]: stays OpenMP: a GPU has no type 'long double'
+#pragma omp parallel for
+  for (int i = 0; i < N; i++) a[i] += (int)((long double)b[i] / 2);
+#pragma omp parallel
+#pragma omp single
+  // CHECK: :[[@LINE+1]]: stays OpenMP: kernels have no tasks or sections
+#pragma omp task
+  count++;
+  printf("%d\n", count);
+  show("threads");
+}
+
+int main(void) {
+#pragma omp parallel for
+  for (int i = 0; i < N; i++) a[i] = i;
+  thread_state();
+  threads_needed();
+}

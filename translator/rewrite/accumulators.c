@@ -1,0 +1,172 @@
+/* Finds the reductions that no clause names: those that OpenACC implies, and the sums that each
+ * thread of a region keeps for itself and merges afterwards. */
+#include "constructs.h"
+#include "forms.h"
+
+/* Whether all iterations would compute the same address or value. */
+static bool is_invariant(const struct construct *loop, const struct node *part) {
+  for (const struct node *node = part; node;) {
+    if (is_thread_number(node)) {
+      node = next_live_after(node, part);
+      continue;
+    }
+    const struct variable *variable = node->kind == NODE_LOAD ? root_of(child(node, 0)) : NULL;
+    if (is_store(node) || node->kind == NODE_CALL ||
+        (node->kind == NODE_VARIABLE && owns(&loop->nest, node->variable)))
+      return false;
+    if (variable && is_changed_in(variable, loop->nest.range)) return false;
+    node = next_live(node, part);
+  }
+  return true;
+}
+
+/* The object itself or the array that holds it, if that is the same in all iterations. */
+static const struct node *fixed_part(const struct construct *loop, const struct node *object) {
+  for (; !is_invariant(loop, object); object = step_back(object))
+    if (object->kind != NODE_ELEMENT || follows_pointer(object)) return NULL;
+  return object;
+}
+
+/* The launching thread is number 0. */
+static const char *launch_text(const struct unit *unit, const struct node *lvalue) {
+  struct text text = {0};
+  struct range rest = lvalue->range;
+  EACH_NODE (node, lvalue) {
+    if (offset_of(node) < rest.begin || !is_thread_number(node)) continue;
+    text_add(&text, "%s0", source_code(&unit->source, (struct range){rest.begin, offset_of(node)}));
+    rest.begin = node->range.end;
+  }
+  text_add(&text, "%s", source_code(&unit->source, rest));
+  return text.data;
+}
+
+typedef LIST(const struct update *) update_list;
+
+static bool are_distinct_members(const struct node *a, const struct node *b) {
+  return a->kind == NODE_MEMBER && b->kind == NODE_MEMBER && a->field != b->field &&
+         !a->field->record->is_union && same_expression(child(a, 0), child(b, 0));
+}
+
+/* One clause for each fixed part. Null if they may overlap, or one has two operators. */
+static const char *clauses_for(const struct construct *loop, update_list updates) {
+  struct text clauses = {0};
+  node_list targets = {0};
+  EACH (update, updates) {
+    const struct node *target = fixed_part(loop, (*update)->object);
+    bool is_new = true;
+    if (!target) return NULL;
+    EACH (known, targets) {
+      bool is_same = same_expression(*known, target);
+      if (is_same ? updates.items[known - targets.items]->op != (*update)->op
+                  : !are_distinct_members(*known, target))
+        return NULL;
+      is_new &= !is_same;
+    }
+    *APPEND(targets) = (struct node *)target;
+    const struct node *companion = (*update)->companion;
+    if (is_new)
+      text_add(&clauses, " reduce(%s%s: %s%s)", operator_name((*update)->op),
+               companion ? "loc" : "", launch_text(loop->unit, target),
+               companion ? format(", %s", code_of(loop->unit, child(companion, 0))) : "");
+  }
+  return clauses.data;
+}
+
+static const struct node *statement_of(const struct update *update) {
+  return update->node->type ? update->node->parent : update->node;
+}
+
+static bool is_atomic_already(const struct update *update) {
+  const struct node *node = update->node;
+  while (node->type || node->kind == NODE_EVALUATE) node = node->parent;
+  return is_directive(node, DIRECTIVE_ATOMIC) ||
+         (node->kind == NODE_BLOCK && is_directive(node->parent, DIRECTIVE_ATOMIC));
+}
+
+static bool make_atomic(struct construct *loop, update_list updates) {
+  EACH (update, updates) {
+    const struct node *statement = statement_of(*update);
+    if (statement->type || statement->parent->kind == NODE_SEQUENCE || !match_atomic(statement) ||
+        (statement->parent->kind == NODE_FOR && statement->slot != LOOP_BODY))
+      return false;
+  }
+  EACH (update, updates)
+    if (!is_atomic_already(*update))
+      edit_before(&loop->plan.edits, offset_of(statement_of(*update)), "#pragma kpar atomic\n");
+  return true;
+}
+
+/* As in `if (c) found = 1`. Without a condition, each thread may be meant to set its own. */
+static bool sets_flag(const struct construct *loop, const struct update *update,
+                      const struct update *first) {
+  bool has_condition = false;
+  for (const struct node *node = update->node; node != loop->statement; node = node->parent)
+    has_condition |= node->kind == NODE_IF;
+  return has_condition && is_plain_store(update) && is_plain_store(first) &&
+         update->operands.items[0]->is_constant &&
+         same_expression(update->operands.items[0], first->operands.items[0]);
+}
+
+bool plan_accumulator(struct construct *loop, node_list mentions) {
+  update_list updates = {0};
+  struct map seen = {0};
+  bool are_flags = true, have_one_op = true, have_ops = true, are_atomic = true;
+  EACH (mention, mentions) {
+    const struct node *lvalue = full_lvalue(*mention);
+    const struct update *update = update_of(lvalue);
+    if (!update || !is_arithmetic(lvalue->type)) return false;
+    /* The clause for the value names its index too. */
+    if (!has_node(update->mentions, lvalue)) return mentions.count == 1;
+    if (set_add(&seen, update->node) || !updates.items) *APPEND(updates) = update;
+    are_flags &= sets_flag(loop, update, updates.items[0]);
+    have_ops &= update->has_op;
+    have_one_op &= has_op(updates.items[0], update->op);
+    are_atomic &= is_atomic_already(update);
+  }
+  if (!updates.count || (!are_flags && !have_ops)) return false;
+  if (are_atomic) return true;
+  const char *clauses = have_ops ? clauses_for(loop, updates) : NULL;
+  if (clauses) text_add(&loop->plan.clauses, "%s", clauses);
+  return clauses || ((are_flags || have_one_op) && make_atomic(loop, updates));
+}
+
+/* Another caller's threads may update a static variable too, so only a local one is reduced. */
+static bool plan_guarded(struct construct *loop, const struct update *update) {
+  const struct variable *variable = named_variable(update->object);
+  const struct variable *root = root_of(update->object);
+  if (root && (item_naming(loop, OMP_PRIVATE, root) || item_naming(loop, OMP_FIRSTPRIVATE, root) ||
+               item_naming(loop, OMP_REDUCTION, root) || (variable && owns(&loop->nest, root))))
+    return false;
+  if (variable && is_local(variable))
+    return !set_add(&loop->plan.guarded, variable) ||
+           plan_accumulator(loop, mentions_in(variable, loop->range));
+  update_list updates = {0};
+  *APPEND(updates) = update;
+  if (root) set_add(&loop->plan.guarded, root);
+  return make_atomic(loop, updates);
+}
+
+static bool plan_critical(struct construct *loop, const struct construct *critical) {
+  const struct update *best = match_update(only_statement(critical->statement));
+  if (best && best->companion) {
+    const struct variable *index = named_variable(child(best->companion, 0));
+    return index && mentions_in(index, loop->range).count == 1 && named_variable(best->object) &&
+           is_local(named_variable(best->object)) && plan_guarded(loop, best);
+  }
+  node_list statements = independent_updates(critical->statement);
+  EACH (statement, statements)
+    if (!plan_guarded(loop, match_atomic(*statement))) return false;
+  return statements.count > 0;
+}
+
+void plan_critical_sections(struct construct *loop, construct_list all) {
+  EACH (each, all) {
+    const struct construct *outer = (*each)->outer;
+    while (outer && !shares_loop(outer)) outer = outer->outer;
+    if (!is_named(*each, OMP_CRITICAL) || !outer || outer != loop) continue;
+    loop->plan.has_thread_data = true;
+    if (!plan_critical(loop, *each))
+      obstruct(loop, (*each)->range.begin, "its 'critical' section does more than accumulate");
+    edit_replace(&loop->plan.edits, (*each)->line->range, "");
+  }
+}

@@ -1,0 +1,116 @@
+/* The OpenMP and OpenACC constructs of a file, and how their loops become kernels.
+ *
+ * A loop's directive is replaced by kpar's in the text, and what its clauses say is spelled out as
+ * C. A parallel region keeps its threads, and its first thread launches the kernel of each `for`.
+ * That is a run of the region in which one thread happens to get all iterations, so thread numbers,
+ * `critical` and the region's own variables keep their meaning. */
+#ifndef KPAR_REWRITE_CONSTRUCTS_H
+#define KPAR_REWRITE_CONSTRUCTS_H
+
+#include "analysis/access.h"
+#include "edits.h"
+#include "uses.h"
+
+/* What stands in for a loop's clauses. */
+struct plan {
+  struct text outside;  /* statements in a block round the loop */
+  struct text inside;   /* at the start of each iteration */
+  struct text clauses;  /* of kpar's directive */
+  struct edits edits;   /* within the loop */
+  struct map guarded;   /* variables that a critical section updates, and that are seen to */
+  bool has_thread_data; /* it changes memory that is one thread's, or under a lock */
+};
+
+struct construct {
+  struct unit *unit;
+  const struct line *line; /* null for a loop that only `acc kernels` covers */
+  const struct omp_directive *directive;
+  omp_constructs names;
+  struct range range; /* from the directive to the end of its statement */
+  struct node *statement;
+  struct function *function;
+  struct construct *outer;
+
+  /* Of a loop. */
+  struct nest nest;
+  struct plan plan;
+  struct note obstacle; /* why it is no kernel; its text is null if nothing is known */
+  struct note race;     /* why it runs in order */
+  bool is_plain;        /* inside a kernel, it has no directive */
+};
+typedef LIST(struct construct *) construct_list;
+
+#define OMP_OFFLOADS (OMP_SET(OMP_TARGET) | OMP_SET(OMP_TEAMS))
+
+static inline bool is_named(const struct construct *construct, enum omp_construct name) {
+  return construct && construct->names & OMP_SET(name);
+}
+static inline bool is_openacc(const struct construct *construct) {
+  return construct->directive->language == OMP_OPENACC;
+}
+static inline bool shares_loop(const struct construct *construct) {
+  return construct->names & OMP_SHARES_LOOP;
+}
+static inline const struct omp_clause *clause_of(const struct construct *construct,
+                                                 enum omp_clause_kind kind) {
+  return omp_find_clause(construct->directive, kind);
+}
+
+/* constructs.c */
+
+/* In the order of the text, for the languages that the options name. */
+construct_list find_constructs(struct unit *unit);
+
+const char *span_text(const struct construct *construct, struct span span);
+bool clause_says(const struct construct *construct, enum omp_clause_kind kind, const char *word);
+
+/* The item that names the variable in a clause of this kind; null if there is none. */
+const struct omp_item *item_naming(const struct construct *construct, enum omp_clause_kind kind,
+                                   const struct variable *variable);
+
+/* Whether the threads of a region share the loop, which may be the region of a caller. */
+bool is_worksharing(const struct construct *loop);
+
+/* The `parallel`, `teams`, `kernels` or `serial` whose threads run the loop; null for an orphan. */
+const struct construct *region_of(const struct construct *loop);
+
+/* The first reason counts. Returns false. */
+bool obstruct(struct construct *loop, size_t offset, const char *format, ...) PRINTF_LIKE(3);
+
+/* obstacles.c: reads the loops, and looks for what rules out a kernel whatever the variables do. */
+bool check_loop(struct construct *loop);
+
+/* data_sharing.c */
+void plan_variables(struct construct *loop, construct_list all);
+const char *fresh_copy(const struct variable *variable);  /* a declaration that hides it */
+const char *filled_copy(const struct variable *variable); /* the same, with its value */
+
+/* Whether no iteration reads a part of the memory that an earlier one may have written. With
+ * `pointers` 1, that is the memory which the variable points to. */
+bool is_working_space(const struct construct *loop, const struct variable *variable,
+                      size_t pointers);
+
+/* accumulators.c */
+
+/* If the loop only accumulates into what these mentions lead to, makes that safe. */
+bool plan_accumulator(struct construct *loop, node_list mentions);
+
+/* An `omp critical` in the loop may guard only such updates. */
+void plan_critical_sections(struct construct *loop, construct_list all);
+
+/* thread_numbers.c */
+bool is_thread_query(const struct function *function);
+bool is_thread_number(const struct node *value);
+void plan_thread_numbers(struct construct *loop, construct_list all);
+
+/* offload.c: what replaces the `target` and `teams` of a construct; null if nothing can. */
+const char *offload_variables(struct construct *construct);
+
+/* adopt.c */
+bool is_adopted(const struct construct *loop);
+const struct construct *adopted_round(const struct construct *construct); /* null if none is */
+void plan_loops(construct_list all);
+void adopt_loops(construct_list all, struct edits *edits);
+const char *explain_constructs(construct_list all);
+
+#endif

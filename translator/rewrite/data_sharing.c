@@ -1,0 +1,331 @@
+/* Gives each variable of an OpenMP or OpenACC loop the meaning that its clauses and its region give
+ * it.
+ *
+ * Where each thread has its own variable, a kernel has two faithful choices. Each iteration may get
+ * a copy, as if it had a thread to itself; that suits working space. Or all may update the
+ * launching thread's, as if that ran them all; that suits a sum which is merged later. Any other
+ * use shows how the iterations were dealt out, so the loop keeps its threads. */
+#include "analysis/liveness.h"
+#include "constructs.h"
+
+#include <string.h>
+
+const char *fresh_copy(const struct variable *variable) {
+  return format("__typeof__(%s) %s;\n", variable->name, variable->name);
+}
+
+static const char *address_of(const struct variable *variable) {
+  const char *name = variable->name;
+  return format("__typeof__(%s) *const kpar_rw_own_%s = &%s;\n", name, name, name);
+}
+
+static const char *copy_from_address(const struct variable *variable) {
+  const char *name = variable->name;
+  return format("%s__builtin_memcpy((void *)&%s, (const void *)kpar_rw_own_%s, sizeof %s);\n",
+                fresh_copy(variable), name, name, name);
+}
+
+const char *filled_copy(const struct variable *variable) {
+  const char *name = variable->name;
+  if (is_array(variable->type))
+    return format("%s%s", address_of(variable), copy_from_address(variable));
+  return format("__typeof__(%s) kpar_rw_was_%s = %s; __typeof__(%s) %s = kpar_rw_was_%s;\n", name,
+                name, name, name, name, name);
+}
+
+/* What the iterations do. */
+
+typedef LIST(const struct access *) access_list;
+
+static access_list accesses_to(const struct construct *loop, const struct variable *variable,
+                               size_t pointers) {
+  struct analysis *analysis = loop->nest.analysis;
+  struct location *memory = location_of(analysis, variable);
+  access_list found = {0};
+  if (memory && pointers) memory = pointee_of(memory);
+  EACH (access, analysis->accesses)
+    if (memory && (*access)->kind & KPAR_USED && is_access_to(analysis, *access, memory))
+      *APPEND(found) = *access;
+  return found;
+}
+
+static bool is_changed(const struct construct *loop, const struct variable *variable) {
+  access_list accesses = accesses_to(loop, variable, 0);
+  EACH (access, accesses)
+    if ((*access)->kind & ACCESS_WRITE) return true;
+  return false;
+}
+
+static bool may_overlap(const struct access *a, const struct access *b) {
+  return overlap_of(a, b) != OVERLAP_NONE;
+}
+
+/* A read of what the loop changes must follow a store that every iteration makes to the same place.
+ * A state such as a generator's, or a cache, is read first. */
+bool is_working_space(const struct construct *loop, const struct variable *variable,
+                      size_t pointers) {
+  access_list accesses = accesses_to(loop, variable, pointers);
+  bool is_read = false;
+  EACH (read, accesses) {
+    bool is_written = false, is_set = false;
+    if (!((*read)->kind & ACCESS_READ)) continue;
+    EACH (store, accesses) {
+      if (!((*store)->kind & ACCESS_WRITE) || !may_overlap(*store, *read)) continue;
+      is_written = true;
+      is_set |= store < read && (*store)->kind == ACCESS_WRITE &&
+                !(variance_of((*store)->address.term) & VARIES) &&
+                (reached_at((*store)->position) <= BY_ALL_OR_NONE ||
+                 (*store)->position == (*read)->position);
+    }
+    if (is_written && !is_set) return false;
+    is_read |= is_written;
+  }
+  return is_read;
+}
+
+static bool may_carry_value(const struct construct *loop, const struct variable *variable) {
+  return is_scalar(variable->type) ? read_in_body(&loop->nest, variable) != NULL
+                                   : !is_working_space(loop, variable, 0);
+}
+
+/* Only then may a program count on one thread running two neighbouring iterations. */
+static bool has_chunks(const struct construct *loop) {
+  const struct omp_clause *schedule = clause_of(loop, OMP_SCHEDULE);
+  return schedule && schedule->values.count > 1 &&
+         strcmp(span_text(loop, schedule->values.items[1]), "1") != 0;
+}
+
+static bool follows_index(const struct construct *loop, const struct variable *variable) {
+  access_list accesses = accesses_to(loop, variable, 0);
+  EACH (access, accesses)
+    EACH_MULTIPLE (part, (*access)->address.term)
+      if (part->atom->kind == ATOM_COUNTER && part->atom->loop->number >= 0) return true;
+  return false;
+}
+
+/* What other code does. */
+
+struct other_uses {
+  bool in_loops;  /* that threads share too */
+  bool elsewhere; /* so it may have a value when the loop starts */
+  bool later;     /* something else may read what the loop leaves */
+};
+
+static bool is_in_shared_loop(const struct node *mention, construct_list all) {
+  EACH (each, all)
+    if (shares_loop(*each) && (*each)->line && in_range((*each)->range, offset_of(mention)))
+      return true;
+  return false;
+}
+
+static bool may_follow(const struct construct *loop, const struct node *mention) {
+  const struct variable *variable = mention->variable;
+  const struct function *function = loop->function;
+  if (offset_of(mention) > loop->range.begin || !in_range(function->range, offset_of(mention)) ||
+      find_kind(function->body, NODE_LABEL) ||
+      (variable->is_static && strcmp(function->name, "main") != 0))
+    return true;
+  for (const struct node *outer = loop->statement->parent; outer; outer = outer->parent)
+    if (is_loop(outer) && is_inside(mention, outer) &&
+        (variable->is_static || !in_range(outer->range, variable->offset)))
+      return true;
+  return false;
+}
+
+/* Outside a region that makes it private, the name means another variable. */
+static struct range scope_of(const struct construct *loop, const struct variable *variable) {
+  const struct construct *region = region_of(loop);
+  return region && !is_openacc(region) && item_naming(region, OMP_PRIVATE, variable)
+             ? region->range
+             : (struct range){0, loop->unit->source.size};
+}
+
+static bool is_parameter(const struct function *function, const struct variable *variable) {
+  EACH (parameter, function->parameters)
+    if (*parameter == variable) return true;
+  return false;
+}
+
+static struct other_uses other_uses(const struct construct *loop, const struct variable *variable,
+                                    construct_list all) {
+  struct range scope = scope_of(loop, variable);
+  bool is_new = scope.begin > 0;
+  struct other_uses uses = {.elsewhere = !is_new && (variable->initialiser || variable->is_static ||
+                                                     is_parameter(loop->function, variable)),
+                            .later =
+                                !is_new && (variable->is_external || variable->is_named_elsewhere)};
+  node_list mentions = mentions_in(variable, scope);
+  EACH (mention, mentions) {
+    const struct node *use = use_of(*mention);
+    if (in_range(loop->range, offset_of(*mention))) continue;
+    if (is_in_shared_loop(*mention, all)) {
+      uses.in_loops = true;
+      continue;
+    }
+    uses.elsewhere = true;
+    uses.later |= (use->kind != NODE_ASSIGN && may_follow(loop, *mention)) ||
+                  (takes_address(use) && is_kept(loop->unit, use, true));
+  }
+  return uses;
+}
+
+/* The choices. */
+
+static void keep_threads(struct construct *loop, const struct variable *variable) {
+  obstruct(loop, offset_of(mentions_in(variable, loop->range).items[0]),
+           "each thread has its own '%s', which may carry a value to a later iteration or beyond "
+           "the loop",
+           variable->name);
+}
+
+static void copy_for_iteration(struct construct *loop, const struct variable *variable,
+                               bool with_value) {
+  with_value &= !is_scalar(variable->type);
+  if (with_value) text_add(&loop->plan.outside, "%s", address_of(variable));
+  text_add(&loop->plan.inside, "%s", (with_value ? copy_from_address : fresh_copy)(variable));
+}
+
+static void plan_private(struct construct *loop, const struct variable *variable) {
+  if (has_chunks(loop) && may_carry_value(loop, variable)) keep_threads(loop, variable);
+  copy_for_iteration(loop, variable, false);
+}
+
+static void plan_firstprivate(struct construct *loop, const struct variable *variable) {
+  if (!is_changed(loop, variable)) {
+    if (is_scalar(variable->type)) text_add(&loop->plan.outside, "%s", filled_copy(variable));
+    return;
+  }
+  if (may_carry_value(loop, variable)) keep_threads(loop, variable);
+  copy_for_iteration(loop, variable, true);
+}
+
+/* Other threads run the iterations, so they need the launching thread's address. */
+static void reach_by_address(struct construct *loop, const struct variable *variable) {
+  node_list mentions = mentions_in(variable, loop->range);
+  text_add(&loop->plan.outside, "%s", address_of(variable));
+  EACH (mention, mentions)
+    edit_replace(&loop->plan.edits, (*mention)->range, format("(*kpar_rw_own_%s)", variable->name));
+}
+
+static bool is_thread_local(const struct variable *variable) {
+  return variable->is_thread_local || variable->is_thread_private;
+}
+
+static bool is_temporary(const struct construct *loop, const struct variable *variable,
+                         struct other_uses uses) {
+  const struct nest *nest = &loop->nest;
+  if (!uses.elsewhere && !has_chunks(loop) && !is_openacc(loop))
+    return !uses.in_loops || is_scalar(variable->type) || !follows_index(loop, variable);
+  if (may_carry_value(loop, variable)) return false;
+  if (!uses.later) return true;
+  return is_scalar(variable->type) && is_local(variable) && !read_after(nest, variable, true) &&
+         !is_address_kept(loop->unit, variable, true);
+}
+
+static void plan_per_thread(struct construct *loop, const struct variable *variable,
+                            construct_list all) {
+  struct other_uses uses = other_uses(loop, variable, all);
+  bool changes = is_changed(loop, variable);
+  loop->plan.has_thread_data |= changes;
+  if (changes && plan_accumulator(loop, mentions_in(variable, loop->range))) return;
+  if (changes && is_temporary(loop, variable, uses)) {
+    copy_for_iteration(loop, variable, uses.elsewhere);
+    return;
+  }
+  if (is_openacc(loop)) return;
+  /* Loops with a static schedule may hand elements on, each thread its own. */
+  if (is_scalar(variable->type) ? changes
+                                : (changes && !follows_index(loop, variable)) ||
+                                      (uses.in_loops && follows_index(loop, variable)))
+    keep_threads(loop, variable);
+  if (is_thread_local(variable)) reach_by_address(loop, variable);
+}
+
+static bool is_per_thread(const struct construct *loop, const struct variable *variable) {
+  const struct construct *region = region_of(loop);
+  if (is_thread_local(variable)) return true;
+  if (!region) return is_local(variable);
+  return (is_local(variable) && in_range(region->range, variable->offset)) ||
+         item_naming(region, OMP_PRIVATE, variable) ||
+         item_naming(region, OMP_FIRSTPRIVATE, variable) ||
+         item_naming(region, OMP_REDUCTION, variable) ||
+         item_naming(loop, OMP_FIRSTPRIVATE, variable);
+}
+
+/* Clauses. */
+
+/* A section of several dimensions stands for its whole rows. */
+static const char *item_for_kpar(const struct construct *loop, const struct omp_item *item) {
+  const char *base = span_text(loop, item->base);
+  const struct omp_subscript *rows = item->subscripts.items;
+  if (!rows || rows->count.begin == rows->count.end) return base;
+  return format("%s[%s : %s]", base, span_text(loop, rows->first), span_text(loop, rows->count));
+}
+
+static void add_reductions(struct construct *loop) {
+  EACH (clause, loop->directive->clauses)
+    EACH (item, clause->items)
+      if (clause->kind == OMP_REDUCTION)
+        text_add(&loop->plan.clauses, " reduce(%s: %s)", *clause->op == '-' ? "+" : clause->op,
+                 item_for_kpar(loop, item));
+}
+
+/* The plain build ignores OpenACC, so its variables keep their serial meaning, as kpar's own do. */
+static bool plan_acc_clause(struct construct *loop, const struct variable *variable) {
+  const struct omp_item *item = item_naming(loop, OMP_PRIVATE, variable);
+  if (!item || (is_scalar(variable->type) && !item->subscripts.count)) return false;
+  text_add(&loop->plan.clauses, " private(%s)", item_for_kpar(loop, item));
+  return true;
+}
+
+static bool plan_omp_clause(struct construct *loop, const struct variable *variable) {
+  if (item_naming(loop, OMP_LASTPRIVATE, variable)) {
+    if (!is_scalar(variable->type) || may_carry_value(loop, variable)) keep_threads(loop, variable);
+  } else if (item_naming(loop, OMP_PRIVATE, variable)) {
+    plan_private(loop, variable);
+  } else if (item_naming(loop, OMP_FIRSTPRIVATE, variable)) {
+    plan_firstprivate(loop, variable);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+/* `simd` and `loop` leave the index with its last value. Otherwise the original keeps its own. */
+static void plan_index(struct construct *loop, const struct variable *index) {
+  bool keeps_last = is_named(loop, OMP_SIMD) || is_named(loop, OMP_LOOP);
+  if (item_naming(loop, OMP_PRIVATE, index) ? is_openacc(loop) : keeps_last) return;
+  if (!item_naming(loop, OMP_LASTPRIVATE, index))
+    text_add(&loop->plan.outside, "%s", fresh_copy(index));
+}
+
+static void plan_shared_scalar(struct construct *loop, const struct variable *variable) {
+  if (!is_changed(loop, variable) || plan_accumulator(loop, mentions_in(variable, loop->range)))
+    return;
+  /* A clause may say what no analysis can see: that a read only follows a store. */
+  if (is_openacc(loop) && item_naming(loop, OMP_PRIVATE, variable) &&
+      read_in_body(&loop->nest, variable))
+    text_add(&loop->plan.clauses, " private(%s)", variable->name);
+}
+
+void plan_variables(struct construct *loop, construct_list all) {
+  variable_list variables = variables_from_outside(loop->statement, loop->range);
+  EACH_NODE (node, loop->statement)
+    node->is_constant |= is_call_of(node, "omp_get_thread_num"); /* with the value 0 */
+  loop->nest.analysis = analyse_nest(&loop->nest);
+  add_reductions(loop);
+  EACH (each, variables) {
+    const struct variable *variable = *each;
+    if (is_index(&loop->nest, variable)) {
+      plan_index(loop, variable);
+    } else if (item_naming(loop, OMP_REDUCTION, variable) ||
+               map_get(&loop->plan.guarded, variable) ||
+               (is_openacc(loop) ? plan_acc_clause : plan_omp_clause)(loop, variable)) {
+      continue;
+    } else if (is_per_thread(loop, variable) && !(is_openacc(loop) && is_scalar(variable->type))) {
+      plan_per_thread(loop, variable, all);
+    } else if (is_arithmetic(variable->type)) {
+      plan_shared_scalar(loop, variable);
+    }
+  }
+}

@@ -1,0 +1,289 @@
+/* Memory that a thread finds by its number, or gets from the allocator, and the `omp_` queries in a
+ * loop.
+ *
+ * Thread 0 launches the kernel, so that is the number of all iterations. It may only serve to find
+ * a buffer, which they read, accumulate into, or use as working space. */
+#include "constructs.h"
+
+#include <string.h>
+
+bool is_thread_query(const struct function *function) {
+  return function->kind == CALL_FOREIGN && (strcmp(function->name, "omp_get_thread_num") == 0 ||
+                                            strcmp(function->name, "omp_get_num_threads") == 0);
+}
+
+/* The values that a variable is given; a null item stands for a change of another kind. */
+static node_list values_of(const struct variable *variable) {
+  node_list values = {0};
+  if (variable->initialiser) *APPEND(values) = variable->initialiser;
+  EACH (mention, variable->mentions) {
+    const struct node *use = use_of(*mention);
+    if (can_run(*mention) && use->kind != NODE_LOAD)
+      *APPEND(values) = use->kind == NODE_ASSIGN ? child(use, 1) : NULL;
+  }
+  return values;
+}
+
+/* Code that also builds without OpenMP may first set it to 0. */
+bool is_thread_number(const struct node *value) {
+  if (value->kind != NODE_LOAD) return is_call_of(value, "omp_get_thread_num");
+  const struct variable *variable = named_variable(value);
+  if (!variable || !is_integer(variable->type) || !is_local(variable)) return false;
+  node_list values = values_of(variable);
+  bool is_asked = false;
+  EACH (each, values) {
+    bool asks = is_call_of(without_casts(*each), "omp_get_thread_num");
+    if (!asks && !has_value(*each, 0)) return false;
+    is_asked |= asks;
+  }
+  return is_asked;
+}
+
+struct finder {
+  struct construct *loop;
+  construct_list all;
+  struct map asked;   /* variables: the finder if their value differs between threads */
+  struct map planned; /* the variables through which buffers are reached */
+};
+
+static bool differs(struct finder *finder, const struct node *value);
+
+static bool is_allocation(const struct node *value) {
+  value = without_casts(value);
+  return is_call_of(value, "malloc") || is_call_of(value, "calloc");
+}
+
+/* What a `single` or `master` allocates is for all threads. */
+static bool runs_in_each_thread(const struct finder *finder, const struct node *code) {
+  const struct construct *loop = finder->loop, *region = region_of(loop);
+  if (in_range(loop->range, offset_of(code))) return false;
+  EACH (each, finder->all)
+    if ((is_named(*each, OMP_SINGLE) || is_named(*each, OMP_MASKED)) &&
+        in_range((*each)->range, offset_of(code)))
+      return false;
+  return in_range(region ? region->range : loop->function->range, offset_of(code));
+}
+
+static bool variable_differs(struct finder *finder, const struct variable *variable) {
+  if (!is_scalar(variable->type)) return false;
+  if (!set_add(&finder->asked, variable)) return map_get(&finder->asked, variable) == finder;
+  node_list values = values_of(variable);
+  bool has_own = variable->is_thread_local || variable->is_thread_private;
+  EACH (value, values)
+    if (*value && (differs(finder, *value) ||
+                   (is_allocation(*value) && (has_own || runs_in_each_thread(finder, *value))))) {
+      map_put(&finder->asked, variable, finder);
+      return true;
+    }
+  return false;
+}
+
+static bool is_source(struct finder *finder, const struct node *node) {
+  return is_call_of(node, "omp_get_thread_num") ||
+         (node->kind == NODE_LOAD && named_variable(node) &&
+          variable_differs(finder, named_variable(node)));
+}
+
+/* A number that is read from a buffer is only data. */
+static bool differs(struct finder *finder, const struct node *value) {
+  if (is_source(finder, value)) return true;
+  if (value->kind == NODE_LOAD && !is_pointer(value->type)) return false;
+  EACH_CHILD (part, value)
+    if (differs(finder, part)) return true;
+  return false;
+}
+
+/* Working space. */
+
+static const struct node *sole_value(const struct variable *variable) {
+  node_list values = values_of(variable);
+  return values.count == 1 ? values.items[0] : NULL;
+}
+
+/* Whether the text means the same at the start of each iteration as where it stands. */
+static bool can_be_repeated(const struct construct *loop, const struct node *value) {
+  EACH_NODE (node, value) {
+    if (is_store(node) || node->kind == NODE_CALL) return false;
+    if (node->kind != NODE_LOAD || node->is_constant) continue;
+    const struct variable *variable = named_variable(node);
+    if (!variable || in_range(loop->range, variable->offset)) return false;
+    EACH_NODE (other, loop->function->body) {
+      if (offset_of(other) < offset_of(value) || offset_of(other) >= loop->range.end) continue;
+      if (other->kind == NODE_DECLARE && strcmp(other->variable->name, variable->name) == 0)
+        return false;
+      if (other->kind == NODE_VARIABLE && other->variable == variable &&
+          use_of(other)->kind != NODE_LOAD)
+        return false;
+    }
+  }
+  return in_range(loop->function->range, offset_of(value));
+}
+
+/* The `m` of `base + number * m` or `&base[number * m]`; null for any other form. */
+static const struct node *slot_length(const struct node *pointer) {
+  pointer = bare(pointer);
+  if (pointer->kind == NODE_ADDRESS) pointer = child(pointer, 0);
+  if (pointer->kind != NODE_ELEMENT && !is_binary(pointer, OP_ADD)) return NULL;
+  const struct node *product = without_casts(child(pointer, 1));
+  for (size_t side = 0; side < 2 && is_binary(product, OP_MULTIPLY); side++) {
+    const struct node *factor = child(product, side);
+    while (factor->kind == NODE_CAST) factor = child(factor, 0);
+    if (is_thread_number(factor)) return child(product, !side);
+  }
+  return NULL;
+}
+
+/* The bytes of the buffer that a pointer is set to, as text; null if they are not known. */
+static const char *buffer_bytes(const struct construct *loop, const struct node *value) {
+  const struct unit *unit = loop->unit;
+  const struct node *length = slot_length(value), *row = bare(value), *call = without_casts(value);
+  if (is_array(row->type) && row->kind == NODE_ELEMENT && row->type->size)
+    return format("%zuUL", row->type->size);
+  if (length && can_be_repeated(loop, length))
+    return format("(%s) * %zuUL", code_of(unit, length), value->type->element->size);
+  if (!is_allocation(value)) return NULL;
+  struct text bytes = {0};
+  EACH_ARGUMENT (factor, call) {
+    if (!can_be_repeated(loop, factor)) return NULL;
+    text_add(&bytes, "(%s) * ", code_of(unit, factor));
+  }
+  return format("%s1UL", text_string(&bytes));
+}
+
+static const struct variable *base_of_buffer(const struct node *value) {
+  value = bare(value);
+  if (value->kind == NODE_ADDRESS) value = child(value, 0);
+  return root_of(value->kind == NODE_BINARY ? bare(child(value, 0)) : value);
+}
+
+/* A copy starts with the buffer's values, since the iterations may read some that they never set.
+ */
+static const char *copy_of_buffer(const char *name, const char *element, const char *bytes,
+                                  const char *buffer) {
+  return format("%s kpar_rw_space_%s[(%s) / sizeof(%s) + 1];\n"
+                "__builtin_memcpy(kpar_rw_space_%s, %s, %s);\n",
+                element, name, bytes, element, name, buffer, bytes);
+}
+
+static bool plan_pointed_space(struct construct *loop, const struct variable *pointer) {
+  const struct node *value = sole_value(pointer);
+  const char *name = pointer->name, *bytes = value ? buffer_bytes(loop, value) : NULL;
+  bool is_inside_loop = in_range(loop->range, pointer->offset);
+  if (!bytes || !pointer->type->element->size || holds_pointers(pointer->type->element) ||
+      (is_inside_loop ? value != pointer->initialiser : in_range(loop->range, offset_of(value))))
+    return false;
+  const struct variable *base = is_inside_loop ? base_of_buffer(value) : pointer;
+  if (!base || (is_inside_loop && mentions_in(base, loop->range).count > 1) ||
+      !is_working_space(loop, base, is_pointer(base->type)))
+    return false;
+  const char *element = format("__typeof__(*%s)", name);
+  if (is_inside_loop) {
+    const struct node *declaration = value->parent->parent;
+    if (declaration->children.count > 1 || declaration->parent->kind != NODE_BLOCK ||
+        pointer->type->is_const)
+      return false;
+    edit_after(&loop->plan.edits, declaration->range.end,
+               format("%s%s = kpar_rw_space_%s;\n", copy_of_buffer(name, element, bytes, name),
+                      name, name));
+    return true;
+  }
+  text_add(&loop->plan.outside, "const __auto_type kpar_rw_own_%s = %s;\n", name, name);
+  text_add(&loop->plan.inside, "%s__typeof__(%s) %s = kpar_rw_space_%s;\n",
+           copy_of_buffer(name, element, bytes, format("kpar_rw_own_%s", name)), name, name, name);
+  return true;
+}
+
+/* `work[number][k]`: each iteration gets a `work` of one row. */
+static bool plan_row_space(struct construct *loop, const struct variable *rows) {
+  node_list mentions = mentions_in(rows, loop->range);
+  const struct type *row = rows->type->element;
+  if (!row || !row->size || holds_pointers(row)) return false;
+  EACH (mention, mentions) {
+    const struct node *element = user_of(*mention), *number = child(element, 1);
+    while (is_kind(number, NODE_CAST)) number = child(number, 0);
+    if (element->kind != NODE_ELEMENT || !number || !is_thread_number(number)) return false;
+  }
+  if (!is_working_space(loop, rows, is_pointer(rows->type))) return false;
+  const char *name = rows->name;
+  text_add(&loop->plan.outside, "const __auto_type kpar_rw_own_%s = &%s[0];\n", name, name);
+  text_add(&loop->plan.inside,
+           "__typeof__(%s[0]) %s[1];\n__builtin_memcpy(%s, kpar_rw_own_%s, sizeof %s);\n", name,
+           name, name, name, name);
+  return true;
+}
+
+/* Buffers. */
+
+static bool is_only_read(node_list mentions) {
+  EACH (mention, mentions) {
+    const struct node *lvalue = full_lvalue(*mention);
+    if (use_of(lvalue)->kind != NODE_LOAD || is_pointer(lvalue->type)) return false;
+  }
+  return true;
+}
+
+/* Loops with a static schedule may hand elements on, each thread its own. */
+static bool is_in_other_loop(const struct finder *finder, const struct variable *variable) {
+  EACH (other, finder->all)
+    if (*other != finder->loop && shares_loop(*other) &&
+        mentions_in(variable, (*other)->range).count)
+      return true;
+  return false;
+}
+
+static bool plan_buffer(struct finder *finder, const struct variable *root) {
+  struct construct *loop = finder->loop;
+  if (!root) return false;
+  if (!set_add(&finder->planned, root)) return true;
+  node_list mentions = mentions_in(root, loop->range);
+  loop->plan.has_thread_data = true;
+  if (is_only_read(mentions)) return !is_in_other_loop(finder, root);
+  if (plan_accumulator(loop, mentions)) return true;
+  return is_pointer(root->type) && variable_differs(finder, root) ? plan_pointed_space(loop, root)
+                                                                  : plan_row_space(loop, root);
+}
+
+static bool is_arithmetic_step(const struct node *node) {
+  return node->kind == NODE_CAST || node->kind == NODE_ADDRESS || node->kind == NODE_DECAY ||
+         node->kind == NODE_MEMBER || node->kind == NODE_ELEMENT ||
+         (node->kind == NODE_LOAD && is_pointer(node->type)) ||
+         (node->kind == NODE_BINARY && (is_additive(node->op) || node->op == OP_MULTIPLY));
+}
+
+/* The value either goes into a variable, whose own uses are then looked at, or into an address. */
+static bool plan_use(struct finder *finder, const struct node *source) {
+  const struct node *element = NULL, *node = source;
+  for (; is_arithmetic_step(node->parent); node = node->parent)
+    if (!element && node->parent->kind == NODE_ELEMENT) element = node->parent;
+  const struct node *user = node->parent;
+  const struct variable *holder = user->kind == NODE_DECLARE ? user->variable
+                                  : user->kind == NODE_ASSIGN && node->slot
+                                      ? named_variable(child(user, 0))
+                                      : NULL;
+  if (holder) return is_scalar(holder->type) && is_local(holder);
+  if (is_pointer(source->type)) return plan_buffer(finder, named_variable(source));
+  return element && plan_buffer(finder, root_of(element));
+}
+
+/* The launching thread knows it, if it is one of a team. */
+static void plan_team_size(struct construct *loop, const struct node *call, bool is_first) {
+  if (!is_worksharing(loop))
+    obstruct(loop, offset_of(call), "it asks for the number of its threads");
+  if (is_first) text_add(&loop->plan.outside, "const int kpar_rw_team = omp_get_num_threads();\n");
+  edit_replace(&loop->plan.edits, call->range, "kpar_rw_team");
+}
+
+void plan_thread_numbers(struct construct *loop, construct_list all) {
+  struct finder finder = {.loop = loop, .all = all};
+  size_t sizes = 0;
+  EACH_NODE (node, loop->statement) {
+    if (is_call_of(node, "omp_get_num_threads")) plan_team_size(loop, node, !sizes++);
+    if (!is_source(&finder, node)) continue;
+    if (is_openacc(loop) && node->kind != NODE_CALL) continue;
+    if (is_openacc(loop) || !plan_use(&finder, node))
+      obstruct(loop, offset_of(node),
+               "'%s' differs between threads, and serves for more than a sum or working space",
+               code_of(loop->unit, node));
+    if (is_thread_number(node)) edit_replace(&loop->plan.edits, node->range, "0");
+  }
+}
