@@ -34,35 +34,34 @@ enum {
   KPAR_WATCH_PRIVATE = 1 << 8, /* it may be to a private variable, which must be set first */
   KPAR_WATCH_EXTENTS = 1 << 9, /* it may reach one of the launch's extents */
   KPAR_WATCH_SPARE = 1 << 10,  /* it is hardly worth room in the table */
-  KPAR_WATCH_GRAIN = 11        /* the two bits from this one on: an element has 2^grain bytes */
+  KPAR_WATCH_HEADER = 1 << 11, /* it is to an inner loop's bound or target, and so runs beside it */
+  KPAR_WATCH_STEERED = 1 << 12, /* its address may come from what another iteration stores */
+  KPAR_WATCH_GRAIN = 13,        /* the two bits from this one on: an element has 2^grain bytes */
+  KPAR_WATCH_PLACE = 15, /* the bits from this one on: its place among the watched accesses */
+  KPAR_WATCH_TASKS = KPAR_WATCH_LEVELS | KPAR_WATCH_SAVE | KPAR_WATCH_PRIVATE | KPAR_WATCH_EXTENTS |
+                     KPAR_WATCH_STEERED
 };
 
 enum {
   KPAR_PAGE_CELLS = 256,
-  KPAR_WATCHED_TEAMS = 64, /* whose scratch is watched */
-  KPAR_WATCHED_PRIVATES = 4,
-  KPAR_PRIVATE_ELEMENTS = 512, /* that are watched, of each */
-
-  /* A mark is an iteration's id, an access's number, and a hash of what it stores; 0 for a read. */
-  KPAR_HASH_BITS = 12,
-  KPAR_NUMBER_BITS = 12,
-  KPAR_ID_BITS = 40,
-  KPAR_HASH_OF_UPDATE = (1 << KPAR_HASH_BITS) - 1 /* which agrees with nothing */
+  KPAR_MOST_REACHED = 8,
+  KPAR_WATCHED_PRIVATES = 8,
+  KPAR_PRIVATE_ELEMENTS = 512 /* that are watched, of each */
 };
+
+/* From its highest bit down, a mark holds an iteration's id, a hash of the value that it stores in
+ * all the bits that are left, the access's place, and these two. */
+enum { KPAR_MARK_STORES = 1, KPAR_MARK_UPDATES = 2, KPAR_MARK_PLACE = 4 };
 
 typedef unsigned long long kpar_word;
 
-/* The halves of a cell lie apart, since many kernels never touch the second. */
-struct kpar_stores {
-  kpar_word writer;
-  kpar_word before; /* if it has a writer */
+/* The words of a cell lie in four arrays, since most elements need only one or two. A page tells
+ * which have marks, so that nobody looks at the others. */
+struct kpar_page {
+  kpar_word tag; /* 0 if it is free */
+  int has_stores, has_loads;
 };
-struct kpar_loads {
-  kpar_word readers[2];
-};
-enum {
-  KPAR_PAGE_BYTES = KPAR_PAGE_CELLS * (sizeof(struct kpar_stores) + sizeof(struct kpar_loads))
-};
+enum { KPAR_PAGE_BYTES = KPAR_PAGE_CELLS * (4 * sizeof(kpar_word)) };
 
 struct kpar_watched_extent {
   unsigned long start, bytes;
@@ -74,15 +73,15 @@ enum kpar_finding_kind { KPAR_FOUND_NOTHING, KPAR_COLLISION, KPAR_MISUSE, KPAR_U
 
 struct kpar_finding {
   kpar_word kind;
-  kpar_word marks[2]; /* the store comes first */
+  kpar_word marks[2]; /* the earlier comes first */
   unsigned where;  /* the level at which the two run side by side; or the extent that is misused */
   kpar_word since; /* the id of the first iteration at that level */
 };
 
 struct kpar_watch {
-  kpar_word *tags; /* for each page; 0 if it is free */
-  struct kpar_stores *stores;
-  struct kpar_loads *loads;
+  struct kpar_page *pages;
+  kpar_word *writers, *readers[2];
+  kpar_word *first_values; /* on the host, a page of these is a plain copy of its memory */
   unsigned page_bits;
   unsigned *uses; /* by an access's number */
   struct kpar_watched_extent *extents;
@@ -91,10 +90,19 @@ struct kpar_watch {
   /* An id has a field for each level of a team kernel, the outermost first. It is 0 outside the
    * level's loops, whose iterations are numbered on from one loop to the next. */
   unsigned shifts[3];
+  kpar_word hash_mask;
 
   /* On a GPU. */
   unsigned long scratch_bytes;
-  int is_undoing; /* the launch does only that */
+  unsigned
+      scratch_blocks;   /* blocks whose numbers differ by this much share their scratch's cells */
+  unsigned reach_count; /* 0 if it is not known what the launch may touch */
+  struct {
+    unsigned long start, bytes;
+  } reach[KPAR_MOST_REACHED];
+  unsigned long idle; /* memory for an access that would leave that */
+  kpar_word stray;    /* the mark of one */
+  int is_undoing;     /* the launch does only that */
 
   /* On the host. */
   int is_serial; /* so far, one thread has run the iterations, in order */
@@ -111,7 +119,7 @@ struct kpar_watch {
 struct kpar_watcher {
   struct kpar_watch *watch;
   kpar_word id;
-  unsigned shifts[2]; /* the watch's */
+  unsigned shifts[3]; /* the watch's */
   /* For the two inner levels: ids from this one on may run beside it. */
   kpar_word since[2];
 };
@@ -139,11 +147,10 @@ struct kpar_private {
 #define KPAR_FENCE() __atomic_thread_fence(__ATOMIC_RELEASE)
 #endif
 
-KPAR_WATCH_FUNCTION kpar_word kpar_id_of(kpar_word mark) { return mark >> (64 - KPAR_ID_BITS); }
-KPAR_WATCH_FUNCTION unsigned kpar_hash_of(kpar_word mark) { return mark % (1U << KPAR_HASH_BITS); }
+KPAR_WATCH_FUNCTION unsigned kpar_grain_in(unsigned uses) { return uses >> KPAR_WATCH_GRAIN & 3; }
 
-KPAR_WATCH_FUNCTION kpar_word kpar_mark_of(const struct kpar_watcher *watcher, unsigned number) {
-  return (watcher->id << KPAR_NUMBER_BITS | number % (1U << KPAR_NUMBER_BITS)) << KPAR_HASH_BITS;
+KPAR_WATCH_FUNCTION kpar_word kpar_mark_of(const struct kpar_watcher *watcher, unsigned uses) {
+  return watcher->id | (uses >> KPAR_WATCH_PLACE) * KPAR_MARK_PLACE;
 }
 
 /* All threads read these flags, so they are written as seldom as can be. */
@@ -166,32 +173,38 @@ KPAR_RARE_FUNCTION void kpar_note_finding(struct kpar_watch *watch, kpar_word ki
 }
 
 KPAR_WATCH_FUNCTION void kpar_note_misuse(const struct kpar_watcher *watcher, kpar_word kind,
-                                          unsigned number, unsigned extent) {
-  kpar_note_finding(watcher->watch, kind, kpar_mark_of(watcher, number), 0, extent, 0);
+                                          unsigned uses, unsigned extent) {
+  kpar_note_finding(watcher->watch, kind, kpar_mark_of(watcher, uses), 0, extent, 0);
 }
 
 /* The table. Neighbouring pages of memory get neighbouring pages of cells. */
 
-enum { KPAR_TAG_SHIFT = 10, KPAR_MOST_PROBES = 16 };
+/* A tag holds the page of memory, whether that is scratch, the grain, and a 1. */
+enum { KPAR_TAG_SCRATCH = 8, KPAR_TAG_SHIFT = 4, KPAR_MOST_PROBES = 16 };
 
-/* Its number, or -1. `owner` is 0, or one more than the team in whose scratch the element lies. */
-KPAR_WATCH_FUNCTION long kpar_find_cell(struct kpar_watch *watch, unsigned long element,
-                                        unsigned grain, unsigned owner, int is_spare) {
-  const kpar_word odd = 0x9e3779b97f4a7c15ULL >> (64 - watch->page_bits) | 1;
-  kpar_word page = element / KPAR_PAGE_CELLS, space = owner << 2 | grain;
-  kpar_word tag = page << KPAR_TAG_SHIFT | space << 1 | 1;
-  kpar_word slot = page + ((page >> watch->page_bits) + space) * KPAR_MOST_PROBES * odd +
-                   (page >> watch->page_bits);
-  KPAR_FOR (int probe = 0; probe < KPAR_MOST_PROBES; probe++, slot += odd) {
-    slot &= (1ULL << watch->page_bits) - 1;
-    kpar_word found = KPAR_PEEK(watch->tags[slot]);
+KPAR_WATCH_FUNCTION kpar_word kpar_tag_of(unsigned long at, unsigned grain, unsigned uses) {
+  return (at >> grain) / KPAR_PAGE_CELLS << KPAR_TAG_SHIFT |
+         (uses & KPAR_WATCH_SCRATCH ? KPAR_TAG_SCRATCH : 0) | grain << 1 | 1;
+}
+
+/* Its number, or -1. */
+KPAR_WATCH_FUNCTION long kpar_find_page(struct kpar_watch *watch, kpar_word tag, int is_spare) {
+  const kpar_word golden = 0x9e3779b97f4a7c15ULL;
+  const unsigned bits = watch->page_bits, mask = (1U << bits) - 1;
+  const unsigned step = (unsigned)(golden >> (64 - bits)) | 1;
+  unsigned slot =
+      (unsigned)((tag >> KPAR_TAG_SHIFT) +
+                 ((tag & ~((kpar_word)mask << KPAR_TAG_SHIFT)) * golden >> (64 - bits)));
+  KPAR_FOR (int probe = 0; probe < KPAR_MOST_PROBES; probe++, slot += step) {
+    struct kpar_page *page = &watch->pages[slot & mask];
+    kpar_word found = KPAR_PEEK(page->tag);
     if (!found) {
       int spare_pages = is_spare ? KPAR_PEEK(watch->spare_pages) : 1;
       if (spare_pages <= 0) return -1;
       if (is_spare) KPAR_POKE(watch->spare_pages, spare_pages - 1);
-      found = KPAR_CLAIM(&watch->tags[slot], 0ULL, tag);
+      found = KPAR_CLAIM(&page->tag, 0ULL, tag);
     }
-    if (!found || found == tag) return (long)(slot * KPAR_PAGE_CELLS + element % KPAR_PAGE_CELLS);
+    if (!found || found == tag) return slot & mask;
     if (probe && KPAR_PEEK(watch->is_full)) return -1;
   }
   KPAR_POKE(watch->is_full, 1);
@@ -208,134 +221,117 @@ KPAR_WATCH_FUNCTION kpar_word kpar_element_at(unsigned long at, unsigned grain) 
 }
 
 KPAR_WATCH_FUNCTION unsigned kpar_grain_of(const struct kpar_watch *watch, unsigned long page) {
-  return watch->tags[page] >> 1 & 3;
+  return watch->pages[page].tag >> 1 & 3;
 }
 
 KPAR_WATCH_FUNCTION unsigned long kpar_address_of(const struct kpar_watch *watch,
                                                   unsigned long cell) {
   unsigned long page = cell / KPAR_PAGE_CELLS;
-  return ((watch->tags[page] >> KPAR_TAG_SHIFT) * KPAR_PAGE_CELLS + cell % KPAR_PAGE_CELLS)
+  return ((watch->pages[page].tag >> KPAR_TAG_SHIFT) * KPAR_PAGE_CELLS + cell % KPAR_PAGE_CELLS)
          << kpar_grain_of(watch, page);
 }
 
-/* Gives one cell's element its first value again. */
-KPAR_WATCH_FUNCTION void kpar_undo_cell(const struct kpar_watch *watch, unsigned long number) {
-  kpar_word tag = watch->tags[number / KPAR_PAGE_CELLS], before = watch->stores[number].before;
-  unsigned grain = kpar_grain_of(watch, number / KPAR_PAGE_CELLS);
-  unsigned long at = kpar_address_of(watch, number);
-  int is_scratch = tag % (1U << KPAR_TAG_SHIFT) >> 3 != 0;
-  if (is_scratch || !watch->stores[number].writer || kpar_element_at(at, grain) == before) return;
-  KPAR_FOR (unsigned byte = 0; byte < 1U << grain; byte++)
-    ((volatile unsigned char *)at)[byte] = (unsigned char)(before >> 8 * byte);
+KPAR_WATCH_FUNCTION unsigned long kpar_cell_in(long page, unsigned long at, unsigned grain) {
+  return (unsigned long)page * KPAR_PAGE_CELLS + (at >> grain) % KPAR_PAGE_CELLS;
+}
+
+/* Gives the element of a cell that has a writer the bytes of its first value again. */
+KPAR_WATCH_FUNCTION void kpar_undo_cell(const struct kpar_watch *watch, unsigned long cell,
+                                        const void *first_value) {
+  volatile char *at = (volatile char *)kpar_address_of(watch, cell);
+  KPAR_FOR (unsigned i = 0; i < 1U << kpar_grain_of(watch, cell / KPAR_PAGE_CELLS); i++)
+    at[i] = ((const char *)first_value)[i];
 }
 
 /* Marks. */
 
-/* The level at which the mark's iteration may run beside this one; 3 if it cannot. */
-KPAR_WATCH_FUNCTION unsigned kpar_level_beside(const struct kpar_watcher *watcher, kpar_word mark) {
-  kpar_word other = kpar_id_of(mark), difference = other ^ watcher->id;
-  if (!other || !difference) return 3;
-  if (difference >> watcher->shifts[0]) return 0;
+/* The level at which the mark's iteration may run beside this one; 3 if it cannot. In scratch, the
+ * marks of other teams are those of its former owners. */
+KPAR_WATCH_FUNCTION unsigned kpar_level_beside(const struct kpar_watcher *watcher, unsigned uses,
+                                               kpar_word mark) {
+  kpar_word difference = mark ^ watcher->id;
+  if (!mark || !(difference >> watcher->shifts[2])) return 3;
+  if (difference >> watcher->shifts[0]) return uses & KPAR_WATCH_SCRATCH ? 3 : 0;
   unsigned level = difference >> watcher->shifts[1] ? 1 : 2;
-  return other >= watcher->since[level - 1] ? level : 3;
+  return mark >= watcher->since[level - 1] ? level : 3;
+}
+
+KPAR_WATCH_FUNCTION int kpar_is_own_mark(const struct kpar_watcher *watcher, kpar_word mark) {
+  return !((mark ^ watcher->id) >> watcher->shifts[2]);
 }
 
 KPAR_WATCH_FUNCTION void kpar_compare_marks(const struct kpar_watcher *watcher, unsigned uses,
                                             kpar_word own, kpar_word other) {
-  unsigned level = kpar_level_beside(watcher, other);
+  unsigned level = kpar_level_beside(watcher, uses, other);
   if (__builtin_expect(level == 3, 1) || !(uses & KPAR_WATCH_LEVEL << level) ||
-      (kpar_hash_of(own) == kpar_hash_of(other) && kpar_hash_of(own) != KPAR_HASH_OF_UPDATE))
+      !((own | other) & KPAR_MARK_UPDATES ||
+        (own ^ other) & (watcher->watch->hash_mask | KPAR_MARK_STORES)))
     return;
-  kpar_note_finding(watcher->watch, KPAR_COLLISION, kpar_hash_of(other) ? other : own,
-                    kpar_hash_of(other) ? own : other, level,
+  kpar_note_finding(watcher->watch, KPAR_COLLISION, other, own, level,
                     level ? watcher->since[level - 1] : 0);
 }
 
 /* The two readers are as far apart as any, so that no later writer can be the same as both. */
 KPAR_WATCH_FUNCTION void kpar_mark_reader(const struct kpar_watcher *watcher, unsigned uses,
-                                          long cell, kpar_word mark) {
-  kpar_word *readers = watcher->watch->loads[cell].readers;
-  kpar_word first = KPAR_PEEK(readers[0]);
-  if (kpar_id_of(first) != watcher->id && kpar_level_beside(watcher, first) == 3)
-    first = KPAR_MARK(&readers[0], first, mark);
-  unsigned level = kpar_level_beside(watcher, first);
-  if (level < 3) {
-    kpar_word second = KPAR_PEEK(readers[1]);
-    int in_one_team = !(kpar_id_of(first ^ second) >> watcher->shifts[0]);
-    if (kpar_id_of(second) != watcher->id &&
-        (kpar_level_beside(watcher, second) == 3 || (!level && in_one_team)))
-      (void)KPAR_MARK(&readers[1], second, mark);
-  }
-  kpar_compare_marks(watcher, uses, mark, KPAR_PEEK(watcher->watch->stores[cell].writer));
+                                          unsigned long cell, kpar_word mark) {
+  kpar_word *const *readers = watcher->watch->readers;
+  kpar_word first = KPAR_PEEK(readers[0][cell]);
+  if (!kpar_is_own_mark(watcher, first) && kpar_level_beside(watcher, uses, first) == 3)
+    first = KPAR_MARK(&readers[0][cell], first, mark);
+  unsigned level = kpar_level_beside(watcher, uses, first);
+  if (level == 3) return;
+  kpar_word second = KPAR_PEEK(readers[1][cell]);
+  int in_one_team = !((first ^ second) >> watcher->shifts[0]);
+  if (!kpar_is_own_mark(watcher, second) &&
+      (kpar_level_beside(watcher, uses, second) == 3 || (!level && in_one_team)))
+    (void)KPAR_MARK(&readers[1][cell], second, mark);
 }
 
-/* An element is read before its cell is, and changed only after its cell is marked. So whoever
- * finds no writer has read the first value. */
-KPAR_WATCH_FUNCTION void kpar_mark_writer(const struct kpar_watcher *watcher, unsigned uses,
-                                          long cell, kpar_word mark, kpar_word now) {
-  struct kpar_stores *stores = &watcher->watch->stores[cell];
-  kpar_word *readers = watcher->watch->loads[cell].readers;
-  kpar_word last = KPAR_PEEK(stores->writer);
-  if (uses & KPAR_WATCH_LEVELS ? last != mark : !last)
-    last = KPAR_MARK(&stores->writer, last, mark);
-  if (!last) stores->before = now;
-  if (!(uses & KPAR_WATCH_LEVELS)) return;
-  kpar_compare_marks(watcher, uses, mark, last);
-  kpar_compare_marks(watcher, uses, mark, KPAR_PEEK(readers[0]));
-  kpar_compare_marks(watcher, uses, mark, KPAR_PEEK(readers[1]));
+/* What a store adds to its mark. */
+KPAR_WATCH_FUNCTION kpar_word kpar_mark_of_store(const struct kpar_watcher *watcher, int is_update,
+                                                 int changes, kpar_word value) {
+  kpar_word hash = (value ^ value >> 32) * 0x9e3779b97f4a7c15ULL >> (64 - watcher->shifts[2]);
+  return is_update ? (kpar_word)changes * (KPAR_MARK_STORES | KPAR_MARK_UPDATES)
+                   : (hash & watcher->watch->hash_mask) | KPAR_MARK_STORES;
 }
 
-/* Without a `value`, what it stores is taken to differ from all else. */
-KPAR_WATCH_FUNCTION void kpar_mark_cell(const struct kpar_watcher *watcher, unsigned number,
-                                        unsigned uses, unsigned grain, long cell, unsigned long at,
-                                        unsigned long value) {
+/* Leaves the mark, and compares it with the others. Returns whether it is the cell's first writer.
+ */
+KPAR_WATCH_FUNCTION int kpar_mark_cell(const struct kpar_watcher *watcher, unsigned uses,
+                                       int changes, unsigned long cell, kpar_word mark) {
+  struct kpar_watch *watch = watcher->watch;
+  struct kpar_page *page = &watch->pages[cell / KPAR_PAGE_CELLS];
   const unsigned is_doubted = uses & KPAR_WATCH_LEVELS;
-  kpar_word mark = is_doubted ? kpar_mark_of(watcher, number) : 0;
-  if (uses & KPAR_WRITTEN) {
-    kpar_word now = kpar_element_at(at, grain), next = value ? kpar_element_at(value, grain) : 0;
-    unsigned hash =
-        (unsigned)((next * 0x9e3779b97f4a7c15ULL >> 32) * (KPAR_HASH_OF_UPDATE - 1) >> 32) + 1;
-    int changes = !value || next != now;
-    if (is_doubted) kpar_raise(changes ? &watcher->watch->has_changed : &watcher->watch->has_kept);
-    if (!value) KPAR_FENCE();
-    mark |= value && !(uses & KPAR_READ) ? hash : changes ? (unsigned)KPAR_HASH_OF_UPDATE : 0;
-    if (changes) {
-      kpar_mark_writer(watcher, uses, cell, mark, now);
-      return;
-    }
+  kpar_word writer = 0;
+  if (is_doubted && uses & KPAR_WRITTEN)
+    kpar_raise(changes ? &watch->has_changed : &watch->has_kept);
+  if (changes) {
+    kpar_raise(&page->has_stores);
+    writer = KPAR_PEEK(watch->writers[cell]);
+    if (is_doubted ? writer != mark : !writer)
+      writer = KPAR_MARK(&watch->writers[cell], writer, mark);
+  } else if (is_doubted) {
+    kpar_raise(&page->has_loads);
+    kpar_mark_reader(watcher, uses, cell, mark);
+    if (KPAR_PEEK(page->has_stores)) writer = KPAR_PEEK(watch->writers[cell]);
   }
-  if (is_doubted) kpar_mark_reader(watcher, uses, cell, mark);
+  kpar_word other = is_doubted ? writer : 0;
+  KPAR_FOR (int reader = is_doubted && changes && KPAR_PEEK(page->has_loads) ? 0 : 2;; reader++) {
+    kpar_compare_marks(watcher, uses, mark, other);
+    if (reader == 2 || !(other = KPAR_PEEK(watch->readers[reader][cell]))) break;
+  }
+  return changes && !writer;
 }
 
-/* Accesses. */
+/* Extents. */
 
-KPAR_WATCH_FUNCTION void kpar_check_extents(const struct kpar_watcher *watcher, unsigned number,
-                                            unsigned uses, unsigned long at, unsigned long bytes) {
+KPAR_WATCH_FUNCTION void kpar_check_extents(const struct kpar_watcher *watcher, unsigned uses,
+                                            unsigned long at, unsigned long bytes) {
   KPAR_FOR (unsigned i = 0; i < watcher->watch->extent_count; i++) {
     const struct kpar_watched_extent *extent = &watcher->watch->extents[i];
     if (extent->kind >= KPAR_EXTENT_TARGET && extent->bytes && at < extent->start + extent->bytes &&
         extent->start < at + bytes && (extent->kind != KPAR_EXTENT_BOUND || uses & KPAR_WRITTEN))
-      kpar_note_misuse(watcher, KPAR_MISUSE, number, i);
-  }
-}
-
-/* A load, or a store that is about to happen. `value` is 0, or the address of what it stores. */
-KPAR_WATCH_FUNCTION void kpar_note_access(const struct kpar_watcher *watcher, unsigned number,
-                                          unsigned uses, unsigned long at, unsigned long value,
-                                          unsigned long bytes, unsigned owner) {
-  const unsigned grain = uses >> KPAR_WATCH_GRAIN;
-  const int is_aligned = !((at | bytes) & ((1U << grain) - 1));
-  if (uses & KPAR_WATCH_EXTENTS) kpar_check_extents(watcher, number, uses, at, bytes);
-  if (!(uses & (KPAR_WATCH_LEVELS | KPAR_WATCH_SAVE))) return;
-  if (value & ((1U << grain) - 1)) value = 0;
-  KPAR_FOR (unsigned long done = 0; done < bytes; done += 1U << grain) {
-    long cell = is_aligned ? kpar_find_cell(watcher->watch, (at + done) >> grain, grain, owner,
-                                            uses & KPAR_WATCH_SPARE)
-                           : -1;
-    if (cell >= 0)
-      kpar_mark_cell(watcher, number, uses, grain, cell, at + done, value ? value + done : 0);
-    else if (uses & KPAR_WATCH_SAVE)
-      kpar_note_effect(watcher->watch);
+      kpar_note_misuse(watcher, KPAR_MISUSE, uses, i);
   }
 }
 
@@ -345,7 +341,7 @@ KPAR_WATCH_FUNCTION long kpar_note_subscript(const struct kpar_watcher *watcher,
   const struct kpar_watched_extent *section = &watcher->watch->extents[extent];
   if ((unsigned long)subscript * (unsigned long)size - section->start < section->bytes)
     return subscript;
-  kpar_note_misuse(watcher, KPAR_MISUSE, number, extent);
+  kpar_note_misuse(watcher, KPAR_MISUSE, watcher->watch->uses[number], extent);
   return (long)section->start / size;
 }
 
@@ -363,15 +359,15 @@ KPAR_WATCH_FUNCTION void kpar_start_private(const struct kpar_watch *watch,
 }
 
 KPAR_WATCH_FUNCTION void kpar_note_private(const struct kpar_watcher *watcher,
-                                           struct kpar_private *privates, unsigned number,
-                                           unsigned uses, unsigned long at, unsigned long bytes) {
+                                           struct kpar_private *privates, unsigned uses,
+                                           unsigned long at, unsigned long bytes) {
   KPAR_FOR (unsigned i = 0; i < KPAR_WATCHED_PRIVATES; i++) {
     struct kpar_private *own = &privates[i];
     KPAR_FOR (unsigned long offset = at - own->start, end = offset + bytes;
               offset < end && offset < own->bytes; offset += 1U << own->grain) {
       kpar_word *word = &own->set[(offset >> own->grain) / 64];
       kpar_word bit = 1ULL << (offset >> own->grain) % 64;
-      if (uses & KPAR_READ && !(*word & bit)) kpar_note_misuse(watcher, KPAR_UNSET_READ, number, i);
+      if (uses & KPAR_READ && !(*word & bit)) kpar_note_misuse(watcher, KPAR_UNSET_READ, uses, i);
       *word |= bit;
     }
   }

@@ -98,9 +98,13 @@ int kpar_begin(struct kpar_launch *launch, struct kpar_kernel *kernel, const cha
   return begin(launch);
 }
 
-static void go_in_order(struct kpar_launch *launch, struct kpar_test *test) {
+static void drop_threads(struct kpar_launch *launch) {
   if (launch->threaded) kpar_threads_end(&run_of(launch)->caller);
   launch->threaded = 0;
+}
+
+static void go_in_order(struct kpar_launch *launch, struct kpar_test *test) {
+  drop_threads(launch);
   kpar_tell_collision(launch, test);
 }
 
@@ -112,6 +116,10 @@ static void watch_on_host(struct kpar_launch *launch) {
     return;
   }
   kpar_host_watch_begin(launch);
+  /* In order, no iteration follows a pointer that an earlier one has yet to store. */
+  if (launch->watch &&
+      (launch->test->flags & (KPAR_FOLLOWS_STORES | KPAR_MAY_KNOW_THREAD)) == KPAR_FOLLOWS_STORES)
+    drop_threads(launch);
   if (launch->collision) go_in_order(launch, launch->test);
 }
 

@@ -41,9 +41,11 @@ __attribute__((noinline)) static unsigned search(struct kpar_launch *launch, str
   }
   unsigned rank = launch->kernel->rank;
   struct kpar_known known[test->formula_count + 1];
-  struct kpar_search search = {test, values, rank, rank + test->loop_count, {0}, 1, known};
+  struct kpar_search search = {test,  values, rank, rank + test->loop_count, {0}, 1,
+                               known, {0},    NULL};
   struct kpar_collision found;
   memset(known, 0, sizeof known);
+  kpar_count_trips(&search);
   enum kpar_verdict verdict = kpar_search_lattices(&search, &found);
   if (verdict == KPAR_COLLIDE) kpar_record_collision(launch, test, &found);
   if (!test->watched_count) return 0;

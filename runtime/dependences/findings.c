@@ -29,7 +29,9 @@ static _Noreturn void fail_for_misuse(const struct kpar_launch *launch, struct k
 }
 
 static void print_use(FILE *file, struct kpar_use use, bool is_inner) {
-  if (use.iteration)
+  if (use.is_header)
+    fputs("the inner loop's directive or header", file);
+  else if (use.iteration)
     fprintf(file, "%siteration %lu", is_inner ? "inner " : "", use.iteration);
   else
     fputs("the code after the loop", file);
@@ -43,8 +45,8 @@ static char *describe(const struct kpar_collision *found) {
   if (!file) kpar_fail("out of host memory");
   fputs("what ", file);
   print_use(file, found->uses[0], found->is_inner);
-  fputs(", ", file);
-  print_use(file, found->uses[1], found->is_inner);
+  fputs(found->is_stray ? " has an address that leads nowhere" : ", ", file);
+  if (!found->is_stray) print_use(file, found->uses[1], found->is_inner);
   fclose(file);
   return text;
 }
@@ -68,38 +70,39 @@ void kpar_tell_collision(const struct kpar_launch *launch, struct kpar_test *tes
 
 /* On the host, the bits above `shifts[0]` may number the thread instead; see host_watch.c. */
 static unsigned long iteration_of(const struct kpar_launch *launch, const struct kpar_watch *watch,
-                                  kpar_word id) {
+                                  kpar_word mark) {
   const struct kpar_finding *finding = &watch->finding;
-  unsigned level = finding->kind == KPAR_COLLISION ? finding->where : 0,
-           shift = watch->shifts[level];
-  if (level) return id < finding->since ? 0 : ((id - finding->since) >> shift) + 1;
-  return launch->on_host && shift ? id % (1UL << shift) : id >> shift;
-}
-
-static const struct kpar_watched_access *access_of(const struct kpar_launch *launch,
-                                                   kpar_word mark) {
-  const struct kpar_watched_access *access = launch->test->watched;
-  while ((access->number ^ mark >> KPAR_HASH_BITS) % (1U << KPAR_NUMBER_BITS)) access++;
-  return access;
+  const unsigned *shifts = watch->shifts;
+  unsigned level = finding->kind == KPAR_COLLISION ? finding->where : 0;
+  if (level) return mark < finding->since ? 0 : (mark - finding->since) >> shifts[level];
+  if (launch->on_host && shifts[0] > shifts[2]) return mark % (1ULL << shifts[0]) >> shifts[2];
+  return mark >> shifts[0];
 }
 
 static struct kpar_use use_of(const struct kpar_launch *launch, const struct kpar_watch *watch,
                               kpar_word mark) {
-  const struct kpar_watched_access *access = access_of(launch, mark);
-  return (struct kpar_use){access->text, access->line, false,
-                           iteration_of(launch, watch, kpar_id_of(mark))};
+  const struct kpar_watched_access *access =
+      &launch->test->watched[mark % (watch->hash_mask & -watch->hash_mask) / KPAR_MARK_PLACE];
+  return (struct kpar_use){access->text, access->line, access->always & KPAR_READ,
+                           watch->finding.where &&
+                               (access->always | access->at_times) & KPAR_WATCH_HEADER,
+                           iteration_of(launch, watch, mark)};
 }
 
 void kpar_watch_conclude(struct kpar_launch *launch, const struct kpar_watch *watch,
                          bool can_save_result) {
   const struct kpar_finding *finding = &watch->finding;
-  struct kpar_use first = use_of(launch, watch, finding->marks[0]);
-  if (finding->kind != KPAR_COLLISION)
-    fail_for_misuse(launch, first, &launch->test->extents[finding->where],
-                    finding->kind == KPAR_UNSET_READ);
+  if (finding->kind > KPAR_COLLISION)
+    fail_for_misuse(launch, use_of(launch, watch, finding->marks[0]),
+                    &launch->test->extents[finding->where], finding->kind == KPAR_UNSET_READ);
+  int store = !(finding->marks[0] & KPAR_MARK_STORES);
   struct kpar_collision found = {
-      {first, use_of(launch, watch, finding->marks[1])}, finding->where > 0, NULL};
-  found.uses[1].reads = access_of(launch, finding->marks[1])->always & KPAR_READ;
+      {use_of(launch, watch, finding->marks[store]), use_of(launch, watch, finding->marks[!store])},
+      finding->where > 0,
+      NULL,
+      !finding->kind};
+  found.uses[0].reads = false;
+  if (found.is_stray) found.uses[0] = use_of(launch, watch, watch->stray);
   if (!can_save_result)
     kpar_fail("%s:%u: kernel %s: its iterations depend on each other: %s; remove the directive, or "
               "add 'independent' if their order cannot matter",

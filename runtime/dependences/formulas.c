@@ -1,18 +1,10 @@
 /* Evaluates the formulas of a test, for one setting of the loops' counters. */
 #include "dependences/search.h"
 
-#include <string.h>
-
 static long converted(const struct kpar_formula *formula, long value) {
   unsigned unused = 64 - 8U * formula->bytes;
   unsigned long shifted = (unsigned long)value << unused;
   return formula->is_signed ? (long)shifted >> unused : (long)(shifted >> unused);
-}
-
-long kpar_global_value(const struct kpar_formula *formula) {
-  long value = 0;
-  memcpy(&value, (const void *)formula->number, formula->bytes);
-  return converted(formula, value);
 }
 
 static long divided(const struct kpar_formula *formula, long a, long b) {
@@ -35,20 +27,24 @@ static long operate(const struct kpar_formula *formula, long a, long b) {
   case KPAR_OP_SHIFT_LEFT: return (long)((unsigned long)a << (b & 63));
   case KPAR_OP_SHIFT_RIGHT:
     return formula->is_signed ? a >> (b & 63) : (long)((unsigned long)a >> (b & 63));
+  case KPAR_OP_EQUAL: return a == b;
   default: return a;
   }
 }
 
-static bool compute(struct kpar_search *search, const struct kpar_formula *formula, long *value) {
-  long a = 0, b = 0;
+bool kpar_apply(const struct kpar_formula *formula, long a, long b, long *value) {
   int operation = formula->operation;
-  if (!kpar_evaluate(search, formula->a, &a) || !kpar_evaluate(search, formula->b, &b))
-    return false;
   a = converted(formula, a), b = converted(formula, b);
   if ((operation == KPAR_OP_DIVIDE || operation == KPAR_OP_REMAINDER) && (b == 0 || b == -1))
     return false;
   *value = converted(formula, operate(formula, a, b));
   return true;
+}
+
+static bool compute(struct kpar_search *search, const struct kpar_formula *formula, long *value) {
+  long a = 0, b = 0;
+  return kpar_evaluate(search, formula->a, &a) && kpar_evaluate(search, formula->b, &b) &&
+         kpar_apply(formula, a, b, value);
 }
 
 bool kpar_evaluate(struct kpar_search *search, unsigned number, long *value) {
@@ -59,6 +55,8 @@ bool kpar_evaluate(struct kpar_search *search, unsigned number, long *value) {
   case KPAR_OP_VALUE: *value = search->values[formula->number]; return true;
   case KPAR_OP_COUNTER: *value = search->counters[formula->number]; return true;
   case KPAR_OP_GLOBAL: *value = kpar_global_value(formula); return true;
+  case KPAR_OP_LOAD:
+  case KPAR_OP_WIDTH: *value = search->intervals[number].low; return true;
   default:
     if (known->moment != search->moment && !compute(search, formula, &known->value)) return false;
     known->moment = search->moment;
@@ -67,10 +65,15 @@ bool kpar_evaluate(struct kpar_search *search, unsigned number, long *value) {
   }
 }
 
-long kpar_inner_trips(struct kpar_search *search, unsigned counter) {
+static long inner_trips(struct kpar_search *search, unsigned counter) {
   const struct kpar_tested_loop *loop = &search->test->loops[counter - search->rank];
   long span;
   return kpar_evaluate(search, loop->span, &span) && span > 0
              ? (long)((unsigned long)(span - 1) / loop->step) + 1
              : 0;
+}
+
+void kpar_count_trips(struct kpar_search *search) {
+  for (unsigned i = 0; i < search->counter_count; i++)
+    search->trips[i] = i < search->rank ? search->values[i] : inner_trips(search, i);
 }

@@ -16,6 +16,8 @@ enum {
   KPAR_DOUBT_KINDS = 32
 };
 
+enum { KPAR_THREAD_BITS = 10 }; /* of an id that numbers the host's threads */
+
 /* kpar_test.state */
 struct __attribute__((may_alias)) kpar_history {
   const char *_Atomic finding;          /* the first */

@@ -4,17 +4,22 @@
  * meet where one linear equation has a solution. A depth-first search finds it, largest stride
  * first: what the smaller strides can still make up for leaves few choices at each level.
  * Conditions are left out, so a solution is only a doubt unless both accesses are sure. So is a
- * search that takes too long. */
+ * search that takes too long.
+ *
+ * In a proof, an access may be a lattice only while some counters keep their remainders by a
+ * period, as in a red-black sweep. It then makes one for each class of remainders that its guard
+ * lets through. */
 #include "dependences/search.h"
 
 __extension__ typedef __int128 wide;
 
-enum { MOST_STEPS = 4096, STORE = 0, OTHER = 1 };
+enum { MOST_STEPS = 4096, MOST_LATTICES = 512, STORE = 0, OTHER = 1 };
 
 struct lattice {
   const struct kpar_tested_access *access;
   long bytes, start, strides[KPAR_MAX_COUNTERS];
   wide low, high; /* its extent */
+  unsigned char remainders[KPAR_MAX_COUNTERS];
 };
 
 /* A counter of one side; or, where both have the same stride, the store's less the other's. */
@@ -29,12 +34,11 @@ struct unknown {
 /* For the store's address less the other's. */
 struct equation {
   struct kpar_search *search;
-  const long *trips;
+  const long *trips; /* the search's */
   const struct lattice *sides[2];
   struct unknown unknowns[2 * KPAR_MAX_COUNTERS];
   unsigned count, steps;
   unsigned parallel;                   /* a bit for the counter of each parallel loop */
-  bool any_will_do;                    /* even a solution within one iteration */
   long counters[2][KPAR_MAX_COUNTERS]; /* -1 where any will do */
 };
 
@@ -49,16 +53,28 @@ static void add_unknown(struct equation *equation, struct unknown unknown) {
   equation->unknowns[at] = unknown;
 }
 
+static long step_of(const struct kpar_search *search, unsigned counter) {
+  return search->test->periodic >> counter & 1 ? search->test->period : 1;
+}
+
+/* How many steps the counter can take from its remainder; -1 if it never gets to that. */
+static long last_step(const struct kpar_search *search, const struct lattice *lattice,
+                      unsigned counter) {
+  long left = search->trips[counter] - 1 - lattice->remainders[counter];
+  return search->test->periodic >> counter & 1 && left > 0 ? left / search->test->period : left;
+}
+
 static void add_unknowns(struct equation *equation) {
   const long *store = equation->sides[STORE]->strides, *other = equation->sides[OTHER]->strides;
   for (unsigned i = 0; i < equation->search->counter_count; i++) {
-    long last = equation->trips[i] - 1;
+    long last = last_step(equation->search, equation->sides[STORE], i);
+    long others = last_step(equation->search, equation->sides[OTHER], i);
     bool alike = store[i] == other[i];
     equation->counters[STORE][i] = equation->counters[OTHER][i] = -1;
     add_unknown(equation,
-                (struct unknown){store[i], alike ? -last : 0, last, i, {true, alike}, 0, 0});
+                (struct unknown){store[i], alike ? -others : 0, last, i, {true, alike}, 0, 0});
     if (!alike)
-      add_unknown(equation, (struct unknown){-(wide)other[i], 0, last, i, {false, true}, 0, 0});
+      add_unknown(equation, (struct unknown){-(wide)other[i], 0, others, i, {false, true}, 0, 0});
   }
   wide least = 0, most = 0;
   for (unsigned i = equation->count; i-- > 0;) {
@@ -83,12 +99,14 @@ static bool changes_element(const struct equation *equation) {
 }
 
 /* Of the loops round both accesses, the outermost in which a solution differs must be parallel. A
- * counter that neither address depends on can be chosen so. */
+ * counter that neither address depends on can be chosen so. An inner loop's header runs beside all
+ * its iterations. */
 static bool is_dependence(struct equation *equation) {
   long *store = equation->counters[STORE], *other = equation->counters[OTHER];
-  if (equation->any_will_do) return true;
-  unsigned common = ((1U << equation->search->rank) - 1) |
-                    (equation->sides[STORE]->access->loops & equation->sides[OTHER]->access->loops);
+  const struct kpar_tested_access *a = equation->sides[STORE]->access,
+                                  *b = equation->sides[OTHER]->access;
+  if (!b) return true;
+  unsigned common = ((1U << equation->search->rank) - 1) | (a->loops & b->loops);
   for (unsigned i = 0; i < equation->search->counter_count; i++) {
     if (!(common >> i & 1) || equation->trips[i] < 2 || (store[i] == other[i] && store[i] >= 0))
       continue;
@@ -101,10 +119,15 @@ static bool is_dependence(struct equation *equation) {
     if (other[i] < 0) other[i] = store[i] == 0;
     return true;
   }
-  return false;
+  return (a->header & b->loops || b->header & a->loops) && changes_element(equation);
 }
 
 static wide divide_down(wide a, wide b) { return a / b - (a % b != 0 && (a < 0) != (b < 0)); }
+
+static void set_counter(struct equation *equation, int side, unsigned counter, long steps) {
+  equation->counters[side][counter] =
+      equation->sides[side]->remainders[counter] + steps * step_of(equation->search, counter);
+}
 
 static bool solve(struct equation *equation, unsigned level, wide distance) {
   wide least = 1 - (wide)equation->sides[STORE]->bytes - distance;
@@ -118,9 +141,9 @@ static bool solve(struct equation *equation, unsigned level, wide distance) {
   if (value < unknown->low) value = unknown->low;
   for (; value <= last && value <= unknown->high && equation->steps++ < MOST_STEPS; value++) {
     long own = (long)value, other = value < 0 ? -own : 0;
-    if (unknown->of[STORE]) equation->counters[STORE][unknown->counter] = own > 0 ? own : 0;
+    if (unknown->of[STORE]) set_counter(equation, STORE, unknown->counter, own > 0 ? own : 0);
     if (unknown->of[OTHER])
-      equation->counters[OTHER][unknown->counter] = unknown->of[STORE] ? other : own;
+      set_counter(equation, OTHER, unknown->counter, unknown->of[STORE] ? other : own);
     if (solve(equation, level + 1, distance + value * unknown->stride)) return true;
   }
   return false;
@@ -131,7 +154,6 @@ static enum kpar_verdict judge(struct equation *equation, const struct lattice *
   if (store->high <= other->low || other->high <= store->low) return KPAR_APART;
   equation->sides[STORE] = store;
   equation->sides[OTHER] = other;
-  equation->any_will_do = !other->access;
   equation->count = equation->steps = 0;
   add_unknowns(equation);
   if (!solve(equation, 0, (wide)store->start - other->start))
@@ -151,56 +173,79 @@ static struct kpar_use use_of(const struct equation *equation, int side, unsigne
           iteration * (unsigned long)equation->trips[i] + (own > 0 ? (unsigned long)own : 0);
   }
   return (struct kpar_use){access->text, access->line, side == OTHER && access->uses & KPAR_READ,
-                           iteration + 1};
+                           false, iteration + 1};
 }
 
 static struct kpar_collision collision_of(const struct equation *equation) {
   unsigned loops = (1U << equation->search->rank) - 1;
   bool is_inner =
       use_of(equation, STORE, loops).iteration == use_of(equation, OTHER, loops).iteration;
-  if (is_inner) loops = equation->parallel & equation->sides[STORE]->access->loops;
-  return (struct kpar_collision){
-      {use_of(equation, STORE, loops), use_of(equation, OTHER, loops)}, is_inner, NULL};
+  const struct kpar_tested_access *store = equation->sides[STORE]->access;
+  if (is_inner) loops = equation->parallel & (store->loops | store->header);
+  struct kpar_collision found = {
+      {use_of(equation, STORE, loops), use_of(equation, OTHER, loops)}, is_inner, NULL, false};
+  found.uses[STORE].is_header = is_inner && store->header;
+  found.uses[OTHER].is_header = is_inner && equation->sides[OTHER]->access->header;
+  return found;
 }
 
 /* Lattices. */
 
-/* Returns how many of the accesses are lattices that this launch reaches. */
-static size_t find_starts(struct kpar_search *search, long *trips, struct lattice *lattices) {
-  const struct kpar_test *test = search->test;
-  unsigned empty = 0;
-  size_t count = 0;
+/* For the counters as they are. Returns whether the launch reaches it. */
+static bool find_start(struct kpar_search *search, const struct kpar_tested_access *access,
+                       struct lattice *lattice) {
+  const unsigned loops = ((1U << search->rank) - 1) | access->loops;
+  long is_made = 1;
   for (unsigned i = 0; i < search->counter_count; i++) {
-    trips[i] = i < search->rank ? search->values[i] : kpar_inner_trips(search, i);
-    if (!trips[i]) empty |= 1U << i;
+    lattice->remainders[i] = (unsigned char)search->counters[i];
+    if (search->counters[i] >= (loops >> i & 1 ? search->trips[i] : 1)) return false;
   }
-  for (const struct kpar_tested_access *access = test->accesses;
-       access < test->accesses + test->access_count; access++) {
-    struct lattice *lattice = &lattices[count];
-    if (!(access->uses & KPAR_IS_LATTICE) || access->loops & empty ||
-        !kpar_evaluate(search, access->address, &lattice->start))
-      continue;
-    lattice->access = access;
-    lattice->bytes = access->bytes;
-    lattice->low = lattice->start;
-    lattice->high = lattice->low + access->bytes;
-    count++;
-  }
-  return count;
+  if (access->guard) kpar_evaluate(search, access->guard, &is_made);
+  if (!(access->uses & KPAR_IS_LATTICE) || !is_made ||
+      !kpar_evaluate(search, access->address, &lattice->start))
+    return false;
+  lattice->access = access;
+  lattice->bytes = access->bytes;
+  lattice->low = lattice->start;
+  lattice->high = lattice->low + access->bytes;
+  return true;
 }
 
-static void find_strides(struct kpar_search *search, unsigned counter, long trips,
-                         struct lattice *lattices, size_t count) {
-  search->counters[counter] = 1;
+static void find_strides(struct kpar_search *search, unsigned counter, struct lattice *lattices,
+                         size_t count) {
+  search->counters[counter] += step_of(search, counter);
   search->moment++;
   for (struct lattice *lattice = lattices; lattice < lattices + count; lattice++) {
     long next = lattice->start;
     kpar_evaluate(search, lattice->access->address, &next);
     lattice->strides[counter] = (long)((unsigned long)next - (unsigned long)lattice->start);
-    wide reach = (wide)lattice->strides[counter] * (trips - 1);
+    wide reach = (wide)lattice->strides[counter] * last_step(search, lattice, counter);
     *(reach < 0 ? &lattice->low : &lattice->high) += reach;
   }
-  search->counters[counter] = 0;
+  search->counters[counter] -= step_of(search, counter);
+}
+
+/* Counts through the remainders like an odometer. Returns false after the last class. */
+static bool next_class(struct kpar_search *search) {
+  search->moment++;
+  for (unsigned i = 0; i < search->counter_count; i++) {
+    if (++search->counters[i] < step_of(search, i)) return true;
+    search->counters[i] = 0;
+  }
+  return false;
+}
+
+static size_t find_lattices(struct kpar_search *search, struct lattice *lattices) {
+  const struct kpar_test *test = search->test;
+  size_t count = 0;
+  do {
+    const size_t first = count;
+    for (unsigned i = 0; i < test->access_count; i++)
+      count += find_start(search, &test->accesses[i], &lattices[count]);
+    for (unsigned i = 0; i < search->counter_count; i++)
+      find_strides(search, i, lattices + first, count - first);
+  } while (next_class(search));
+  return count;
 }
 
 static enum kpar_verdict worse(enum kpar_verdict a, enum kpar_verdict b) { return a > b ? a : b; }
@@ -218,10 +263,10 @@ static enum kpar_verdict search_extents(struct equation *equation, const struct 
         (wide)start + bytes <= lattice->low ||
         (extent->kind == KPAR_EXTENT_BOUND && !(lattice->access->uses & KPAR_WRITTEN)))
       continue;
-    struct lattice fixed = {NULL, bytes, start, {0}, start, (wide)start + bytes};
+    struct lattice fixed = {NULL, bytes, start, {0}, start, (wide)start + bytes, {0}};
     verdict = worse(verdict, judge(equation, lattice, &fixed));
     *found = (struct kpar_collision){
-        {use_of(equation, STORE, (1U << equation->search->rank) - 1)}, false, extent};
+        {use_of(equation, STORE, (1U << equation->search->rank) - 1)}, false, extent, false};
     equation->sides[OTHER] = NULL;
   }
   return verdict;
@@ -238,7 +283,9 @@ static enum kpar_verdict search_pairs(struct equation *equation, const struct la
   for (const struct lattice *store = lattices; store < lattices + count; store++) {
     if (!(store->access->uses & KPAR_WRITTEN)) continue;
     for (const struct lattice *other = lattices; other < lattices + count; other++) {
-      if (store_one_value(store->access, other->access)) continue;
+      if (store->access->rows != other->access->rows ||
+          store_one_value(store->access, other->access))
+        continue;
       verdict = worse(verdict, judge(equation, store, other));
       if (verdict != KPAR_COLLIDE) continue;
       *found = collision_of(equation);
@@ -250,18 +297,18 @@ static enum kpar_verdict search_pairs(struct equation *equation, const struct la
 
 enum kpar_verdict kpar_search_lattices(struct kpar_search *search, struct kpar_collision *found) {
   const struct kpar_test *test = search->test;
-  struct lattice lattices[test->access_count + 1];
-  long trips[KPAR_MAX_COUNTERS] = {0};
+  size_t most = test->access_count;
+  for (unsigned i = 0; i < search->counter_count; i++) most *= (size_t)step_of(search, i);
+  if (most > MOST_LATTICES && test->periodic) return KPAR_MAY_COLLIDE;
+  struct lattice lattices[most + 1];
   struct equation equation;
   enum kpar_verdict verdict = KPAR_APART;
-  size_t count = find_starts(search, trips, lattices);
+  size_t count = find_lattices(search, lattices);
   equation.search = search;
-  equation.trips = trips;
+  equation.trips = search->trips;
   equation.parallel = 0;
-  for (unsigned i = 0; i < search->counter_count; i++) {
+  for (unsigned i = 0; i < search->counter_count; i++)
     equation.parallel |= (i < search->rank || test->loops[i - search->rank].is_parallel) << i;
-    find_strides(search, i, trips[i], lattices, count);
-  }
   for (size_t i = 0; i < count && verdict != KPAR_COLLIDE; i++)
     verdict = worse(verdict, search_extents(&equation, &lattices[i], found));
   return verdict == KPAR_COLLIDE ? verdict

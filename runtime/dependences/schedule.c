@@ -23,7 +23,9 @@ enum {
   LONG_TRIPS = 2048,
   MOST_IDLE_WATCHES = 4,
   DEFAULT_MIB = 256,
-  FEWEST_PAGE_BITS = 5
+  FEWEST_PAGE_BITS = 5,
+  TEAM_ID_BITS = 40,
+  MOST_PLACES = 1 << 12
 };
 
 static bool is_due(struct kpar_history *history, const struct kpar_launch *launch) {
@@ -52,30 +54,39 @@ static unsigned uses_of(const struct kpar_launch *launch, const struct kpar_watc
                         enum kpar_aliasing aliasing) {
   bool is_suspect = launch->doubts & ~KPAR_DOUBT_LONG;
   unsigned uses = access->always | (is_suspect || aliasing ? access->at_times : 0);
-  if (launch->on_host) uses &= ~(unsigned)KPAR_WATCH_INNER_LEVELS;
+  if (launch->on_host) uses &= ~(unsigned)(KPAR_WATCH_INNER_LEVELS | KPAR_WATCH_STEERED);
   if (!is_suspect && !(access->always & KPAR_WATCH_LEVELS) && !(uses & KPAR_WRITTEN))
     uses |= KPAR_WATCH_SPARE;
-  unsigned tasks = KPAR_WATCH_LEVELS | KPAR_WATCH_SAVE | KPAR_WATCH_PRIVATE | KPAR_WATCH_EXTENTS;
-  return uses & tasks ? uses : 0;
+  return uses | (unsigned)(access - launch->test->watched) % MOST_PLACES << KPAR_WATCH_PLACE;
 }
 
-/* The kernel's iterations get the bits that they need, and the inner levels share the rest. */
-static void divide_ids(const struct kpar_launch *launch, struct kpar_watch *watch) {
-  unsigned flags = launch->kernel->flags, needed = 65 - (unsigned)__builtin_clzl(launch->trips);
-  unsigned uses = 0;
+static unsigned bits_of(unsigned long number) { return 64 - (unsigned)__builtin_clzl(number | 1); }
+
+/* An id takes the bits that the kernel's iterations need, and one to spare. Above those the host
+ * may number its threads, and below them a team's inner levels share a fixed width. */
+static void lay_out_marks(const struct kpar_launch *launch, struct kpar_watch *watch) {
+  unsigned needed = (unsigned)kpar_min(bits_of(launch->trips) + 2, TEAM_ID_BITS), uses = 0;
+  unsigned *shifts = watch->shifts;
   for (unsigned i = 0; i < watch->use_count; i++) uses |= watch->uses[i];
-  if (!(uses & KPAR_WATCH_INNER_LEVELS) || needed >= KPAR_ID_BITS) return;
-  watch->shifts[0] = KPAR_ID_BITS - needed;
-  watch->shifts[1] = flags & KPAR_KERNEL_VECTOR ? watch->shifts[0] / 2 : 0;
+  shifts[0] = shifts[1] = shifts[2] = 64 - needed;
+  if (launch->on_host && launch->test->flags & KPAR_MAY_KNOW_THREAD) {
+    shifts[0] = shifts[1] = 64 - KPAR_THREAD_BITS;
+    shifts[2] -= KPAR_THREAD_BITS;
+  } else if (uses & KPAR_WATCH_INNER_LEVELS) {
+    shifts[1] = shifts[2] = 64 - TEAM_ID_BITS;
+    if (launch->kernel->flags & KPAR_KERNEL_VECTOR) shifts[1] = (shifts[0] + shifts[2]) / 2;
+  }
+  unsigned places = (unsigned)kpar_min(launch->test->watched_count, MOST_PLACES);
+  watch->hash_mask = (1ULL << shifts[2]) - ((kpar_word)KPAR_MARK_PLACE << bits_of(places - 1));
 }
 
 /* Bytes may be those of any other element, once pointers are known to overlap. */
 static void share_grain(struct kpar_watch *watch) {
   bool has_bytes = false;
   for (unsigned i = 0; i < watch->use_count; i++)
-    has_bytes |= watch->uses[i] && !(watch->uses[i] >> KPAR_WATCH_GRAIN);
+    has_bytes |= watch->uses[i] & KPAR_WATCH_TASKS && !kpar_grain_in(watch->uses[i]);
   for (unsigned i = 0; has_bytes && i < watch->use_count; i++)
-    watch->uses[i] %= 1U << KPAR_WATCH_GRAIN;
+    watch->uses[i] &= ~(3U << KPAR_WATCH_GRAIN);
 }
 
 /* Its extents follow it, and then its uses. */
@@ -97,7 +108,7 @@ static struct kpar_watch *new_watch(const struct kpar_launch *launch, enum kpar_
   }
   for (unsigned i = 0; i < test->watched_count; i++)
     watch->uses[test->watched[i].number] = uses_of(launch, &test->watched[i], aliasing);
-  divide_ids(launch, watch);
+  lay_out_marks(launch, watch);
   if (launch->doubts & ~KPAR_DOUBT_LONG) share_grain(watch);
   return watch;
 }
@@ -113,7 +124,7 @@ struct kpar_watch *kpar_watch_if_due(struct kpar_launch *launch, enum kpar_alias
     return NULL;
   if (launch->trips >= LONG_TRIPS) launch->doubts |= KPAR_DOUBT_LONG;
   if (!(history->dependent & 1U << launch->doubts))
-    return is_due(history, launch) ? new_watch(launch, aliasing) : NULL;
+    return is_due(history, launch) && !kpar_is_proven(launch) ? new_watch(launch, aliasing) : NULL;
   launch->collision = history->finding;
   return NULL;
 }
@@ -130,14 +141,16 @@ unsigned kpar_watch_page_bits(unsigned long bytes) {
 }
 
 unsigned long kpar_watch_table_bytes(unsigned page_bits) {
-  return (KPAR_PAGE_BYTES + sizeof(kpar_word)) << page_bits;
+  return (KPAR_PAGE_BYTES + sizeof(struct kpar_page)) << page_bits;
 }
 
 void kpar_watch_set_table(struct kpar_watch *watch, void *table, unsigned page_bits) {
   size_t cells = (size_t)KPAR_PAGE_CELLS << page_bits;
-  watch->stores = table;
-  watch->loads = (struct kpar_loads *)(watch->stores + cells);
-  watch->tags = (kpar_word *)(watch->loads + cells);
+  watch->first_values = table;
+  watch->writers = watch->first_values + cells;
+  watch->readers[0] = watch->writers + cells;
+  watch->readers[1] = watch->readers[0] + cells;
+  watch->pages = (struct kpar_page *)(watch->readers[1] + cells);
   watch->page_bits = page_bits;
   watch->spare_pages = 1 << (page_bits - 3);
 }

@@ -2,10 +2,11 @@
 #ifndef KPAR_DEPENDENCES_SEARCH_H
 #define KPAR_DEPENDENCES_SEARCH_H
 
-#include <kpar/launch.h>
-#include <stdbool.h>
+#include "dependences/intervals.h"
+
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* A formula's value, which holds while the counters stay as they are. */
 struct kpar_known {
@@ -20,13 +21,15 @@ struct kpar_search {
   long counters[KPAR_MAX_COUNTERS];
   unsigned long moment; /* raise it after changing a counter */
   struct kpar_known *known;
+  long trips[KPAR_MAX_COUNTERS];
+  const struct kpar_interval *intervals; /* by formula, in a proof */
 };
 
 /* One side of a collision. */
 struct kpar_use {
   const char *text;
   unsigned line;
-  bool reads;
+  bool reads, is_header;
   unsigned long iteration; /* in the serial order, from 1; 0 for a team's own code */
 };
 
@@ -35,12 +38,24 @@ struct kpar_collision {
   struct kpar_use uses[2];
   bool is_inner; /* the iterations are those of a loop inside a team */
   const struct kpar_tested_extent *extent;
+  bool is_stray; /* only the first access is known, whose address has led nowhere */
 };
 
 /* formulas.c: false where it would divide by zero, as the kernel then cannot get there. */
 bool kpar_evaluate(struct kpar_search *search, unsigned formula, long *value);
-long kpar_inner_trips(struct kpar_search *search, unsigned counter);
-long kpar_global_value(const struct kpar_formula *formula);
+bool kpar_apply(const struct kpar_formula *formula, long a, long b, long *value);
+void kpar_count_trips(struct kpar_search *search);
+
+static inline long kpar_integer_at(const void *at, unsigned bytes, bool is_signed) {
+  unsigned long bits = 0;
+  unsigned unused = 64 - 8 * bytes;
+  memcpy(&bits, at, bytes);
+  return is_signed ? (long)(bits << unused) >> unused : (long)bits;
+}
+
+static inline long kpar_global_value(const struct kpar_formula *formula) {
+  return kpar_integer_at((const void *)formula->number, formula->bytes, formula->is_signed);
+}
 
 /* lattices.c */
 enum kpar_verdict { KPAR_APART, KPAR_MAY_COLLIDE, KPAR_COLLIDE };

@@ -1,5 +1,6 @@
 /* A watched launch on the GPU; see kpar/watch.h. It runs with the plan of a plain one, so its sums
- * round alike. One allocation holds the table, the watch, and the targets' values before the loop.
+ * round alike. One allocation holds the table, some idle memory, the watch, and the targets' values
+ * before the loop.
  */
 #include "coherence/mirrors.h"
 #include "dependences/dependences.h"
@@ -10,7 +11,7 @@
 #include <kpar/watch.h>
 #include <stdlib.h>
 
-enum { COARSEST_GRAIN = 3, LINE = 256 };
+enum { COARSEST_GRAIN = 3, LINE = 256, IDLE_BYTES = 256, RESIDENT_BLOCKS = 8192 };
 
 struct room {
   char *table, *watch, *targets;
@@ -53,34 +54,46 @@ static size_t copy_targets(const struct kpar_launch_context *context, char *save
   return bytes;
 }
 
-/* For all the memory that may get marks; a table has between half of this and all of it. */
-static size_t wanted_bytes(const struct kpar_launch_context *context) {
-  const struct kpar_launch *launch = context->launch;
-  size_t grain = COARSEST_GRAIN, accesses = 0, pages = 0;
-  for (unsigned i = 0; i < launch->watch->use_count; i++) {
-    if (launch->watch->uses[i]) grain = kpar_min(grain, launch->watch->uses[i] >> KPAR_WATCH_GRAIN);
-    accesses += launch->watch->uses[i] != 0;
+/* That the accesses of one kind take, on so many bytes. */
+static size_t pages_for(const struct kpar_watch *watch, unsigned kind, size_t bytes) {
+  size_t grain = COARSEST_GRAIN;
+  bool any = false;
+  for (unsigned i = 0; i < watch->use_count; i++) {
+    if (!(watch->uses[i] & KPAR_WATCH_TASKS) || (watch->uses[i] & KPAR_WATCH_SCRATCH) != kind)
+      continue;
+    grain = kpar_min(grain, kpar_grain_in(watch->uses[i]));
+    any = true;
   }
+  return any && bytes ? (bytes >> grain) / KPAR_PAGE_CELLS + 2 : 0;
+}
+
+/* For all the memory that may get marks; a table has between half of this and all of it. */
+static size_t wanted_bytes(const struct kpar_launch_context *context,
+                           const struct kpar_plan *plan) {
+  const struct kpar_launch *launch = context->launch;
+  const struct kpar_watch *watch = launch->watch;
+  size_t pages = pages_for(watch, KPAR_WATCH_SCRATCH, plan->workspace_bytes) +
+                 pages_for(watch, KPAR_WATCH_SCRATCH, plan->shared_bytes) *
+                     kpar_min(plan->blocks, RESIDENT_BLOCKS);
   unsigned marked = launch->doubts & KPAR_DOUBT_ALIASED ? KPAR_USED : KPAR_WRITTEN;
   KPAR_EACH (footprint, context->footprints)
-    if (footprint->flags & marked)
-      pages += (kpar_length(footprint->at) >> grain) / KPAR_PAGE_CELLS + 2;
-  for (unsigned i = 0; i < launch->scratch_count; i++)
-    pages += KPAR_WATCHED_TEAMS * ((launch->scratch[i].bytes >> grain) / KPAR_PAGE_CELLS + 2);
+    if (footprint->flags & marked) pages += pages_for(watch, 0, kpar_length(footprint->at));
   if (context->found.opaque) return SIZE_MAX;
   if (launch->kernel->flags & KPAR_KERNEL_LIGHT && launch->trips < pages)
-    pages = kpar_min(pages, 2 * accesses * launch->trips);
+    pages = kpar_min(pages, 2 * launch->trips * launch->test->watched_count);
   return 3 * pages * KPAR_PAGE_BYTES;
 }
 
 /* A device that the kernel's own data nearly fills gets a smaller table. */
-static bool make_room(const struct kpar_launch_context *context, struct room *room) {
+static bool make_room(const struct kpar_launch_context *context, const struct kpar_plan *plan,
+                      struct room *room) {
   struct kpar_watch *watch = context->launch->watch;
-  size_t own = kpar_round_up(kpar_watch_bytes(watch), LINE), wanted = wanted_bytes(context), table;
+  size_t own = kpar_round_up(kpar_watch_bytes(watch), LINE), wanted = wanted_bytes(context, plan),
+         table;
   unsigned page_bits;
   do {
     page_bits = kpar_watch_page_bits(wanted);
-    table = kpar_round_up(kpar_watch_table_bytes(page_bits), LINE);
+    table = kpar_round_up(kpar_watch_table_bytes(page_bits), LINE) + IDLE_BYTES;
     room->bytes = table + own + copy_targets(context, NULL, false);
     room->table = kpar_device_allocate(room->bytes, "the check for dependences");
     wanted = table / 2;
@@ -90,7 +103,23 @@ static bool make_room(const struct kpar_launch_context *context, struct room *ro
   room->targets = room->watch + own;
   kpar_backend->fill(room->table, 0, table);
   kpar_watch_set_table(watch, room->table, page_bits);
+  watch->idle = (uintptr_t)room->watch - IDLE_BYTES;
+  /* Blocks that share cells seldom run at once, since a GPU holds only so much shared memory. */
+  size_t each = pages_for(watch, KPAR_WATCH_SCRATCH, plan->shared_bytes) + 1;
+  watch->scratch_blocks = (unsigned)kpar_min((1UL << page_bits) / 2 / each + 1, RESIDENT_BLOCKS);
   return true;
+}
+
+/* The last stands for all that follow it. */
+static void list_reach(struct kpar_launch_context *context, struct kpar_watch *watch) {
+  if (context->found.opaque || !(context->launch->test->flags & KPAR_FOLLOWS_STORES)) return;
+  KPAR_SORT(context->footprints, kpar_by_address);
+  KPAR_EACH (footprint, context->footprints) {
+    if (watch->reach_count < KPAR_MOST_REACHED)
+      watch->reach[watch->reach_count++].start = footprint->at.start;
+    __auto_type last = &watch->reach[watch->reach_count - 1];
+    last->bytes = kpar_max(last->bytes, footprint->at.end - last->start);
+  }
 }
 
 static void send_watch(struct kpar_watch *watch, const struct room *room) {
@@ -117,13 +146,14 @@ static bool run(struct kpar_launch_context *context, struct kpar_gpu_entry *entr
        extent < watch->extents + watch->extent_count; extent++)
     if (extent->kind >= KPAR_EXTENT_TARGET) extent->start = device_address(context, extent->start);
   copy_targets(context, room->targets, false);
+  list_reach(context, watch);
   watch->scratch_bytes = plan->workspace_bytes;
   plan->grid.watch = (struct kpar_watch *)room->watch;
   send_watch(watch, room);
   if (!kpar_gpu_queue(launch, entry, plan, &context->parameters)) return false;
   fetch_outcome(watch, room);
   kpar_watch_count(launch, watch);
-  if (!watch->finding.kind) return true;
+  if (!watch->finding.kind && !watch->stray) return true;
 
   kpar_watch_conclude(launch, watch, !watch->is_final);
   watch->is_undoing = 1;
@@ -142,7 +172,7 @@ bool kpar_run_watched(struct kpar_launch_context *context, struct kpar_gpu_kerne
   struct room room = {0};
   if (plan->threads > entry->limits.threads_per_block)
     kpar_plan_launch(launch, &entry->limits, plan);
-  bool queued = make_room(context, &room) && run(context, entry, plan, &room);
+  bool queued = make_room(context, plan, &room) && run(context, entry, plan, &room);
   if (!queued) kpar_watch_forget(launch);
   if (room.table) kpar_backend->release(KPAR_DEVICE, room.table, room.bytes);
   free(launch->watch);

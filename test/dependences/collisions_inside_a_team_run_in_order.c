@@ -87,4 +87,15 @@ int main(void) {
     for (int c = 0; c < COLUMNS; c++) b[key[c]] = b[key[c]] * 3 + c;
   }
   show();
+
+  // Only a late team has two equal keys.
+  // CHECK: what inner iteration {{.*}} writes as 'slots[c % (r == 190 ? 7 : 8)]'
+#pragma kpar team
+  for (int r = 0; r < 200; r++) {
+    unsigned slots[8] = {0};
+#pragma kpar parallel_for
+    for (int c = 0; c < 8; c++) slots[c % (r == 190 ? 7 : 8)] += c + 1;
+    b[r] = slots[0];
+  }
+  show();
 }

@@ -1,12 +1,12 @@
 // What only a launch can show to be wrong, and no order of the iterations would mend.
 // DEFINE: %{stops} = %gpu-case %s -w --status=1
-// RUN: %{stops} --each=CASE=section,private,unset,target,member,original,bound,global,output \
+// RUN: %{stops} --each=CASE=section,private,unset,target,member,original,bound,global,output,inner \
 // RUN:   --prints='kpar: error: '
 // RUN: %kparcc -O2 -w %s -o %t && %gpu-kparcc -O2 -w %s -o %t.gpu
-// RUN: for case in section private unset target member original bound global output; do \
+// RUN: for case in section private unset target member original bound global output inner; do \
 // RUN:   not env CASE=$case OMP_NUM_THREADS=4 %t; done 2>&1 | FileCheck %s
-// RUN: for case in section private unset target member original bound global output; do \
-// RUN:   not env CASE=$case %on-gpu %t.gpu; done 2>&1 | FileCheck %s
+// RUN: for case in section private unset target member original bound global output inner inner_target inner_unset; do \
+// RUN:   not env CASE=$case %on-gpu %t.gpu; done 2>&1 | FileCheck %s --check-prefixes=CHECK,GPU
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -85,6 +85,38 @@ static void output(void) {
   }
 }
 
+// CHECK: 'own[key[c] + r]' on line [[@LINE+5]] leaves the section 'own[r:count]'
+static void inner(int *own, int count) {
+#pragma kpar team
+  for (int r = 0; r < 4; r++) {
+#pragma kpar parallel_for private(own[r : count])
+    for (int c = 0; c < 50; c++) out[r * 50 + c] = own[key[c] + r] = c;
+  }
+}
+
+// One host thread runs these two as they are written.
+// GPU: 'out[r * 9 + key[c]]' on line [[@LINE+5]] leaves the section 'out[r*9:9]'
+static void inner_target(void) {
+#pragma kpar team
+  for (int r = 0; r < 1; r++) {
+#pragma kpar parallel_for reduce(+ : out[r * 9 : 9])
+    for (int c = 0; c < 50; c++) out[r * 9 + key[c]] += c;
+  }
+}
+
+// GPU: 'carry[key[c / 2] % 2]' on line [[@LINE+8]] reads 'carry' before setting it
+static void inner_unset(void) {
+#pragma kpar team
+  for (int r = 0; r < 4; r++) {
+    int carry[2];
+#pragma kpar parallel_for private(carry)
+    for (int c = 0; c < 50; c++) {
+      carry[c % 2] = c;
+      out[r * 50 + c] = c ? carry[key[c / 2] % 2] : 0;
+    }
+  }
+}
+
 int main(void) {
   const char *wanted = getenv("CASE");
   static struct totals totals;
@@ -98,4 +130,7 @@ int main(void) {
   if (strcmp(wanted, "bound") == 0) bound(out, out);
   if (strcmp(wanted, "global") == 0) global(&limit);
   if (strcmp(wanted, "output") == 0) output();
+  if (strcmp(wanted, "inner") == 0) inner(calloc(20, sizeof(int)), 9);
+  if (strcmp(wanted, "inner_target") == 0) inner_target();
+  if (strcmp(wanted, "inner_unset") == 0) inner_unset();
 }

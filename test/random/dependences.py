@@ -50,13 +50,15 @@ class Access:
 class Loop:
     number: int
     rank: int  # parallel loops; with one, j may still be an inner loop's index
-    has_j: bool
+    inner: tuple[str, str, int] | None  # the first j, its bound and its step
     guard: str | None
     updates: bool
     store: Access
     loads: list[Access]
     values: dict[str, int]  # n, m, s, and where a and b point
     keys: list[int]
+    starts: list[int]
+    rows: list[int]  # where each points
     form: str  # parallel_for, parallel_scan, team or simd
 
 
@@ -64,23 +66,39 @@ def subscript(random: Random, has_j: bool) -> str:
     forms = ["i", "i", "i", "2 * i", "i + s", "n - i", "i / 2", "key[i]", "i % 5", "(i ^ 1)", "s * i"]
     if has_j:
         forms = ["i * m + j"] * 4 + ["j * n + i", "i * 8 + j", "i + j", "key[i] * m + j", "i * s + j"]
+        forms += ["j", "j", "key[j]", "i * m + j / 2", "start[i] + j"]
     return f"{random.choice(forms)} + {random.choice([0, 0, 0, 1, -1, 8, 100])}"
 
 
+def make_access(random: Random, has_j: bool, pointers: str) -> Access:
+    if random.random() < 0.75:
+        return Access(random.choice(pointers), subscript(random, has_j))
+    row = random.choice(["i", "i", "i + 1", "key[i]", "i / 2"])
+    return Access(f"rows[{row}]", random.choice(["j", "j", "j + 1"] if has_j else ["0", "3", "s", "i % 2"]))
+
+
 def make_loop(random: Random, number: int) -> Loop:
-    has_j = random.random() < 0.4
-    own = subscript(random, has_j)
-    loads = [
-        Access(random.choice("abb"), random.choice([own, subscript(random, has_j)]))
-        for _ in range(random.randint(1, 2))
-    ]
-    guard = random.choice([None, None, None, "i > 0", "i % 2 == 0", "key[i] < 20", "i < s"])
+    has_j = random.random() < 0.5
+    store = make_access(random, has_j, "a")
+    pointer = store.pointer if store.pointer != "a" else random.choice("abb")
+    near = Access(pointer, store.subscript + random.choice(["", "", "", " + 1", " - m"]))
+    loads = [random.choice([near, make_access(random, has_j, "abb")]) for _ in range(random.randint(1, 2))]
+    guards = ["i > 0", "i % 2 == 0", "key[i] < 20", "i < s", "(i + s) % 3", "(i & 1) != 0"]
+    guard = random.choice(guards + ["(i + j) % 2 == s % 2"] * 3 * has_j) if random.random() < 0.55 else None
     values = {"n": random.randint(9, 20), "m": random.randint(5, 8), "s": random.choice([0, 1, 2, 9, 40])}
     values |= {"a": MIDDLE, "b": MIDDLE + random.choice([0, 0, 1, -3, 150, SIZE, SIZE, SIZE])}
     keys = random.sample(range(KEYS), KEYS) if random.random() < 0.6 else random.choices(range(KEYS), k=KEYS)
+    starts = sorted(random.choices(range(KEYS), k=values["n"] + 1))
+    if random.random() < 0.3:
+        starts[random.randrange(len(starts))] = random.randrange(KEYS)
+    width = values["m"] + random.choice([0, 0, 1, 20, -1])
+    rows = [MIDDLE + width * k for k in random.choice([keys, range(KEYS + 1), range(KEYS, -1, -1)])]
     rank = random.choice([1, 2]) if has_j else 1
     form = random.choice(["parallel_for"] * 3 + (["team"] * 3 if rank == 2 else ["parallel_scan", "simd"]))
-    return Loop(number, rank, has_j, guard, random.random() < 0.4, Access("a", own), loads, values, keys, form)
+    ragged = [("0", "i + 1", 1), ("i", "n", 1), ("(i + s) % 2", "m", 2), ("0", "key[i] % 8", 1)]
+    ragged += [("start[i]", "start[i + 1]", 1)] * 3
+    inner = random.choice([("0", "m", 1)] * 6 + ragged * (rank == 1 or form == "team")) if has_j else None
+    return Loop(number, rank, inner, guard, random.random() < 0.4, store, loads, values, keys, starts, rows, form)
 
 
 def definition(loop: Loop) -> str:
@@ -88,24 +106,29 @@ def definition(loop: Loop) -> str:
     operands = [loop.loads[0].text(), *(f"get({a.pointer}, {a.subscript})" for a in loop.loads[1:])]
     body = f"{loop.store.text()} {'+=' if loop.updates else '='} {' + '.join(operands)} + i;"
     guard = f"if ({loop.guard}) " if loop.guard else ""
-    inner = "for (int j = 0; j < m; j++) " if loop.has_j else ""
+    inner = "for (int j = {}; j < {}; j += {}) ".format(*loop.inner) if loop.inner else ""
     directive = {"parallel_for": f"parallel_for collapse({loop.rank})", "parallel_scan": "parallel_scan(+ : t)"}
-    statement = f"{inner}{guard}{body}"
+    skips = loop.guard and loop.number % 3 == 0 and loop.form != "parallel_scan"
+    statement = f"{inner}{{ if (!({loop.guard})) continue; {body} }}" if skips else f"{inner}{guard}{body}"
     if loop.form == "team":
         statement = f'{{ _Pragma("kpar parallel_for") {statement} }}'
     if loop.form == "parallel_scan":
         statement = f'{{ t += i; _Pragma("kpar final") {statement.replace("+ i;", "+ t;")} }}'
     return (
-        f"void loop{loop.number}(unsigned *a, const unsigned *b, const long *key, int n, int m, int s) {{ int t = 0;\n"
+        f"void loop{loop.number}(unsigned *a, const unsigned *b, const long *key, const int *start, "
+        f"unsigned **rows, int n, int m, int s) {{ int t = 0;\n"
         f"#pragma kpar {directive.get(loop.form, loop.form)}\n"
         f"  for (int i = 0; i < n; i++) {statement} }}\n"
     )
 
 
 def call(loop: Loop) -> str:
-    v, keys = loop.values, ", ".join(map(str, loop.keys[: loop.values["n"]]))
-    arguments = f"block + {v['a']}, block + {v['b']}, key, {v['n']}, {v['m']}, {v['s']}"
-    return f"{{ static const long key[] = {{{keys}}}; reset(); loop{loop.number}({arguments}); report({loop.number}); }}\n"
+    v = loop.values
+    keys, starts = (", ".join(map(str, numbers)) for numbers in (loop.keys, loop.starts))
+    rows = ", ".join(f"block + {at}" for at in loop.rows)
+    tables = f"static const long key[] = {{{keys}}}; static int start[] = {{{starts}}}; static unsigned *rows[] = {{{rows}}};"
+    arguments = f"block + {v['a']}, block + {v['b']}, key, start, rows, {v['n']}, {v['m']}, {v['s']}"
+    return f"{{ {tables} reset(); loop{loop.number}({arguments}); report({loop.number}); }}\n"
 
 
 def program(loops: list[Loop]) -> str:
@@ -124,8 +147,10 @@ def run_serially(loop: Loop, rank: int) -> tuple[Users, Users, Users]:
     accesses = [loop.store, *loop.loads, *[loop.store] * loop.updates]
     codes = [compile(f"{a.pointer} + ({a.subscript})".replace("/", "//"), "", "eval") for a in accesses]
     for i in range(loop.values["n"]):
-        for j in range(loop.values["m"] if loop.has_j else 1):
-            names = {**loop.values, "key": loop.keys, "i": i, "j": j}
+        names = {**loop.values, "key": loop.keys, "start": loop.starts, "rows": loop.rows, "i": i}
+        first, bound, step = loop.inner or ("0", "1", 1)
+        for j in range(eval(first, names), eval(bound, names), step):
+            names["j"] = j
             if loop.guard and not eval(loop.guard, names):
                 continue
             stored, *loaded = places = [eval(code, names) for code in codes]

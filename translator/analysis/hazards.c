@@ -1,6 +1,6 @@
 /* The accesses of a nest whose order could be seen if two iterations met in them. Left out are
  * atomics, what a lock may guard, and reads that give the same outcome in any order. */
-#include "access.h"
+#include "scopes.h"
 
 #include <string.h>
 
@@ -49,11 +49,6 @@ static access_list latest(const access_list *list) {
 }
 
 /* Reads of what the iteration itself has stored. Another's store there collides with that one. */
-
-static bool is_within(const struct scope *inner, const struct scope *outer) {
-  while (inner && inner != outer) inner = inner->outer;
-  return inner == outer;
-}
 
 static bool follows_own_store(struct finder *finder, const struct access *read) {
   access_list earlier = latest(list_at(&finder->stores, read));

@@ -2,7 +2,8 @@
  * the innermost iteration; see kpar/device/watch.cuh. */
 #include "cuda.h"
 
-/* The store is made on a copy, so that the watch sees the new value first. */
+/* The store is made on a copy, so that the watch sees the new value first. Padding keeps its bytes.
+ */
 static void put_store(struct cuda *cuda, const struct probe *probe, const struct node *node) {
   const struct node *lvalue = child(node, 0), *operand = child(node, 1);
   const char *at = format("kpar_at%u", probe->number), *next = format("kpar_new%u", probe->number);
@@ -15,26 +16,54 @@ static void put_store(struct cuda *cuda, const struct probe *probe, const struct
   put(cuda, "%V kpar_result = (%e);\n", node->type, node);
   map_put(&cuda->replaced, lvalue, NULL);
   if (operand) map_put(&cuda->replaced, operand, NULL);
+  range_list padding = padding_of(node->type);
+  EACH (gap, padding)
+    put(cuda, "::memcpy((char *)&%s + %z, (const char *)%s + %z, %z);\n", next, gap->begin, at,
+        gap->begin, gap->end - gap->begin);
   put(cuda, "*kpar::watched(kpar_w, %z, %s, 0, &%s, sizeof %s) = %s;\nkpar_result;\n%s",
       (size_t)probe->number, at, next, next, next, end);
 }
 
 static void put_pointer(struct cuda *cuda, const struct probe *probe, const struct node *node) {
   const struct node *call = node->parent;
-  put(cuda, "kpar::watched(kpar_w, %z, %s%o, %z, %s, %s)", (size_t)probe->number,
+  const char *length = probe->bytes    ? format("%zu", probe->bytes)
+                       : probe->length ? expression_text(cuda, argument(call, 2))
+                                       : "~0UL";
+  put(cuda, "kpar::watched%s(kpar_w, %z, %s%o, %z, %s, %s)", probe->is_string ? "_string" : "",
+      (size_t)probe->number,
       node->is_lvalue              ? "&"
       : is_array(bare(node)->type) ? "+"
                                    : "",
-      node, probe->offset, probe->copies ? expression_text(cuda, argument(call, 1)) : "nullptr",
-      probe->bytes ? format("%zu", probe->bytes) : expression_text(cuda, argument(call, 2)));
+      node, probe->offset, probe->source ? expression_text(cuda, argument(call, 1)) : "nullptr",
+      length);
+}
+
+/* The first subscript of an inner loop's section, and its bytes. */
+static const char *section_of_inner(struct cuda *cuda, const struct probe *probe,
+                                    const struct node *subscript) {
+  const struct target *target = probe->target;
+  if (target)
+    return format("%s / %zuL, %zu", target->device_first ? target->device_first->name : "0",
+                  probe->bytes / target->element->size, target->elements * target->element->size);
+  const struct variable *variable = root_of(subscript->parent);
+  const struct section *section = map_get(&cuda->code->sections, variable);
+  EACH_NODE (node, cuda->code->body)
+    if (node->kind == NODE_DECLARE && node->variable == variable && section && child(node, 1))
+      return format("%s, %s", section->first ? expression_text(cuda, section->first) : "0",
+                    expression_text(cuda, child(node, 1)));
+  return "0, ~0UL";
 }
 
 static void put_probe(struct cuda *cuda, const struct probe *probe, const struct node *node) {
   switch (probe->form) {
   case PROBE_EFFECT: put(cuda, "(kpar_note_effect(kpar_w.watch), %e)", node); break;
   case PROBE_SUBSCRIPT:
-    put(cuda, "kpar_note_subscript(&kpar_w, %z, %z, %e, %z)", (size_t)probe->number,
-        (size_t)probe->extent, node, probe->bytes);
+    if (probe->own || probe->target)
+      put(cuda, "kpar::within(kpar_w, %z, %z, %e, %z, %s)", (size_t)probe->number,
+          (size_t)probe->extent, node, probe->bytes, section_of_inner(cuda, probe, node));
+    else
+      put(cuda, "kpar_note_subscript(&kpar_w, %z, %z, %e, %z)", (size_t)probe->number,
+          (size_t)probe->extent, node, probe->bytes);
     break;
   case PROBE_STORE: put_store(cuda, probe, node); break;
   case PROBE_POINTER: put_pointer(cuda, probe, node); break;
@@ -81,9 +110,13 @@ void cuda_watch_loop(struct cuda *cuda, const struct nest *nest, bool has_run) {
   if (is_scan(nest) || (has_run && !nest->nowait)) put(cuda, "kpar_w.wait();\n");
 }
 
+/* The threads of a team would each know only of their own stores. */
 void cuda_watch_private(struct cuda *cuda, struct variable *variable) {
-  const struct kernel *kernel = cuda->kernel;
-  size_t extent = kernel ? (size_t)map_get(&kernel->test->privates, (void *)variable->offset) : 0;
+  size_t extent = 0;
+  if (!cuda->kernel || cuda->nest->inner.count) return;
+  EACH (own, cuda->nest->privates)
+    if (own->variable->offset == variable->offset)
+      extent = (size_t)map_get(&cuda->kernel->test->privates, own);
   if (!extent || variable->is_hidden) return;
   bool is_pointer = map_get(&cuda->code->sections, variable) || has_open_size(variable->type);
   put(cuda, "kpar_start_private(kpar_w.watch, kpar_privates, %z, (unsigned long)%s%s);\n",

@@ -33,14 +33,17 @@ static const char *table(struct host *host, const char *test, const char *type, 
   return format("%s_%s", test, type);
 }
 
-void host_test_table(struct host *host, const struct kernel *kernel) {
-  const struct launch_test *test = kernel->test;
-  const char *name = format("kpar_test%u", kernel->nest->id);
-  struct text accesses = {0}, loops = {0}, extents = {0}, watched = {0};
+static void add_test(struct host *host, const struct launch_test *test, const char *name) {
+  const char *proof = format("%s_proof", name);
+  if (test->proof) add_test(host, test->proof, proof);
+  struct text rows = {0}, accesses = {0}, loops = {0}, extents = {0}, watched = {0};
   EACH (each, test->accesses)
-    text_add(&accesses, "{%s, %u, %u, %u, %u, %u, %u, %u, %u}, ", quoted(each->text), each->line,
-             each->uses, each->bytes, each->loops, each->address, each->root, each->source,
-             each->value);
+    text_add(&accesses, "{%s, %u, %u, %u, %u, %u, %u, %u, %u, %u, %u, %u}, ", quoted(each->text),
+             each->line, each->uses, each->bytes, each->loops, each->address, each->root,
+             each->source, each->value, each->header, each->guard, each->rows);
+  EACH (each, test->rows)
+    text_add(&rows, "{%u, %u, %u, %u, %u, %u, %u, %u}, ", each->uses, each->bytes, each->base,
+             each->scale, each->offsets, each->slots, each->parent, each->end);
   EACH (each, test->loops)
     text_add(&loops, "{%u, %d, %luUL}, ", each->span, each->is_parallel, each->step);
   EACH (each, test->extents)
@@ -53,11 +56,18 @@ void host_test_table(struct host *host, const struct kernel *kernel) {
                           table(host, name, "tested_access", accesses.data),
                           table(host, name, "tested_loop", loops.data),
                           table(host, name, "tested_extent", extents.data),
-                          table(host, name, "watched_access", watched.data)};
+                          table(host, name, "watched_access", watched.data),
+                          table(host, name, "tested_rows", rows.data)};
   host_add(host,
            "static struct kpar_test %s = {%u, %zu, %zu, %zu, %zu, %zu, %zu, %zu, %s, %s, %s, %s, "
-           "%s, {0}};",
+           "%s, {0}, %s%s, %u, %u, %zu, %s};",
            name, test->flags, test->values.count, test->formulas.count, test->accesses.count,
            test->loops.count, test->extents.count, test->watched.count,
-           host->unit->access_numbers.count, tables[0], tables[1], tables[2], tables[3], tables[4]);
+           host->unit->access_numbers.count, tables[0], tables[1], tables[2], tables[3], tables[4],
+           test->proof ? "&" : "", test->proof ? proof : "0", test->period, test->periodic,
+           test->rows.count, tables[5]);
+}
+
+void host_test_table(struct host *host, const struct kernel *kernel) {
+  add_test(host, kernel->test, format("kpar_test%u", kernel->nest->id));
 }

@@ -6,6 +6,7 @@ static const char *probe_call(const struct host *host, const char *call) {
   return host->unit->has_probes_in_place ? format("(kpar_watching ? %s : (void)0)", call) : call;
 }
 
+/* Padding keeps its bytes, so that equal values look so. */
 static const char *probed_store(struct host *host, const struct probe *probe) {
   const struct node *store = probe->node, *operand = child(store, 1);
   const char *value = operand ? host_expression(host, operand->range) : "1";
@@ -17,32 +18,65 @@ static const char *probed_store(struct host *host, const struct probe *probe) {
           : format("__auto_type kpar_by = +(%s); __typeof__(*%s) kpar_was = *%s, %s "
                    "= kpar_was; %s %s= kpar_by;",
                    value, at, at, next, next, operation_text(store->op));
+  range_list padding = padding_of(store->type);
+  EACH (gap, padding)
+    steps = format("%s __builtin_memcpy((char *)&%s + %zu, (const char *)%s + %zu, %zu);", steps,
+                   next, gap->begin, at, gap->begin, gap->end - gap->begin);
   const char *call =
       format("kpar_watch_access(%u, %s, &%s, sizeof %s)", probe->number, at, next, next);
   return format("__extension__({ __auto_type %s = &(%s); %s %s; *%s = %s; %s; })", at, place, steps,
                 probe_call(host, call), at, next, store->is_postfix ? "kpar_was" : next);
 }
 
+static const char *length_of(const struct host *host, const struct probe *probe) {
+  if (probe->bytes) return format("%zu", probe->bytes);
+  return probe->length ? replaced_text(host->unit, probe->length) : "~0UL";
+}
+
 static const char *probed_pointer(struct host *host, const struct probe *probe,
                                   const char *pointer) {
-  const struct node *call = probe->node->parent;
-  const char *at = format("kpar_at%u", probe->number);
-  const char *noted = format(
-      "kpar_watch_access(%u, (const char *)%s + %zu, (%s), (%s))", probe->number, at, probe->offset,
-      probe->copies ? replaced_text(host->unit, argument(call, 1)) : "0",
-      probe->bytes ? format("%zu", probe->bytes) : replaced_text(host->unit, argument(call, 2)));
+  const char *at = format("kpar_at%u", probe->number), *length = length_of(host, probe);
+  const char *noted =
+      probe->is_string
+          ? format("kpar_watch_string(%u, %s, (%s))", probe->number, at, length)
+          : format("kpar_watch_access(%u, (const char *)%s + %zu, (%s), (%s))", probe->number, at,
+                   probe->offset, probe->source ? replaced_text(host->unit, probe->source) : "0",
+                   length);
   return format("__extension__({ __auto_type %s = %s; %s; %s; })", at, pointer,
                 probe_call(host, noted), at);
 }
 
+static const char *probed_return(struct host *host, const struct probe *probe) {
+  const struct range call = probe->node->range, pointer = probe->pointer->range;
+  const char *at = format("kpar_at%u", probe->number), *most = format("kpar_most%u", probe->number);
+  const char *noted = format("kpar_watch_string(%u, %s, %s)", probe->number, at, most);
+  return format("__extension__({ char *%s = (%s); const unsigned long %s = (%s); __auto_type "
+                "kpar_result = %s%s%s; %s; "
+                "kpar_result; })",
+                at, host_expression(host, pointer), most, length_of(host, probe),
+                host_expression(host, (struct range){call.begin, pointer.begin}), at,
+                host_expression(host, (struct range){pointer.end, call.end}),
+                probe_call(host, noted));
+}
+
+static const char *probed_subscript(const struct probe *probe, const char *subscript) {
+  const char *noted =
+      format("kpar_watch_subscript(kpar_launch.watch, %u, %u, %s, %zu)", probe->number,
+             probe->extent, probe->own ? "kpar_k" : format("(%s)", subscript), probe->bytes);
+  if (!probe->own) return noted;
+  return format("__extension__({ const long kpar_k = (%s), kpar_first = (%s); kpar_k >= kpar_first "
+                "&& kpar_k - "
+                "kpar_first < (long)(%s) ? kpar_k : (%s, kpar_first); })",
+                subscript, probe->own->first_text, probe->own->count_text, noted);
+}
+
 const char *host_probe(struct host *host, const struct probe *probe) {
+  if (probe->form == PROBE_RETURN) return probed_return(host, probe);
   if (probe->form == PROBE_STORE) return probed_store(host, probe);
   const char *text = host_expression(host, probe->node->range);
   switch (probe->form) {
   case PROBE_EFFECT: return format("(%s, %s)", probe_call(host, "kpar_watch_effect()"), text);
-  case PROBE_SUBSCRIPT:
-    return format("kpar_watch_subscript(kpar_launch.watch, %u, %u, (%s), %zu)", probe->number,
-                  probe->extent, text, probe->bytes);
+  case PROBE_SUBSCRIPT: return probed_subscript(probe, text);
   default:
     /* The text of the struct in `p->m` is that of its pointer. */
     if (probe->form == PROBE_POINTER || probe->node->is_implicit)
@@ -103,8 +137,8 @@ void host_close_watched(struct host *host) {
 }
 
 void host_watch_private(struct host *host, const struct private_variable *own) {
-  if (!host->kernel->test) return;
-  size_t extent = (size_t)map_get(&host->kernel->test->privates, (void *)own->variable->offset);
+  if (!host->kernel->test || !own->is_declared) return;
+  size_t extent = (size_t)map_get(&host->kernel->test->privates, own);
   if (extent)
     host_add(host, "kpar_watch_private(kpar_launch.watch, %zu, %s%s);", extent - 1,
              own->count || own->pooled ? "" : "&", own->variable->name);

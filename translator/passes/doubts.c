@@ -121,17 +121,34 @@ static bool is_shared_by_team(const struct doubt *doubt) {
          !is_scalar(variable->type) || variable->is_address_taken;
 }
 
+/* The read in `a[k] = a[k] / 2`, for which its store can stand as in `a[k] /= 2`. */
+static bool is_read_for_store(const struct hazard *read, const struct hazard *store) {
+  const struct access *a = read->access, *b = store->access;
+  return read->kind == ACCESS_READ && a->lvalue && b->lvalue && b->node->kind == NODE_ASSIGN &&
+         !store->value && a->address.term == b->address.term && a->bytes == b->bytes &&
+         a->position == b->position && !(variance_of(a->address.term) & IS_UNSTABLE) &&
+         is_inside(a->node, b->node);
+}
+
+static void join_reads_to_stores(hazard_list hazards) {
+  EACH (store, hazards)
+    for (struct hazard *read = store;
+         store->kind & ACCESS_WRITE && read-- > hazards.items && !(read->kind & ACCESS_WRITE);)
+      if (is_read_for_store(read, store)) read->kind = 0, store->kind |= ACCESS_READ;
+}
+
 static group_list find_groups(struct doubts *doubts, const struct nest *nest) {
   hazard_list hazards = find_hazards(nest->analysis);
   struct map known = {0}, at_times_own = {0};
   group_list groups = {0};
+  join_reads_to_stores(hazards);
   /* One thread's scratch passes from one of its iterations to the next. */
   EACH (access, nest->analysis->accesses)
     if (nest->outer && is_seen_memory(*access) && may_be_own(nest->analysis, *access))
       set_add(&at_times_own, doubt_of(doubts, *access));
   EACH (hazard, hazards) {
     struct doubt *doubt = doubt_of(doubts, hazard->access);
-    if (doubt && (nest->outer ? is_shared_by_team(doubt) : doubt->is_shared) &&
+    if (doubt && hazard->kind && (nest->outer ? is_shared_by_team(doubt) : doubt->is_shared) &&
         !map_get(&at_times_own, doubt))
       join_group(&known, &groups, hazard, doubt);
   }
@@ -186,6 +203,7 @@ static void doubt_nest(struct doubts *doubts, const struct nest *nest) {
 static void doubt_nowait(struct doubts *doubts, const struct nest *team) {
   unsigned level = KPAR_WATCH_LEVEL << (team->level + 1);
   struct map inner_own = {0};
+  doubts->lacks_barriers = true;
   EACH (nest, team->inner)
     EACH (access, (*nest)->analysis->accesses)
       if (is_seen_memory(*access) && may_be_own((*nest)->analysis, *access) && !partial_at(*access))
@@ -201,6 +219,54 @@ static void doubt_nowait(struct doubts *doubts, const struct nest *team) {
       doubt->always |= level;
     else if (doubt->is_shared)
       doubt->at_times |= level, doubts->formulas.test->flags |= KPAR_MINDS_ALIASING;
+  }
+}
+
+/* Device code reads an inner loop's bound once, before the loop, and stores its target once, after
+ * it. Returns that loop, if the access is one of those. */
+static const struct nest *header_of(const struct access *access) {
+  if (is_in_call(access)) return NULL;
+  for (const struct node *node = access->node; node->parent && node->kind != NODE_PARALLEL;
+       node = node->parent) {
+    const struct node *outer = node->parent;
+    if (outer->kind == NODE_BOUNDS) return node->slot % 3 ? outer->nest : NULL;
+    if (outer->kind == NODE_BLOCK && is_kind(child(outer, 0), NODE_BOUNDS))
+      return is_write(access) ? child(outer, 0)->nest : NULL;
+  }
+  return NULL;
+}
+
+static bool is_in_nest(const struct access *access, const struct nest *nest) {
+  const struct scope *scope = access->position->scope;
+  while (scope && !(scope->node->kind == NODE_PARALLEL && scope->node->nest == nest))
+    scope = scope->outer;
+  return scope != NULL;
+}
+
+/* So no iteration of that loop may reach them under another name. */
+static void doubt_header(struct doubts *doubts, const struct access *header,
+                         const struct nest *nest) {
+  struct analysis *analysis = doubts->kernel->analysis;
+  EACH (each, analysis->accesses) {
+    const struct access *access = *each, *both[2] = {header, access};
+    struct doubt *pair[2] = {doubt_of(doubts, header), doubt_of(doubts, access)};
+    if (!pair[0] || !pair[1] || may_be_own(analysis, header) || may_be_own(analysis, access) ||
+        !is_in_nest(access, nest) || !(is_write(header) || is_write(access)) ||
+        !may_alias(analysis->unit, header, access) || overlap_of(header, access) == OVERLAP_NONE)
+      continue;
+    bool are_lattices = pair[0]->is_lattice && pair[1]->is_lattice;
+    bool are_apart = pair[0]->root != pair[1]->root &&
+                     !locations_overlap(&analysis->locations, pair[0]->location, pair[1]->location);
+    if (are_apart && !are_lattices) doubts->formulas.test->flags |= KPAR_MINDS_ALIASING;
+    pair[0]->header = nest;
+    for (int side = 0; side < 2; side++) {
+      if (!pair[side]->kind) pair[side]->kind = both[side]->kind & KPAR_USED;
+      if (are_lattices || are_apart)
+        leave_to_test(pair[side], KPAR_WATCH_LEVEL << nest->level,
+                      are_lattices && pair[0]->is_sure && pair[1]->is_sure);
+      else
+        pair[side]->always |= KPAR_WATCH_LEVEL << nest->level;
+    }
   }
 }
 
@@ -220,6 +286,10 @@ struct doubts *find_doubts(struct kernel *kernel) {
     if (nest->outer && (nest->serial || !has_teams)) continue;
     if (nest->loops.count && !is_vouched_for(nest)) doubt_nest(doubts, nest);
     if (has_teams && has_nowait(nest)) doubt_nowait(doubts, nest);
+  }
+  EACH (access, kernel->analysis->accesses) {
+    const struct nest *nest = has_teams && !doubts->lacks_barriers ? header_of(*access) : NULL;
+    if (nest && !is_vouched_for(nest)) doubt_header(doubts, *access, nest);
   }
   return doubts;
 }

@@ -20,6 +20,7 @@ struct doubt {
 
   unsigned kind;             /* KPAR_USED, as far as its order may be seen */
   const struct term *value;  /* the one that all iterations store */
+  const struct nest *header; /* the inner loop whose bound or target it is */
   unsigned always, at_times; /* see struct kpar_watched_access */
 };
 
@@ -29,6 +30,7 @@ struct doubts {
   LIST(struct doubt *) all;
   struct formulas formulas; /* which holds the test */
   LIST(struct probe) subscripts;
+  bool lacks_barriers; /* because of a nowait */
 };
 
 /* doubts.c */
@@ -38,6 +40,24 @@ const struct node *subject_of(const struct access *access); /* null if there is 
 
 /* Leaves `tasks` to a watch, where the launch's test cannot rule them out. */
 void leave_to_test(struct doubt *doubt, unsigned tasks, bool is_sure);
+
+/* launch_tests.c: all but its place in memory. `values` numbers the values that stores have. */
+struct kpar_tested_access tested_access(const struct doubts *doubts, const struct doubt *doubt,
+                                        struct map *values, struct formulas *formulas);
+
+/* proofs.c */
+void add_proof(struct doubts *doubts);
+
+/* steering.c */
+void find_steered(struct doubts *doubts);
+
+/* strings.c: what a function of the C library does with an argument. */
+struct string_use {
+  char letter; /* 0 if that is not known */
+  const struct node *length;
+};
+struct string_use string_use_of(const struct access *access);
+void reveal_strings(struct analysis *analysis); /* makes those accesses seen ones */
 
 /* extents.c: private variables, sections, targets and bounds. */
 void add_extents(struct doubts *doubts);

@@ -4,6 +4,8 @@
 #include "analysis/liveness.h"
 #include "doubts.h"
 
+#include <string.h>
+
 static unsigned add_extent(struct doubts *doubts, struct kpar_tested_extent extent,
                            const char *start, const char *bytes) {
   struct launch_test *test = doubts->formulas.test;
@@ -12,6 +14,10 @@ static unsigned add_extent(struct doubts *doubts, struct kpar_tested_extent exte
   *APPEND(test->values) = format("(%s)", bytes);
   *APPEND(test->extents) = extent;
   return (unsigned)test->extents.count - 1;
+}
+
+static unsigned next_extent(const struct doubts *doubts) {
+  return (unsigned)doubts->formulas.test->extents.count;
 }
 
 /* Other names. */
@@ -119,9 +125,10 @@ static bool stays_within(const struct nest *nest, const struct node *subscript,
 
 /* Gives a probe to each subscript of the mentions that may leave the section. The caller then adds
  * its extent. Returns whether there was any. */
-static bool doubt_subscripts(struct doubts *doubts, node_list mentions,
-                             struct section_bounds section, unsigned extent) {
-  const struct nest *nest = doubts->kernel->nest;
+static bool doubt_subscripts(struct doubts *doubts, const struct nest *nest, node_list mentions,
+                             struct section_bounds section, struct probe probe) {
+  probe.form = PROBE_SUBSCRIPT;
+  probe.extent = next_extent(doubts);
   size_t before = doubts->subscripts.count;
   EACH (mention, mentions) {
     const struct node *element = user_of(*mention);
@@ -130,23 +137,18 @@ static bool doubt_subscripts(struct doubts *doubts, node_list mentions,
         !child(element, 1) || !element->type->size || takes_address(use_of(element)) ||
         stays_within(nest, child(element, 1), section))
       continue;
-    *APPEND(doubts->subscripts) = (struct probe){.form = PROBE_SUBSCRIPT,
-                                                 .node = child(element, 1),
-                                                 .extent = extent,
-                                                 .bytes = element->type->size};
+    probe.node = child(element, 1);
+    probe.bytes = element->type->size;
+    *APPEND(doubts->subscripts) = probe;
   }
   return doubts->subscripts.count > before;
-}
-
-static unsigned next_extent(const struct doubts *doubts) {
-  return (unsigned)doubts->formulas.test->extents.count;
 }
 
 static void add_target_section(struct doubts *doubts, const struct target *target) {
   const char *name = target->name;
   if (target->count &&
-      doubt_subscripts(doubts, target->mentions,
-                       (struct section_bounds){target->first, target->count}, next_extent(doubts)))
+      doubt_subscripts(doubts, doubts->kernel->nest, target->mentions,
+                       (struct section_bounds){target->first, target->count}, (struct probe){0}))
     add_extent(doubts, (struct kpar_tested_extent){target->text, KPAR_EXTENT_SECTION, 0, 0},
                format("(%s_first * sizeof *%s_rows)", name, name),
                format("%s_count * sizeof(%s_type)", name, name));
@@ -170,18 +172,57 @@ static bool is_named_again(const struct nest *kernel, const struct variable *var
 }
 
 static void add_private_section(struct doubts *doubts, const struct private_variable *own) {
-  if (own->count && !is_named_again(doubts->kernel->nest, own->variable) &&
-      doubt_subscripts(doubts, own->variable->mentions,
-                       (struct section_bounds){own->first, own->count}, next_extent(doubts)))
+  const struct nest *nest = doubts->kernel->nest;
+  if (own->count && !is_named_again(nest, own->variable) &&
+      doubt_subscripts(doubts, nest, own->variable->mentions,
+                       (struct section_bounds){own->first, own->count}, (struct probe){0}))
     add_copy(doubts, own);
+}
+
+/* Whether an expression of the directive has the same value anywhere in the body. */
+static bool can_repeat(const struct nest *nest, const struct node *expression) {
+  EACH_NODE (node, expression) {
+    if (node->kind == NODE_CALL || is_store(node)) return false;
+    if (node->kind != NODE_VARIABLE) continue;
+    EACH_NODE (part, nest->body)
+      if ((part->kind == NODE_DECLARE && !strcmp(part->variable->name, node->variable->name)) ||
+          (is_store(part) && root_of(child(part, 0)) == node->variable))
+        return false;
+  }
+  return true;
+}
+
+/* The probes of an inner loop's sections work out the bounds themselves, so their extents are
+ * empty.
+ */
+static void add_inner_sections(struct doubts *doubts, const struct nest *nest) {
+  EACH (own, nest->privates)
+    if (own->count && own->is_declared && !is_named_again(nest, own->variable) &&
+        can_repeat(nest, own->first) && can_repeat(nest, own->count) &&
+        doubt_subscripts(doubts, nest, own->variable->mentions,
+                         (struct section_bounds){own->first, own->count},
+                         (struct probe){.own = own}))
+      add_extent(doubts,
+                 (struct kpar_tested_extent){item_text(nest->pragma, own->item),
+                                             KPAR_EXTENT_SECTION, 0, 0},
+                 "0", "0");
+  EACH_TARGET (target, nest)
+    if (target->count && target->total && !nest->inner.count &&
+        has_device_code(nest->unit, doubts->kernel) &&
+        doubt_subscripts(doubts, nest, target->mentions,
+                         (struct section_bounds){target->first, target->count},
+                         (struct probe){.target = target}))
+      add_extent(doubts, (struct kpar_tested_extent){target->text, KPAR_EXTENT_SECTION, 0, 0}, "0",
+                 "0");
 }
 
 /* Reads before the first store. */
 
 /* False if there is no read to doubt, or a store that a watch would not see. A whole struct may be
  * copied with parts unset. */
-static bool doubt_reads(struct doubts *doubts, const struct private_variable *own) {
-  struct analysis *analysis = doubts->kernel->nest->analysis;
+static bool doubt_reads(struct doubts *doubts, const struct nest *nest,
+                        const struct private_variable *own) {
+  struct analysis *analysis = nest->analysis;
   struct location *memory = private_memory(analysis, own);
   LIST(struct doubt *) noted = {0};
   bool has_read = false;
@@ -200,23 +241,33 @@ static bool doubt_reads(struct doubts *doubts, const struct private_variable *ow
   return has_read;
 }
 
-static void add_unset(struct doubts *doubts, const struct private_variable *own) {
-  const struct nest *nest = doubts->kernel->nest;
+/* A launch must know its size, and cannot name what the team declares. */
+static void add_unset(struct doubts *doubts, const struct nest *nest,
+                      const struct private_variable *own) {
+  const struct variable *variable = own->variable;
   EACH (function, nest->callees.visible)
     if (is_closed_to_host(nest->unit, *function)) return;
-  bool is_scalar_variable = !own->count && is_scalar(own->variable->type);
-  if (next_extent(doubts) == KPAR_WATCHED_PRIVATES || nest->inner.count ||
-      nest->callees.recursive || is_named_again(nest, own->variable) ||
-      (is_scalar_variable && !read_in_body(nest, own->variable)) || !doubt_reads(doubts, own))
+  if (next_extent(doubts) == KPAR_WATCHED_PRIVATES || nest->callees.recursive ||
+      is_named_again(nest, variable) || (nest->outer && (own->count || !variable->type->size)) ||
+      (!own->count && is_scalar(variable->type) && !read_in_body(nest, variable)) ||
+      !doubt_reads(doubts, nest, own))
     return;
-  map_put(&doubts->formulas.test->privates, (void *)own->variable->offset,
-          (void *)(size_t)(add_copy(doubts, own) + 1));
+  unsigned extent = nest->outer
+                        ? add_extent(doubts,
+                                     (struct kpar_tested_extent){variable->name, KPAR_EXTENT_OWN, 0,
+                                                                 finest_grain(variable->type)},
+                                     "0", format("%zu", variable->type->size))
+                        : add_copy(doubts, own);
+  map_put(&doubts->formulas.test->privates, own, (void *)(size_t)(extent + 1));
 }
 
 void add_extents(struct doubts *doubts) {
   const struct nest *nest = doubts->kernel->nest;
-  EACH (own, nest->privates)
-    if (own->named && nest->loops.count) add_unset(doubts, own);
+  EACH_NEST (each, nest)
+    EACH (own, each->privates)
+      if (own->named && each->loops.count) add_unset(doubts, each, own);
+  EACH_NEST (each, nest)
+    if (each->outer && each->analysis) add_inner_sections(doubts, each);
   EACH (own, nest->privates) {
     if (!own->named) continue;
     if (nest->loops.count) add_private_section(doubts, own);

@@ -1,6 +1,8 @@
 /* See formulas.h. Terms are shared, so each becomes one formula. */
 #include "formulas.h"
 
+#include <string.h>
+
 enum { MOST_FORMULAS = 2000 };
 
 static unsigned add(struct formulas *formulas, struct formula formula) {
@@ -23,6 +25,11 @@ static unsigned apply(struct formulas *formulas, enum kpar_operation operation,
   return a && b ? add(formulas, (struct formula){.own = formula}) : 0;
 }
 
+unsigned combine(struct formulas *formulas, enum kpar_operation operation, unsigned a, unsigned b,
+                 long number) {
+  return apply(formulas, operation, NULL, a, b, number);
+}
+
 struct formulas start_formulas(const struct kernel *kernel) {
   struct formulas formulas = {.kernel = kernel, .test = NEW(struct launch_test)};
   leaf(&formulas, KPAR_OP_NUMBER, 0);
@@ -31,11 +38,14 @@ struct formulas start_formulas(const struct kernel *kernel) {
   return formulas;
 }
 
-/* From 1; 0 if the loop cannot be counted. */
-static unsigned counter_of(struct formulas *formulas, const struct scope *loop) {
+unsigned counter_of(struct formulas *formulas, const struct scope *loop) {
   if (loop->number >= 0) return (unsigned)loop->number + 1;
   uintptr_t known = (uintptr_t)map_get(&formulas->counters, loop);
   if (known) return (unsigned)known - 1;
+  /* Counters come after those round them, and so do those that only matter if they are parallel. */
+  for (const struct scope *outer = loop->outer; formulas->reads_memory && outer;
+       outer = outer->outer)
+    if (outer->kind == SCOPE_LOOP && outer->span) counter_of(formulas, outer);
   unsigned span = loop->span && (formulas->spans_may_vary || !variance_of(loop->span))
                       ? formula_of(formulas, loop->span)
                       : 0;
@@ -49,6 +59,9 @@ static unsigned counter_of(struct formulas *formulas, const struct scope *loop) 
 }
 
 static unsigned host_value(struct formulas *formulas, const char *text) {
+  EACH (known, formulas->test->values)
+    if (*known && !strcmp(*known, text))
+      return leaf(formulas, KPAR_OP_VALUE, known - formulas->test->values.items);
   unsigned number = leaf(formulas, KPAR_OP_VALUE, (long)formulas->test->values.count);
   if (number) *APPEND(formulas->test->values) = text;
   return number;
@@ -68,7 +81,7 @@ static unsigned address_of(struct formulas *formulas, const struct variable *var
 }
 
 /* Only of a named variable, since other memory may be the device's, or not there at all. */
-static unsigned loaded_value(struct formulas *formulas, const struct atom *load) {
+static unsigned named_value(struct formulas *formulas, const struct atom *load) {
   const struct term *address = load->address.term;
   const struct variable *variable = variable_at(load->address);
   const struct type *type = load->type;
@@ -89,6 +102,30 @@ static unsigned loaded_value(struct formulas *formulas, const struct atom *load)
                                         variable->name});
 }
 
+unsigned load_formula(struct formulas *formulas, unsigned addresses, const struct type *type,
+                      long stride) {
+  return apply(formulas, KPAR_OP_LOAD, type, addresses, addresses, stride);
+}
+
+long stride_of(const struct term *address, const struct type *type) {
+  const struct atom *base = base_of(address);
+  long stride = 0;
+  EACH_MULTIPLE (part, address)
+    stride = common_divisor(stride, part->atom == base ? 0 : part->factor);
+  return stride ? stride : (long)type->size;
+}
+
+static unsigned load_value(struct formulas *formulas, const struct atom *load) {
+  const struct term *address = load->address.term;
+  const struct atom *base = base_of(address);
+  unsigned named = named_value(formulas, load);
+  if (named || !formulas->reads_memory || load->variance & IS_UNSTABLE ||
+      !is_loadable(load->type) || !base || base->variance)
+    return named;
+  return load_formula(formulas, bounds_of(formulas, address), load->type,
+                      stride_of(address, load->type));
+}
+
 static unsigned atom_formula(struct formulas *formulas, const struct atom *atom);
 
 static unsigned product_formula(struct formulas *formulas, const struct atom *product) {
@@ -102,9 +139,16 @@ static unsigned product_formula(struct formulas *formulas, const struct atom *pr
 static unsigned operation_formula(struct formulas *formulas, const struct atom *atom) {
   _Static_assert(KPAR_OP_SHIFT_RIGHT - KPAR_OP_MULTIPLY == OP_SHIFT_RIGHT - OP_MULTIPLY,
                  "in the same order");
-  unsigned a =
-      atom->type && atom->op <= OP_SHIFT_RIGHT ? formula_of(formulas, atom->operands[0]) : 0;
+  bool compares = formulas->reads_memory && (atom->op == OP_EQUAL || atom->op == OP_UNEQUAL);
+  unsigned a = atom->type && (atom->op <= OP_SHIFT_RIGHT || compares)
+                   ? formula_of(formulas, atom->operands[0])
+                   : 0;
   unsigned b = a ? formula_of(formulas, atom->operands[1]) : 0;
+  if (compares) a = apply(formulas, KPAR_OP_EQUAL, atom->type, a, b, 0);
+  if (compares)
+    return atom->op == OP_EQUAL
+               ? a
+               : combine(formulas, KPAR_OP_EQUAL, a, leaf(formulas, KPAR_OP_NUMBER, 0), 0);
   return apply(formulas, atom->op ? atom->op - OP_MULTIPLY + KPAR_OP_MULTIPLY : KPAR_OP_CONVERT,
                atom->type, a, b, 0);
 }
@@ -112,7 +156,7 @@ static unsigned operation_formula(struct formulas *formulas, const struct atom *
 static unsigned new_formula(struct formulas *formulas, const struct atom *atom) {
   switch (atom->kind) {
   case ATOM_ADDRESS: return atom->variance ? 0 : address_of(formulas, atom->variable);
-  case ATOM_LOAD: return loaded_value(formulas, atom);
+  case ATOM_LOAD: return load_value(formulas, atom);
   case ATOM_PRODUCT: return product_formula(formulas, atom);
   case ATOM_OPERATION: return operation_formula(formulas, atom);
   case ATOM_COUNTER:
@@ -146,6 +190,46 @@ unsigned formula_of(struct formulas *formulas, const struct term *term) {
   return remember(formulas, term, sum);
 }
 
+/* Intervals would forget that `start[r] + trips` stays below `start[r + 1]`. So the innermost such
+ * counter is given its first and its last value, which cancels the start. */
+unsigned bounds_of(struct formulas *formulas, const struct term *term) {
+  struct terms *terms = &formulas->kernel->analysis->terms;
+  for (size_t i = term->count; i-- > 0;) {
+    const struct multiple part = term->parts[i];
+    const struct scope *loop = part.atom->kind == ATOM_COUNTER ? part.atom->loop : NULL;
+    if (!loop || loop->number >= 0 || !variance_of(loop->span) || loop->step != 1) continue;
+    const struct term *first = sum_term(terms, term, atom_term(terms, part.atom), -part.factor);
+    const struct term *last = sum_term(
+        terms, first, sum_term(terms, loop->span, constant_term(terms, 1), -1), part.factor);
+    return combine(formulas, KPAR_OP_BETWEEN, bounds_of(formulas, part.factor > 0 ? first : last),
+                   bounds_of(formulas, part.factor > 0 ? last : first), 0);
+  }
+  return formula_of(formulas, term);
+}
+
+static bool is_counted_at(const struct atom *atom, const struct position *position, size_t *steps);
+
+static bool are_counted_at(const struct term *term, const struct position *position,
+                           size_t *steps) {
+  for (size_t i = 0; term && i < term->count; i++)
+    if (!is_counted_at(term->parts[i].atom, position, steps)) return false;
+  return true;
+}
+
+static bool is_counted_at(const struct atom *atom, const struct position *position, size_t *steps) {
+  if (!atom || !(atom->variance & IS_SERIAL)) return true;
+  if (++*steps > MOST_FORMULAS) return false;
+  if (atom->kind == ATOM_COUNTER) return is_within(position->scope, atom->loop);
+  for (size_t i = 0; i < MOST_FACTORS; i++)
+    if (!is_counted_at(atom->factors[i], position, steps)) return false;
+  return are_counted_at(atom->operands[0], position, steps) &&
+         are_counted_at(atom->operands[1], position, steps);
+}
+
+bool counts_only_own_loops(const struct term *term, const struct position *position) {
+  return are_counted_at(term, position, &(size_t){0});
+}
+
 /* Lattices. */
 
 static bool is_linear(const struct term *term) {
@@ -177,6 +261,7 @@ static const struct term *source_of(const struct access *access) {
 bool describe_lattice(struct formulas *formulas, const struct access *access,
                       struct kpar_tested_access *entry) {
   if (!access->bytes || access->bytes > UINT32_MAX || !is_linear(access->address.term) ||
+      !counts_only_own_loops(access->address.term, access->position) ||
       !add_loops(formulas, access->position->scope, &entry->loops))
     return false;
   entry->bytes = (unsigned)access->bytes;

@@ -3,6 +3,7 @@
 #ifndef KPAR_PASSES_FORMULAS_H
 #define KPAR_PASSES_FORMULAS_H
 
+#include "analysis/scopes.h"
 #include "passes.h"
 
 struct formulas {
@@ -11,10 +12,34 @@ struct formulas {
   struct map known;    /* by term or atom: its number, plus 1 */
   struct map counters; /* by scope: its counter's number, plus 1 */
   bool spans_may_vary; /* with the counters of outer loops */
+  bool reads_memory;   /* as a proof does */
 };
 
 struct formulas start_formulas(const struct kernel *kernel);
 unsigned formula_of(struct formulas *formulas, const struct term *term);
+
+unsigned combine(struct formulas *formulas, enum kpar_operation operation, unsigned a, unsigned b,
+                 long number);
+
+/* From 1; 0 if the loop cannot be counted. */
+unsigned counter_of(struct formulas *formulas, const struct scope *loop);
+
+/* A counter bounds its index only inside its loop. */
+bool counts_only_own_loops(const struct term *term, const struct position *position);
+
+/* For a proof. The first has an interval that holds all values of the term. */
+unsigned bounds_of(struct formulas *formulas, const struct term *term);
+unsigned load_formula(struct formulas *formulas, unsigned addresses, const struct type *type,
+                      long stride);
+long stride_of(const struct term *address, const struct type *type); /* divides all distances */
+
+static inline bool is_loadable(const struct type *type) {
+  return (is_integer(type) || is_pointer(type)) && type->size <= sizeof(long);
+}
+
+static inline long common_divisor(long a, long b) {
+  return b ? common_divisor(b, a % b) : a < 0 ? -a : a;
+}
 
 /* Gives the entry its bytes, loops, address and source. False if the access is no lattice: its
  * address must be linear in the counters, and the loops round it of one length. */

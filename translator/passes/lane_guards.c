@@ -12,7 +12,8 @@ enum { MOST_HAZARDS = 64 };
 struct guard {
   const struct nest *nest;
   struct map extent_texts;
-  bool may_load; /* through a pointer, since the loop surely does */
+  bool surely_updates; /* the target at hand */
+  bool may_load;       /* through a pointer, since the loop surely does */
 };
 
 /* Terms as host expressions of type long; null where there is none. */
@@ -181,16 +182,66 @@ static hazard_list hazards_in_memory(const struct nest *nest) {
   return distinct;
 }
 
+static const char *with(const char *condition, const char *more) {
+  return condition ? applied(*condition ? "%s && %s" : "%s%s", condition, more) : NULL;
+}
+
+/* In lanes, the loop reads its bound once, and works on a copy of its target. So no access of that
+ * kind may reach the lvalue under another name. */
+static const char *spare(struct guard *guard, const char *condition, const struct node *lvalue,
+                         unsigned kind) {
+  struct analysis *analysis = guard->nest->analysis;
+  const struct access fixed = {.lvalue = lvalue,
+                               .address = value_before(analysis, lvalue),
+                               .type = lvalue->type,
+                               .bytes = lvalue->type->size};
+  struct map seen = {0};
+  EACH (each, analysis->accesses) {
+    const struct access *access = *each;
+    if (!condition || !(access->kind & kind) || !is_seen_memory(access) ||
+        is_own(analysis, access) || !may_alias(analysis->unit, &fixed, access) ||
+        overlap_of(&fixed, access) == OVERLAP_NONE || !set_add(&seen, access->address.term))
+      continue;
+    guard->may_load = !is_conditional(access);
+    const struct stretch used = stretch_of(guard, access);
+    guard->may_load = !pointers_to(lvalue) || kind == ACCESS_WRITE || guard->surely_updates;
+    const char *start = term_text(guard, fixed.address.term);
+    condition =
+        with(condition, start && used.low ? format("(%s <= 0UL + %s || %s + %zuUL <= %s)",
+                                                   used.high, start, start, fixed.bytes, used.low)
+                                          : NULL);
+  }
+  return condition;
+}
+
+static const char *spare_header(struct guard *guard, const char *condition) {
+  EACH_TARGET (target, guard->nest) {
+    guard->surely_updates = false;
+    EACH (access, guard->nest->analysis->accesses)
+      guard->surely_updates |= partial_at(*access) == target && !is_conditional(*access);
+    condition = spare(guard, condition, target->lvalue, KPAR_USED);
+  }
+  EACH (loop, guard->nest->loops)
+    EACH_NODE (node, loop->bound)
+      if (node->kind == NODE_LOAD)
+        condition = spare(guard, condition, child(node, 0), ACCESS_WRITE);
+  return condition;
+}
+
 /* An empty loop may leave its pointers unset. */
 static const char *unless_empty(struct guard *guard, const char *condition) {
   const struct nest *nest = guard->nest;
-  if (!condition || !*condition || nest->outer) return condition;
-  const struct loop *loop = nest->loops.items;
-  const char *bound = replaced_text(nest->unit, loop->bound);
-  const char *first = replaced_text(nest->unit, loop->first);
-  return is_pure(nest->unit, loop->first) && is_pure(nest->unit, loop->bound)
-             ? format("(%s) %s (%s) && %s", first, loop->step > 0 ? "<" : ">", bound, condition)
-             : NULL;
+  struct text runs = {0};
+  if (!condition || !*condition) return condition;
+  EACH (loop, nest->loops) {
+    if (!loop->step || !is_pure(nest->unit, loop->first) || !is_pure(nest->unit, loop->bound))
+      return NULL;
+    text_add(&runs, "(%s) %s%s (%s) && ", replaced_text(nest->unit, loop->first),
+             loop->step > 0 ? "<" : ">",
+             loop->relation == AT_MOST || loop->relation == AT_LEAST ? "=" : "",
+             replaced_text(nest->unit, loop->bound));
+  }
+  return format("%s%s", runs.data, condition);
 }
 
 const char *lane_guard(const struct nest *nest) {
@@ -207,8 +258,7 @@ const char *lane_guard(const struct nest *nest) {
       if (!condition || is_done || !(store->kind & ACCESS_WRITE)) continue;
       if (!nest->loops.count) return NULL;
       if (may_collide(nest->analysis, store, other))
-        condition = applied(*condition ? "%s && %s" : "%s%s", condition,
-                            pair_guard(&guard, store, other->access));
+        condition = with(condition, pair_guard(&guard, store, other->access));
     }
-  return unless_empty(&guard, condition);
+  return unless_empty(&guard, spare_header(&guard, condition));
 }

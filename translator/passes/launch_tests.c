@@ -3,6 +3,28 @@
  * `sum[key[i]] += x` shows only while the loop runs, and so needs a watch. */
 #include "doubts.h"
 
+/* The counters of an inner loop, as far as they have numbers. */
+static unsigned counters_of(const struct doubts *doubts, const struct nest *nest,
+                            struct formulas *formulas) {
+  unsigned counters = 0;
+  EACH (access, doubts->kernel->analysis->accesses)
+    for (const struct scope *scope = (*access)->position->scope; scope; scope = scope->outer)
+      if (scope->node->kind == NODE_PARALLEL && scope->node->nest == nest &&
+          counter_of(formulas, scope))
+        counters |= 1U << (counter_of(formulas, scope) - 1);
+  return counters;
+}
+
+struct kpar_tested_access tested_access(const struct doubts *doubts, const struct doubt *doubt,
+                                        struct map *values, struct formulas *formulas) {
+  if (doubt->value && set_add(values, doubt->value))
+    map_put(values, doubt->value, (void *)values->count);
+  return (struct kpar_tested_access){
+      .uses = doubt->stores ? KPAR_WRITTEN | (doubt->kind & KPAR_READ) : KPAR_READ,
+      .value = (unsigned)(size_t)map_get(values, doubt->value),
+      .header = doubt->header ? counters_of(doubts, doubt->header, formulas) : 0};
+}
+
 static void list_accesses(struct doubts *doubts) {
   const struct analysis *analysis = doubts->kernel->analysis;
   struct formulas *formulas = &doubts->formulas;
@@ -11,17 +33,14 @@ static void list_accesses(struct doubts *doubts) {
     const struct access *access = *each;
     const struct doubt *doubt = doubt_of(doubts, access);
     if (!doubt || !doubt->is_tested || is_own(analysis, access)) continue;
-    struct kpar_tested_access entry = {
-        .text = code_of(analysis->unit, doubt->subject),
-        .line = line_at(analysis->unit, offset_of(doubt->subject))->number,
-        .uses = doubt->stores ? KPAR_WRITTEN | (doubt->kind & KPAR_READ) : KPAR_READ};
+    struct kpar_tested_access entry = tested_access(doubts, doubt, &values, formulas);
+    entry.text = code_of(analysis->unit, doubt->subject);
+    entry.line = line_at(analysis->unit, offset_of(doubt->subject))->number;
     if (doubt->is_lattice && describe_lattice(formulas, access, &entry))
       entry.uses |= KPAR_IS_LATTICE | (doubt->is_sure && doubt->kind ? KPAR_IS_SURE : 0);
     entry.root = root_formula(formulas, access->address.term);
-    if (doubt->value && set_add(&values, doubt->value))
-      map_put(&values, doubt->value, (void *)values.count);
-    entry.value = (unsigned)(size_t)map_get(&values, doubt->value);
-    size_t form = mix(mix(mix(mix(0, entry.uses), entry.bytes), entry.loops), entry.value);
+    size_t form =
+        mix(mix(mix(mix(entry.header, entry.uses), entry.bytes), entry.loops), entry.value);
     if (set_add2(&listed, (void *)mix(mix(0, entry.address), entry.root), (void *)form))
       *APPEND(formulas->test->accesses) = entry;
   }
@@ -30,7 +49,9 @@ static void list_accesses(struct doubts *doubts) {
 /* Which backends need a watched copy, and whether only at times. */
 static unsigned watch_flags(const struct doubts *doubts) {
   const unsigned inner = KPAR_WATCH_INNER_LEVELS;
-  unsigned always = doubts->subscripts.count ? KPAR_WATCH_EXTENTS : 0, at_times = 0;
+  unsigned always = 0, at_times = 0;
+  /* The host updates an inner loop's target where it is. */
+  EACH (probe, doubts->subscripts) always |= probe->target ? inner : KPAR_WATCH_EXTENTS;
   EACH (doubt, doubts->all) always |= (*doubt)->always, at_times |= (*doubt)->at_times;
   const struct nest *nest = doubts->kernel->nest;
   bool suits_host =
@@ -54,6 +75,9 @@ static void add_custom_targets(const struct nest *nest, struct launch_test *test
 }
 
 static void plan_test(struct kernel *kernel) {
+  reveal_strings(kernel->analysis);
+  EACH_NEST (nest, kernel->nest)
+    if (nest->analysis) reveal_strings(nest->analysis);
   struct doubts *doubts = find_doubts(kernel);
   struct launch_test *test = doubts->formulas.test;
   add_extents(doubts);
@@ -63,6 +87,7 @@ static void plan_test(struct kernel *kernel) {
   add_custom_targets(kernel->nest, test);
   if (!test->accesses.count && !test->watched.count && !test->custom_targets.count) return;
   add_target_extents(doubts);
+  add_proof(doubts);
   if (test->custom_targets.count) *APPEND(test->values) = NULL, test->flags |= KPAR_TESTS_ITSELF;
   kernel->test = test;
 }

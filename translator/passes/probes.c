@@ -3,6 +3,7 @@
  * cannot. */
 #include "doubts.h"
 
+#include <float.h>
 #include <string.h>
 
 /* An access's number is the same in all kernels, which may share the function that has it. */
@@ -38,16 +39,58 @@ static struct probe probe_bit_field(const struct node *lvalue, size_t bytes) {
 
 /* The length and the source of a copy are evaluated a second time. */
 static struct probe probe_argument(struct unit *unit, const struct access *access) {
-  const struct node *call = access->node, *length = argument(call, 2);
-  const char *letters = call->function->library->pointers;
-  struct probe probe = {.form = PROBE_POINTER, .node = subject_of(access), .bytes = access->bytes};
-  bool is_range = letters[access->argument - 1] != 'w';
-  if (!probe.bytes && (!is_range || !length || !is_pure(unit, length) ||
-                       strstr(call->function->library->name, "str")))
+  const struct node *call = access->node;
+  const struct string_use use = string_use_of(access);
+  struct probe probe = {.form = PROBE_POINTER,
+                        .node = subject_of(access),
+                        .bytes = access->bytes,
+                        .length = use.length,
+                        .is_string = use.letter && strchr("sSA", use.letter)};
+  if (probe.is_string) probe.bytes = 0;
+  if (!probe.bytes && (probe.length ? !is_pure(unit, probe.length) : !probe.is_string))
     probe.node = NULL;
-  probe.copies =
-      is_write(access) && is_range && letters[1] == 'R' && is_pure(unit, argument(call, 1));
+  if (probe.node && probe.is_string && is_write(access))
+    probe.form = PROBE_RETURN, probe.pointer = probe.node, probe.node = call;
+  if (use.letter == 'w' &&
+      !strncmp(call->function->library ? call->function->library->pointers : "", "WR", 2) &&
+      is_pure(unit, argument(call, 1)))
+    probe.source = argument(call, 1);
   return probe;
+}
+
+static void add_value_bytes(bool *is_used, const struct type *type) {
+  enum { X87_BYTES = 10 };
+  const struct type *part = is_array(type) || is_complex(type) ? type->element : NULL;
+  if (part)
+    for (size_t at = 0; part->size && at < type->size; at += part->size)
+      add_value_bytes(is_used + at, part);
+  else if (!is_record(type))
+    memset(is_used, true,
+           type->kind == TYPE_REAL && !strcmp(type->plain->spelling, "long double") &&
+                   LDBL_MANT_DIG == 64
+               ? X87_BYTES
+               : type->size);
+  else
+    EACH (field, type->record->fields)
+      if (field->is_bit_field)
+        memset(is_used + field->bit_offset / 8, true,
+               (field->bit_offset % 8 + field->bits + 7) / 8);
+      else
+        add_value_bytes(is_used + field->bit_offset / 8, field->type);
+}
+
+range_list padding_of(const struct type *type) {
+  enum { MOST_BYTES = 4096, MOST_STRETCHES = 64 };
+  bool is_used[MOST_BYTES] = {0};
+  range_list padding = {0};
+  if (type->size > MOST_BYTES) return padding;
+  add_value_bytes(is_used, type);
+  for (size_t at = 0; at < type->size; at++) {
+    if (is_used[at]) continue;
+    if (!at || is_used[at - 1]) APPEND(padding)->begin = at;
+    padding.items[padding.count - 1].end = at + 1;
+  }
+  return padding.count <= MOST_STRETCHES ? padding : (range_list){0};
 }
 
 /* Its node is null if there can be none. */
@@ -155,6 +198,7 @@ static void list_access(struct doubts *doubts, const struct doubt *doubt, unsign
   struct unit *unit = doubts->kernel->nest->unit;
   bool is_marked = (doubt->always | doubt->at_times) & KPAR_WATCH_LEVELS;
   unsigned uses = doubt->stores ? KPAR_WRITTEN | (doubt->kind & KPAR_READ) : KPAR_READ;
+  if (doubt->header) uses |= KPAR_WATCH_HEADER;
   if (doubt->is_own)
     uses |= doubt->is_shared ? KPAR_WATCH_MIXED : is_marked ? KPAR_WATCH_SCRATCH : 0;
   uses |= (unsigned)smaller(grain, finest_grain(whole_type(doubt))) << KPAR_WATCH_GRAIN;
@@ -209,7 +253,8 @@ static void probe_code(struct doubts *doubts, const struct analysis *analysis, b
     else if (access->kind & KPAR_USED)
       probe_access(doubts, analysis, access, on_host);
   }
-  EACH (probe, doubts->subscripts) add_probe(analysis->unit, *probe, on_host);
+  EACH (probe, doubts->subscripts)
+    if (!on_host || !probe->target) add_probe(analysis->unit, *probe, on_host);
 }
 
 static bool rounds_in_lanes(const struct nest *kernel) {
@@ -223,6 +268,7 @@ void add_probes(struct doubts *doubts) {
   struct kernel *kernel = doubts->kernel;
   const struct nest *nest = kernel->nest;
   struct launch_test *test = doubts->formulas.test;
+  find_steered(doubts);
   add_saves(doubts);
   unsigned grain = coarsest_grain(doubts);
   EACH (doubt, doubts->all)

@@ -23,21 +23,6 @@ static bool is_given_pointer(const struct atom *base) {
   return base && base->kind == ATOM_ADDRESS;
 }
 
-/* A counter bounds its index only inside its loop. */
-static bool counts_only_own_loops(const struct term *term, const struct position *position) {
-  for (size_t i = 0; term && i < term->count; i++) {
-    const struct atom *atom = term->parts[i].atom;
-    for (size_t n = 0; n <= MOST_FACTORS; n++) {
-      const struct atom *part = n < MOST_FACTORS ? atom->factors[n] : atom;
-      const struct scope *scope = position->scope;
-      if (!part || part->kind != ATOM_COUNTER || part->loop->number >= 0) continue;
-      while (scope && scope != part->loop) scope = scope->outer;
-      if (!scope) return false;
-    }
-  }
-  return true;
-}
-
 static unsigned offset_formula(struct formulas *formulas, const struct access *access) {
   struct terms *terms = &formulas->kernel->analysis->terms;
   const struct atom *base = base_of(access->address.term);

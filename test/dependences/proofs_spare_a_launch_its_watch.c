@@ -1,0 +1,87 @@
+// Rows that lie apart need no watch. With an argument two of each kernel's meet, which a watch
+// finds.
+// RUN: %same %s -w --arg=meet --falls-back='two rows meet'
+// RUN: %kparcc -O2 -w %s -o %t && %gpu-kparcc -O2 -w %s -o %t.gpu
+// RUN: %t meet 2>&1 | FileCheck %s
+// RUN: env KPAR_STANDIN_LOG=- %on-gpu %t.gpu > %t.log 2>&1
+// RUN: grep -q kpar_cube %t.log && not grep -e kpar: -e 'Launch.*_watched' %t.log
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { N = 12 };
+static unsigned data[4 * N * N * N];
+
+static void show(void) {
+  unsigned hash = 0;
+  for (int i = 0; i < 4 * N * N * N; i++) hash = hash * 31 + data[i];
+  printf("%u\n", hash);
+}
+
+// CHECK: kernel cube{{.*}} runs in order
+static void cube(unsigned ***to, unsigned ***from, int n) {
+#pragma kpar parallel_for collapse(2)
+  for (int i = 1; i < n - 1; i++)
+    for (int j = 0; j < n; j++)
+      for (int k = 1; k < n; k++) to[i][j][k] += from[i - 1][j][k] + from[i + 1][j][k - 1];
+}
+
+// CHECK: kernel scatter{{.*}} runs in order
+static void scatter(unsigned *y, const unsigned *x, const unsigned short *key, int n) {
+#pragma kpar parallel_for
+  for (unsigned i = 0; i < n; i++)
+    for (int k = 0; k < 3; k++) y[3 * key[i] + k] = y[3 * key[i] + k] * 5 + x[key[i] / 2];
+}
+
+// CHECK: kernel sparse{{.*}} runs in order
+static void sparse(unsigned *y, const int *start, const int *column, int n) {
+#pragma kpar parallel_for
+  for (int r = 0; r < n; r++)
+    for (int k = start[r]; k < start[r + 1]; k++) y[column[k]] = y[column[k]] * 3 + r;
+}
+
+// CHECK: kernel sweep{{.*}} runs in order
+static void sweep(unsigned **u, int n, int colour) {
+#pragma kpar parallel_for
+  for (int i = 1; i < n - 1; i++)
+    for (int j = 1 + (i + colour) % 2; j < n - 1; j += 2)
+      u[i][j] += u[i - 1][j] + u[i + 1][j] + u[i][j - 1] + u[i][j + 1];
+}
+
+// CHECK: kernel triangle{{.*}} runs in order
+static void triangle(unsigned *a, int n, int width) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j <= i; j++) a[i * width + j] = a[i * width + j] * 3 + i;
+}
+
+static unsigned ***new_cube(unsigned *elements) {
+  unsigned ***planes = malloc(N * sizeof *planes);
+  for (int i = 0; i < N; i++) {
+    planes[i] = malloc(N * sizeof **planes);
+    for (int j = 0; j < N; j++) planes[i][j] = elements + (j * N + i) * 2 * N;
+  }
+  return planes;
+}
+
+static void run(int meets) {
+  enum { LONG = 1000 };
+  static unsigned short key[LONG];
+  static int start[LONG + 1], column[2 * LONG];
+  unsigned ***to = new_cube(data), ***from = new_cube(data + N);
+  for (int i = 0; i < LONG; i++) key[i] = i * 11 % LONG;
+  for (int i = 0; i <= LONG; i++) start[i] = 2 * i - i % 2;
+  for (int i = 0; i < 2 * LONG; i++) column[i] = i * 13 % (2 * LONG);
+  if (meets) from[5][7] = to[9][1] + 1, key[77] = key[5], column[99] = column[7];
+  cube(to, from, N);
+  scatter(data, data + 3 * LONG, key, LONG);
+  sparse(data, start, column, LONG);
+  if (meets) to[0][4] = to[0][3] + 2;
+  sweep(to[0], N, 1);
+  triangle(data, N, N - 2 * meets);
+  show();
+}
+
+int main(int argc, char **argv) {
+  for (int i = 0; i < 4 * N * N * N; i++) data[i] = i * 2654435761U;
+  run(argc > 1);
+}
