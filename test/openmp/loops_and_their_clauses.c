@@ -3,7 +3,7 @@
 // RUN: %kparcc --kpar-openmp --kpar-explain --kpar-emit=cuda %s 2>%t.explained >/dev/null
 // RUN: not grep -E ': (stays|runs in order)' %t.explained
 // RUN: grep -c ': kernel ' %t.explained | FileCheck %s
-// CHECK: {{^16$}}
+// CHECK: {{^18$}}
 #include <omp.h>
 #include <stdio.h>
 
@@ -133,9 +133,17 @@ static void targets(void) {
   for (int i = 0; i < N; i++) a[i] += b[i];
 #pragma omp target teams loop
   for (int i = 0; i < N; i++) a[i] ^= i;
-#pragma omp target parallel for map(tofrom : sum) reduction(+ : sum) nowait
+#pragma omp target parallel for map(tofrom : sum) reduction(+ : sum) nowait depend(out : sum)
   for (int i = 0; i < N; i++) sum += a[i];
 #pragma omp taskwait
+#pragma omp target teams distribute
+  for (int i = 0; i < N; i++) b[i] = omp_get_num_teams() - omp_get_team_num();
+#pragma omp target parallel map(tofrom : sum) reduction(+ : sum) num_threads(3)
+  {
+    sum++;
+#pragma omp for
+    for (int i = 0; i < N; i++) sum += b[i];
+  }
   printf("%d %d %d %ld\n", copied, mapped, t, sum);
 }
 

@@ -56,6 +56,22 @@ static void thread_state(void) {
     for (int i = 0; i < N; i++) b[i] = own[i];
   }
   show("region");
+#pragma omp parallel num_threads(THREADS)
+  {
+    int factor, table[2], own[4] = {0};
+    // CHECK: :[[@LINE+1]]: stays OpenMP: each thread has its own 'factor'
+#pragma omp for
+    for (int i = 0; i < N; i++) a[i] += factor = 3;
+    // CHECK: :[[@LINE+1]]: stays OpenMP: each thread has its own 'table'
+#pragma omp for
+    for (int i = 0; i < N; i++) table[0] = 5, b[i] += table[0];
+    // CHECK: :[[@LINE+1]]: stays OpenMP: the clause 'bind' rules out a kernel
+#pragma omp loop bind(thread)
+    for (int i = 0; i < 4; i++) own[i] += i;
+#pragma omp for
+    for (int i = 0; i < N; i++) b[i] += factor * table[0] + own[3];
+  }
+  show("handed on");
 }
 
 static void threads_needed(void) {

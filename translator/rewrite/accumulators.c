@@ -138,11 +138,11 @@ static bool plan_guarded(struct construct *loop, const struct update *update) {
                item_naming(loop, OMP_REDUCTION, root) || (variable && owns(&loop->nest, root))))
     return false;
   if (variable && is_local(variable))
-    return !set_add(&loop->plan.guarded, variable) ||
+    return !set_add(&loop->plan.settled, variable) ||
            plan_accumulator(loop, mentions_in(variable, loop->range));
   update_list updates = {0};
   *APPEND(updates) = update;
-  if (root) set_add(&loop->plan.guarded, root);
+  if (root) set_add(&loop->plan.settled, root);
   return make_atomic(loop, updates);
 }
 

@@ -30,11 +30,6 @@ void plan_loops(construct_list all) {
 
 /* Loops that stand or fall together. */
 
-static const struct construct *teams_round(const struct construct *loop) {
-  while (loop && !is_named(loop, OMP_TEAMS)) loop = loop->outer;
-  return loop;
-}
-
 static bool is_static_orphan(const struct construct *loop) {
   return !region_of(loop) && clause_says(loop, OMP_SCHEDULE, "static");
 }
@@ -108,10 +103,13 @@ static const char *original_loop(const struct construct *loop, const char *direc
                 repeated_text(&loop->unit->source, loop->statement->range));
 }
 
-/* These clauses are hints to a kernel, but the plain build evaluates them. */
+/* Some clauses are hints to a kernel, but the plain build evaluates them. A kernel is no task, so
+ * it waits for those that it may depend on. */
 static const char *side_effects(const struct construct *construct) {
   struct text text = {0};
+  if (clause_of(construct, OMP_DEPEND)) text_add(&text, "#pragma omp taskwait\n");
   EACH (clause, construct->directive->clauses) {
+    if (is_named(construct, OMP_PARALLEL) && !shares_loop(construct)) break; /* see host_region */
     bool is_hint = clause->kind >= OMP_NUM_THREADS && clause->kind <= OMP_TEAM_SIZE;
     if (is_hint || (clause->kind == OMP_IF && !shares_loop(construct)))
       text_add(&text, "(void)(%s);\n", span_text(construct, clause->values.items[0]));
@@ -188,7 +186,8 @@ void adopt_loops(construct_list all, struct edits *edits) {
       adopt_loop(construct, edits);
     else if (is_offload_block(construct))
       replace_directive(construct, edits,
-                        format("{\n%s%s", side_effects(construct), offload_variables(construct)),
+                        format("{\n%s%s%s", side_effects(construct), offload_variables(construct),
+                               host_region(construct)),
                         "}\n");
     else if (!is_openacc(construct) && clause_says(construct, OMP_DEFAULT, "none"))
       /* A launch names variables of its own. */

@@ -101,6 +101,11 @@ const struct construct *region_of(const struct construct *loop) {
   return NULL;
 }
 
+const struct construct *teams_round(const struct construct *loop) {
+  while (loop && !is_named(loop, OMP_TEAMS)) loop = loop->outer;
+  return loop;
+}
+
 bool is_worksharing(const struct construct *loop) {
   const struct construct *region = region_of(loop);
   return !is_openacc(loop) && region != loop && (!region || is_named(region, OMP_PARALLEL));

@@ -17,7 +17,7 @@ struct plan {
   struct text inside;   /* at the start of each iteration */
   struct text clauses;  /* of kpar's directive */
   struct edits edits;   /* within the loop */
-  struct map guarded;   /* variables that a critical section updates, and that are seen to */
+  struct map settled;   /* variables whose updates are seen to already */
   bool has_thread_data; /* it changes memory that is one thread's, or under a lock */
 };
 
@@ -74,6 +74,8 @@ bool is_worksharing(const struct construct *loop);
 /* The `parallel`, `teams`, `kernels` or `serial` whose threads run the loop; null for an orphan. */
 const struct construct *region_of(const struct construct *loop);
 
+const struct construct *teams_round(const struct construct *loop); /* or null */
+
 /* The first reason counts. Returns false. */
 bool obstruct(struct construct *loop, size_t offset, const char *format, ...) PRINTF_LIKE(3);
 
@@ -99,12 +101,21 @@ bool plan_accumulator(struct construct *loop, node_list mentions);
 void plan_critical_sections(struct construct *loop, construct_list all);
 
 /* thread_numbers.c */
-bool is_thread_query(const struct function *function);
+
+/* Whether it is an `omp_` query that the loop's own text may hold. */
+bool is_answered(const struct construct *loop, const struct function *function);
+
+/* Gives those whose answer is known their values, for the analysis. */
+void fold_queries(const struct construct *loop);
+
 bool is_thread_number(const struct node *value);
 void plan_thread_numbers(struct construct *loop, construct_list all);
 
 /* offload.c: what replaces the `target` and `teams` of a construct; null if nothing can. */
 const char *offload_variables(struct construct *construct);
+
+/* The directive for what is left of a `target parallel`. */
+const char *host_region(const struct construct *construct);
 
 /* adopt.c */
 bool is_adopted(const struct construct *loop);

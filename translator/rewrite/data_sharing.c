@@ -107,15 +107,16 @@ static bool follows_index(const struct construct *loop, const struct variable *v
 
 struct other_uses {
   bool in_loops;  /* that threads share too */
+  bool only_read; /* by one of those */
   bool elsewhere; /* so it may have a value when the loop starts */
   bool later;     /* something else may read what the loop leaves */
 };
 
-static bool is_in_shared_loop(const struct node *mention, construct_list all) {
+static const struct construct *shared_loop_round(const struct node *mention, construct_list all) {
   EACH (each, all)
     if (shares_loop(*each) && (*each)->line && in_range((*each)->range, offset_of(mention)))
-      return true;
-  return false;
+      return *each;
+  return NULL;
 }
 
 static bool may_follow(const struct construct *loop, const struct node *mention) {
@@ -158,8 +159,10 @@ static struct other_uses other_uses(const struct construct *loop, const struct v
   EACH (mention, mentions) {
     const struct node *use = use_of(*mention);
     if (in_range(loop->range, offset_of(*mention))) continue;
-    if (is_in_shared_loop(*mention, all)) {
+    const struct construct *other = shared_loop_round(*mention, all);
+    if (other && !in_range(other->range, loop->range.begin)) {
       uses.in_loops = true;
+      uses.only_read |= !is_changed_in(variable, other->range);
       continue;
     }
     uses.elsewhere = true;
@@ -215,11 +218,24 @@ static bool is_temporary(const struct construct *loop, const struct variable *va
                          struct other_uses uses) {
   const struct nest *nest = &loop->nest;
   if (!uses.elsewhere && !has_chunks(loop) && !is_openacc(loop))
-    return !uses.in_loops || is_scalar(variable->type) || !follows_index(loop, variable);
+    return !uses.in_loops ||
+           (is_scalar(variable->type) ? !read_after(nest, variable, false)
+                                      : !uses.only_read && !follows_index(loop, variable));
   if (may_carry_value(loop, variable)) return false;
-  if (!uses.later) return true;
+  if (!uses.later && !uses.in_loops) return true;
+  if (!uses.later && !is_scalar(variable->type)) return !uses.only_read;
   return is_scalar(variable->type) && is_local(variable) && !read_after(nest, variable, true) &&
          !is_address_kept(loop->unit, variable, true);
+}
+
+/* Whether it stores through the pointer at places that data decides. If each thread had its own
+ * memory there, iterations might rightly meet, and a watch is not sure to see that. */
+static bool scatters(const struct construct *loop, const struct variable *pointer) {
+  access_list accesses =
+      is_pointer(pointer->type) ? accesses_to(loop, pointer, 1) : (access_list){0};
+  EACH (access, accesses)
+    if (is_write(*access) && variance_of((*access)->address.term) & IS_FROM_DATA) return true;
+  return false;
 }
 
 static void plan_per_thread(struct construct *loop, const struct variable *variable,
@@ -233,6 +249,9 @@ static void plan_per_thread(struct construct *loop, const struct variable *varia
     return;
   }
   if (is_openacc(loop)) return;
+  if (!changes && scatters(loop, variable) &&
+      plan_accumulator(loop, mentions_in(variable, loop->range)))
+    set_add(&loop->plan.settled, variable);
   /* Loops with a static schedule may hand elements on, each thread its own. */
   if (is_scalar(variable->type) ? changes
                                 : (changes && !follows_index(loop, variable)) ||
@@ -310,8 +329,7 @@ static void plan_shared_scalar(struct construct *loop, const struct variable *va
 
 void plan_variables(struct construct *loop, construct_list all) {
   variable_list variables = variables_from_outside(loop->statement, loop->range);
-  EACH_NODE (node, loop->statement)
-    node->is_constant |= is_call_of(node, "omp_get_thread_num"); /* with the value 0 */
+  fold_queries(loop);
   loop->nest.analysis = analyse_nest(&loop->nest);
   add_reductions(loop);
   EACH (each, variables) {
@@ -319,7 +337,7 @@ void plan_variables(struct construct *loop, construct_list all) {
     if (is_index(&loop->nest, variable)) {
       plan_index(loop, variable);
     } else if (item_naming(loop, OMP_REDUCTION, variable) ||
-               map_get(&loop->plan.guarded, variable) ||
+               map_get(&loop->plan.settled, variable) ||
                (is_openacc(loop) ? plan_acc_clause : plan_omp_clause)(loop, variable)) {
       continue;
     } else if (is_per_thread(loop, variable) && !(is_openacc(loop) && is_scalar(variable->type))) {

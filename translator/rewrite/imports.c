@@ -119,7 +119,8 @@ static bool need(struct importer *importer, struct declaration *theirs) {
     const char *name = name_used_at(theirs, at);
     declaration_list used = name ? declarations_of(importer->from, name) : (declaration_list){0};
     EACH (each, used) {
-      if ((*each)->tokens.items->offset >= theirs->tokens.items->offset && !(*each)->is_static)
+      if ((*each)->tokens.items->offset >= theirs->tokens.items->offset &&
+          !is_ever_static(importer->from, *each))
         continue;
       if (is_out_of_reach(importer, *each) ? declarations_of(importer->into, name).count > 0
                                            : !need(importer, *each))

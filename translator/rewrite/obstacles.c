@@ -12,10 +12,12 @@ static bool is_listed(const char *names, const char *name) {
 
 static bool is_understood_clause(const struct construct *loop, const struct omp_clause *clause) {
   static const char hints[] =
-      " proc_bind order dist_schedule device defaultmap aligned nontemporal bind self attach ";
+      " proc_bind order dist_schedule device defaultmap aligned nontemporal self attach ";
   switch (clause->kind) {
-  case OMP_OTHER_CLAUSE: return is_listed(hints, clause->name);
-  case OMP_DEPEND: return is_openacc(loop);
+  case OMP_OTHER_CLAUSE:
+    if (strcmp(clause->name, "bind") != 0) return is_listed(hints, clause->name);
+    return clause->values.count && strcmp(span_text(loop, clause->values.items[0]), "thread") != 0;
+  case OMP_DEPEND: return is_openacc(loop) || is_named(loop, OMP_TARGET);
   case OMP_DEFAULT: return !strstr(span_text(loop, clause->values.items[0]), "private");
   case OMP_REDUCTION:
     return strcmp(clause->name, "reduction") == 0 && !clause->modifiers.count &&
@@ -51,7 +53,8 @@ static bool check_place(struct construct *loop) {
   if (is_worksharing(loop) && !loop->unit->options.cuda)
     return obstruct(loop, at, "its region has threads already; --kpar-cuda adds a kernel");
   for (const struct construct *outer = loop->outer; outer; outer = outer->outer) {
-    bool is_its_team = outer == region && outer->names == OMP_SET(OMP_PARALLEL);
+    bool is_its_team =
+        outer == region && (outer->names & ~OMP_SET(OMP_TARGET)) == OMP_SET(OMP_PARALLEL);
     bool gives_way = is_openacc(outer) || shares_loop(outer) || !(outer->names & ~OMP_OFFLOADS);
     if (!is_its_team && !gives_way)
       return obstruct(loop, outer->range.begin, "it stands in a construct that kpar leaves alone");
@@ -119,10 +122,11 @@ static bool may_wait(const struct unit *unit, const struct node *node, const str
 }
 
 /* The forms of C give a kernel its work arrays in place of the allocator's. */
-static bool may_be_called(const struct function *function, bool in_function) {
+static bool may_be_called(const struct construct *loop, const struct function *function,
+                          bool in_function) {
   return function->kind != CALL_FOREIGN ||
          (!in_function &&
-          (is_thread_query(function) || is_listed(" malloc calloc free ", function->name)));
+          (is_answered(loop, function) || is_listed(" malloc calloc free ", function->name)));
 }
 
 static bool check_code(struct construct *loop, const struct node *code, size_t from) {
@@ -134,7 +138,8 @@ static bool check_code(struct construct *loop, const struct node *code, size_t f
   EACH_NODE (node, code) {
     if (may_wait(loop->unit, node, code))
       return obstruct(loop, offset_of(node), "an iteration may wait for another");
-    if (node->kind == NODE_CALL && node->function && !may_be_called(node->function, in_function))
+    if (node->kind == NODE_CALL && node->function &&
+        !may_be_called(loop, node->function, in_function))
       return obstruct(loop, offset_of(node), "a GPU cannot run '%s'", node->function->name);
     if (node->kind == NODE_DECLARE && !in_function && node->variable->is_static &&
         !innermost_element(node->variable->type)->is_const)

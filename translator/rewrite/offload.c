@@ -43,30 +43,68 @@ static bool has_unclear_default(const struct construct *construct) {
 
 /* Code beside the loops would run once for each team. */
 static bool depends_on_teams(const struct construct *construct) {
-  if (shares_loop(construct) || !is_named(construct, OMP_TEAMS)) return false;
-  return clause_of(construct, OMP_NUM_TEAMS) &&
-         only_statement(construct->statement)->kind != NODE_FOR;
+  const struct node *statement = only_statement(construct->statement);
+  if (shares_loop(construct) || !clause_of(construct, OMP_NUM_TEAMS)) return false;
+  bool is_block = statement->kind == NODE_BLOCK;
+  for (const struct node *part = is_block ? live_child_from(statement, 0) : statement; part;
+       part = is_block ? live_child_from(statement, part->slot + 1) : NULL) {
+    line_list lines = pragmas_before(&construct->unit->source, offset_of(part));
+    bool is_shared = false;
+    EACH (line, lines)
+      is_shared |= has_construct(*line, OMP_SET(OMP_DISTRIBUTE) | OMP_SET(OMP_LOOP));
+    if (!is_shared && (part->kind != NODE_DECLARATIONS || find_kind(part, NODE_CALL))) return true;
+  }
+  return false;
+}
+
+/* That would make a static variable the device's own, in place of a copy. */
+static bool may_be_declared_target(const struct construct *target,
+                                   const struct variable *variable) {
+  EACH (line, target->unit->source.lines)
+    if (variable->is_static && line->kind == LINE_OPENMP &&
+        has_construct(line, OMP_SET(OMP_DECLARE_TARGET)))
+      return !is_index(&target->nest, variable);
+  return false;
 }
 
 const char *offload_variables(struct construct *construct) {
   struct text copies = {0};
   variable_list variables = variables_from_outside(construct->statement, construct->range);
-  bool has_loop = shares_loop(construct); /* whose own plan sees to its clauses */
+  /* The plan of a loop, or the region that is left, sees to the clauses. */
+  bool has_more = construct->names & ~OMP_OFFLOADS;
   if (has_unclear_default(construct) || depends_on_teams(construct)) return NULL;
   EACH (each, variables) {
     const struct variable *variable = *each;
     bool is_private = item_naming(construct, OMP_PRIVATE, variable);
     bool is_first = item_naming(construct, OMP_FIRSTPRIVATE, variable);
-    if (!has_loop && item_naming(construct, OMP_REDUCTION, variable) &&
+    if (!has_more && item_naming(construct, OMP_REDUCTION, variable) &&
         !only_accumulates(construct, variable))
       return NULL;
-    if (!is_changed_in(variable, construct->range) || (has_loop && (is_private || is_first)))
+    if (!is_changed_in(variable, construct->range) || (has_more && (is_private || is_first)))
       continue;
     bool is_implied = is_named(construct, OMP_TARGET) && is_copied_by_target(construct, variable);
-    /* `declare target` may have said otherwise, in any file. */
-    if (is_implied && !is_private && !is_first && variable->is_static) return NULL;
+    if (is_implied && !is_private && !is_first && may_be_declared_target(construct, variable))
+      return NULL;
     if (is_private || is_first || is_implied)
       text_add(&copies, "%s", is_private ? fresh_copy(variable) : filled_copy(variable));
   }
   return text_string(&copies);
+}
+
+const char *host_region(const struct construct *construct) {
+  struct text text = {0};
+  const struct omp_directive *directive = construct->directive;
+  if (!is_named(construct, OMP_PARALLEL)) return "";
+  text_add(&text, "#pragma omp parallel");
+  EACH (clause, directive->clauses) {
+    bool is_last = clause == &directive->clauses.items[directive->clauses.count - 1];
+    bool is_the_targets = clause->kind == OMP_IF && clause->modifiers.count &&
+                          strcmp(span_text(construct, clause->modifiers.items[0]), "target") == 0;
+    bool stays = (clause->kind >= OMP_PRIVATE && clause->kind <= OMP_NUM_THREADS &&
+                  clause->kind != OMP_DEFAULT && !is_the_targets);
+    struct span span = {clause->token, is_last ? directive->token_count : clause[1].token};
+    span.end -= strcmp(directive->tokens[span.end - 1], ",") == 0;
+    if (stays) text_add(&text, " %s", span_text(construct, span));
+  }
+  return format("%s\n", text.data);
 }

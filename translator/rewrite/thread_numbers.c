@@ -7,9 +7,29 @@
 
 #include <string.h>
 
-bool is_thread_query(const struct function *function) {
-  return function->kind == CALL_FOREIGN && (strcmp(function->name, "omp_get_thread_num") == 0 ||
-                                            strcmp(function->name, "omp_get_num_threads") == 0);
+/* The plain build runs `target` on the host, in one team unless the program asks for more. Returns
+ * -1 for any other function. */
+static int known_answer(const struct construct *loop, const struct function *function) {
+  const struct construct *teams = teams_round(loop);
+  bool has_one_team = teams && !clause_of(teams, OMP_NUM_TEAMS);
+  if (function->kind != CALL_FOREIGN) return -1;
+  if (strcmp(function->name, "omp_get_thread_num") == 0) return 0;
+  if (strcmp(function->name, "omp_is_initial_device") == 0) return 1;
+  if (has_one_team && strcmp(function->name, "omp_get_team_num") == 0) return 0;
+  return has_one_team && strcmp(function->name, "omp_get_num_teams") == 0 ? 1 : -1;
+}
+
+bool is_answered(const struct construct *loop, const struct function *function) {
+  return known_answer(loop, function) >= 0 || strcmp(function->name, "omp_get_num_threads") == 0;
+}
+
+void fold_queries(const struct construct *loop) {
+  EACH_NODE (node, loop->statement) {
+    if (node->kind != NODE_CALL || !node->function || known_answer(loop, node->function) < 0)
+      continue;
+    node->is_constant = true;
+    node->integer = known_answer(loop, node->function);
+  }
 }
 
 /* The values that a variable is given; a null item stands for a change of another kind. */
@@ -42,8 +62,7 @@ bool is_thread_number(const struct node *value) {
 struct finder {
   struct construct *loop;
   construct_list all;
-  struct map asked;   /* variables: the finder if their value differs between threads */
-  struct map planned; /* the variables through which buffers are reached */
+  struct map asked; /* variables: the finder if their value differs between threads */
 };
 
 static bool differs(struct finder *finder, const struct node *value);
@@ -234,9 +253,9 @@ static bool is_in_other_loop(const struct finder *finder, const struct variable 
 static bool plan_buffer(struct finder *finder, const struct variable *root) {
   struct construct *loop = finder->loop;
   if (!root) return false;
-  if (!set_add(&finder->planned, root)) return true;
   node_list mentions = mentions_in(root, loop->range);
   loop->plan.has_thread_data = true;
+  if (!set_add(&loop->plan.settled, root)) return true;
   if (is_only_read(mentions)) return !is_in_other_loop(finder, root);
   if (plan_accumulator(loop, mentions)) return true;
   return is_pointer(root->type) && variable_differs(finder, root) ? plan_pointed_space(loop, root)
@@ -278,7 +297,11 @@ void plan_thread_numbers(struct construct *loop, construct_list all) {
   size_t sizes = 0;
   EACH_NODE (node, loop->statement) {
     if (is_call_of(node, "omp_get_num_threads")) plan_team_size(loop, node, !sizes++);
-    if (!is_source(&finder, node)) continue;
+    if (!is_source(&finder, node)) {
+      if (node->kind == NODE_CALL && node->is_constant && call_kind(node) == CALL_FOREIGN)
+        edit_replace(&loop->plan.edits, node->range, format("%d", (int)node->integer));
+      continue;
+    }
     if (is_openacc(loop) && node->kind != NODE_CALL) continue;
     if (is_openacc(loop) || !plan_use(&finder, node))
       obstruct(loop, offset_of(node),
