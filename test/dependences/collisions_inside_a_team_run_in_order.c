@@ -22,6 +22,27 @@ static void smooth(unsigned *to, const unsigned *from, int columns) {
   }
 }
 
+static void add_rows(unsigned *sums, const unsigned *from, const int *at) {
+#pragma kpar team
+  for (int r = 0; r < ROWS; r++) {
+#pragma kpar parallel_reduce(+ : sums[r * COLUMNS + 5])
+    for (int c = 0; c < COLUMNS; c++) sums[r * COLUMNS + 5] += from[r * COLUMNS + c];
+  }
+#pragma kpar team
+  for (int r = 0; r < ROWS; r++) {
+#pragma kpar parallel_reduce(+ : sums[r * COLUMNS + 5])
+    for (int c = 0; c < COLUMNS; c++) sums[r * COLUMNS + 5] += from[r * COLUMNS + at[c]];
+  }
+}
+
+static void shorten(const unsigned *length, unsigned *to) {
+#pragma kpar team
+  for (int r = 0; r < ROWS; r++) {
+#pragma kpar parallel_for
+    for (unsigned c = 0; c < length[r * COLUMNS + 9]; c++) to[r * COLUMNS + c] = 3;
+  }
+}
+
 int main(void) {
   for (int i = 0; i < ROWS * COLUMNS; i++) a[i] = i * 2654435761U;
   for (int c = 0; c < COLUMNS; c++) key[c] = c * 7 % 31;
@@ -86,6 +107,17 @@ int main(void) {
 #pragma kpar parallel_for
     for (int c = 0; c < COLUMNS; c++) b[key[c]] = b[key[c]] * 3 + c;
   }
+  show();
+
+  // CHECK: what the inner loop's directive or header writes as 'sums[{{.*}} reads as 'from[r * COLUMNS + c]'
+  // CHECK: what the inner loop's directive or header writes as 'sums[{{.*}} reads as 'from[r * COLUMNS + at[c]]'
+  add_rows(b, a, key);
+  add_rows(a, a, key);
+  show();
+
+  // CHECK: writes as 'to[r * COLUMNS + c]'{{.*}} directive or header reads as 'length[
+  for (int r = 0; r < ROWS; r++) a[r * COLUMNS + 9] = 50;
+  shorten(a, a);
   show();
 
   // Only a late team has two equal keys.

@@ -1,5 +1,5 @@
 /* Host loops: their trip counts, and a range of iterations as a vector loop. */
-#include "host.h"
+#include "host_as_written.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -97,7 +97,7 @@ static void body(struct host *host, const struct nest *nest) {
       host_add(host, "__auto_type kpar_last_%s = %s%s;", name, own->count ? "" : "&", name);
     declare_private(host, own);
     if (own->keeps_last) use_original(host, nest, own, false);
-    if (host->watching && !nest->outer) host_watch_private(host, own);
+    if (host->watching) host_watch_private(host, own);
     keeps_last |= own->keeps_last;
   }
   if (keeps_last) host_add(host, "do");
@@ -170,12 +170,10 @@ static void second_copy(struct host *host, const struct nest *nest, const char *
   host->repeating = repeating;
 }
 
-/* Lanes start from 0.0, so a sum that is -0.0 so far stays out of them. So does a loop whose guard
- * fails. An `else` must follow. */
+/* Lanes start from 0.0, so a sum that is -0.0 so far stays out of them. An `else` must follow. */
 static void unless_lanes_differ(struct host *host, const struct nest *nest, const char *begin,
                                 const char *end) {
   struct text test = {0};
-  if (nest->lane_guard && *nest->lane_guard) text_add(&test, " || !kpar_apart%u", nest->id);
   EACH (target, nest->targets) {
     if (is_floating_sum(target)) text_add(&test, " || %s", has_negative_zero(target, target->name));
   }
@@ -293,10 +291,6 @@ void host_iterations(struct host *host, const struct nest *nest, const char *beg
  * lanes. That is much of a short reduction's time, so those iterations get a loop of their own. */
 static void inner_row(struct host *host, const struct nest *nest, const char *count) {
   enum { LANES = 8 };
-  if (host->watching) {
-    counted_loop(host, nest, "0", count, false);
-    return;
-  }
   bool splits = nest->targets.count && !host->unit->clang_host;
   const char *whole = splits ? format("%s / %d * %d", count, LANES, LANES) : count;
   unless_lanes_differ(host, nest, "0", whole);
@@ -317,18 +311,33 @@ static void whole_nest(struct host *host, const struct nest *nest, const struct 
   host_add(host, "} }");
 }
 
+static void inner_in_order(struct host *host, const struct site *site) {
+  host_add(host, "{");
+  EACH (variable, site->nest->privates) {
+    declare_private(host, variable);
+    if (host->watching) host_watch_private(host, variable);
+  }
+  if (site->nest->vectorize)
+    host_as_written(host, site);
+  else
+    host_copy(host, site->statement);
+  host_add(host, "}");
+}
+
 /* On the host a team is one thread, so a loop inside it is a vector loop or stays as it is. */
 void host_inner_loop(struct host *host, const struct site *site) {
   const struct nest *nest = site->nest;
-  host_add(host, "{");
-  if (!nest->vectorize) {
-    EACH (variable, nest->privates) {
-      declare_private(host, variable);
-    }
-    host_copy(host, site->statement);
-    host_add(host, "}");
+  if (!nest->vectorize || host->watching) {
+    inner_in_order(host, site);
     return;
   }
+  host_add(host, "{");
+  if (*nest->lane_guard) {
+    host_add(host, "if (!(%s))", nest->lane_guard);
+    inner_in_order(host, site);
+    host_add(host, "else");
+  }
+  host_add(host, "{");
   host_trip_counts(host, nest);
   host_add(host, "if (%s != 0) {", total_trips(nest));
   EACH (target, nest->targets) {
@@ -336,15 +345,12 @@ void host_inner_loop(struct host *host, const struct site *site) {
     host_add(host, "%s_type %s = %s ? %s : 0;", target->name, target->name,
              target->host.exists ? target->host.exists : "1", target->host.lvalue);
   }
-  if (*nest->lane_guard && !host->watching)
-    host_add(host, "const int kpar_apart%u = %s;", nest->id, nest->lane_guard);
   whole_nest(host, nest, nest->loops.items);
   EACH (target, nest->targets) {
-    if (host->watching) host_watch_target(host, target);
     host_add(host, "if (%s) %s = %s;", target->host.exists ? target->host.exists : "1",
              target->host.lvalue, target->name);
   }
   host_add(host, "}");
   host_final_indices(host, nest);
-  host_add(host, "}");
+  host_add(host, "} }");
 }

@@ -143,12 +143,3 @@ void host_watch_private(struct host *host, const struct private_variable *own) {
     host_add(host, "kpar_watch_private(kpar_launch.watch, %zu, %s%s);", extent - 1,
              own->count || own->pooled ? "" : "&", own->variable->name);
 }
-
-void host_watch_target(struct host *host, const struct target *target) {
-  if (!host->kernel->test) return;
-  size_t number = (size_t)map_get(&host->kernel->test->targets, target);
-  if (number)
-    host_add(host, "if (kpar_launch.watch && %s) kpar_watch_access(%zu, &(%s), &%s, sizeof %s);",
-             target->host.exists ? target->host.exists : "1", number - 1, target->host.lvalue,
-             target->name, target->name);
-}

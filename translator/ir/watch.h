@@ -26,9 +26,8 @@ struct launch_test {
 
   struct map bounds; /* by the range of an lvalue in the header: 1 + the value for its address */
   struct map
-      privates;       /* by struct private_variable: 1 + its extent, if it must be set before use */
-  struct map targets; /* by an inner loop's target in shared memory: 1 + its store's number */
-  bool is_in_place;   /* the host's text cannot be copied, so its only copy has the probes */
+      privates;     /* by struct private_variable: 1 + its extent, if it must be set before use */
+  bool is_in_place; /* the host's text cannot be copied, so its only copy has the probes */
 };
 
 /* Watched code has probes round some of its expressions. Of two on one range, the first form here

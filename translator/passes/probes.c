@@ -209,17 +209,6 @@ static void list_access(struct doubts *doubts, const struct doubt *doubt, unsign
 
 /* Probes. */
 
-/* In lanes on the host, the loop works on a copy, and stores that once. */
-static const struct target *target_in_lanes(const struct kernel *kernel,
-                                            const struct access *access) {
-  EACH_NEST (nest, kernel->nest) {
-    const struct target *target =
-        nest->outer && nest->vectorize && access->lvalue ? target_of(nest, access->lvalue) : NULL;
-    if (target) return target;
-  }
-  return NULL;
-}
-
 static bool is_shared_store(const struct analysis *analysis, const struct access *access) {
   return access->kind & ACCESS_WRITE && !is_own(analysis, access);
 }
@@ -235,10 +224,8 @@ static void probe_access(struct doubts *doubts, const struct analysis *analysis,
       !(access->is_unseen && access->node->kind == NODE_CALL))
     test->flags |= KPAR_CANNOT_UNDO;
   if (!probe.node) return;
-  const struct target *target = on_host ? target_in_lanes(doubts->kernel, access) : NULL;
   probe.number = number_of(unit, doubt->subject, doubt->stores);
-  if (!target) add_probe(unit, probe, on_host);
-  if (target && doubt->stores) map_put(&test->targets, target, (void *)((size_t)probe.number + 1));
+  add_probe(unit, probe, on_host);
 }
 
 static void probe_code(struct doubts *doubts, const struct analysis *analysis, bool on_host) {
