@@ -23,7 +23,8 @@ static void map(const struct operations *operations, double (*then)(double), int
   double sum = 0;
 #pragma kpar parallel_reduce(+ : sum)
   for (int i = 0; i < count; i++) {
-    v[i] = (*then)(operations->apply(v[i])) + then(1);
+    double applied = operations->apply(v[i]);
+    v[i] = (*then)(applied);
     sum += v[i];
   }
   printf("%.3f\n", sum);

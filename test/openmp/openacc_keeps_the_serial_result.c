@@ -3,7 +3,7 @@
 // RUN: %kparcc --kpar-openacc --kpar-explain --kpar-emit=cuda %s 2>%t.explained >/dev/null
 // RUN: grep ': stays' %t.explained | FileCheck %s --implicit-check-not=': stays'
 // RUN: grep -c ': kernel ' %t.explained | FileCheck %s --check-prefix=KERNELS
-// KERNELS: {{^9$}}
+// KERNELS: {{^11$}}
 #include <stdio.h>
 #include <stdlib.h>
 #ifdef _OPENACC
@@ -124,9 +124,30 @@ static void runtime(void) {
   show("runtime");
 }
 
+#pragma acc routine gang
+static void scale(int by) {
+#pragma acc loop gang
+  for (int i = 0; i < N; i++) b[i] *= by;
+}
+
+static void gangs(int *space) {
+#pragma acc parallel
+  scale(3);
+#pragma acc parallel private(space[0 : 2])
+  {
+#pragma acc loop gang
+    for (int i = 0; i < N; i++) {
+      space[0] = a[i], space[1] = b[i];
+      a[i] = space[i % 2];
+    }
+  }
+  show("gangs");
+}
+
 int main(void) {
   parallel();
   kernels();
   atomics();
   runtime();
+  gangs((int[2]){0});
 }

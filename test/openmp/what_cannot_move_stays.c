@@ -74,6 +74,16 @@ static void thread_state(void) {
   show("handed on");
 }
 
+static void with_buffer(int *buffer, int length) {
+  // CHECK: :[[@LINE+1]]: stays OpenMP: all iterations write the same part of 'buffer'
+#pragma omp for
+  for (int i = 0; i < N; i++)
+    for (int k = i % length; k < length; k++) {
+      if (a[i] % 2) buffer[0] = k;
+      if (a[i] % 2) b[i] += buffer[0];
+    }
+}
+
 static void threads_needed(void) {
   omp_lock_t lock;
   int count = 0;
@@ -117,5 +127,7 @@ int main(void) {
 #pragma omp parallel for
   for (int i = 0; i < N; i++) a[i] = i;
   thread_state();
+#pragma omp parallel
+  with_buffer((int[1]){0}, 5);
   threads_needed();
 }

@@ -6,7 +6,7 @@
 /* Whether all iterations would compute the same address or value. */
 static bool is_invariant(const struct construct *loop, const struct node *part) {
   for (const struct node *node = part; node;) {
-    if (is_thread_number(node)) {
+    if (is_thread_number(node) || (node->kind == NODE_CALL && node->is_constant)) {
       node = next_live_after(node, part);
       continue;
     }
@@ -96,14 +96,15 @@ static bool make_atomic(struct construct *loop, update_list updates) {
   return true;
 }
 
-/* As in `if (c) found = 1`. Without a condition, each thread may be meant to set its own. */
+/* As in `if (c) found = 1`, with one value in all iterations. Without a condition, each thread may
+ * be meant to set its own. */
 static bool sets_flag(const struct construct *loop, const struct update *update,
                       const struct update *first) {
   bool has_condition = false;
   for (const struct node *node = update->node; node != loop->statement; node = node->parent)
     has_condition |= node->kind == NODE_IF;
   return has_condition && is_plain_store(update) && is_plain_store(first) &&
-         update->operands.items[0]->is_constant &&
+         is_invariant(loop, update->operands.items[0]) &&
          same_expression(update->operands.items[0], first->operands.items[0]);
 }
 

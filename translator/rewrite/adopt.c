@@ -22,6 +22,7 @@ void plan_loops(construct_list all) {
     plan_critical_sections(loop, all);
     plan_variables(loop, all);
     plan_thread_numbers(loop, all);
+    plan_pointers(loop);
     for (struct construct *outer = loop; outer; outer = outer->outer)
       if (!is_openacc(outer) && outer->names & OMP_OFFLOADS && !offload_variables(outer))
         obstruct(loop, outer->range.begin, "kpar cannot follow the variables of this construct");

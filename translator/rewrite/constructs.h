@@ -84,6 +84,7 @@ bool check_loop(struct construct *loop);
 
 /* data_sharing.c */
 void plan_variables(struct construct *loop, construct_list all);
+void plan_pointers(struct construct *loop);               /* those that are not settled yet */
 const char *fresh_copy(const struct variable *variable);  /* a declaration that hides it */
 const char *filled_copy(const struct variable *variable); /* the same, with its value */
 

@@ -228,16 +228,6 @@ static bool is_temporary(const struct construct *loop, const struct variable *va
          !is_address_kept(loop->unit, variable, true);
 }
 
-/* Whether it stores through the pointer at places that data decides. If each thread had its own
- * memory there, iterations might rightly meet, and a watch is not sure to see that. */
-static bool scatters(const struct construct *loop, const struct variable *pointer) {
-  access_list accesses =
-      is_pointer(pointer->type) ? accesses_to(loop, pointer, 1) : (access_list){0};
-  EACH (access, accesses)
-    if (is_write(*access) && variance_of((*access)->address.term) & IS_FROM_DATA) return true;
-  return false;
-}
-
 static void plan_per_thread(struct construct *loop, const struct variable *variable,
                             construct_list all) {
   struct other_uses uses = other_uses(loop, variable, all);
@@ -249,9 +239,6 @@ static void plan_per_thread(struct construct *loop, const struct variable *varia
     return;
   }
   if (is_openacc(loop)) return;
-  if (!changes && scatters(loop, variable) &&
-      plan_accumulator(loop, mentions_in(variable, loop->range)))
-    set_add(&loop->plan.settled, variable);
   /* Loops with a static schedule may hand elements on, each thread its own. */
   if (is_scalar(variable->type) ? changes
                                 : (changes && !follows_index(loop, variable)) ||
@@ -291,9 +278,14 @@ static void add_reductions(struct construct *loop) {
 
 /* The plain build ignores OpenACC, so its variables keep their serial meaning, as kpar's own do. */
 static bool plan_acc_clause(struct construct *loop, const struct variable *variable) {
-  const struct omp_item *item = item_naming(loop, OMP_PRIVATE, variable);
+  const struct construct *owner = loop, *region = region_of(loop);
+  /* The iterations of an inner loop may share what is private to their gang. */
+  if (region && region == loop->outer && is_pointer(variable->type) &&
+      item_naming(region, OMP_PRIVATE, variable) && is_working_space(loop, variable, 1))
+    owner = region;
+  const struct omp_item *item = item_naming(owner, OMP_PRIVATE, variable);
   if (!item || (is_scalar(variable->type) && !item->subscripts.count)) return false;
-  text_add(&loop->plan.clauses, " private(%s)", item_for_kpar(loop, item));
+  text_add(&loop->plan.clauses, " private(%s)", item_for_kpar(owner, item));
   return true;
 }
 
@@ -346,4 +338,33 @@ void plan_variables(struct construct *loop, construct_list all) {
       plan_shared_scalar(loop, variable);
     }
   }
+}
+
+/* A pointer of which each thread has its own may lead to memory of which it has its own, where
+ * iterations may rightly meet. A watch is not sure to see that, and could only run them in order.
+ */
+static void plan_pointed_memory(struct construct *loop, const struct variable *pointer) {
+  access_list accesses = accesses_to(loop, pointer, 1);
+  bool scatters = false, repeats = false;
+  EACH (access, accesses) {
+    unsigned variance = variance_of((*access)->address.term);
+    if (!is_write(*access) || (*access)->is_atomic) continue;
+    scatters |= variance & IS_FROM_DATA;
+    repeats |= !(variance & VARIES) && !is_singled_out(*access);
+  }
+  if (!(scatters || repeats) || plan_accumulator(loop, mentions_in(pointer, loop->range)) ||
+      !repeats)
+    return;
+  obstruct(loop, loop->range.begin,
+           "all iterations write the same part of '%s', which may be a buffer of each thread's",
+           pointer->name);
+}
+
+void plan_pointers(struct construct *loop) {
+  variable_list variables = variables_from_outside(loop->statement, loop->range);
+  EACH (variable, variables)
+    if (!is_openacc(loop) && is_pointer((*variable)->type) && is_per_thread(loop, *variable) &&
+        !item_naming(loop, OMP_REDUCTION, *variable) && !is_changed(loop, *variable) &&
+        !map_get(&loop->plan.settled, *variable))
+      plan_pointed_memory(loop, *variable);
 }

@@ -46,9 +46,9 @@ static bool check_clauses(struct construct *loop, const struct construct *constr
 static bool check_place(struct construct *loop) {
   const struct construct *region = region_of(loop);
   size_t at = loop->range.begin;
-  if (is_openacc(loop) && (!region || is_named(region, OMP_SERIAL)))
+  if (is_openacc(loop) && (region ? is_named(region, OMP_SERIAL) : !clause_of(loop, OMP_GANG)))
     return obstruct(loop, at, "it stands in no 'parallel' or 'kernels' construct");
-  if (!region && !is_named(loop, OMP_FOR))
+  if (!region && !is_openacc(loop) && !is_named(loop, OMP_FOR))
     return obstruct(loop, at, "it stands in no 'parallel' or 'teams' construct");
   if (is_worksharing(loop) && !loop->unit->options.cuda)
     return obstruct(loop, at, "its region has threads already; --kpar-cuda adds a kernel");
