@@ -3,7 +3,7 @@
 // RUN: %kparcc --kpar-openmp --kpar-explain --kpar-emit=cuda %s 2>%t.explained >/dev/null
 // RUN: not grep -E ': (stays|runs in order)' %t.explained
 // RUN: grep -c ': kernel ' %t.explained | FileCheck %s
-// CHECK: {{^18$}}
+// CHECK: {{^19$}}
 #include <omp.h>
 #include <stdio.h>
 
@@ -42,6 +42,17 @@ static void privates(void) {
   show("privates", b, N);
 }
 
+static void variable_length(int length, int *out) {
+  int row[length];
+  for (int k = 0; k < length; k++) row[k] = k;
+#pragma omp parallel for firstprivate(row)
+  for (int i = 0; i < N; i++) {
+    row[0] = i;
+    out[i * 7 % N] += row[i % length];
+  }
+  show("variable length", out, N);
+}
+
 static void reductions(void) {
   long sum = 5, difference = 0, bins[4] = {1, 2, 3, 4}, *section = bins;
   int most = -1, all = 1;
@@ -76,7 +87,7 @@ static void nests(void) {
     for (j = 0; j < SIDE; j++) grid[i][j] = i - j;
 #pragma omp parallel for collapse(2)
   for (int row = 0; row < SIDE; row++)
-    for (int column = row; column < SIDE; column++) grid[row][column] *= 3;
+    for (j = row; j < SIDE; j++) grid[row][j] *= 3;
   printf("%d\n", j);
   show("nests", grid[SIDE / 2], SIDE);
 }
@@ -157,6 +168,7 @@ static void thread_sums(void) {
 
 int main(void) {
   privates();
+  variable_length(5, b);
   reductions();
   conditions(N / 2);
   conditions(1);

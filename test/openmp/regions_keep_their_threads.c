@@ -1,5 +1,6 @@
 // Each `for` of these regions becomes a kernel, while every thread keeps its own variables.
 // RUN: %same %s -fopenmp --kpar-openmp -Wall -Wextra -Werror
+// RUN: %if clang %{ %gpu-kparcc --kpar-cc=%clang --kpar-openmp -c %s -o %t.o 2>&1 | count 0 %}
 // RUN: %kparcc --kpar-openmp --kpar-explain --kpar-emit=cuda %s 2>%t.explained >/dev/null
 // RUN: not grep -E ': (stays|runs in order)' %t.explained
 // RUN: grep -c ': kernel ' %t.explained | FileCheck %s

@@ -74,6 +74,19 @@ static void thread_state(void) {
   show("handed on");
 }
 
+static struct {
+  int temporary, found;
+} records[THREADS];
+
+static void mixed_records(void) {
+  // CHECK: :[[@LINE+1]]: stays OpenMP: 'omp_get_thread_num()' differs between threads
+#pragma omp parallel for num_threads(THREADS)
+  for (int i = 0; i < N; i++) {
+    records[omp_get_thread_num()].temporary = i;
+    if (records[omp_get_thread_num()].temporary == 77) records[omp_get_thread_num()].found = 1;
+  }
+}
+
 static void with_buffer(int *buffer, int length) {
   // CHECK: :[[@LINE+1]]: stays OpenMP: all iterations write the same part of 'buffer'
 #pragma omp for
@@ -130,4 +143,6 @@ int main(void) {
 #pragma omp parallel
   with_buffer((int[1]){0}, 5);
   threads_needed();
+  mixed_records();
+  printf("%d\n", records[0].found + records[1].found + records[2].found);
 }

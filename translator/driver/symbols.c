@@ -200,12 +200,44 @@ bool is_elf_file(const char *path) {
   return has_at(file, 0, ELFMAG);
 }
 
-Text section_of(const char *path, const char *name) {
+static void add_object(Objects *objects, Span file, const char *section) {
+  if (!has_at(file, 0, ELFMAG)) return;
+  Table table = table_with(file, section);
+  Object *object = APPEND(*objects);
+  text_append(&object->bytes, file.data, file.size);
+  text_append(&object->section, table.wanted.data, table.wanted.size);
+  Elf64_Sym symbol;
+  for (size_t at = 0; load(table.symbols, at, &symbol, sizeof symbol); at += sizeof symbol) {
+    Span name = part(table.names, symbol.st_name, table.names.size - symbol.st_name);
+    if (symbol.st_shndx != SHN_UNDEF && symbol.st_shndx != SHN_COMMON &&
+        ELF64_ST_BIND(symbol.st_info) != STB_LOCAL && !has_at(name, 0, PREFIX))
+      words_push(&object->definitions, copy_string(name.data, strnlen(name.data, name.size)));
+  }
+}
+
+/* An archive's index and its table of names are members too, and their names begin so. */
+static bool is_table(Span archive, size_t header) {
+  return has_at(archive, header, "/ ") || has_at(archive, header, "// ") ||
+         has_at(archive, header, "/SYM64/");
+}
+
+Objects objects_in(const char *path, const char *section, bool *is_archive) {
   __attribute__((cleanup(unmap_file))) Span file = map_file(path);
-  Span bytes = table_with(file, name).wanted;
-  Text text = {0};
-  text_append(&text, bytes.data, bytes.size);
-  return text;
+  Objects objects = {0};
+  Span member;
+  *is_archive = has_at(file, 0, ARMAG);
+  if (!*is_archive && !table_of(file).linked) add_object(&objects, file, section);
+  for (size_t at = SARMAG, header = at; *is_archive && next_member(file, &at, &member);
+       header = at) {
+    if (!is_table(file, header) && !has_at(member, 0, ELFMAG)) return (Objects){0};
+    add_object(&objects, member, section);
+  }
+  return objects;
+}
+
+bool mentions(const char *path, const char *string) {
+  __attribute__((cleanup(unmap_file))) Span file = map_file(path);
+  return memmem(file.data, file.size, string, strlen(string)) != NULL;
 }
 
 Words defined_by(const char *path, Words functions) {

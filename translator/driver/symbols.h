@@ -28,8 +28,18 @@ Allocator allocator_in(const char *path);
 
 bool is_elf_file(const char *path);
 
-/* Empty if the file has no section of that name. */
-Text section_of(const char *path, const char *name);
+/* Whether the string is among the file's bytes. */
+bool mentions(const char *path, const char *string);
+
+typedef struct {
+  Text bytes;
+  Text section;      /* the one that was asked for; may be empty */
+  Words definitions; /* the names that it gives other files, but for kpar's own */
+} Object;
+typedef LIST(Object) Objects;
+
+/* The file itself, or the members of an archive. None unless all are ELF objects. */
+Objects objects_in(const char *path, const char *section, bool *is_archive);
 
 /* Those of the functions that a linked program defines itself. */
 Words defined_by(const char *path, Words functions);

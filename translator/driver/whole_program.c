@@ -11,10 +11,12 @@
 #include "symbols.h"
 #include "temporary.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-/* It holds three strings: whether the file calls out, its command, and its text. */
+/* It holds three strings: CALLS_OUT or an empty one, the file's command, and its text. */
 #define SECTION ".kpar.source"
+#define CALLS_OUT "kpar: its loops call other files"
 
 static bool keeps_sources(const Request *request) {
   return request->cuda && (request->openmp || request->openacc || request->whole_program);
@@ -26,16 +28,18 @@ static Words command_of(const Job *job) {
   words_extend(&words, request->compiler.items, request->compiler.count);
   words_extend(&words, request->own_options.items, request->own_options.count);
   add_options(&words, request->arguments, TO_GENERATED);
-  WORDS_ADD(&words, "-w", format("%s.c", stem_of(job->source.word)));
+  WORDS_ADD(&words, "-w", format("./%s.c", stem_of(job->source.word)));
   return words;
 }
 
 /* What is no ELF file, such as Clang's bitcode, goes without. */
 void keep_source(const Job *job, Text flat, bool calls_out) {
   if (!keeps_sources(job->request) || !equal(job->stop, "-c") || !is_elf_file(job->output)) return;
+  /* Coverage notes and the like would belong to the first compilation. */
+  calls_out &= !last_with(job->request->arguments, ROLE_SIDE_FILES);
   Words words = command_of(job), command = {0};
   Text section = {0}, joined = join_quoted(words.items, words.count);
-  text_add(&section, "%d%c%s%c", calls_out, '\0', joined.data, '\0');
+  text_add(&section, "%s%c%s%c", calls_out ? CALLS_OUT : "", '\0', joined.data, '\0');
   text_append(&section, flat.data, flat.length);
   const char *path = temporary("section");
   write_file(path, section);
@@ -44,24 +48,91 @@ void keep_source(const Job *job, Text flat, bool calls_out) {
   if (run(command, (Plumbing){0}) != 0) fail("cannot add its source to %s", job->output);
 }
 
+/* An object of the link. */
 typedef struct {
-  Argument *object;
-  bool calls_out;
+  Argument *input; /* itself, or its archive */
+  bool is_member;
+  Object object;
+  bool calls_out, is_provider;
   Words command;
-  Preprocessed flat;
-} Source;
-typedef LIST(Source) Sources;
+  Preprocessed flat; /* its path is null if the object has no source */
+  const char *replacement;
+} Part;
+typedef LIST(Part) Parts;
 
-static void add_source(Sources *sources, Argument *object) {
-  Text section = section_of(object->word, SECTION);
-  size_t text = section.length > 2 ? 2 + strlen(section.data + 2) + 1 : 0;
-  if (!text || text >= section.length) return;
-  Source *source = APPEND(*sources);
-  *source = (Source){object,
-                     section.data[0] == '1',
-                     split_quoted(section.data + 2),
-                     {.path = temporary("flat.i")}};
-  text_append(&source->flat.text, section.data + text, section.length - text);
+/* A partial link may have joined several sections. */
+static void read_section(Part *part) {
+  Text section = part->object.section;
+  const char *end = section.data + section.length;
+  const char *command = section.length ? strchr(section.data, '\0') + 1 : end;
+  const char *text = command < end ? strchr(command, '\0') + 1 : end;
+  if (text >= end || strchr(text, '\0') != end) return;
+  part->calls_out = equal(section.data, CALLS_OUT);
+  part->command = split_quoted(command);
+  part->flat.path = temporary("flat.i");
+  text_append(&part->flat.text, text, (size_t)(end - text));
+  write_file(part->flat.path, part->flat.text);
+}
+
+static Parts read_parts(Arguments arguments) {
+  Parts parts = {0};
+  bool follows_unseen = false; /* a library that may define the same functions, and so win */
+  for (Argument *input = arguments.items; input < arguments.items + arguments.count; input++) {
+    bool is_archive = false;
+    Objects objects =
+        input->role == ROLE_INPUT ? objects_in(input->word, SECTION, &is_archive) : (Objects){0};
+    EACH (object, objects) {
+      Part *part = APPEND(parts);
+      *part = (Part){input, is_archive, .object = *object};
+      read_section(part);
+      part->is_provider = part->flat.path && !(is_archive && follows_unseen);
+    }
+    follows_unseen |= input->role == ROLE_INPUT
+                          ? !objects.count
+                          : input->role == ROLE_LIBRARY &&
+                                !strstr(" m rt dl pthread gomp ", format(" %s ", input->value));
+  }
+  return parts;
+}
+
+static int by_name(const void *left, const void *right) {
+  return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static size_t count_in(Words sorted, const char *name) {
+  const char **at = sorted.count
+                        ? (const char **)bsearch((const void *)&name, (const void *)sorted.items,
+                                                 sorted.count, sizeof name, by_name)
+                        : NULL;
+  if (!at) return 0;
+  return 1 + ((at > sorted.items && equal(at[-1], name)) || (at[1] && equal(at[1], name)));
+}
+
+static void sort(Words words) {
+  if (words.count) qsort((void *)words.items, words.count, sizeof *words.items, by_name);
+}
+
+/* The linker may prefer another definition to that of an archive's member. */
+static void drop_doubtful_providers(Parts parts) {
+  Words all = {0};
+  EACH (part, parts)
+    words_extend(&all, part->object.definitions.items, part->object.definitions.count);
+  sort(all);
+  EACH (part, parts)
+    EACH (name, part->object.definitions)
+      part->is_provider &= !part->is_member || count_in(all, *name) == 1;
+}
+
+/* An object may have been changed since it was compiled, or joined with others. */
+static bool can_replace(const char *path, Object old) {
+  Objects made = objects_in(path, SECTION, &(bool){false});
+  if (!made.count) return false;
+  sort(made.items[0].definitions);
+  EACH (name, old.definitions)
+    if (!count_in(made.items[0].definitions, *name) &&
+        !strstr(*name, "_needs_pragma_kpar_function"))
+      return false;
+  return true;
 }
 
 /* The options that may change what a function computes. */
@@ -76,21 +147,37 @@ static const char *code_options(Words command) {
 }
 
 /* A file with directives of kpar's own may now be refused. Any other is right as it is. */
-static int complete(const Request *link, const Source *source, Sources sources) {
-  Request request = read_request(source->command);
+static int complete(const Request *link, Part *part, Parts parts) {
+  Request request = read_request(part->command);
   request.root = link->root;
   request.headers = link->headers;
-  Job job = {.request = &request,
-             .source = *last_with(request.arguments, ROLE_INPUT),
-             .stop = "-c",
-             .output = temporary(base_name(source->object->word))};
-  EACH (other, sources)
-    if (other != source && equal(code_options(other->command), code_options(source->command)))
+  const Argument *source = last_with(request.arguments, ROLE_INPUT);
+  if (!source) return 0;
+  Job job = {&request, *source, .stop = "-c",
+             .output = temporary(format("%s.o", stem_of(source->word)))};
+  EACH (other, parts)
+    if (other != part && other->is_provider &&
+        equal(code_options(other->command), code_options(part->command)))
       words_push(&job.imports, other->flat.path);
   if (!job.imports.count) return 0;
-  int status = translate(&job, source->flat, &(bool){false});
-  if (!status && is_regular_file(job.output)) source->object->word = job.output;
-  return has_directive(source->flat.text) ? status : 0;
+  int status = translate(&job, part->flat, &(bool){false});
+  if (!status && can_replace(job.output, part->object)) part->replacement = job.output;
+  return has_directive(part->flat.text) ? status : 0;
+}
+
+/* A copy of the archive, with the new members in the places of the old. */
+static int replace_archive(Argument *archive, Parts parts) {
+  Words command = {0};
+  const char *copy = temporary(base_name(archive->word));
+  WORDS_ADD(&command, "ar", "qcs", copy);
+  EACH (part, parts) {
+    if (part->input != archive) continue;
+    const char *member = part->replacement ? part->replacement : temporary("member.o");
+    if (!part->replacement) write_file(member, part->object.bytes);
+    words_push(&command, member);
+  }
+  archive->word = copy;
+  return run(command, (Plumbing){0});
 }
 
 /* In a shared library, or under --wrap, a call may reach another function. */
@@ -106,15 +193,25 @@ static bool may_redirect_calls(Arguments arguments) {
 }
 
 int complete_objects(const Request *request, Arguments arguments) {
-  Sources sources = {0};
   bool calls_out = false;
   for (size_t i = 0; i < arguments.count; i++)
-    if (arguments.items[i].role == ROLE_INPUT) add_source(&sources, &arguments.items[i]);
-  EACH (source, sources) calls_out |= source->calls_out;
+    calls_out |= arguments.items[i].role == ROLE_INPUT &&
+                 !strstr(base_name(arguments.items[i].word), ".so") &&
+                 mentions(arguments.items[i].word, CALLS_OUT);
   if (!calls_out || may_redirect_calls(arguments)) return 0;
-  EACH (source, sources) write_file(source->flat.path, source->flat.text);
+  Parts parts = read_parts(arguments);
+  drop_doubtful_providers(parts);
   int status = 0;
-  EACH (source, sources)
-    if (source->calls_out) status |= complete(request, source, sources);
+  EACH (part, parts)
+    if (part->calls_out) status |= complete(request, part, parts);
+  const Argument *replaced = NULL;
+  EACH (part, parts) {
+    if (!part->replacement || part->input == replaced) continue;
+    replaced = part->input;
+    if (part->is_member)
+      status |= replace_archive(part->input, parts);
+    else
+      part->input->word = part->replacement;
+  }
   return status;
 }

@@ -2,7 +2,6 @@
 #include "unit.h"
 
 #include <ctype.h>
-#include <stdint.h>
 #include <string.h>
 
 const char *code_of(const struct unit *unit, const struct node *node) {
@@ -100,24 +99,32 @@ struct site *add_directive_site(struct unit *unit, enum site_kind kind,
   return site;
 }
 
+/* The emitter sorts the sites, and still asks for these texts. */
+struct replacement {
+  size_t site;
+  const char *text;
+};
+
 void replace_text(struct unit *unit, struct range range, const char *text) {
-  void **number = map_place2(&unit->replacements, (void *)range.begin, (void *)range.end);
-  if (!*number) {
+  void **place = map_place2(&unit->replacements, (void *)range.begin, (void *)range.end);
+  struct replacement *replacement = *place;
+  if (!replacement) {
+    replacement = *place = NEW(struct replacement);
+    replacement->site = unit->sites.count;
     add_site(unit, SITE_TEXT, range);
-    *number = (void *)unit->sites.count;
   }
-  unit->sites.items[(uintptr_t)*number - 1].text = text;
+  replacement->text = unit->sites.items[replacement->site].text = text;
 }
 
 const char *replaced_text(const struct unit *unit, const struct node *expression) {
   struct text text = {0};
   struct range rest = expression->range;
   EACH_IN_TEXT (node, expression) {
-    uintptr_t number = (uintptr_t)map_get2(&unit->replacements, (void *)node->range.begin,
-                                           (void *)node->range.end);
-    if (!number || node->range.begin < rest.begin) continue;
+    const struct replacement *replacement =
+        map_get2(&unit->replacements, (void *)node->range.begin, (void *)node->range.end);
+    if (!replacement || node->range.begin < rest.begin) continue;
     text_add(&text, "%s%s", source_code(&unit->source, (struct range){rest.begin, offset_of(node)}),
-             unit->sites.items[number - 1].text);
+             replacement->text);
     rest.begin = node->range.end;
   }
   text_add(&text, "%s", source_code(&unit->source, rest));

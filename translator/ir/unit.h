@@ -93,7 +93,7 @@ struct unit {
   function_list device_functions;
   LIST(const struct record *) device_records;
   LIST(struct site) sites;
-  struct map replacements;   /* by range: 1 + the number of its SITE_TEXT */
+  struct map replacements;   /* by range; see replace_text */
   struct map hints;          /* by loop */
   struct map kept_addresses; /* the answers of is_address_kept */
   node_list hinted_loops;

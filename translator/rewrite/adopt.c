@@ -95,13 +95,21 @@ static const char *kernel_directive(const struct construct *loop) {
                 text_string(&loop->plan.clauses));
 }
 
-/* The loop as the user wrote it. Its labels are its own. */
-static const char *original_loop(const struct construct *loop, const char *directive) {
-  struct text labels = {0};
-  EACH_IN_TEXT (node, loop->statement)
-    if (node->kind == NODE_LABEL) text_add(&labels, " __label__ %s;", node->label->name);
-  return format("{%s\n%s%s}", text_string(&labels), directive,
-                repeated_text(&loop->unit->source, loop->statement->range));
+/* The loop as the user wrote it, but that its labels get this prefix. */
+static const char *original_loop(const struct construct *loop, const char *directive,
+                                 const char *prefix) {
+  const struct source *source = &loop->unit->source;
+  struct range rest = loop->statement->range;
+  struct text text = {0};
+  EACH_IN_TEXT (node, loop->statement) {
+    bool is_jump = node->kind == NODE_GOTO && node->label;
+    if (!is_jump && node->kind != NODE_LABEL) continue;
+    text_add(&text, is_jump ? "%sgoto %s%s;" : "%s%s%s",
+             repeated_text(source, (struct range){rest.begin, offset_of(node)}), prefix,
+             node->label->name);
+    rest.begin = is_jump ? node->range.end : offset_of(node) + strlen(node->label->name);
+  }
+  return format("{\n%s%s%s}", directive, text_string(&text), repeated_text(source, rest));
 }
 
 /* Some clauses are hints to a kernel, but the plain build evaluates them. A kernel is no task, so
@@ -127,7 +135,7 @@ static const char *unless_conditions_fail(const struct construct *loop) {
                span_text(loop, clause->values.items[0]));
   if (!test.length) return "";
   return format("if (%s) %s else\n", test.data,
-                original_loop(loop, directive_with(loop, OMP_IF, "0")));
+                original_loop(loop, directive_with(loop, OMP_IF, "0"), "kpar_rw_serial_"));
 }
 
 /* Threads that exist already, or that have their own data, do better on the host than a kernel. */
@@ -136,7 +144,7 @@ static const char *unless_on_host(const struct construct *loop) {
   if (loop->race.text || (!is_worksharing(loop) && !has_thread_data)) return "";
   return format("extern const char *kpar_backend_name(void);\n"
                 "if (__builtin_strcmp(kpar_backend_name(), \"cuda\") != 0) %s else\n",
-                original_loop(loop, format("#pragma %s\n", loop->line->words)));
+                original_loop(loop, format("#pragma %s\n", loop->line->words), "kpar_rw_host_"));
 }
 
 static void replace_directive(const struct construct *construct, struct edits *edits,

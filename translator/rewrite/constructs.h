@@ -33,6 +33,7 @@ struct construct {
 
   /* Of a loop. */
   struct nest nest;
+  variable_list inner_indices; /* of loops that `collapse` names, but that are not the nest's */
   struct plan plan;
   struct note obstacle; /* why it is no kernel; its text is null if nothing is known */
   struct note race;     /* why it runs in order */
@@ -92,6 +93,8 @@ const char *filled_copy(const struct variable *variable); /* the same, with its 
  * `pointers` 1, that is the memory which the variable points to. */
 bool is_working_space(const struct construct *loop, const struct variable *variable,
                       size_t pointers);
+bool reads_all_it_stores(const struct construct *loop, const struct variable *variable,
+                         size_t pointers);
 
 /* accumulators.c */
 

@@ -86,6 +86,9 @@ static update_list advances_of(const struct nest *nest, const struct variable *v
 }
 
 static const char *amount_of(const struct unit *unit, const struct update *update) {
+  if (update->operands.count && is_integer_constant(update->operands.items[0]))
+    return format("%s(%ldL)", update->subtracts ? "-" : "",
+                  (long)update->operands.items[0]->integer);
   return format("%s(long)(%s)", update->subtracts ? "-" : "",
                 update->operands.count ? code_of(unit, update->operands.items[0]) : "1");
 }
@@ -123,7 +126,8 @@ static const char *stride_of(const struct nest *nest, update_list updates) {
   struct text sum = {0};
   EACH (update, updates) {
     const struct node *operand = (*update)->operands.count ? (*update)->operands.items[0] : NULL;
-    if (!is_fixed_in(nest, operand) || may_trap(operand)) return NULL;
+    if (!is_integer_constant(operand) && (!is_fixed_in(nest, operand) || may_trap(operand)))
+      return NULL;
     text_add(&sum, " + %s", amount_of(nest->unit, *update));
     for (const struct node *node = (*update)->node; node != nest->body; node = node->parent) {
       if (always_runs_part(node)) continue;

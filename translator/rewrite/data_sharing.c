@@ -6,6 +6,7 @@
  * launching thread's, as if that ran them all; that suits a sum which is merged later. Any other
  * use shows how the iterations were dealt out, so the loop keeps its threads. */
 #include "analysis/liveness.h"
+#include "check/rules.h"
 #include "constructs.h"
 
 #include <string.h>
@@ -60,8 +61,19 @@ static bool may_overlap(const struct access *a, const struct access *b) {
   return overlap_of(a, b) != OVERLAP_NONE;
 }
 
-/* A read of what the loop changes must follow a store that every iteration makes to the same place.
- * A state such as a generator's, or a cache, is read first. */
+/* Whether every iteration makes the store, to the same place, before it comes to the read. A sum
+ * must be started by a store to that very element, or by a loop over the elements. */
+static bool prepares(const struct access *store, const struct access *read) {
+  unsigned variance = variance_of(store->address.term);
+  if (store->kind != ACCESS_WRITE || store->accumulates || variance & VARIES ||
+      (reached_at(store->position) > BY_ALL_OR_NONE && store->position != read->position))
+    return false;
+  return !is_part_of_sum(read) || overlap_of(store, read) == OVERLAP_SURE || variance & IS_SERIAL ||
+         !store->lvalue;
+}
+
+/* A read of what the loop changes must follow a store of the same iteration. A state such as a
+ * generator's, or a cache, is read first. */
 bool is_working_space(const struct construct *loop, const struct variable *variable,
                       size_t pointers) {
   access_list accesses = accesses_to(loop, variable, pointers);
@@ -72,15 +84,25 @@ bool is_working_space(const struct construct *loop, const struct variable *varia
     EACH (store, accesses) {
       if (!((*store)->kind & ACCESS_WRITE) || !may_overlap(*store, *read)) continue;
       is_written = true;
-      is_set |= store < read && (*store)->kind == ACCESS_WRITE &&
-                !(variance_of((*store)->address.term) & VARIES) &&
-                (reached_at((*store)->position) <= BY_ALL_OR_NONE ||
-                 (*store)->position == (*read)->position);
+      is_set |= store < read && prepares(*store, *read);
     }
     if (is_written && !is_set) return false;
     is_read |= is_written;
   }
   return is_read;
+}
+
+bool reads_all_it_stores(const struct construct *loop, const struct variable *variable,
+                         size_t pointers) {
+  access_list accesses = accesses_to(loop, variable, pointers);
+  EACH (store, accesses) {
+    bool is_read = !((*store)->kind & ACCESS_WRITE);
+    EACH (read, accesses)
+      is_read |=
+          (*read)->kind & ACCESS_READ && !is_part_of_sum(*read) && may_overlap(*store, *read);
+    if (!is_read) return false;
+  }
+  return true;
 }
 
 static bool may_carry_value(const struct construct *loop, const struct variable *variable) {
@@ -210,10 +232,6 @@ static void reach_by_address(struct construct *loop, const struct variable *vari
     edit_replace(&loop->plan.edits, (*mention)->range, format("(*kpar_rw_own_%s)", variable->name));
 }
 
-static bool is_thread_local(const struct variable *variable) {
-  return variable->is_thread_local || variable->is_thread_private;
-}
-
 static bool is_temporary(const struct construct *loop, const struct variable *variable,
                          struct other_uses uses) {
   const struct nest *nest = &loop->nest;
@@ -244,12 +262,12 @@ static void plan_per_thread(struct construct *loop, const struct variable *varia
                                 : (changes && !follows_index(loop, variable)) ||
                                       (uses.in_loops && follows_index(loop, variable)))
     keep_threads(loop, variable);
-  if (is_thread_local(variable)) reach_by_address(loop, variable);
+  if (is_per_thread(variable)) reach_by_address(loop, variable);
 }
 
-static bool is_per_thread(const struct construct *loop, const struct variable *variable) {
+static bool is_threads_own(const struct construct *loop, const struct variable *variable) {
   const struct construct *region = region_of(loop);
-  if (is_thread_local(variable)) return true;
+  if (is_per_thread(variable)) return true;
   if (!region) return is_local(variable);
   return (is_local(variable) && in_range(region->range, variable->offset)) ||
          item_naming(region, OMP_PRIVATE, variable) ||
@@ -310,6 +328,12 @@ static void plan_index(struct construct *loop, const struct variable *index) {
     text_add(&loop->plan.outside, "%s", fresh_copy(index));
 }
 
+static bool is_collapsed_index(const struct construct *loop, const struct variable *variable) {
+  EACH (index, loop->inner_indices)
+    if (*index == variable) return true;
+  return is_index(&loop->nest, variable);
+}
+
 static void plan_shared_scalar(struct construct *loop, const struct variable *variable) {
   if (!is_changed(loop, variable) || plan_accumulator(loop, mentions_in(variable, loop->range)))
     return;
@@ -326,13 +350,13 @@ void plan_variables(struct construct *loop, construct_list all) {
   add_reductions(loop);
   EACH (each, variables) {
     const struct variable *variable = *each;
-    if (is_index(&loop->nest, variable)) {
+    if (is_collapsed_index(loop, variable)) {
       plan_index(loop, variable);
     } else if (item_naming(loop, OMP_REDUCTION, variable) ||
                map_get(&loop->plan.settled, variable) ||
                (is_openacc(loop) ? plan_acc_clause : plan_omp_clause)(loop, variable)) {
       continue;
-    } else if (is_per_thread(loop, variable) && !(is_openacc(loop) && is_scalar(variable->type))) {
+    } else if (is_threads_own(loop, variable) && !(is_openacc(loop) && is_scalar(variable->type))) {
       plan_per_thread(loop, variable, all);
     } else if (is_arithmetic(variable->type)) {
       plan_shared_scalar(loop, variable);
@@ -363,7 +387,7 @@ static void plan_pointed_memory(struct construct *loop, const struct variable *p
 void plan_pointers(struct construct *loop) {
   variable_list variables = variables_from_outside(loop->statement, loop->range);
   EACH (variable, variables)
-    if (!is_openacc(loop) && is_pointer((*variable)->type) && is_per_thread(loop, *variable) &&
+    if (!is_openacc(loop) && is_pointer((*variable)->type) && is_threads_own(loop, *variable) &&
         !item_naming(loop, OMP_REDUCTION, *variable) && !is_changed(loop, *variable) &&
         !map_get(&loop->plan.settled, *variable))
       plan_pointed_memory(loop, *variable);

@@ -31,10 +31,11 @@ void start_iterations(const struct form *form, const char *statements) {
 bool is_fixed_in(const struct nest *nest, const struct node *value) {
   EACH_NODE (node, value) {
     if (is_store(node) || node->kind == NODE_CALL || node->kind == NODE_SEQUENCE) return false;
-    if (node->kind != NODE_LOAD || node->is_constant) continue;
+    if (node->kind != NODE_LOAD) continue;
     const struct variable *variable = named_variable(node);
-    if (!variable || owns(nest, variable) || is_changed_in(variable, nest->range) ||
-        is_address_kept(nest->unit, variable, false) ||
+    if (variable && node->is_constant && !is_declared_in(nest, variable)) continue;
+    if (!variable || is_declared_in(nest, variable) || owns(nest, variable) ||
+        is_changed_in(variable, nest->range) || is_address_kept(nest->unit, variable, false) ||
         (variable->is_static && (nest->callees.visible.count || calls_unseen(&nest->callees))))
       return false;
   }

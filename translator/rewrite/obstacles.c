@@ -71,6 +71,15 @@ static size_t collapsed_count(const struct construct *loop) {
   return strtoul(text + strspn(text, "( "), NULL, 0);
 }
 
+/* The loops of a triangle stay inside the iteration, but their indices are private all the same. */
+static void add_inner_indices(struct construct *loop, size_t collapsed) {
+  struct loop inner;
+  size_t count = loop->nest.loops.count;
+  EACH_NODE (node, loop->nest.body)
+    if (node->kind == NODE_FOR && count++ < collapsed && read_loop(node, &inner, NULL))
+      *APPEND(loop->inner_indices) = inner.index;
+}
+
 static bool read_nest(struct construct *loop) {
   struct nest *nest = &loop->nest;
   const struct node *node = loop->statement;
@@ -84,6 +93,7 @@ static bool read_nest(struct construct *loop) {
       return obstruct(loop, offset_of(problem.at), "%s", problem.text);
     nest->body = child(node, LOOP_BODY);
   } while (nest->loops.count < wanted && (node = next_collapsed_loop(nest)));
+  add_inner_indices(loop, wanted);
   add_callees(&nest->callees, loop->statement);
   return true;
 }

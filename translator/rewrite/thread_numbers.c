@@ -175,6 +175,35 @@ static const struct variable *base_of_buffer(const struct node *value) {
   return root_of(value->kind == NODE_BINARY ? bare(child(value, 0)) : value);
 }
 
+static bool is_only_read(node_list mentions) {
+  EACH (mention, mentions) {
+    const struct node *lvalue = full_lvalue(*mention);
+    if (use_of(lvalue)->kind != NODE_LOAD || is_pointer(lvalue->type)) return false;
+  }
+  return true;
+}
+
+/* Whether code after the loop, other than a parallel loop or `free`, may look into the buffer. */
+static bool is_read_later(const struct finder *finder, const struct variable *buffer) {
+  const struct construct *loop = finder->loop;
+  node_list later = mentions_in(buffer, (struct range){loop->range.end, loop->function->range.end});
+  EACH (mention, later) {
+    bool is_harmless = is_call_of(user_of(*mention), "free");
+    EACH (other, finder->all)
+      is_harmless |= shares_loop(*other) && in_range((*other)->range, offset_of(*mention)) &&
+                     !is_only_read(mentions_in(buffer, (*other)->range));
+    if (!is_harmless) return true;
+  }
+  return false;
+}
+
+/* Other functions may reach a buffer too, so the loop must also need all that it puts there. */
+static bool is_scratch(const struct finder *finder, const struct variable *buffer) {
+  size_t pointers = is_pointer(buffer->type);
+  return is_working_space(finder->loop, buffer, pointers) &&
+         reads_all_it_stores(finder->loop, buffer, pointers) && !is_read_later(finder, buffer);
+}
+
 /* A copy starts with the buffer's values, since the iterations may read some that they never set.
  */
 static const char *copy_of_buffer(const char *name, const char *element, const char *bytes,
@@ -184,7 +213,8 @@ static const char *copy_of_buffer(const char *name, const char *element, const c
                 element, name, bytes, element, name, buffer, bytes);
 }
 
-static bool plan_pointed_space(struct construct *loop, const struct variable *pointer) {
+static bool plan_pointed_space(const struct finder *finder, const struct variable *pointer) {
+  struct construct *loop = finder->loop;
   const struct node *value = sole_value(pointer);
   const char *name = pointer->name, *bytes = value ? buffer_bytes(loop, value) : NULL;
   bool is_inside_loop = in_range(loop->range, pointer->offset);
@@ -193,7 +223,8 @@ static bool plan_pointed_space(struct construct *loop, const struct variable *po
     return false;
   const struct variable *base = is_inside_loop ? base_of_buffer(value) : pointer;
   if (!base || (is_inside_loop && mentions_in(base, loop->range).count > 1) ||
-      !is_working_space(loop, base, is_pointer(base->type)))
+      !is_scratch(finder, base) ||
+      (base_of_buffer(value) && is_read_later(finder, base_of_buffer(value))))
     return false;
   const char *element = format("__typeof__(*%s)", name);
   if (is_inside_loop) {
@@ -213,7 +244,8 @@ static bool plan_pointed_space(struct construct *loop, const struct variable *po
 }
 
 /* `work[number][k]`: each iteration gets a `work` of one row. */
-static bool plan_row_space(struct construct *loop, const struct variable *rows) {
+static bool plan_row_space(const struct finder *finder, const struct variable *rows) {
+  struct construct *loop = finder->loop;
   node_list mentions = mentions_in(rows, loop->range);
   const struct type *row = rows->type->element;
   if (!row || !row->size || holds_pointers(row)) return false;
@@ -222,7 +254,7 @@ static bool plan_row_space(struct construct *loop, const struct variable *rows) 
     while (is_kind(number, NODE_CAST)) number = child(number, 0);
     if (element->kind != NODE_ELEMENT || !number || !is_thread_number(number)) return false;
   }
-  if (!is_working_space(loop, rows, is_pointer(rows->type))) return false;
+  if (!is_scratch(finder, rows)) return false;
   const char *name = rows->name;
   text_add(&loop->plan.outside, "const __auto_type kpar_rw_own_%s = &%s[0];\n", name, name);
   text_add(&loop->plan.inside,
@@ -232,14 +264,6 @@ static bool plan_row_space(struct construct *loop, const struct variable *rows) 
 }
 
 /* Buffers. */
-
-static bool is_only_read(node_list mentions) {
-  EACH (mention, mentions) {
-    const struct node *lvalue = full_lvalue(*mention);
-    if (use_of(lvalue)->kind != NODE_LOAD || is_pointer(lvalue->type)) return false;
-  }
-  return true;
-}
 
 /* Loops with a static schedule may hand elements on, each thread its own. */
 static bool is_in_other_loop(const struct finder *finder, const struct variable *variable) {
@@ -258,8 +282,8 @@ static bool plan_buffer(struct finder *finder, const struct variable *root) {
   if (!set_add(&loop->plan.settled, root)) return true;
   if (is_only_read(mentions)) return !is_in_other_loop(finder, root);
   if (plan_accumulator(loop, mentions)) return true;
-  return is_pointer(root->type) && variable_differs(finder, root) ? plan_pointed_space(loop, root)
-                                                                  : plan_row_space(loop, root);
+  return is_pointer(root->type) && variable_differs(finder, root) ? plan_pointed_space(finder, root)
+                                                                  : plan_row_space(finder, root);
 }
 
 static bool is_arithmetic_step(const struct node *node) {

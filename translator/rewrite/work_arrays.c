@@ -65,8 +65,9 @@ static bool rewrite_allocation(const struct form *form, const struct node *call)
   const char *name = allocation.pointer->name, *array = format("kpar_rw_work%zu", offset_of(call));
   edit_replace(form->edits, allocation.value->range, "0");
   edit_after(form->edits, allocation.statement->range.end,
-             format("__typeof__(*%s) %s[%s1UL / sizeof *%s + 1]; %s = %s;\n%s", name, array,
-                    text_string(&bytes), name, name, array,
+             format("__typeof__(*%s) %s[%s1UL / sizeof *%s + 1] __attribute__((__aligned__(16))); "
+                    "%s = %s;\n%s",
+                    name, array, text_string(&bytes), name, name, array,
                     is_call_of(call, "calloc")
                         ? format("__builtin_memset(%s, 0, sizeof %s);\n", array, array)
                         : ""));
