@@ -7,6 +7,7 @@
  * Otherwise it looks at its own mirrors: it sends what the host has written, and lapses only if one
  * of them has a new generation. */
 #include "core/lock.h"
+#include "gpu/schedules.h"
 #include "launch/steps.h"
 #include "objects/allocations.h"
 
@@ -22,6 +23,7 @@ struct kpar_cache_entry {
   /* One for each device allocation and kind of use, as far as they go. */
   unsigned footprint_count;
   struct kpar_footprint footprints[MAX_FOOTPRINTS];
+  struct kpar_row_gaps gaps; /* unknown, unless the kernel wants them */
 };
 
 static struct set {
@@ -85,22 +87,22 @@ bool kpar_cache_find(struct kpar_launch_context *context, struct kpar_cache_key 
   for (unsigned i = 0; i < entry->footprint_count; i++)
     KPAR_APPEND(context->footprints) =
         (struct kpar_footprint){entry->footprints[i].at, entry->footprints[i].flags, root};
-  KPAR_APPEND(context->hits) = entry;
+  KPAR_APPEND(context->hits) = (struct kpar_hit){entry, &entry->gaps, root};
   *shift = entry->shift;
   return true;
 }
 
 void kpar_cache_hand_over(const struct kpar_launch_context *context) {
-  KPAR_EACH (entry, context->hits)
-    if ((*entry)->settled != kpar_page_epoch) kpar_hand_over(&(*entry)->needs);
+  KPAR_EACH (hit, context->hits)
+    if (hit->entry->settled != kpar_page_epoch) kpar_hand_over(&hit->entry->needs);
 }
 
 /* A hit lists no accesses. But translating a stored pointer back needs them all, and so does any
  * change to the pointers in resident memory. */
 bool kpar_cache_hits_hold(const struct kpar_launch_context *context) {
   if (context->found.stores || context->found.opaque) return false;
-  KPAR_EACH (entry, context->hits)
-    KPAR_EACH (need, (*entry)->needs.list)
+  KPAR_EACH (hit, context->hits)
+    KPAR_EACH (need, hit->entry->needs.list)
       if (kpar_mirror_at(need->part.at.start)->generation != need->generation) return false;
   KPAR_EACH (each, context->clusters)
     for (size_t rank = each->first; each->home == KPAR_MIRRORED && rank < each->end; rank++) {
@@ -196,6 +198,9 @@ static bool store_group(const struct kpar_launch_context *context, const struct 
   entry->key = group->key;
   entry->shift = context->accesses.items[group->entry].shift;
   entry->settled = 0;
+  entry->gaps = kpar_wants_rows_apart(context->launch)
+                    ? kpar_find_row_gaps(context, context->accesses.items[group->entry].root)
+                    : (struct kpar_row_gaps){.count = KPAR_MOST_GAPS + 1};
   entry->epoch = summarise(context, group, entry) ? current_epoch() : 0;
   return entry->epoch != 0;
 }

@@ -69,6 +69,22 @@ struct kpar_footprint {
   unsigned flags, root;
 };
 
+/* The least distance between pointers of two shapes that lead into one object. */
+enum { KPAR_MOST_GAPS = 4 };
+struct kpar_row_gaps {
+  unsigned count; /* one more than there is room for, if there are too many */
+  struct kpar_row_gap {
+    const struct kpar_shape *lower, *upper;
+    size_t bytes;
+  } items[KPAR_MOST_GAPS];
+};
+
+struct kpar_hit {
+  struct kpar_cache_entry *entry;
+  const struct kpar_row_gaps *gaps;
+  unsigned root;
+};
+
 /* How far the footprints of one root reach. */
 struct kpar_frontier {
   uintptr_t used, written;
@@ -122,7 +138,7 @@ struct kpar_launch_context {
   const long *ranges; /* two offsets for each: the first byte, and past the last; or two zeros */
 
   /* cache.c */
-  KPAR_LIST(struct kpar_cache_entry *) hits;
+  KPAR_LIST(struct kpar_hit) hits;
 
   /* walk.c */
   KPAR_LIST(struct kpar_access) accesses;

@@ -88,16 +88,16 @@ static bool send_data(struct kpar_launch_context *context) {
 
 static bool queue_kernel(struct kpar_launch_context *context, struct kpar_gpu_kernel *code) {
   struct kpar_launch *launch = context->launch;
-  bool may_restrict = launch->kernel->distinct_symbol != NULL;
+  bool may_restrict = launch->kernel->distinct_symbol || launch->schedule_count;
   bool distinct = (may_restrict || launch->test) && kpar_roots_are_distinct(context);
   if (launch->test)
     launch->watch = kpar_watch_if_due(launch, distinct ? KPAR_DISTINCT : KPAR_ALIASED);
   if (!is_independent(launch)) return false;
-  struct kpar_gpu_entry *entry =
-      kpar_gpu_entry(code, may_restrict && distinct ? KPAR_ENTRY_DISTINCT : KPAR_ENTRY_GENERAL);
   struct kpar_plan plan;
   kpar_set_globals(context, code);
-  kpar_plan_launch(launch, &entry->limits, &plan);
+  enum kpar_apartness apartness = distinct ? KPAR_ROOTS_APART : KPAR_MAY_OVERLAP;
+  if (distinct && kpar_wants_rows_apart(launch) && kpar_rows_lie_apart(context)) apartness = KPAR_ROWS_APART;
+  struct kpar_gpu_entry *entry = kpar_gpu_plan(code, launch, apartness, &plan);
   kpar_list_parameters(context, &plan.grid);
   return launch->watch ? kpar_run_watched(context, code, &plan)
                        : kpar_gpu_queue(launch, entry, &plan, &context->parameters);

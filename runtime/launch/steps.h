@@ -93,6 +93,10 @@ bool kpar_copy_out(struct kpar_launch_context *context); /* returns whether it w
 /* aliasing.c: whether no memory is written through one root and reached through another. */
 bool kpar_roots_are_distinct(struct kpar_launch_context *context);
 
+/* rows_apart.c: whether the same holds for any two pointers that one root leads to. */
+bool kpar_rows_lie_apart(const struct kpar_launch_context *context);
+struct kpar_row_gaps kpar_find_row_gaps(const struct kpar_launch_context *context, unsigned root);
+
 /* parameters.c */
 void kpar_set_globals(const struct kpar_launch_context *context, struct kpar_gpu_kernel *code);
 void kpar_list_parameters(struct kpar_launch_context *context, struct kpar_grid *grid);

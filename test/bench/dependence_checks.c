@@ -15,10 +15,12 @@
 
 enum { SIDE = 2048, N = SIDE * SIDE, TINY = 8 };
 static double *x, *y, **rows;
-static int *order, *start;
+static int *order, *same, *start, *colour;
 
 TWICE(shift, parallel_for, for (int i = 1; i < n; i++) y[i] = x[i - 1] + x[i];)
 TWICE(scatter, parallel_for, for (int i = 0; i < n; i++) y[order[i]] += x[i];)
+TWICE(in_turn, parallel_for, for (int i = 0; i < n; i++) y[same[i]] = x[i];)
+TWICE(coloured, parallel_for, for (int i = 0; i < n; i++) if (colour[i]) y[i / 2] += x[i];)
 TWICE(
     red_black, parallel_for collapse(2),
     for (int r = 1; r < n / SIDE - 1; r++) for (int c = 1; c < SIDE - 1; c++) {
@@ -71,7 +73,7 @@ static void fill(void) {
 #pragma kpar parallel_for independent
   for (int i = 0; i < N; i++) {
     x[i] = y[i] = i % 100;
-    order[i] = shuffled(i);
+    order[i] = shuffled(i), same[i] = i, colour[i] = i % 2;
     if (i <= N / 8) start[i] = 8 * i;
     if (i < SIDE) rows[i] = y + (long)i * SIDE;
   }
@@ -84,10 +86,14 @@ int main(int argc, char **argv) {
   rows = kpar_alloc(KPAR_DEVICE, "rows", SIDE * sizeof *rows);
   order = kpar_alloc(KPAR_DEVICE, "order", N * sizeof *order);
   start = kpar_alloc(KPAR_DEVICE, "start", N * sizeof *start);
+  same = kpar_alloc(KPAR_DEVICE, "same", N * sizeof *same);
+  colour = kpar_alloc(KPAR_DEVICE, "colour", N * sizeof *colour);
   fill();
   COMPARE(shift, TINY, 100 * launches);
   COMPARE(scatter, TINY, 100 * launches);
   COMPARE(scatter, N, launches);
+  COMPARE(in_turn, N, launches);
+  COMPARE(coloured, N, launches);
   COMPARE(red_black, N, launches);
   COMPARE(row_table, N, launches);
   COMPARE(sparse_rows, N, launches);
