@@ -236,10 +236,7 @@ static void fence(const char *name) {
   kpar_ensure_started(name);
   kpar_hook_begin_fence(name);
   kpar_backend->fence();
-  if (kpar_any_exported && kpar_memory_lock_unless_held(name)) {
-    kpar_exports_settle();
-    kpar_memory_unlock();
-  }
+  if (kpar_any_exported) kpar_residence_settle();
   kpar_hook_end_fence();
 }
 

@@ -26,13 +26,6 @@ static struct kpar_side side_of(const struct kpar_allocation *allocation) {
                             kpar_pointer(allocation->range.at.start)};
 }
 
-static bool evict(void) {
-  if (!kpar_memory_lock_unless_held("kpar_alloc")) return false;
-  bool evicted = kpar_mirrors_evict();
-  kpar_memory_unlock();
-  return evicted;
-}
-
 /* Where the allocator's calls are not seen, this is all that tells of the block's end. */
 static void end_exports(struct kpar_extent block) {
   if (kpar_heap_tracked() || !kpar_memory_lock_unless_held("kpar_free")) return;
@@ -46,8 +39,8 @@ static void *obtain(int space, size_t bytes, bool zeroed) {
     memory = kpar_heap_allocate(HOST_ALIGNMENT, bytes);
     return memory && zeroed ? kpar_heap_zero(memory, bytes) : memory;
   }
-  do memory = kpar_backend->allocate(space, bytes + PADDING);
-  while (!memory && space == KPAR_DEVICE && evict());
+  memory = space == KPAR_DEVICE ? kpar_device_obtain(bytes + PADDING, "kpar_alloc")
+                                : kpar_backend->allocate(space, bytes + PADDING);
   if (memory && zeroed && space == KPAR_PINNED) memset(memory, 0, bytes);
   if (memory && zeroed && space == KPAR_DEVICE) kpar_backend->fill(memory, 0, bytes);
   /* The program may hand it to a library that knows nothing of kpar's stream. */

@@ -2,6 +2,7 @@
 #include "coherence/copy.h"
 
 #include "coherence/loans.h"
+#include "coherence/mirrors.h"
 #include "coherence/residence.h"
 #include "coherence/transfer.h"
 #include "core/backend.h"
@@ -11,6 +12,8 @@
 #include <kpar.h>
 #include <string.h>
 
+enum { MOST_BETWEEN = 32 << 20 };
+
 /* The device's own copy is undefined where its two sides overlap. */
 static void move_on_device(char *to, const char *from, size_t bytes) {
   if (to == from) return;
@@ -19,11 +22,15 @@ static void move_on_device(char *to, const char *from, size_t bytes) {
     kpar_backend->move(to, from, bytes);
     return;
   }
-  void *between = kpar_backend->allocate(KPAR_DEVICE, bytes);
-  if (!between) kpar_fail("out of device memory: an overlapping copy needs %zu bytes", bytes);
-  kpar_backend->move(between, from, bytes);
-  kpar_backend->move(to, between, bytes);
-  kpar_backend->release(KPAR_DEVICE, between, bytes);
+  const size_t piece = kpar_min(bytes, MOST_BETWEEN);
+  void *between = kpar_device_obtain(piece, "kpar_copy");
+  if (!between) kpar_fail("out of device memory: an overlapping copy needs %zu bytes", piece);
+  for (size_t done = 0; done < bytes; done += piece) {
+    size_t length = kpar_min(piece, bytes - done), at = to < from ? done : bytes - done - length;
+    kpar_backend->move(between, from + at, length);
+    kpar_backend->move(to + at, between, length);
+  }
+  kpar_backend->release(KPAR_DEVICE, between, piece);
 }
 
 /* A fault must not interrupt a transfer. */

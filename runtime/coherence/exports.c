@@ -1,9 +1,10 @@
 /* Objects whose device address the program has.
  *
  * Nothing tells when a library writes there, so their pages are handed to the device again at every
- * launch, fence and data directive. A page that the host has opened meanwhile may have been written
- * on both sides. The mirror's twin holds what the two last agreed on, so their changes can be told
- * apart and merged, as in TreadMarks (Keleher and others, 1994). */
+ * launch, fence and data directive, and round other code's calls of the driver. A page that the
+ * host has opened meanwhile may have been written on both sides. The mirror's twin holds what the
+ * two last agreed on, so their changes can be told apart and merged, as in TreadMarks (Keleher and
+ * others, 1994). */
 #include "coherence/exports.h"
 
 #include "coherence/attachments.h"

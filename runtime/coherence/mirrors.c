@@ -57,6 +57,20 @@ bool kpar_mirrors_evict(void) {
   return oldest != NULL;
 }
 
+static bool evict_for(const char *call) {
+  if (!kpar_memory_lock_unless_held(call)) return false;
+  bool evicted = kpar_mirrors_evict();
+  kpar_memory_unlock();
+  return evicted;
+}
+
+void *kpar_device_obtain(size_t bytes, const char *call) {
+  void *memory;
+  do memory = kpar_backend->allocate(KPAR_DEVICE, bytes);
+  while (!memory && evict_for(call));
+  return memory;
+}
+
 void *kpar_device_allocate(size_t bytes, const char *text) {
   void *memory;
   do memory = kpar_backend->allocate(KPAR_DEVICE, bytes);

@@ -31,4 +31,8 @@ void *kpar_device_allocate(size_t bytes, const char *text);
 /* The device has been reset without the runtime's knowledge. */
 void kpar_mirrors_lose(void);
 
+/* Device memory for a call of the program's, which does not hold the lock; null if there is none.
+ */
+void *kpar_device_obtain(size_t bytes, const char *call);
+
 #endif

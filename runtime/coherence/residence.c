@@ -78,6 +78,12 @@ void kpar_host_uses(struct kpar_extent extent, enum kpar_host_use use) {
   if (is_closed) open_for_call(extent, use);
 }
 
+void kpar_residence_settle(void) {
+  struct turn turn = begin_turn("waiting for the GPU");
+  kpar_exports_settle();
+  end_turn(turn);
+}
+
 /* Ends. */
 
 void kpar_residence_end(struct kpar_extent extent, enum kpar_host_use use) {

@@ -15,6 +15,9 @@ void kpar_lend(struct kpar_extent extent, enum kpar_host_use use, uintptr_t borr
 /* Lets the host use the extent now, without faults. A later launch may guard it again. */
 void kpar_host_uses(struct kpar_extent extent, enum kpar_host_use use);
 
+/* Gives each side what the other has written to exported objects; see exports.h. */
+void kpar_residence_settle(void);
+
 /* Before a library is loaded or unloaded: all comes back, and the next launch looks at the files.
  */
 void kpar_residence_recheck(void);

@@ -75,15 +75,40 @@ struct kpar_slots_run kpar_open_slots(struct kpar_proof *proof, const struct kpa
 
 /* Intervals. */
 
-static inline __attribute__((always_inline)) struct kpar_interval
-extremes_of(struct kpar_slots_run run, unsigned bytes, bool is_signed) {
-  struct kpar_interval all = {KPAR_FAR, -KPAR_FAR};
-  for (const char *at = run.first; run.count--; at += run.stride) {
-    long value = kpar_integer_at(at, bytes, is_signed);
-    all.low = value < all.low ? value : all.low;
-    all.high = value > all.high ? value : all.high;
+/* The steps mean something only if the values lie less than half the type's range apart. */
+#define SUMMARISE(type, unsigned_type, value_at)                                                   \
+  type least = value_at(0), most = least, lowest = (type)((unsigned_type) - 1 / 2),                \
+       highest = -lowest;                                                                          \
+  unsigned_type bits = 0;                                                                          \
+  for (size_t i = 1; i < run.count; i++) {                                                         \
+    const type value = value_at(i),                                                                \
+               step = (type)((unsigned_type)value - (unsigned_type)value_at(i - 1));               \
+    least = value < least ? value : least, most = value > most ? value : most;                     \
+    lowest = step < lowest ? step : lowest, highest = step > highest ? step : highest;             \
+    bits |= (unsigned_type)step;                                                                   \
+  }                                                                                                \
+  if ((type)((unsigned_type)most - (unsigned_type)least) < 0) lowest = highest = 0;                \
+  return (struct kpar_summary) { {least, most}, {lowest, highest}, bits }
+
+/* The usual index array, in vector lanes. */
+static struct kpar_summary summarise_ints(struct kpar_slots_run run) {
+  typedef __attribute__((aligned(1), may_alias)) int any_int;
+#define INT_AT(i) ((const any_int *)run.first)[i]
+  SUMMARISE(int, unsigned, INT_AT);
+}
+
+static inline __attribute__((always_inline)) struct kpar_summary
+summarise_any(struct kpar_slots_run run, unsigned bytes, bool is_signed) {
+#define ANY_AT(i) kpar_integer_at(run.first + (i) * run.stride, bytes, is_signed)
+  SUMMARISE(long, unsigned long, ANY_AT);
+}
+
+struct kpar_summary kpar_summarise(const struct kpar_formula *load, struct kpar_slots_run run) {
+  if (load->bytes == sizeof(int) && run.stride == sizeof(int)) {
+    struct kpar_summary summary = summarise_ints(run);
+    if (load->is_signed || summary.values.low >= 0) return summary;
   }
-  return all;
+  return KPAR_FOR_TYPE(load, summarise_any, run);
 }
 
 static struct kpar_interval load_interval(struct kpar_proof *proof,
@@ -93,7 +118,7 @@ static struct kpar_interval load_interval(struct kpar_proof *proof,
   if (!run.count) return KPAR_ANY_VALUE;
   KPAR_APPEND(proof->loaded) =
       (struct kpar_extent){(uintptr_t)addresses.low, (uintptr_t)addresses.high + load->bytes};
-  return KPAR_FOR_TYPE(load, extremes_of, run);
+  return kpar_summarise(load, run).values;
 }
 
 static struct kpar_interval counter_interval(struct kpar_proof *proof, unsigned counter) {

@@ -37,6 +37,13 @@ struct kpar_interval kpar_interval_of(struct kpar_proof *proof, unsigned formula
 struct kpar_slots_run kpar_open_slots(struct kpar_proof *proof, const struct kpar_formula *load,
                                       struct kpar_interval addresses, size_t extra);
 
+/* Of a run's values, and of the steps from each to the next. */
+struct kpar_summary {
+  struct kpar_interval values, steps;
+  unsigned long step_bits; /* their OR */
+};
+struct kpar_summary kpar_summarise(const struct kpar_formula *load, struct kpar_slots_run run);
+
 /* Calls `action(arguments, bytes, is_signed)` with constants for the usual types of a load, so that
  * an inlined loop gets a copy for each. */
 #define KPAR_FOR_TYPE(load, action, ...)                                                           \

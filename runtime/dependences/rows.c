@@ -98,40 +98,30 @@ INLINE void add_row(struct table *table, struct kpar_extent row) {
   table->latest = row;
 }
 
-/* Rows of one length, which follow from the values' extremes and the signs of their steps. */
-INLINE bool survey_values(struct table *table, struct kpar_slots_run run, unsigned bytes,
-                          bool is_signed) {
+/* Rows of one length, which follow from a summary of the values. */
+static bool survey_values(struct table *table, struct kpar_slots_run run) {
+  const struct kpar_formula *load = table->load;
   const long scale = table->scale, step = (table->end - table->start - 1) / scale + 1;
-  long latest = kpar_integer_at(run.first, bytes, is_signed), least = latest, most = latest;
-  unsigned long short_rise = 0, short_fall = 0, bits = 0; /* by their signs */
-  add_row(table, row_at(table, run.first, bytes, is_signed));
-  for (const char *slot = run.first; --run.count;) {
-    const long value = kpar_integer_at(slot += run.stride, bytes, is_signed);
-    const unsigned long rise = (unsigned long)value - (unsigned long)latest;
-    short_rise |= rise - (unsigned long)step;
-    short_fall |= -rise - (unsigned long)step;
-    bits |= rise;
-    least = value < least ? value : least;
-    most = value > most ? value : most;
-    latest = value;
-  }
-  if (least <= -KPAR_FAR / scale || most >= KPAR_FAR / scale || table->start + least * scale < 0)
+  const struct kpar_summary all = kpar_summarise(load, run);
+  if (all.values.low <= -KPAR_FAR / scale || all.values.high >= KPAR_FAR / scale ||
+      table->start + all.values.low * scale < 0)
     return false;
-  table->rises &= (long)short_rise >= 0;
-  table->falls &= (long)short_fall >= 0;
-  table->hull =
-      kpar_hull(table->hull, (struct kpar_extent){(uintptr_t)(table->start + least * scale),
-                                                  (uintptr_t)(table->end + most * scale)});
-  table->edges |= (bits & -bits) * (unsigned long)scale;
-  table->latest = (struct kpar_extent){(uintptr_t)(table->start + latest * scale),
-                                       (uintptr_t)(table->end + latest * scale)};
+  add_row(table, row_at(table, run.first, load->bytes, load->is_signed));
+  table->rises &= run.count == 1 || all.steps.low >= step;
+  table->falls &= run.count == 1 || all.steps.high <= -step;
+  table->hull = kpar_hull(table->hull,
+                          (struct kpar_extent){(uintptr_t)(table->start + all.values.low * scale),
+                                               (uintptr_t)(table->end + all.values.high * scale)});
+  table->edges |= (all.step_bits & -all.step_bits) * (unsigned long)scale;
+  table->latest =
+      row_at(table, run.first + (run.count - 1) * run.stride, load->bytes, load->is_signed);
   return true;
 }
 
 INLINE bool survey_rows(const struct visit *visit, struct kpar_slots_run run, unsigned bytes,
                         bool is_signed) {
   struct table table = *visit->table;
-  if (!table.next && table.scale > 0) return survey_values(visit->table, run, bytes, is_signed);
+  if (!table.next && table.scale > 0) return survey_values(visit->table, run);
   for (const char *slot = run.first; run.count--; slot += run.stride) {
     const struct kpar_extent row = row_at(&table, slot, bytes, is_signed);
     if (row.start < row.end) add_row(&table, row);

@@ -3,9 +3,13 @@
  * Other threads, or MPI, may write to the rest of a block meanwhile, so copying it back whole would
  * undo their work. An image of what was sent stays on the host, and only bytes that differ from it
  * are stored. Pointers are translated in the image, never in the program's own memory. */
+#include "coherence/names.h"
 #include "coherence/read_only.h"
+#include "coherence/residence.h"
+#include "core/lock.h"
 #include "core/refusal.h"
 #include "launch/steps.h"
+#include "objects/mappings.h"
 #include "support/bytes.h"
 
 #include <stdlib.h>
@@ -166,6 +170,19 @@ static void unpack(struct kpar_launch_context *context, const struct kpar_copy *
   kpar_store_changes(piece->host, piece->image, copy->after, piece->bytes);
 }
 
+/* A directive asks for speed, but on the stack only whole pages of a large array can be guarded. */
+static void note_round_trip(const struct kpar_piece *piece) {
+  enum { MANY = 2000 };
+  static unsigned count;
+  struct kpar_extent stack;
+  if (count < MANY && kpar_length(kpar_named_at((uintptr_t)piece->host)) &&
+      kpar_stack_at((uintptr_t)piece->host, &stack) && ++count == MANY && !kpar_residence_explain())
+    kpar_task_warn(
+        "'%s' lies on the stack, so every launch copies its ends and waits; make it static, "
+        "or use malloc",
+        piece->text);
+}
+
 bool kpar_copy_out(struct kpar_launch_context *context) {
   context->pieces.list.count = 0;
   KPAR_EACH (copy, context->copies) {
@@ -174,7 +191,9 @@ bool kpar_copy_out(struct kpar_launch_context *context) {
       piece.host = copy->after;
       piece.image = NULL;
     }
-    if (copy->written) KPAR_APPEND(context->pieces.list) = piece;
+    if (!copy->written) continue;
+    note_round_trip(&copy->piece);
+    KPAR_APPEND(context->pieces.list) = piece;
   }
   kpar_fetch(&context->pieces);
   KPAR_EACH (copy, context->copies)

@@ -8,10 +8,6 @@
 
 #include <string.h>
 
-/* A formula is right only modulo 2^32 where the code wraps round, as `i + up` does with `unsigned
- * up = -width`. So a bound beyond this may stand for a small one. */
-static const long WRAPS = 1L << 31;
-
 static struct kpar_interval evaluate(const struct kpar_launch *launch, const long *values,
                                      const struct kpar_interval *known,
                                      const struct kpar_formula *formula) {
@@ -43,7 +39,6 @@ __attribute__((noinline)) static void compute(const struct kpar_launch *launch, 
       const struct kpar_ranged_access *access = &ranges->accesses[j];
       struct kpar_interval offset = known[access->offset];
       if (access->range != i + 1) continue;
-      if (offset.low <= -WRAPS || offset.high >= WRAPS) offset = KPAR_ANY_VALUE;
       if (offset.low < all.low) all.low = offset.low;
       if (offset.high + (long)access->bytes > all.high)
         all.high = offset.high + (long)access->bytes;

@@ -20,7 +20,7 @@
 #include <limits.h>
 #include <sys/socket.h>
 
-static bool find_object(uintptr_t address, struct kpar_extent *extent) {
+bool kpar_find_buffer(uintptr_t address, struct kpar_extent *extent) {
   struct kpar_object object;
   bool found = kpar_blocks_find(address, &object, false) || kpar_static_at(address, &object);
   if (found) *extent = object.at;
@@ -30,7 +30,7 @@ static bool find_object(uintptr_t address, struct kpar_extent *extent) {
 struct kpar_extent kpar_rest_of_object(uintptr_t address) {
   struct kpar_extent rest = kpar_bytes_at((long)address, PATH_MAX);
   if (!kpar_plausible(address)) return (struct kpar_extent){0};
-  if (!find_object(address, &rest)) {
+  if (!kpar_find_buffer(address, &rest)) {
     kpar_loans_lock();
     KPAR_EACH_MIRROR (mirror, rest) rest.end = kpar_max(rest.end, mirror->range.at.end);
     kpar_loans_unlock();
@@ -48,7 +48,7 @@ void kpar_keep(struct kpar_extent extent) {
 static void lend_small(long start, size_t bytes, uintptr_t borrower) {
   struct kpar_extent extent = kpar_bytes_at(start, bytes), object;
   if (!kpar_plausible(extent.start)) return;
-  if (find_object(extent.start, &object)) extent = kpar_common(extent, object);
+  if (kpar_find_buffer(extent.start, &object)) extent = kpar_common(extent, object);
   kpar_lend(extent, KPAR_TO_WRITE, borrower);
 }
 

@@ -46,7 +46,8 @@ static void *find_after_runtime(const char *name) {
   void *found = NULL;
   if (!strncmp(name, "pthread_cond_", strlen("pthread_cond_")))
     found = dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
-  if (!strcmp(name, "timer_create")) found = dlvsym(RTLD_NEXT, name, "GLIBC_2.3.3");
+  if (!strncmp(name, "timer_", strlen("timer_"))) found = dlvsym(RTLD_NEXT, name, "GLIBC_2.3.3");
+  if (!strncmp(name, "glob", strlen("glob"))) found = dlvsym(RTLD_NEXT, name, "GLIBC_2.27");
   if (!found) found = next_dlsym()(RTLD_NEXT, name);
   if (!found) dlerror();
   return found;

@@ -41,6 +41,9 @@ void kpar_lend_arguments(const char *uses, const long *arguments);
 long kpar_call_lending(long a, long b, long c, long d, long e, long f,
                        struct kpar_wrapped *wrapped);
 
+/* The heap block or the static variable that holds the byte. */
+bool kpar_find_buffer(uintptr_t address, struct kpar_extent *extent);
+
 /* From the address to the end of its object, as far as that is known. */
 struct kpar_extent kpar_rest_of_object(uintptr_t address);
 

@@ -30,6 +30,10 @@ unsigned combine(struct formulas *formulas, enum kpar_operation operation, unsig
   return apply(formulas, operation, NULL, a, b, number);
 }
 
+unsigned as_type(struct formulas *formulas, unsigned formula, const struct type *type) {
+  return apply(formulas, KPAR_OP_CONVERT, type, formula, formula, 0);
+}
+
 struct formulas start_formulas(const struct kernel *kernel) {
   struct formulas formulas = {.kernel = kernel, .test = NEW(struct launch_test)};
   leaf(&formulas, KPAR_OP_NUMBER, 0);

@@ -21,6 +21,8 @@ unsigned formula_of(struct formulas *formulas, const struct term *term);
 unsigned combine(struct formulas *formulas, enum kpar_operation operation, unsigned a, unsigned b,
                  long number);
 
+unsigned as_type(struct formulas *formulas, unsigned formula, const struct type *type);
+
 /* From 1; 0 if the loop cannot be counted. */
 unsigned counter_of(struct formulas *formulas, const struct scope *loop);
 

@@ -23,6 +23,27 @@ static bool is_given_pointer(const struct atom *base) {
   return base && base->kind == ATOM_ADDRESS;
 }
 
+static bool has_wrapping(const struct node *code, const struct function *function) {
+  EACH_NODE (node, code) {
+    if (!node->type || node->type->kind != TYPE_INTEGER || node->type->size != sizeof(int) ||
+        node->is_lvalue || is_integer_constant(node))
+      continue;
+    if (!node->type->is_signed ||
+        (node->kind == NODE_CAST && child(node, 0)->type->size > sizeof(int)) ||
+        (node->kind == NODE_UPDATE && node->computed_as->size > sizeof(int)))
+      return true;
+  }
+  return function->semantics->wraps;
+}
+
+/* A term is right only modulo 2^32 where the code wraps round, as `i + up` does with `unsigned up =
+ * -width`. An offset of 2 GiB or more may then stand for a small one. */
+static bool may_wrap(const struct kernel *kernel) {
+  EACH (function, kernel->nest->callees.visible)
+    if (has_wrapping((*function)->body, *function)) return true;
+  return has_wrapping(kernel->code.body, kernel->nest->function);
+}
+
 static unsigned offset_formula(struct formulas *formulas, const struct access *access) {
   struct terms *terms = &formulas->kernel->analysis->terms;
   const struct atom *base = base_of(access->address.term);
@@ -35,7 +56,7 @@ typedef LIST(const struct access *) access_list;
 
 /* Returns whether all its accesses could be bounded. */
 static bool add_range(struct kernel *kernel, struct formulas *formulas, const struct map *accesses,
-                      struct location *location) {
+                      struct location *location, bool wraps) {
   struct launch_ranges *ranges = &kernel->ranges;
   size_t before = ranges->accesses.count;
   struct map seen = {0};
@@ -47,9 +68,11 @@ static bool add_range(struct kernel *kernel, struct formulas *formulas, const st
     for (size_t i = 0; known && list && i < list->count; i++) {
       unsigned offset = offset_formula(formulas, list->items[i]);
       known = offset != 0;
-      if (set_add2(&seen, (void *)(uintptr_t)offset, (void *)list->items[i]->bytes))
-        *APPEND(ranges->accesses) =
-            (struct kpar_ranged_access){ranges->count + 1, offset, list->items[i]->bytes};
+      if (!set_add2(&seen, (void *)(uintptr_t)offset, (void *)list->items[i]->bytes)) continue;
+      if (wraps) offset = as_type(formulas, offset, kernel->nest->unit->types.int_type);
+      known = offset != 0;
+      *APPEND(ranges->accesses) =
+          (struct kpar_ranged_access){ranges->count + 1, offset, list->items[i]->bytes};
     }
   }
   if (!known) ranges->accesses.count = before;
@@ -81,11 +104,12 @@ static struct kpar_range_value value_named(const struct kernel *kernel, const ch
 static void find_kernel_ranges(struct unit *unit, struct kernel *kernel) {
   struct formulas formulas = start_formulas(kernel);
   formulas.spans_may_vary = true;
+  const bool wraps = may_wrap(kernel);
   struct map accesses = accesses_by_location(kernel->analysis);
   EACH (each, kernel->analysis->locations.all) {
     struct location *location = *each;
     if (!location->merged && location->outside && location->shape &&
-        add_range(kernel, &formulas, &accesses, location))
+        add_range(kernel, &formulas, &accesses, location, wraps))
       unit->shapes.items[location->shape - 1].range = ++kernel->ranges.count;
   }
   kernel->ranges.table = formulas.test;
