@@ -1,5 +1,7 @@
-// A kernel may call through a pointer that stays the same, and take a work array from the heap.
-// RUN: %same %s
+// A kernel may call through pointers whose targets the file names, and take a work array from the heap.
+// RUN: %same %s -Wall -Wextra -Werror
+// RUN: %gpu-kparcc %s -lm -o %t && env KPAR_PROFILE=1 %on-gpu %t 2>&1 | FileCheck %s
+// CHECK: tables@callbacks_and_work_arrays.c:{{[0-9]+}}#2
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,6 +35,30 @@ static void map(const struct operations *operations, double (*then)(double), int
 static double later(double value) { return value + 3; }
 static double last(double value) { return -value; }
 
+typedef int rule(int);
+static int square(int value) { return value * value % 101; }
+static int negate(int value) { return -value; }
+static int seven(void) { return 7; }
+static const struct {
+  int weight;
+  rule *apply;
+} rules[] = {{1, square}, {2, negate}, {3, NULL}};
+
+int twice(rule *each, int value);
+int twice(rule *each, int value) { return each((each(value))); }
+static int by_rule(int number, int value) { return (twice(rules[number].apply, value)); }
+
+static void tables(rule *given, int (*constant)(void)) {
+  rule *local[2] = {negate, given};
+  long sum = 0;
+#pragma kpar parallel_reduce(+ : sum)
+  for (int i = 0; i < N; i++) {
+    rule *chosen = i % 3 ? square : &negate;
+    sum += chosen(i) + local[i % 2](i) + by_rule(i % 2, i) + twice(given, i) + (constant());
+  }
+  printf("%ld\n", sum);
+}
+
 static void work_arrays(int length) {
   long sum = 0;
 #pragma kpar parallel_reduce(+ : sum)
@@ -61,5 +87,6 @@ int main(void) {
   map(&table[1], fabs, N);
   map(&table[2], floor, N);
   map(NULL, NULL, 0);
+  tables(square, seven);
   work_arrays(40);
 }

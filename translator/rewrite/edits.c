@@ -74,12 +74,26 @@ static int edit_order(const void *left, const void *right) {
   return (a->rank > b->rank) - (a->rank < b->rank);
 }
 
+static void sort_edits(struct edits *edits) {
+  if (edits->list.count)
+    qsort(edits->list.items, edits->list.count, sizeof *edits->list.items, edit_order);
+}
+
+const char *edited_text(struct edits *edits, struct range range) {
+  struct text out = {0};
+  sort_edits(edits);
+  EACH (edit, edits->list) {
+    text_add(&out, "%s%s", repeated_text(edits->source, (struct range){range.begin, edit->range.begin}), edit->text);
+    range.begin = edit->range.end;
+  }
+  return format("%s%s", text_string(&out), repeated_text(edits->source, range));
+}
+
 struct source apply_edits(struct edits *edits) {
   const struct source *source = edits->source;
   struct text out = {0};
   size_t at = 0;
-  if (edits->list.count)
-    qsort(edits->list.items, edits->list.count, sizeof *edits->list.items, edit_order);
+  sort_edits(edits);
   EACH (edit, edits->list) {
     const struct line *line = source_line(source, edit->range.begin);
     if (edit->range.begin > at) text_append(&out, source->text + at, edit->range.begin - at);

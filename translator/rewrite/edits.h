@@ -31,6 +31,9 @@ void edit_add(struct edits *edits, const struct edit *edit);
 /* The text of a range once more, for use in an edit. */
 const char *repeated_text(const struct source *source, struct range range);
 
+/* The same with these edits, which lie in the range. */
+const char *edited_text(struct edits *edits, struct range range);
+
 struct source apply_edits(struct edits *edits);
 
 /* Where an offset in the edited text comes from. */

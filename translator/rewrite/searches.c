@@ -84,7 +84,7 @@ bool rewrite_search(const struct form *form) {
   const char *type = host_name(loop->index->type), *index = loop->index->name;
   struct range tested = {offset_of(nest->body), offset_of(child(test, 1))};
   surround(form,
-           format("const %s kpar_rw_from = %s; long kpar_rw_match = %s;\n%s"
+           format("const %s kpar_rw_from = (%s); long kpar_rw_match = %s;\n%s"
                   "for (%s %s = kpar_rw_from; %s; %s)%s"
                   "{ const long kpar_rw_at = ((long)%s - (long)kpar_rw_from) / %ld;\n"
                   "if (kpar_rw_at < kpar_rw_match) kpar_rw_match = kpar_rw_at; } %s\n",
@@ -168,7 +168,7 @@ bool rewrite_extreme(const struct form *form) {
     const char *target = code_of(form->unit, extreme.targets.items[i]);
     text_add(&members, " %s m%zu;", host_name(extreme.targets.items[i]->type), i);
     text_add(&start, "%s, ", target);
-    text_add(&values, "%s, ", code_of(form->unit, extreme.values.items[i]));
+    text_add(&values, "(%s), ", code_of(form->unit, extreme.values.items[i]));
     text_add(&results, "%s = %s.m%zu;\n", target, name, i);
   }
   edit_before(
