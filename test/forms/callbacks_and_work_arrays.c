@@ -1,4 +1,5 @@
-// A kernel may call through pointers whose targets the file names, and take a work array from the heap.
+// A kernel may call through pointers whose targets the file names, and take a work array from the
+// heap.
 // RUN: %same %s -Wall -Wextra -Werror
 // RUN: %gpu-kparcc %s -lm -o %t && env KPAR_PROFILE=1 %on-gpu %t 2>&1 | FileCheck %s
 // CHECK: tables@callbacks_and_work_arrays.c:{{[0-9]+}}#2

@@ -1,5 +1,8 @@
 // A search gives the first match, and runs in parallel only if the later elements surely exist.
 // RUN: %same %s
+// RUN: %gpu-kparcc -w %s -o %t && env KPAR_PROFILE=1 %on-gpu %t 2>&1 | FileCheck %s --check-prefix=GPU
+// GPU-DAG: first_in_block@
+// GPU-DAG: before_sentinel@
 // RUN: %kparcc -c %s -o %t.o 2>&1 | FileCheck %s --implicit-check-not=warning
 #include <limits.h>
 #include <math.h>
@@ -35,11 +38,18 @@ static int first_in_block(int count) {
   return found;
 }
 
-static int before_sentinel(const int *values) {
+static int before_sentinel(const int *values, int most) {
 #pragma kpar parallel_for
-  for (int i = 1; i < INT_MAX; i++)
-    // CHECK: :[[@LINE+1]]:{{.*}} warning: this search runs in order
+  for (int i = 1; i < most; i++)
     if (values[i] == 0) return i;
+  return -1;
+}
+
+static int divides(const int *values) {
+#pragma kpar parallel_for
+  for (int i = 1; i < N; i++)
+    // CHECK: :[[@LINE+1]]:{{.*}} warning: this search runs in order
+    if (74 / values[i] == 1) return i;
   return -1;
 }
 
@@ -64,7 +74,8 @@ int main(void) {
   for (int i = 0; i < N; i++) v[i] = i * 37 % 997;
   printf("%d\n", first_in_array(42));
   printf("%d\n", first_in_array(-1));
-  printf("%d %d %d\n", first_in_block(N), first_in_block(50), before_sentinel(v));
+  printf("%d %d %d\n", first_in_block(N), first_in_block(50), divides(v));
+  printf("%d %d\n", before_sentinel(v, N), before_sentinel(v, INT_MAX));
   extremes(1e9);
   extremes(0);
   extremes(NAN);

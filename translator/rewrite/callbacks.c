@@ -106,13 +106,15 @@ static bool add_test(struct rewriter *rewriter, const struct node *lvalue, bool 
       exists = format("(%s) && %s", code_of(nest->unit, step_back(step)), exists);
   }
   const struct source *source = &nest->unit->source;
-  struct range index = varying ? child(varying, 1)->range : (struct range){lvalue->range.end, lvalue->range.end};
+  struct range index =
+      varying ? child(varying, 1)->range : (struct range){lvalue->range.end, lvalue->range.end};
   text_add(&rewriter->tests,
            "{ unsigned long kpar_rw_k; for (kpar_rw_k = 0; %s && kpar_rw_k < %zu; kpar_rw_k++)\n"
            "%s_known &= %s_is_target((void (*)(void))%s%s%s); }\n",
            exists, varying ? step_back(varying)->type->count : 1, rewriter->prefix,
            rewriter->prefix, source_code(source, (struct range){offset_of(lvalue), index.begin}),
-           varying ? "kpar_rw_k" : "", source_code(source, (struct range){index.end, lvalue->range.end}));
+           varying ? "kpar_rw_k" : "",
+           source_code(source, (struct range){index.end, lvalue->range.end}));
   return true;
 }
 
@@ -120,11 +122,13 @@ static bool add_test(struct rewriter *rewriter, const struct node *lvalue, bool 
 static bool follow_pointers(struct rewriter *rewriter, const struct node *node, bool in_function) {
   if (node->kind == NODE_CAST && is_function_pointer(node->type))
     return is_function_pointer(child(node, 0)->type) || is_null_pointer(child(node, 0));
-  if (node->kind == NODE_DECLARE) return is_local(node->variable) || innermost_element(node->variable->type)->is_const;
+  if (node->kind == NODE_DECLARE)
+    return is_local(node->variable) || innermost_element(node->variable->type)->is_const;
   if (node->kind == NODE_FUNCTION) return has_function(rewriter->targets, node->function);
   if (node->kind != NODE_LOAD && !is_store(node)) return node->kind != NODE_LABEL || in_function;
   const struct variable *storage = storage_of(child(node, 0));
-  if (storage && (in_function ? is_local(storage) : owns(rewriter->form->nest, storage))) return true;
+  if (storage && (in_function ? is_local(storage) : owns(rewriter->form->nest, storage)))
+    return true;
   if (is_store(node)) return !holds_pointers(node->type);
   if (is_function_pointer(node->type)) return add_test(rewriter, child(node, 0), in_function);
   return !holds_function_pointer(node->type);
@@ -147,13 +151,16 @@ static const char *add_dispatcher(struct rewriter *rewriter, const struct node *
   function_list targets = targets_of(rewriter->form->unit, call);
   EACH (target, targets) {
     bool is_last = target == targets.items + targets.count - 1;
-    text_add(&choice, "%s%s(%s)%s", is_last ? "" : format("kpar_rw_0 == %s ? ", address_of(rewriter, *target)),
+    text_add(&choice, "%s%s(%s)%s",
+             is_last ? "" : format("kpar_rw_0 == %s ? ", address_of(rewriter, *target)),
              (*target)->name, text_string(&arguments), is_last ? "" : " : ");
   }
-  const char *head = format("static %s(void (*kpar_rw_0)(void)%s)", declarator(call->type, name), text_string(&parameters));
+  const char *head = format("static %s(void (*kpar_rw_0)(void)%s)", declarator(call->type, name),
+                            text_string(&parameters));
   bool is_in_loop = in_range(rewriter->form->nest->range, offset_of(call));
   text_add(is_in_loop ? &rewriter->early : &rewriter->late, "%s;\n", head);
-  text_add(&rewriter->definitions, "%s { %s%s; }\n", head, is_void(call->type) ? "" : "return ", text_string(&choice));
+  text_add(&rewriter->definitions, "%s { %s%s; }\n", head, is_void(call->type) ? "" : "return ",
+           text_string(&choice));
   return name;
 }
 
@@ -164,14 +171,17 @@ static const char *copy_name(const struct rewriter *rewriter, const struct funct
 static const char *copy_head(const struct rewriter *rewriter, const struct function *function) {
   struct text parameters = {0};
   EACH (each, function->parameters)
-    text_add(&parameters, "%s%s", parameters.length ? ", " : "", declarator((*each)->type, (*each)->name));
+    text_add(&parameters, "%s%s", parameters.length ? ", " : "",
+             declarator((*each)->type, (*each)->name));
   return format("static %s(%s)", declarator(function->result, copy_name(rewriter, function)),
                 parameters.length ? parameters.data : "void");
 }
 
 /* The first such text in the code from an offset on. */
 static struct range next_text(const struct unit *unit, size_t at, const char *text) {
-  while (strncmp(unit->source.text + at, text, strlen(text)) != 0 || line_at(unit, at)->kind != LINE_CODE) at++;
+  while (strncmp(unit->source.text + at, text, strlen(text)) != 0 ||
+         line_at(unit, at)->kind != LINE_CODE)
+    at++;
   return (struct range){at, at + strlen(text)};
 }
 
@@ -180,13 +190,18 @@ static void edit_code(struct rewriter *rewriter, const struct node *code, struct
   bool is_loop = code == rewriter->form->nest->body;
   EACH_NODE (node, code) {
     if (is_indirect_call(node)) {
-      edit_before(edits, offset_of(node), format("%s((void (*)(void))(", add_dispatcher(rewriter, node)));
-      edit_replace(edits, next_text(unit, child(node, 0)->range.end, "("), argument(node, 0) ? "), " : ")");
+      edit_before(edits, offset_of(node),
+                  format("%s((void (*)(void))(", add_dispatcher(rewriter, node)));
+      edit_replace(edits, next_text(unit, child(node, 0)->range.end, "("),
+                   argument(node, 0) ? "), " : ")");
     } else if (node->kind == NODE_CALL && has_function(rewriter->copied, node->function)) {
       if (is_loop) text_add(&rewriter->early, "%s;\n", copy_head(rewriter, node->function));
-      edit_replace(edits, next_text(unit, offset_of(node), node->function->name), copy_name(rewriter, node->function));
+      edit_replace(edits, next_text(unit, offset_of(node), node->function->name),
+                   copy_name(rewriter, node->function));
     } else if (node->kind == NODE_FUNCTION) {
-      edit_replace(edits, node->range, format("(*(__typeof__(&%s))%s)", node->function->name, address_of(rewriter, node->function)));
+      edit_replace(edits, node->range,
+                   format("(*(__typeof__(&%s))%s)", node->function->name,
+                          address_of(rewriter, node->function)));
     }
   }
 }
@@ -195,7 +210,8 @@ static void add_copy(struct rewriter *rewriter, const struct function *function)
   struct edits edits = {.source = &rewriter->form->unit->source};
   edit_code(rewriter, function->body, &edits);
   text_add(&rewriter->late, "%s;\n", copy_head(rewriter, function));
-  text_add(&rewriter->definitions, "%s%s", copy_head(rewriter, function), edited_text(&edits, function->body->range));
+  text_add(&rewriter->definitions, "%s%s", copy_head(rewriter, function),
+           edited_text(&edits, function->body->range));
 }
 
 static void add_addresses(struct rewriter *rewriter) {
@@ -203,11 +219,15 @@ static void add_addresses(struct rewriter *rewriter) {
   EACH (target, rewriter->targets) {
     const char *address = address_of(rewriter, *target);
     text_add(&rewriter->early, "static void (*%s)(void);\n", address);
-    text_add(&rewriter->late, "static void (*%s)(void) = (void (*)(void))%s;\n", address, (*target)->name);
+    text_add(&rewriter->late, "static void (*%s)(void) = (void (*)(void))%s;\n", address,
+             (*target)->name);
     text_add(&test, " || kpar_rw_0 == %s", address);
   }
-  text_add(&rewriter->early, "static int %s_is_target(void (*)(void)) __attribute__((__unused__));\n", rewriter->prefix);
-  text_add(&rewriter->definitions, "static int %s_is_target(void (*kpar_rw_0)(void)) { return !kpar_rw_0%s; }\n",
+  text_add(&rewriter->early,
+           "static int %s_is_target(void (*)(void)) __attribute__((__unused__));\n",
+           rewriter->prefix);
+  text_add(&rewriter->definitions,
+           "static int %s_is_target(void (*kpar_rw_0)(void)) { return !kpar_rw_0%s; }\n",
            rewriter->prefix, text_string(&test));
 }
 
@@ -217,13 +237,15 @@ static bool uses_pointers(const struct node *code) {
   struct callees callees = {0};
   add_callees(&callees, code);
   bool names_function = find_kind(code, NODE_FUNCTION);
-  EACH (function, callees.visible) names_function |= find_kind((*function)->body, NODE_FUNCTION) != NULL;
+  EACH (function, callees.visible)
+    names_function |= find_kind((*function)->body, NODE_FUNCTION) != NULL;
   return names_function || calls(&callees, CALL_INDIRECT);
 }
 
 static bool find_targets(struct rewriter *rewriter, const struct node *code) {
   EACH_NODE (node, code) {
-    function_list targets = is_indirect_call(node) ? targets_of(rewriter->form->unit, node) : (function_list){0};
+    function_list targets =
+        is_indirect_call(node) ? targets_of(rewriter->form->unit, node) : (function_list){0};
     if (is_indirect_call(node) && !targets.count) return false;
     EACH (target, targets)
       if (!has_function(rewriter->targets, *target)) *APPEND(rewriter->targets) = *target;
@@ -247,7 +269,8 @@ static bool can_be_tested(struct rewriter *rewriter) {
   struct callees all = {0};
   add_callees(&all, nest->body);
   EACH (target, rewriter->targets)
-    if ((*target)->body) add_callees(&all, &(struct node){.kind = NODE_FUNCTION, .function = *target});
+    if ((*target)->body)
+      add_callees(&all, &(struct node){.kind = NODE_FUNCTION, .function = *target});
   EACH (function, all.visible)
     EACH_NODE (node, (*function)->body)
       if (!follow_pointers(rewriter, node, true)) return false;
@@ -258,19 +281,21 @@ bool rewrite_callback(const struct form *form) {
   const struct nest *nest = form->nest;
   const struct source *source = &form->unit->source;
   struct rewriter rewriter = {form, .prefix = format("kpar_rw_f%zu", nest->offset)};
-  if (!form->unit->options.cuda || runs_on_host(nest) || pragma_kind(form->pragma) > DIRECTIVE_REDUCE ||
-      !calls(&nest->callees, CALL_INDIRECT) || calls(&nest->callees, CALL_EXTERNAL) ||
-      !can_be_tested(&rewriter))
+  if (!form->unit->options.cuda || runs_on_host(nest) ||
+      pragma_kind(form->pragma) > DIRECTIVE_REDUCE || !calls(&nest->callees, CALL_INDIRECT) ||
+      calls(&nest->callees, CALL_EXTERNAL) || !can_be_tested(&rewriter))
     return false;
   surround(form,
            format("int %s_known = 1;\n%sif (!%s_known) {\n%s%s} else\n%s", rewriter.prefix,
-                  text_string(&rewriter.tests), rewriter.prefix, directive_as(form, "parallel_for on(host)", NULL),
+                  text_string(&rewriter.tests), rewriter.prefix,
+                  directive_as(form, "parallel_for on(host)", NULL),
                   repeated_text(source, nest->range), directive_as(form, "parallel_for", NULL)),
            "");
   add_addresses(&rewriter);
   edit_code(&rewriter, nest->body, form->edits);
   EACH (function, rewriter.copied) add_copy(&rewriter, *function);
   edit_before(form->edits, nest->function->range.begin, rewriter.early.data);
-  edit_before(form->edits, source->size, format("%s%s", rewriter.late.data, rewriter.definitions.data));
+  edit_before(form->edits, source->size,
+              format("%s%s", rewriter.late.data, rewriter.definitions.data));
   return true;
 }

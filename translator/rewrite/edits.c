@@ -83,7 +83,9 @@ const char *edited_text(struct edits *edits, struct range range) {
   struct text out = {0};
   sort_edits(edits);
   EACH (edit, edits->list) {
-    text_add(&out, "%s%s", repeated_text(edits->source, (struct range){range.begin, edit->range.begin}), edit->text);
+    text_add(&out, "%s%s",
+             repeated_text(edits->source, (struct range){range.begin, edit->range.begin}),
+             edit->text);
     range.begin = edit->range.end;
   }
   return format("%s%s", text_string(&out), repeated_text(edits->source, range));

@@ -2,6 +2,8 @@
 #include "check/rules.h"
 #include "forms.h"
 
+#include <string.h>
+
 /* The first match. */
 
 /* The `if` of a body that only declares, tests, and leaves the loop when the test holds. */
@@ -21,38 +23,33 @@ static const struct node *leaving_test(const struct nest *nest) {
   return leaves && jumps.count == 1 && jumps.items[0] == last ? test : NULL;
 }
 
-/* `p[i]` for i below n, where p is `malloc(n * sizeof *p)` or `calloc(n, sizeof *p)`. */
-static bool is_in_allocation(const struct loop *loop, const struct node *lvalue) {
-  while (lvalue && lvalue->kind == NODE_MEMBER) lvalue = child(lvalue, 0);
+/* For `p[i]` or `p[i].m`, the test that the elements of all iterations exist; else null. */
+static const char *test_of_elements(const struct nest *nest, const struct node *lvalue) {
+  const struct loop *loop = nest->loops.items;
+  while (is_kind(lvalue, NODE_MEMBER)) lvalue = child(lvalue, 0);
   if (!is_kind(lvalue, NODE_ELEMENT) || named_variable(child(lvalue, 1)) != loop->index ||
-      !named_variable(child(lvalue, 0)) || loop->relation != BELOW ||
-      !is_integer_constant(loop->first) || loop->first->integer < 0)
-    return false;
-  const struct node *call = without_casts(lasting_value(named_variable(child(lvalue, 0))));
-  const struct node *product = is_call_of(call, "malloc") ? bare(argument(call, 0)) : NULL;
-  const struct variable *count = named_variable(loop->bound);
-  if ((!is_call_of(call, "calloc") && !is_binary(product, OP_MULTIPLY)) ||
-      !(loop->bound->is_constant || (count && keeps_its_value(count))))
-    return false;
-  for (size_t side = 0; side < 2; side++)
-    if (same_expression(without_casts(product ? child(product, side) : argument(call, side)),
-                        loop->bound) &&
-        has_value(product ? child(product, !side) : argument(call, !side), lvalue->type->size))
-      return true;
-  return false;
+      !lvalue->type->size || !is_fixed_in(nest, child(lvalue, 0)) ||
+      find_kind(child(lvalue, 0), NODE_BINARY) || is_declared_in(nest, root_of(lvalue)))
+    return NULL;
+  const char *span = format("(kpar_rw_match - 1) * %ld", loop->step);
+  return format(" && kpar_is_readable((%s) + (kpar_rw_from + %s), (%s%s + 1) * %zuUL)",
+                code_of(nest->unit, child(lvalue, 0)), loop->step > 0 ? "0" : span,
+                loop->step > 0 ? "" : "-", span, lvalue->type->size);
 }
 
 /* The serial loop may stop long before its bound, at a sentinel. So only an object's own size shows
- * that the later elements exist. */
-static bool is_harmless(const struct nest *nest, const struct access *access) {
-  if (!is_seen_memory(access) || access->kind & ~KPAR_USED) return false;
-  if (is_write(access) && !is_own(nest->analysis, access)) return false;
-  if (!variance_of(access->address.term) && !is_conditional(access)) return true;
+ * that the later elements exist. Returns what the launch must test for that, or null. */
+static const char *test_for(const struct nest *nest, const struct access *access) {
+  if (!is_seen_memory(access) || access->kind & ~KPAR_USED) return NULL;
+  if (is_write(access) && !is_own(nest->analysis, access)) return NULL;
+  if (!variance_of(access->address.term) && !is_conditional(access)) return "";
   const struct variable *variable = variable_at(access->address);
   struct interval at = access->address.bounds;
   if (variable && access->bytes && at.low >= 0 && at.high + access->bytes <= variable->type->size)
-    return true;
-  return !is_in_call(access) && is_in_allocation(nest->loops.items, access->lvalue);
+    return "";
+  return is_in_call(access) || is_write(access) || !access->lvalue || !root_of(access->lvalue)
+             ? NULL
+             : test_of_elements(nest, access->lvalue);
 }
 
 static void search_in_order(const struct form *form, const struct node *at) {
@@ -74,26 +71,33 @@ bool rewrite_search(const struct form *form) {
   if (!test || !loop->node || nest->targets.count || nest->privates.count) return false;
   const char *trips = trips_text(unit, loop);
   const struct node *unsafe = trips && is_pure(unit, loop->first) ? NULL : loop->node;
-  EACH (access, nest->analysis->accesses)
-    if (!unsafe && !is_inside((*access)->site, child(test, 1)) && !is_harmless(nest, *access))
-      unsafe = (*access)->site;
+  struct text tests = {0};
+  EACH (access, nest->analysis->accesses) {
+    const char *more =
+        unsafe || is_inside((*access)->site, child(test, 1)) ? "" : test_for(nest, *access);
+    if (!more) unsafe = (*access)->site;
+    if (more && !strstr(text_string(&tests), more)) text_add(&tests, "%s", more);
+  }
   if (unsafe) {
     search_in_order(form, unsafe);
     return true;
   }
   const char *type = host_name(loop->index->type), *index = loop->index->name;
   struct range tested = {offset_of(nest->body), offset_of(child(test, 1))};
-  surround(form,
-           format("const %s kpar_rw_from = (%s); long kpar_rw_match = %s;\n%s"
-                  "for (%s %s = kpar_rw_from; %s; %s)%s"
-                  "{ const long kpar_rw_at = ((long)%s - (long)kpar_rw_from) / %ld;\n"
-                  "if (kpar_rw_at < kpar_rw_match) kpar_rw_match = kpar_rw_at; } %s\n",
-                  type, code_of(unit, loop->first), trips,
-                  directive_as(form, "parallel_reduce(min: kpar_rw_match)", NULL), type, index,
-                  code_of(unit, child(loop->node, LOOP_CONDITION)),
-                  code_of(unit, child(loop->node, LOOP_STEP)), repeated_text(&unit->source, tested),
-                  index, loop->step, test == nest->body ? "" : "}"),
-           "");
+  surround(
+      form,
+      format("const %s kpar_rw_from = (%s); long kpar_rw_match = %s;\n"
+             "extern int kpar_is_readable(const void *, unsigned long);\n"
+             "if (!(kpar_rw_match > 0 && kpar_rw_match < 1L << 40%s)) kpar_rw_match = 0; else\n%s"
+             "for (%s %s = kpar_rw_from; %s; %s)%s"
+             "{ const long kpar_rw_at = ((long)%s - (long)kpar_rw_from) / %ld;\n"
+             "if (kpar_rw_at < kpar_rw_match) kpar_rw_match = kpar_rw_at; } %s\n",
+             type, code_of(unit, loop->first), trips, text_string(&tests),
+             directive_as(form, "parallel_reduce(min: kpar_rw_match)", NULL), type, index,
+             code_of(unit, child(loop->node, LOOP_CONDITION)),
+             code_of(unit, child(loop->node, LOOP_STEP)), repeated_text(&unit->source, tested),
+             index, loop->step, test == nest->body ? "" : "}"),
+      "");
   edit_replace(form->edits, loop->first->range,
                format("(%s)(kpar_rw_from + kpar_rw_match * %ld)", type, loop->step));
   return true;
