@@ -4,9 +4,9 @@
 #include "objects/mappings.h"
 #include "objects/objects.h"
 
-/* Whether all the bytes lie in one object, or in the live part of this thread's stack. The code
- * that translator/rewrite/searches.c writes declares it. */
-__attribute__((visibility("default"))) int kpar_is_readable(const void *first, unsigned long bytes);
+#pragma GCC visibility push(default)
+#include <kpar/search.h>
+#pragma GCC visibility pop
 
 int kpar_is_readable(const void *first, unsigned long bytes) {
   if (kpar_in_worker() || kpar_finalized()) return false;
