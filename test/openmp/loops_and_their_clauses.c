@@ -3,7 +3,7 @@
 // RUN: %kparcc --kpar-openmp --kpar-explain --kpar-emit=cuda %s 2>%t.explained >/dev/null
 // RUN: not grep -E ': (stays|runs in order)' %t.explained
 // RUN: grep -c ': kernel ' %t.explained | FileCheck %s
-// CHECK: {{^19$}}
+// CHECK: {{^20$}}
 #include <omp.h>
 #include <stdio.h>
 
@@ -39,6 +39,12 @@ static void privates(void) {
     b[i] += temporary;
   }
   printf("%d\n", temporary);
+#pragma omp parallel for linear(offset : 2)
+  for (i = 0; i < N / 3; i++) {
+    b[offset] = i;
+    offset += 2;
+  }
+  printf("%d\n", offset);
   show("privates", b, N);
 }
 

@@ -26,6 +26,9 @@ static void thread_state(void) {
   // CHECK: :[[@LINE+1]]: stays OpenMP: each thread has its own 'generator'
 #pragma omp parallel for num_threads(THREADS) schedule(static) firstprivate(generator)
   for (int i = 0; i < N; i++) b[i] = (int)(next(generator) >> 24);
+  // CHECK: :[[@LINE+1]]: stays OpenMP: each thread has its own 'count'
+#pragma omp parallel for num_threads(THREADS) schedule(static) linear(count : 2)
+  for (int i = 0; i < N; i++) a[i] += count++;
   show("firstprivate");
   // CHECK: :[[@LINE+1]]: stays OpenMP: 'omp_get_thread_num()' differs between threads
 #pragma omp parallel for num_threads(THREADS) schedule(static)

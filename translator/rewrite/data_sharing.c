@@ -307,8 +307,37 @@ static bool plan_acc_clause(struct construct *loop, const struct variable *varia
   return true;
 }
 
+/* Whether the body itself advances it as the clause says, so that it has its serial meaning. */
+static bool advances_as_declared(const struct construct *loop, const struct variable *variable) {
+  const struct omp_clause *clause = NULL;
+  const struct update *advance = NULL;
+  EACH (each, loop->directive->clauses)
+    EACH (item, each->items)
+      if (item == item_naming(loop, OMP_LINEAR, variable)) clause = each;
+  node_list mentions = mentions_in(variable, loop->range);
+  EACH (mention, mentions) {
+    const struct node *use = use_of(*mention);
+    if (use->kind == NODE_LOAD) continue;
+    if (advance || use->kind != NODE_UPDATE || use->op != OP_ADD) return false;
+    advance = match_update(use);
+    while (use != loop->nest.body && use->parent->kind != NODE_CHOICE &&
+           !is_logical(use->parent->op) &&
+           (use->parent->type || use->parent->kind == NODE_EVALUATE ||
+            use->parent->kind == NODE_BLOCK))
+      use = use->parent;
+    if (use != loop->nest.body || has_crossing_jump(use)) return false;
+  }
+  return clause && advance &&
+         strcmp(clause->values.count ? span_text(loop, clause->values.items[0]) : "1",
+                advance->operands.count ? code_of(loop->unit, advance->operands.items[0]) : "1") ==
+             0;
+}
+
 static bool plan_omp_clause(struct construct *loop, const struct variable *variable) {
-  if (item_naming(loop, OMP_LASTPRIVATE, variable)) {
+  if (item_naming(loop, OMP_LINEAR, variable)) {
+    loop->plan.has_thread_data = true;
+    if (!advances_as_declared(loop, variable)) keep_threads(loop, variable);
+  } else if (item_naming(loop, OMP_LASTPRIVATE, variable)) {
     if (!is_scalar(variable->type) || may_carry_value(loop, variable)) keep_threads(loop, variable);
   } else if (item_naming(loop, OMP_PRIVATE, variable)) {
     plan_private(loop, variable);
@@ -324,7 +353,7 @@ static bool plan_omp_clause(struct construct *loop, const struct variable *varia
 static void plan_index(struct construct *loop, const struct variable *index) {
   bool keeps_last = is_named(loop, OMP_SIMD) || is_named(loop, OMP_LOOP);
   if (item_naming(loop, OMP_PRIVATE, index) ? is_openacc(loop) : keeps_last) return;
-  if (!item_naming(loop, OMP_LASTPRIVATE, index))
+  if (!item_naming(loop, OMP_LASTPRIVATE, index) && !item_naming(loop, OMP_LINEAR, index))
     text_add(&loop->plan.outside, "%s", fresh_copy(index));
 }
 

@@ -20,7 +20,8 @@ static bool is_copied_by_target(const struct construct *target, const struct var
   const struct omp_item *mapped = item_naming(target, OMP_MAP, variable);
   return is_scalar(variable->type) && (!mapped || mapped->subscripts.count) &&
          !item_naming(target, OMP_REDUCTION, variable) &&
-         !item_naming(target, OMP_LASTPRIVATE, variable) && !is_mapped_by_default(target, variable);
+         !item_naming(target, OMP_LASTPRIVATE, variable) &&
+         !item_naming(target, OMP_LINEAR, variable) && !is_mapped_by_default(target, variable);
 }
 
 static bool only_accumulates(const struct construct *construct, const struct variable *variable) {
