@@ -15,13 +15,6 @@ __extension__ typedef __int128 wide;
 
 enum { MOST_STEPS = 4096, MOST_LATTICES = 512, STORE = 0, OTHER = 1 };
 
-struct lattice {
-  const struct kpar_tested_access *access;
-  long bytes, start, strides[KPAR_MAX_COUNTERS];
-  wide low, high; /* its extent */
-  unsigned char remainders[KPAR_MAX_COUNTERS];
-};
-
 /* A counter of one side; or, where both have the same stride, the store's less the other's. */
 struct unknown {
   wide stride;
@@ -35,7 +28,7 @@ struct unknown {
 struct equation {
   struct kpar_search *search;
   const long *trips; /* the search's */
-  const struct lattice *sides[2];
+  const struct kpar_lattice *sides[2];
   struct unknown unknowns[2 * KPAR_MAX_COUNTERS];
   unsigned count, steps;
   unsigned parallel;                   /* a bit for the counter of each parallel loop */
@@ -53,22 +46,11 @@ static void add_unknown(struct equation *equation, struct unknown unknown) {
   equation->unknowns[at] = unknown;
 }
 
-static long step_of(const struct kpar_search *search, unsigned counter) {
-  return search->test->periodic >> counter & 1 ? search->test->period : 1;
-}
-
-/* How many steps the counter can take from its remainder; -1 if it never gets to that. */
-static long last_step(const struct kpar_search *search, const struct lattice *lattice,
-                      unsigned counter) {
-  long left = search->trips[counter] - 1 - lattice->remainders[counter];
-  return search->test->periodic >> counter & 1 && left > 0 ? left / search->test->period : left;
-}
-
 static void add_unknowns(struct equation *equation) {
   const long *store = equation->sides[STORE]->strides, *other = equation->sides[OTHER]->strides;
   for (unsigned i = 0; i < equation->search->counter_count; i++) {
-    long last = last_step(equation->search, equation->sides[STORE], i);
-    long others = last_step(equation->search, equation->sides[OTHER], i);
+    long last = kpar_last_step(equation->search, equation->sides[STORE], i);
+    long others = kpar_last_step(equation->search, equation->sides[OTHER], i);
     bool alike = store[i] == other[i];
     equation->counters[STORE][i] = equation->counters[OTHER][i] = -1;
     add_unknown(equation,
@@ -126,7 +108,7 @@ static wide divide_down(wide a, wide b) { return a / b - (a % b != 0 && (a < 0) 
 
 static void set_counter(struct equation *equation, int side, unsigned counter, long steps) {
   equation->counters[side][counter] =
-      equation->sides[side]->remainders[counter] + steps * step_of(equation->search, counter);
+      equation->sides[side]->remainders[counter] + steps * kpar_step_of(equation->search, counter);
 }
 
 static bool solve(struct equation *equation, unsigned level, wide distance) {
@@ -149,8 +131,8 @@ static bool solve(struct equation *equation, unsigned level, wide distance) {
   return false;
 }
 
-static enum kpar_verdict judge(struct equation *equation, const struct lattice *store,
-                               const struct lattice *other) {
+static enum kpar_verdict judge(struct equation *equation, const struct kpar_lattice *store,
+                               const struct kpar_lattice *other) {
   if (store->high <= other->low || other->high <= store->low) return KPAR_APART;
   equation->sides[STORE] = store;
   equation->sides[OTHER] = other;
@@ -193,7 +175,7 @@ static struct kpar_collision collision_of(const struct equation *equation) {
 
 /* For the counters as they are. Returns whether the launch reaches it. */
 static bool find_start(struct kpar_search *search, const struct kpar_tested_access *access,
-                       struct lattice *lattice) {
+                       struct kpar_lattice *lattice) {
   const unsigned loops = ((1U << search->rank) - 1) | access->loops;
   long is_made = 1;
   for (unsigned i = 0; i < search->counter_count; i++) {
@@ -211,31 +193,31 @@ static bool find_start(struct kpar_search *search, const struct kpar_tested_acce
   return true;
 }
 
-static void find_strides(struct kpar_search *search, unsigned counter, struct lattice *lattices,
-                         size_t count) {
-  search->counters[counter] += step_of(search, counter);
+static void find_strides(struct kpar_search *search, unsigned counter,
+                         struct kpar_lattice *lattices, size_t count) {
+  search->counters[counter] += kpar_step_of(search, counter);
   search->moment++;
-  for (struct lattice *lattice = lattices; lattice < lattices + count; lattice++) {
+  for (struct kpar_lattice *lattice = lattices; lattice < lattices + count; lattice++) {
     long next = lattice->start;
     kpar_evaluate(search, lattice->access->address, &next);
     lattice->strides[counter] = (long)((unsigned long)next - (unsigned long)lattice->start);
-    wide reach = (wide)lattice->strides[counter] * last_step(search, lattice, counter);
+    wide reach = (wide)lattice->strides[counter] * kpar_last_step(search, lattice, counter);
     *(reach < 0 ? &lattice->low : &lattice->high) += reach;
   }
-  search->counters[counter] -= step_of(search, counter);
+  search->counters[counter] -= kpar_step_of(search, counter);
 }
 
 /* Counts through the remainders like an odometer. Returns false after the last class. */
 static bool next_class(struct kpar_search *search) {
   search->moment++;
   for (unsigned i = 0; i < search->counter_count; i++) {
-    if (++search->counters[i] < step_of(search, i)) return true;
+    if (++search->counters[i] < kpar_step_of(search, i)) return true;
     search->counters[i] = 0;
   }
   return false;
 }
 
-static size_t find_lattices(struct kpar_search *search, struct lattice *lattices) {
+static size_t find_lattices(struct kpar_search *search, struct kpar_lattice *lattices) {
   const struct kpar_test *test = search->test;
   size_t count = 0;
   do {
@@ -251,7 +233,8 @@ static size_t find_lattices(struct kpar_search *search, struct lattice *lattices
 static enum kpar_verdict worse(enum kpar_verdict a, enum kpar_verdict b) { return a > b ? a : b; }
 
 /* An extent is a lattice that stays where it is. */
-static enum kpar_verdict search_extents(struct equation *equation, const struct lattice *lattice,
+static enum kpar_verdict search_extents(struct equation *equation,
+                                        const struct kpar_lattice *lattice,
                                         struct kpar_collision *found) {
   const struct kpar_test *test = equation->search->test;
   enum kpar_verdict verdict = KPAR_APART;
@@ -263,7 +246,7 @@ static enum kpar_verdict search_extents(struct equation *equation, const struct 
         (wide)start + bytes <= lattice->low ||
         (extent->kind == KPAR_EXTENT_BOUND && !(lattice->access->uses & KPAR_WRITTEN)))
       continue;
-    struct lattice fixed = {NULL, bytes, start, {0}, start, (wide)start + bytes, {0}};
+    struct kpar_lattice fixed = {NULL, bytes, start, {0}, start, (wide)start + bytes, {0}};
     verdict = worse(verdict, judge(equation, lattice, &fixed));
     *found = (struct kpar_collision){
         {use_of(equation, STORE, (1U << equation->search->rank) - 1)}, false, extent, false};
@@ -277,16 +260,21 @@ static bool store_one_value(const struct kpar_tested_access *a,
   return a->value && a->value == b->value && !((a->uses | b->uses) & KPAR_READ);
 }
 
-static enum kpar_verdict search_pairs(struct equation *equation, const struct lattice *lattices,
-                                      size_t count, struct kpar_collision *found) {
+static enum kpar_verdict search_pairs(struct equation *equation,
+                                      const struct kpar_lattice *lattices, size_t count,
+                                      struct kpar_collision *found) {
   enum kpar_verdict verdict = KPAR_APART;
-  for (const struct lattice *store = lattices; store < lattices + count; store++) {
+  for (const struct kpar_lattice *store = lattices; store < lattices + count; store++) {
     if (!(store->access->uses & KPAR_WRITTEN)) continue;
-    for (const struct lattice *other = lattices; other < lattices + count; other++) {
+    for (const struct kpar_lattice *other = lattices; other < lattices + count; other++) {
       if (store->access->rows != other->access->rows ||
           store_one_value(store->access, other->access))
         continue;
-      verdict = worse(verdict, judge(equation, store, other));
+      enum kpar_verdict own = judge(equation, store, other);
+      if (own && equation->search->intervals &&
+          kpar_meet_within_bounds(equation->search, store, other))
+        return own;
+      if (!equation->search->intervals) verdict = worse(verdict, own);
       if (verdict != KPAR_COLLIDE) continue;
       *found = collision_of(equation);
       return verdict;
@@ -298,9 +286,9 @@ static enum kpar_verdict search_pairs(struct equation *equation, const struct la
 enum kpar_verdict kpar_search_lattices(struct kpar_search *search, struct kpar_collision *found) {
   const struct kpar_test *test = search->test;
   size_t most = test->access_count;
-  for (unsigned i = 0; i < search->counter_count; i++) most *= (size_t)step_of(search, i);
+  for (unsigned i = 0; i < search->counter_count; i++) most *= (size_t)kpar_step_of(search, i);
   if (most > MOST_LATTICES && test->periodic) return KPAR_MAY_COLLIDE;
-  struct lattice lattices[most + 1];
+  struct kpar_lattice lattices[most + 1];
   struct equation equation;
   enum kpar_verdict verdict = KPAR_APART;
   size_t count = find_lattices(search, lattices);
@@ -308,7 +296,7 @@ enum kpar_verdict kpar_search_lattices(struct kpar_search *search, struct kpar_c
   equation.trips = search->trips;
   equation.parallel = 0;
   for (unsigned i = 0; i < search->counter_count; i++)
-    equation.parallel |= (i < search->rank || test->loops[i - search->rank].is_parallel) << i;
+    equation.parallel |= (unsigned)kpar_is_parallel(search, i) << i;
   for (size_t i = 0; i < count && verdict != KPAR_COLLIDE; i++)
     verdict = worse(verdict, search_extents(&equation, &lattices[i], found));
   return verdict == KPAR_COLLIDE ? verdict

@@ -2,8 +2,8 @@
  *
  * The first of each kind is. The next is due once the kernel has done 4,096 times the work of the
  * launch at hand, which keeps watching under 3% of its time even where a watched iteration takes
- * 100 times as long. Counting work, and not time, makes every run of a program watch the same
- * launches. */
+ * 100 times as long. A kernel that the optimiser has scheduled may be far faster still. Counting
+ * work, and not time, makes every run of a program watch the same launches. */
 #include "core/settings.h"
 #include "core/state.h"
 #include "dependences/dependences.h"
@@ -17,6 +17,7 @@
 /* Costs are in short iterations. */
 enum {
   LAUNCHES_APART = 4096,
+  SCHEDULED_APART = 1 << 16,
   HOST_LAUNCH_COST = 16,
   GPU_LAUNCH_COST = 1 << 14,
   WATCH_COST = 1 << 14, /* of setting one up */
@@ -28,12 +29,17 @@ enum {
   MOST_PLACES = 1 << 12
 };
 
+static bool is_scheduled(const struct kpar_launch *launch) {
+  return !launch->on_host && launch->schedule_count;
+}
+
 static bool is_due(struct kpar_history *history, const struct kpar_launch *launch) {
   unsigned long work = atomic_load_explicit(&history->unwatched_work, memory_order_relaxed) +
                        launch->trips + (launch->on_host ? HOST_LAUNCH_COST : GPU_LAUNCH_COST);
   uint32_t kind = 1U << launch->doubts;
-  bool due = kpar_checking || !(history->watched & kind) ||
-             work / LAUNCHES_APART >= launch->trips + WATCH_COST;
+  unsigned long apart = is_scheduled(launch) ? SCHEDULED_APART : LAUNCHES_APART;
+  bool due =
+      kpar_checking || !(history->watched & kind) || work / apart >= launch->trips + WATCH_COST;
   atomic_store_explicit(&history->unwatched_work, due ? 0 : work, memory_order_relaxed);
   if (due) history->watched |= kind;
   return due;
@@ -46,7 +52,8 @@ void kpar_watch_forget(const struct kpar_launch *launch) {
 /* Stores that all change nothing, as in a first step from zeros, say little of later ones. */
 void kpar_watch_count(const struct kpar_launch *launch, const struct kpar_watch *watch) {
   struct kpar_history *history = kpar_history_of(launch->test);
-  if (watch->has_kept && !watch->has_changed && history->idle_watches++ < MOST_IDLE_WATCHES)
+  if (watch->has_kept && !watch->has_changed &&
+      history->idle_watches++ < (is_scheduled(launch) ? 1 : MOST_IDLE_WATCHES))
     kpar_watch_forget(launch);
 }
 

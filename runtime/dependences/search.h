@@ -25,6 +25,29 @@ struct kpar_search {
   const struct kpar_interval *intervals; /* by formula, in a proof */
 };
 
+/* The addresses of an access, for one class of remainders; see lattices.c. */
+struct kpar_lattice {
+  const struct kpar_tested_access *access;
+  long bytes, start, strides[KPAR_MAX_COUNTERS];
+  __extension__ __int128 low, high; /* its extent */
+  unsigned char remainders[KPAR_MAX_COUNTERS];
+};
+
+static inline bool kpar_is_parallel(const struct kpar_search *search, unsigned counter) {
+  return counter < search->rank || search->test->loops[counter - search->rank].is_parallel;
+}
+
+static inline long kpar_step_of(const struct kpar_search *search, unsigned counter) {
+  return search->test->periodic >> counter & 1 ? search->test->period : 1;
+}
+
+/* How many steps the counter can take from its remainder; -1 if it never gets to that. */
+static inline long kpar_last_step(const struct kpar_search *search,
+                                  const struct kpar_lattice *lattice, unsigned counter) {
+  long left = search->trips[counter] - 1 - lattice->remainders[counter];
+  return search->test->periodic >> counter & 1 && left > 0 ? left / search->test->period : left;
+}
+
 /* One side of a collision. */
 struct kpar_use {
   const char *text;
@@ -60,5 +83,9 @@ static inline long kpar_global_value(const struct kpar_formula *formula) {
 /* lattices.c */
 enum kpar_verdict { KPAR_APART, KPAR_MAY_COLLIDE, KPAR_COLLIDE };
 enum kpar_verdict kpar_search_lattices(struct kpar_search *search, struct kpar_collision *found);
+
+/* triangles.c */
+bool kpar_meet_within_bounds(struct kpar_search *search, const struct kpar_lattice *store,
+                             const struct kpar_lattice *other);
 
 #endif

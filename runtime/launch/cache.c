@@ -23,6 +23,8 @@ struct kpar_cache_entry {
   /* One for each device allocation and kind of use, as far as they go. */
   unsigned footprint_count;
   struct kpar_footprint footprints[MAX_FOOTPRINTS];
+  struct kpar_footprints exact; /* one for each access */
+  unsigned long serial;
   struct kpar_row_gaps gaps; /* unknown, unless the kernel wants them */
 };
 
@@ -87,7 +89,8 @@ bool kpar_cache_find(struct kpar_launch_context *context, struct kpar_cache_key 
   for (unsigned i = 0; i < entry->footprint_count; i++)
     KPAR_APPEND(context->footprints) =
         (struct kpar_footprint){entry->footprints[i].at, entry->footprints[i].flags, root};
-  KPAR_APPEND(context->hits) = (struct kpar_hit){entry, &entry->gaps, root};
+  KPAR_APPEND(context->hits) =
+      (struct kpar_hit){entry, &entry->gaps, &entry->exact, entry->serial, root};
   *shift = entry->shift;
   return true;
 }
@@ -135,6 +138,7 @@ static void add_footprint(struct kpar_cache_entry *entry, uintptr_t allocations[
   struct kpar_extent at = access->object.at;
   uintptr_t allocation = kpar_ordinary(access->object.kind) ? access->shift : at.start;
   at = (struct kpar_extent){at.start + access->shift, at.end + access->shift};
+  KPAR_APPEND(entry->exact.list) = (struct kpar_footprint){at, access->flags, 0};
   unsigned i = 0;
   while (i < entry->footprint_count && i < MAX_FOOTPRINTS - 1 &&
          (allocations[i] != allocation || entry->footprints[i].flags != access->flags))
@@ -160,7 +164,7 @@ static bool summarise(const struct kpar_launch_context *context, const struct kp
                       struct kpar_cache_entry *entry) {
   static KPAR_LIST(struct kpar_ranked) order;
   uintptr_t allocations[MAX_FOOTPRINTS];
-  order.count = entry->footprint_count = 0;
+  order.count = entry->exact.list.count = entry->footprint_count = 0;
   for (size_t index = group->first; index < group->end; index++) {
     const struct kpar_access *access = &context->accesses.items[index];
     if (!access->layout) continue; /* a hull, whose parts are there too */
@@ -195,7 +199,9 @@ static struct kpar_cache_entry *vacate(struct kpar_cache_key key) {
 static bool store_group(const struct kpar_launch_context *context, const struct kpar_group *group) {
   if (group->loose) return false;
   struct kpar_cache_entry *entry = vacate(group->key);
+  static unsigned long serial;
   entry->key = group->key;
+  entry->serial = ++serial;
   entry->shift = context->accesses.items[group->entry].shift;
   entry->settled = 0;
   entry->gaps = kpar_wants_rows_apart(context->launch)

@@ -69,6 +69,10 @@ struct kpar_footprint {
   unsigned flags, root;
 };
 
+struct kpar_footprints {
+  KPAR_LIST(struct kpar_footprint) list;
+};
+
 /* The least distance between pointers of two shapes that lead into one object. */
 enum { KPAR_MOST_GAPS = 4 };
 struct kpar_row_gaps {
@@ -82,6 +86,8 @@ struct kpar_row_gaps {
 struct kpar_hit {
   struct kpar_cache_entry *entry;
   const struct kpar_row_gaps *gaps;
+  const struct kpar_footprints *exact; /* of which it has listed only hulls */
+  unsigned long serial;                /* new for each entry that is stored */
   unsigned root;
 };
 

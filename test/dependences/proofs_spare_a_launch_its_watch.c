@@ -54,6 +54,13 @@ static void triangle(unsigned *a, int n, int width) {
     for (int j = 0; j <= i; j++) a[i * width + j] = a[i * width + j] * 3 + i;
 }
 
+// CHECK: kernel mirror{{.*}} runs in order
+static void mirror(unsigned *a, int n, int skew) {
+#pragma kpar parallel_for
+  for (int i = 2; i < n; i++)
+    for (int j = i + skew; j < n; j++) a[j * n + i] = a[i * n + j] *= 3;
+}
+
 static unsigned ***new_cube(unsigned *elements) {
   unsigned ***planes = malloc(N * sizeof *planes);
   for (int i = 0; i < N; i++) {
@@ -78,6 +85,7 @@ static void run(int meets) {
   if (meets) to[0][4] = to[0][3] + 2;
   sweep(to[0], N, 1);
   triangle(data, N, N - 2 * meets);
+  mirror(data, 40, -meets);
   show();
 }
 

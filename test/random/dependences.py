@@ -66,7 +66,7 @@ def subscript(random: Random, has_j: bool) -> str:
     forms = ["i", "i", "i", "2 * i", "i + s", "n - i", "i / 2", "key[i]", "i % 5", "(i ^ 1)", "s * i"]
     if has_j:
         forms = ["i * m + j"] * 4 + ["j * n + i", "i * 8 + j", "i + j", "key[i] * m + j", "i * s + j"]
-        forms += ["j", "j", "key[j]", "i * m + j / 2", "start[i] + j"]
+        forms += ["j", "j", "key[j]", "i * m + j / 2", "start[i] + j", "i * n + j", "j * n + i"]
     return f"{random.choice(forms)} + {random.choice([0, 0, 0, 1, -1, 8, 100])}"
 
 
@@ -82,6 +82,8 @@ def make_loop(random: Random, number: int) -> Loop:
     store = make_access(random, has_j, "a")
     pointer = store.pointer if store.pointer != "a" else random.choice("abb")
     near = Access(pointer, store.subscript + random.choice(["", "", "", " + 1", " - m"]))
+    if has_j and store.pointer == "a" and "[" not in store.subscript and random.random() < 0.3:
+        near = Access("a", store.subscript.translate(str.maketrans("ij", "ji")))
     loads = [random.choice([near, make_access(random, has_j, "abb")]) for _ in range(random.randint(1, 2))]
     guards = ["i > 0", "i % 2 == 0", "key[i] < 20", "i < s", "(i + s) % 3", "(i & 1) != 0"]
     guard = random.choice(guards + ["(i + j) % 2 == s % 2"] * 3 * has_j) if random.random() < 0.55 else None
@@ -95,7 +97,7 @@ def make_loop(random: Random, number: int) -> Loop:
     rows = [MIDDLE + width * k for k in random.choice([keys, range(KEYS + 1), range(KEYS, -1, -1)])]
     rank = random.choice([1, 2]) if has_j else 1
     form = random.choice(["parallel_for"] * 3 + (["team"] * 3 if rank == 2 else ["parallel_scan", "simd"]))
-    ragged = [("0", "i + 1", 1), ("i", "n", 1), ("(i + s) % 2", "m", 2), ("0", "key[i] % 8", 1)]
+    ragged = [("0", "i + 1", 1), ("0", "i", 1), ("i", "n", 1), ("i + 1", "n", 1), ("(i + s) % 2", "m", 2), ("0", "key[i] % 8", 1)]
     ragged += [("start[i]", "start[i + 1]", 1)] * 3
     inner = random.choice([("0", "m", 1)] * 6 + ragged * (rank == 1 or form == "team")) if has_j else None
     return Loop(number, rank, inner, guard, random.random() < 0.4, store, loads, values, keys, starts, rows, form)
