@@ -2,6 +2,7 @@
 #include "pipeline.h"
 
 #include "check/check.h"
+#include "optimise/optimise.h"
 #include "passes/passes.h"
 #include "clang/parse.h"
 
@@ -24,6 +25,7 @@ static const struct pass {
               {"ranges", find_ranges},
               {"statics", pad_statics},
               {"device", check_device_code},
+              {"schedules", schedule_kernels},
               {NULL, NULL}};
 
 const char *other_pass_names(const char *name) {

@@ -399,6 +399,7 @@ struct kpar_schedule {
 };
 
 static __inline__ long kpar_larger(long a, long b) { return a > b ? a : b; }
+static __inline__ long kpar_smaller(long a, long b) { return a < b ? a : b; }
 
 /* Whether pieces of so many bytes, at sums of multiples of the strides, overlap only where the
  * first multiple is the same. Each stride is followed by how many multiples there are of it. */

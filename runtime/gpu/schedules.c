@@ -56,6 +56,7 @@ static bool fills_tiles(const struct kpar_schedule *schedule) {
   count height = product(schedule->counts, columns - schedule->tile.row_rank, columns);
   count width = product(schedule->counts, columns, schedule->rank);
   return smaller(height, width) >= LEAST_TILE_SIDE && larger(height, width) < 1UL << 31 &&
+         product(schedule->counts, 0, schedule->rank) < 1UL << 38 && /* a block for each */
          schedule->inner_trips >= LEAST_TILE_SIDE;
 }
 

@@ -99,11 +99,16 @@ const char *emit_cuda(struct unit *unit) {
       start_code(&cuda, (*kernel)->nest->function, &(*kernel)->code, watching);
       put_kernel(&cuda, cuda.kernel = *kernel);
     }
+    EACH (schedule, (*kernel)->schedules) {
+      start_code(&cuda, (*kernel)->nest->function, &(*schedule)->kernel->code, false);
+      put_kernel(&cuda, cuda.kernel = (*schedule)->kernel);
+    }
     declare_globals(&cuda, &(*kernel)->reach);
   }
   /* These lines tell kparcc what to ask of nvcc. Under fast math the host flushes subnormals. */
-  text_add(&file, "%s#include <kpar/device.cuh>\n%s\n",
-           unit->relocatable ? "// kpar: relocatable\n" : "", cuda_watch_header(unit));
+  text_add(&file, "%s#include <kpar/device.cuh>\n%s%s\n",
+           unit->relocatable ? "// kpar: relocatable\n" : "", schedule_headers(unit),
+           cuda_watch_header(unit));
   add_indented(&file, text_string(&cuda.declarations));
   add_indented(&file, text_string(&cuda.out));
   if (!unit->may_contract) text_add(&file, "// kpar: no contraction\n");

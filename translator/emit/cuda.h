@@ -93,8 +93,17 @@ void put_index(struct cuda *cuda, const struct node *node);
 void put_bounds(struct cuda *cuda, const struct node *node);
 void put_inner_loop(struct cuda *cuda, const struct node *parallel);
 
+/* A call that gives a flat kernel's points to threads, up to its last argument. */
+void open_flat_loop(struct cuda *cuda, size_t rank, bool is_light);
+
 /* A lambda that runs one iteration. `group` names the threads that run it, if there are several. */
 void put_iteration(struct cuda *cuda, const struct node *parallel, const char *group);
+
+/* cuda_schedules.c */
+void put_schedule(struct cuda *cuda); /* the iterations of a kernel that has one */
+void put_by_lanes(struct cuda *cuda, const struct node *node);
+void put_binned(struct cuda *cuda, const struct node *node);
+const char *schedule_headers(const struct unit *unit);
 
 /* cuda_targets.c */
 

@@ -1,6 +1,8 @@
 /* A kernel on the device: one inline function, and an entry point or two that call it. */
 #include "cuda.h"
 
+#include <kpar/grid.h>
+
 enum list_form { OF_BODY, OF_ENTRY, OF_DISTINCT_ENTRY, OF_CALL };
 
 /* A large value is read where the driver put it; a copy would land in local memory. */
@@ -13,6 +15,12 @@ static void parameter(struct text *list, const char *type, const char *name, boo
     text_add(list, "%s %s", type, name);
   else
     text_add(list, form == OF_BODY ? "%s &%s" : "const __grid_constant__ %s %s", type, name);
+}
+
+/* Lanes see each other's stores, which `restrict` would let a compiler delay. */
+static bool is_restricted(const struct kernel *kernel, const struct argument *argument) {
+  bool has_lanes = kernel->schedule && kernel->schedule->mapping == KPAR_BY_LANES;
+  return argument->restricted && (!has_lanes || argument->uses == KPAR_READ);
 }
 
 static const char *parameters(struct cuda *cuda, enum list_form form) {
@@ -33,7 +41,8 @@ static const char *parameters(struct cuda *cuda, enum list_form form) {
       parameter(&list, format("%s *", type), format("%s_out", name), false, form);
       continue;
     }
-    if (argument->restricted && form == OF_DISTINCT_ENTRY) type = format("%s __restrict__", type);
+    if (form == OF_DISTINCT_ENTRY && is_restricted(kernel, argument))
+      type = format("%s __restrict__", type);
     parameter(&list, type, name, argument->kind != KPAR_ARGUMENT_OBJECT && argument->size > 16,
               form);
   }
@@ -109,27 +118,29 @@ static void in_order(struct cuda *cuda, const struct kernel *kernel) {
   store_targets(cuda, nest);
 }
 
-static void unordered(struct cuda *cuda, const struct kernel *kernel) {
+static void as_written(struct cuda *cuda, const struct kernel *kernel) {
   const struct nest *nest = kernel->nest;
   size_t rank = rank_of(nest);
-  if (has_partial(nest))
-    text_add(&cuda->out, "auto kpar_p%u_own = kpar_p%u_start;\n", nest->id, nest->id);
-  cuda_open_arrays(cuda, nest);
   if (kernel->flags & KPAR_KERNEL_TEAM) {
     name_groups(cuda);
     text_add(&cuda->out, "kpar::each_team%s<%zu>(kpar_g, kpar_team, ",
              joins_in_order(nest) ? "_in_order" : "", rank);
-  } else if (joins_in_order(nest)) {
-    text_add(&cuda->out, "kpar::each_in_order<%zu, %s>(kpar_g, kpar_p%u_own, ", rank,
-             nest->light ? "KPAR_UNROLL" : "1", nest->id);
   } else {
-    text_add(&cuda->out, "kpar::each<%zu, %s>(kpar_g, ", rank,
-             !nest->light || cuda->watching ? "1"
-             : rank > 2                     ? "KPAR_DEEP_UNROLL"
-                                            : "KPAR_UNROLL");
+    open_flat_loop(cuda, rank, nest->light);
   }
   put_iteration(cuda, cuda->code->body, "kpar_team");
   text_add(&cuda->out, ");\n");
+}
+
+static void unordered(struct cuda *cuda, const struct kernel *kernel) {
+  const struct nest *nest = kernel->nest;
+  if (has_partial(nest))
+    text_add(&cuda->out, "auto kpar_p%u_own = kpar_p%u_start;\n", nest->id, nest->id);
+  cuda_open_arrays(cuda, nest);
+  if (kernel->schedule)
+    put_schedule(cuda);
+  else
+    as_written(cuda, kernel);
   if (nest->targets.count) finish_reduction(cuda, nest);
 }
 
@@ -137,15 +148,23 @@ static const char *body_name(const struct cuda *cuda) {
   return format("%s_body", cuda->watching ? watched_symbol(cuda->kernel) : cuda->kernel->symbol);
 }
 
+static const char *launch_bounds(const struct kernel *kernel) {
+  const struct schedule *schedule = kernel->schedule;
+  if (schedule && schedule->mapping != KPAR_BY_THREADS)
+    return format("__launch_bounds__(%u) ", schedule->mapping == KPAR_BY_TILES
+                                                ? threads_of(&schedule->tile)
+                                                : KPAR_LANE_BLOCK);
+  return is_scan(kernel->nest)
+             ? format("__launch_bounds__(KPAR_SCAN_THREADS(%zu), KPAR_SCAN_BLOCKS(%zu)) ",
+                      kernel->partial_bytes, kernel->partial_bytes)
+             : "";
+}
+
 static void entry_point(struct cuda *cuda, const struct kernel *kernel, const char *symbol,
                         enum list_form form) {
-  const char *bounds =
-      kernel->nest->pattern == KPAR_PATTERN_SCAN
-          ? format("__launch_bounds__(KPAR_SCAN_THREADS(%zu), KPAR_SCAN_BLOCKS(%zu)) ",
-                   kernel->partial_bytes, kernel->partial_bytes)
-          : "";
-  text_add(&cuda->out, "extern \"C\" __global__ void %s%s(%s) {\n%s(%s);\n}\n\n", bounds, symbol,
-           parameters(cuda, form), body_name(cuda), parameters(cuda, OF_CALL));
+  text_add(&cuda->out, "extern \"C\" __global__ void %s%s(%s) {\n%s(%s);\n}\n\n",
+           launch_bounds(kernel), symbol, parameters(cuda, form), body_name(cuda),
+           parameters(cuda, OF_CALL));
 }
 
 static void define_types(struct cuda *cuda, const struct kernel *kernel) {
@@ -159,7 +178,7 @@ static void define_types(struct cuda *cuda, const struct kernel *kernel) {
 
 void put_kernel(struct cuda *cuda, const struct kernel *kernel) {
   const struct nest *nest = kernel->nest;
-  if (!cuda->watching) define_types(cuda, kernel);
+  if (!cuda->watching && !kernel->schedule) define_types(cuda, kernel);
   put_line(cuda, nest->offset);
   put(cuda, "static KPAR_INLINE void %s(%s) {\n", body_name(cuda), parameters(cuda, OF_BODY));
   if (cuda->watching) put(cuda, "if (kpar_g.watch->is_undoing) return kpar::undo(kpar_g.watch);\n");
@@ -179,7 +198,9 @@ void put_kernel(struct cuda *cuda, const struct kernel *kernel) {
   else
     unordered(cuda, kernel);
   text_add(&cuda->out, "}\n\n");
-  entry_point(cuda, kernel, cuda->watching ? watched_symbol(kernel) : kernel->symbol, OF_ENTRY);
-  if (distinct_symbol(kernel) && !cuda->watching)
+  entry_point(cuda, kernel, cuda->watching ? watched_symbol(kernel) : kernel->symbol,
+              kernel->schedule ? OF_DISTINCT_ENTRY : OF_ENTRY);
+  if (!cuda->watching && !kernel->schedule && distinct_symbol(kernel) &&
+      !is_mapped_to_threads(kernel))
     entry_point(cuda, kernel, distinct_symbol(kernel), OF_DISTINCT_ENTRY);
 }

@@ -95,13 +95,26 @@ void put_index(struct cuda *cuda, const struct node *node) {
     put(cuda, "(%s)", current_index(cuda, node));
 }
 
+void open_flat_loop(struct cuda *cuda, size_t rank, bool is_light) {
+  const struct nest *nest = cuda->kernel->nest;
+  if (joins_in_order(nest))
+    text_add(&cuda->out, "kpar::each_in_order<%zu, %s>(kpar_g, kpar_p%u_own, ", rank,
+             is_light ? "KPAR_UNROLL" : "1", nest->id);
+  else
+    text_add(&cuda->out, "kpar::each<%zu, %s>(kpar_g, ", rank,
+             !is_light || cuda->watching ? "1"
+             : rank > 2                  ? "KPAR_DEEP_UNROLL"
+                                         : "KPAR_UNROLL");
+}
+
 void put_iteration(struct cuda *cuda, const struct node *parallel, const char *group) {
   const struct nest *nest = parallel->nest, *outer_nest = cuda->nest;
   const char *outer_group = cuda->group;
   cuda->nest = nest;
   cuda->group = group;
+  const struct schedule *schedule = cuda->kernel->schedule;
   text_add(&cuda->out, "[&](const kpar::point<%zu> &kpar_at",
-           nest->loops.count ? nest->loops.count : 1);
+           schedule ? schedule->rank : larger(nest->loops.count, 1));
   if (nest->pattern == KPAR_PATTERN_SCAN && !nest->in_order)
     text_add(&cuda->out, ", kpar_p%u &kpar_p%u_own, bool kpar_final", nest->id, nest->id);
   else if (joins_in_order(nest) && (nest->level || !nest->grouped))

@@ -109,6 +109,8 @@ void put_statement(struct cuda *cuda, const struct node *node) {
   case NODE_FINAL: put(cuda, "if (kpar_final) %B", child(node, 0)); break;
   case NODE_BOUNDS: put_bounds(cuda, node); break;
   case NODE_PARALLEL: put_inner_loop(cuda, node); break;
+  case NODE_BY_LANES: put_by_lanes(cuda, node); break;
+  case NODE_BINNED: put_binned(cuda, node); break;
   case NODE_STEP: put_step(cuda, node); break;
   case NODE_BARRIER:
     put(cuda, "%s.sync();\n%s", cuda->group, cuda->watching ? "kpar_w.wait();\n" : "");

@@ -107,6 +107,7 @@ static void add_kernel(struct text *out, const struct unit *unit, const struct k
     text_add(out, "  target: %s (%s)\n", target->text, operator_name(target->op));
   add_variables(out, kernel);
   add_dependences(out, kernel);
+  EACH (note, kernel->mapping) text_add(out, "  %s\n", *note);
   EACH (scratch, kernel->scratch) add_scratch(out, scratch);
   add_barriers(out, unit, kernel->code.body, "team");
   if (nest->waits_after_body) text_add(out, "  barrier: team, before its scratch is reused\n");

@@ -23,7 +23,7 @@ static void describe(struct host *host, const struct schedule *schedule) {
            all_of(schedule->conditions), schedule->rank, counts.data,
            schedule->starts[schedule->order[schedule->rank - 1]], most_of(schedule->inner_trips),
            schedule->trip_bytes, tile->row_rank, tile->column_rank, tile->rows, tile->columns,
-           tile->rows ? tile->rows / tile->own_rows * (tile->columns / tile->own_columns) : 0);
+           threads_of(tile));
 }
 
 void host_schedules(struct host *host, const struct kernel *kernel) {

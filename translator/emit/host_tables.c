@@ -163,7 +163,8 @@ static void describe_kernel(struct host *host, const struct kernel *kernel) {
       "static struct kpar_kernel %s = {%s, %s, %u, %d, %u, %zu, %s, %s, %s, %zu, %s_arguments, "
       "%s, %zu, %zu, %s, 0};",
       name, quoted(kernel->name), quoted(line->file), line->number, nest->pattern, kernel->flags,
-      nest->loops.count, quoted(kernel->symbol), quoted(distinct_symbol(kernel)),
+      nest->loops.count, quoted(kernel->symbol),
+      quoted(is_mapped_to_threads(kernel) ? NULL : distinct_symbol(kernel)),
       quoted(watched_symbol(kernel)), kernel->arguments.count, name, reach, kernel->partial_bytes,
       kernel->exchange_bytes, ranges);
 }

@@ -10,7 +10,8 @@ const char *kind_name(enum node_kind kind) {
       "item",     "other",      "index",   "note-nan", "evaluate", "block",     "declarations",
       "declare",  "if",         "for",     "while",    "do",       "switch",    "case",
       "label",    "goto",       "break",   "continue", "return",   "directive", "atomically",
-      "merge",    "initialise", "final",   "bounds",   "parallel", "step",      "barrier"};
+      "merge",    "initialise", "final",   "bounds",   "parallel", "step",      "by-lanes",
+      "by-tiles", "binned",     "barrier"};
   _Static_assert(sizeof names / sizeof *names == NODE_BARRIER + 1, "a name for each kind");
   return names[kind];
 }
@@ -79,6 +80,15 @@ static void add_nest(struct text *out, const struct nest *nest) {
     text_add(out, "\n  target %s %s as %s", operator_name(target->op), target->text, target->name);
 }
 
+static void add_schedule(struct text *out, const struct schedule *schedule) {
+  static const char *const mappings[] = {"threads", "lanes", "tiles"};
+  text_add(out, "\nschedule by %s, axes", mappings[schedule->mapping]);
+  for (size_t place = 0; place < schedule->rank; place++)
+    text_add(out, " %zu", schedule->order[place]);
+  EACH (condition, schedule->conditions) text_add(out, "\n  if %s", *condition);
+  add_node(out, schedule->kernel->code.body, 1);
+}
+
 static void add_kernel(struct text *out, const struct kernel *kernel) {
   static const char *const kinds[] = {[KPAR_ARGUMENT_VALUE] = "value",
                                       [KPAR_ARGUMENT_OBJECT] = "object",
@@ -92,6 +102,7 @@ static void add_kernel(struct text *out, const struct kernel *kernel) {
   EACH (scratch, kernel->scratch)
     text_add(out, "\n  scratch %s, %s bytes", scratch->text, scratch->bytes);
   if (kernel->code.body) add_node(out, kernel->code.body, 1);
+  EACH (schedule, kernel->schedules) add_schedule(out, *schedule);
 }
 
 static void add_function(struct text *out, const char *heading, const char *name,

@@ -142,6 +142,13 @@ struct kernel {
   string_list mapping;               /* for --kpar-explain */
 };
 
+/* Such a schedule takes the place of the distinct entry point. */
+static inline bool is_mapped_to_threads(const struct kernel *kernel) {
+  EACH (schedule, kernel->schedules)
+    if ((*schedule)->mapping == KPAR_BY_THREADS) return true;
+  return false;
+}
+
 /* Null if the variable is none. */
 static inline struct argument *argument_for(const struct kernel *kernel,
                                             const struct variable *variable) {

@@ -71,6 +71,9 @@ enum node_kind {
   NODE_BOUNDS,     /* for each loop of `nest`: its first value, declared, its bound, [its step] */
   NODE_PARALLEL,   /* body; the iterations of `nest`, spread over a group of threads */
   NODE_STEP,       /* statement; see struct step */
+  NODE_BY_LANES,   /* trips, fetch, compute, fold; see struct stages */
+  NODE_BY_TILES,   /* trips, fetch a row, step, start, fetch a column, finish; likewise */
+  NODE_BINNED,     /* lvalue, amount; an atomic sum that may wait in shared memory */
   NODE_BARRIER
 };
 
@@ -161,6 +164,7 @@ struct node {
     const struct loop *loop;
     const struct target *target;
     struct step *step;
+    struct stages *stages;
     const struct hints *hints; /* of a loop in device code */
   };
   const char *gpu_problem; /* why a GPU cannot run it, with the remedy; usually null */

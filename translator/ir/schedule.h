@@ -22,6 +22,8 @@ struct stages {
   variable_list state;           /* of each point of a tile; or the terms of an ordered fold */
   LIST(struct lane_sum) sums;
   unsigned unroll;
+  bool counts_in_32_bits;
+  bool only_makes_terms; /* so a trip may be repeated */
 };
 
 /* The slots of NODE_BY_LANES, and those of NODE_BY_TILES. */
@@ -49,7 +51,12 @@ struct schedule {
   string_list inner_trips;
   size_t trip_bytes, term_bytes;
   struct tile tile;
+  LIST(const struct type *) bin_types;
 };
+
+static inline unsigned threads_of(const struct tile *tile) {
+  return tile->rows ? tile->rows / tile->own_rows * (tile->columns / tile->own_columns) : 0;
+}
 
 static inline size_t place_of(const struct schedule *schedule, size_t axis) {
   size_t place = 0;

@@ -5,22 +5,23 @@
  * `s`tatement, and `x` for whatever. A capital may be null, and `*` repeats the letter before it.
  */
 static const char *const slots[] = {
-    [NODE_VARIABLE] = "",       [NODE_ELEMENT] = "vVV",   [NODE_MEMBER] = "a",
-    [NODE_HALF] = "a",          [NODE_STRING] = "",       [NODE_LITERAL] = "i",
-    [NODE_FUNCTION] = "",       [NODE_CONSTANT] = "",     [NODE_LOAD] = "l",
-    [NODE_ADDRESS] = "a",       [NODE_DECAY] = "a",       [NODE_CAST] = "v",
-    [NODE_UNARY] = "v",         [NODE_BINARY] = "vvV",    [NODE_ASSIGN] = "lv",
-    [NODE_UPDATE] = "lVV",      [NODE_CHOICE] = "vvv",    [NODE_CALL] = "V*",
-    [NODE_ATOMIC] = "vV*",      [NODE_SEQUENCE] = "X*",   [NODE_LIST] = "I*",
-    [NODE_ITEM] = "i",          [NODE_OTHER] = "X*",      [NODE_INDEX] = "VVV",
-    [NODE_NOTE_NAN] = "v",      [NODE_EVALUATE] = "a",    [NODE_BLOCK] = "S*",
-    [NODE_DECLARATIONS] = "S*", [NODE_DECLARE] = "IV",    [NODE_IF] = "vsS",
-    [NODE_FOR] = "SVSs",        [NODE_WHILE] = "SvSs",    [NODE_DO] = "SvSs",
-    [NODE_SWITCH] = "vs",       [NODE_CASE] = "VVs",      [NODE_LABEL] = "s",
-    [NODE_GOTO] = "V",          [NODE_BREAK] = "",        [NODE_CONTINUE] = "",
-    [NODE_RETURN] = "V",        [NODE_DIRECTIVE] = "sA*", [NODE_ATOMICALLY] = "s",
-    [NODE_MERGE] = "x",         [NODE_INITIALISE] = "i",  [NODE_FINAL] = "s",
-    [NODE_BOUNDS] = "X*",       [NODE_PARALLEL] = "s",    [NODE_STEP] = "s",
+    [NODE_VARIABLE] = "",       [NODE_ELEMENT] = "vVV",     [NODE_MEMBER] = "a",
+    [NODE_HALF] = "a",          [NODE_STRING] = "",         [NODE_LITERAL] = "i",
+    [NODE_FUNCTION] = "",       [NODE_CONSTANT] = "",       [NODE_LOAD] = "l",
+    [NODE_ADDRESS] = "a",       [NODE_DECAY] = "a",         [NODE_CAST] = "v",
+    [NODE_UNARY] = "v",         [NODE_BINARY] = "vvV",      [NODE_ASSIGN] = "lv",
+    [NODE_UPDATE] = "lVV",      [NODE_CHOICE] = "vvv",      [NODE_CALL] = "V*",
+    [NODE_ATOMIC] = "vV*",      [NODE_SEQUENCE] = "X*",     [NODE_LIST] = "I*",
+    [NODE_ITEM] = "i",          [NODE_OTHER] = "X*",        [NODE_INDEX] = "VVV",
+    [NODE_NOTE_NAN] = "v",      [NODE_EVALUATE] = "a",      [NODE_BLOCK] = "S*",
+    [NODE_DECLARATIONS] = "S*", [NODE_DECLARE] = "IV",      [NODE_IF] = "vsS",
+    [NODE_FOR] = "SVSs",        [NODE_WHILE] = "SvSs",      [NODE_DO] = "SvSs",
+    [NODE_SWITCH] = "vs",       [NODE_CASE] = "VVs",        [NODE_LABEL] = "s",
+    [NODE_GOTO] = "V",          [NODE_BREAK] = "",          [NODE_CONTINUE] = "",
+    [NODE_RETURN] = "V",        [NODE_DIRECTIVE] = "sA*",   [NODE_ATOMICALLY] = "s",
+    [NODE_MERGE] = "x",         [NODE_INITIALISE] = "i",    [NODE_FINAL] = "s",
+    [NODE_BOUNDS] = "X*",       [NODE_PARALLEL] = "s",      [NODE_STEP] = "s",
+    [NODE_BY_LANES] = "vsss",   [NODE_BY_TILES] = "vsssss", [NODE_BINNED] = "lv",
     [NODE_BARRIER] = ""};
 
 static bool fits(const struct node *node, char letter) {
@@ -91,6 +92,10 @@ static struct note tree_fault(const struct node *root, struct device_rules *rule
   return (struct note){0};
 }
 
+static struct note kernel_fault(const struct kernel *kernel) {
+  return tree_fault(kernel->code.body, &(struct device_rules){.kernel = kernel});
+}
+
 struct note verify_unit(const struct unit *unit) {
   struct note fault = {0};
   EACH (function, unit->functions)
@@ -100,8 +105,10 @@ struct note verify_unit(const struct unit *unit) {
     EACH (parameter, (*function)->parameters) set_add(&rules.declared, *parameter);
     if (!fault.text) fault = tree_fault((*function)->device->body, &rules);
   }
-  EACH (kernel, unit->kernels)
-    if (!fault.text)
-      fault = tree_fault((*kernel)->code.body, &(struct device_rules){.kernel = *kernel});
+  EACH (kernel, unit->kernels) {
+    if (!fault.text) fault = kernel_fault(*kernel);
+    EACH (schedule, (*kernel)->schedules)
+      if (!fault.text) fault = kernel_fault((*schedule)->kernel);
+  }
   return fault;
 }

@@ -13,6 +13,13 @@ template <int Rank> struct point {
   unsigned long order; // in the serial nest
 };
 
+// A body for a grid that has the loops in another order. `Place` says where each one went.
+template <int... Place, class Body> KPAR_INLINE auto reordered(Body body) {
+  return [=](const point<sizeof...(Place)> &at, auto &&...rest) KPAR_LAMBDA {
+    return body({{at.k[Place]...}, {at.ahead[Place]...}, at.order}, rest...);
+  };
+}
+
 // Of the kernel's own loops. A team block has none.
 template <int Rank>
 KPAR_INLINE bool is_last(const kpar_grid &grid, const point<Rank> &at, int loops) {

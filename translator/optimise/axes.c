@@ -1,0 +1,274 @@
+/* Lays out the axes that spread.c has chosen, and rewrites their loops.
+ *
+ * An axis is as long as its longest loop, and a guard skips the trips that a shorter one lacks. If
+ * no launch can tell that length, or the loop may not run at all, the axis is a guess: each thread
+ * then takes every so-manieth trip. */
+#include "draft.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SECTOR_BYTES = 32, SERIAL_WEIGHT = 8 };
+
+static struct node *coordinate(const struct draft *draft, size_t axis, struct range range) {
+  return value_of(generated_variable(format("kpar_at.k[%zu]", axis), draft->unit->types.size_type),
+                  range);
+}
+
+/* A constant in unrolled code; see struct point. */
+static struct node *ahead(const struct draft *draft, size_t axis, struct range range) {
+  return value_of(
+      generated_variable(format("kpar_at.ahead[%zu]", axis), draft->unit->types.int_type), range);
+}
+
+static struct node *own_trip(const struct draft *draft, size_t axis, struct range range) {
+  const struct type *size = draft->unit->types.size_type;
+  return binary(OP_ADD, size, coordinate(draft, axis, range),
+                converted_to(size, ahead(draft, axis, range)));
+}
+
+bool uses_axis(const struct draft *draft, const struct node *code, size_t axis) {
+  const char *name = format("kpar_at.k[%zu]", axis);
+  EACH_NODE (node, code)
+    if (node->kind == NODE_INDEX
+            ? node->loop == draft->kernel->nest->loops.items + axis
+            : node->kind == NODE_VARIABLE && !strcmp(node->variable->name, name))
+      return true;
+  return false;
+}
+
+/* How much would be gained if neighbouring threads were neighbours along this axis. */
+static size_t density_of(struct draft *draft, size_t axis) {
+  loop_set serial = 0;
+  size_t density = 0;
+  EACH (loop, draft->loops)
+    if (!(*loop)->axis) serial |= (*loop)->bit;
+  EACH (each, draft->uses) {
+    const struct use *use = *each;
+    size_t stride = (size_t)labs(stride_along(draft, use, counter_along(draft, use, axis)));
+    if (use->is_own || !stride || stride > larger(SECTOR_BYTES, use->access->bytes)) continue;
+    bool repeats = depends_on(draft, use->access->address.term) & serial;
+    density += (size_t)(1 + use->writes) * (1 + (stride == use->access->bytes)) *
+               (repeats ? SERIAL_WEIGHT : 1);
+  }
+  return density;
+}
+
+bool order_axes(struct draft *draft) {
+  struct schedule *schedule = draft->schedule;
+  size_t last = schedule->rank - 1, densest = last;
+  for (size_t axis = last; axis-- > 0;)
+    if (density_of(draft, axis) > density_of(draft, densest)) densest = axis;
+  for (size_t place = densest; place < last; place++) schedule->order[place] = place + 1;
+  schedule->order[last] = densest;
+  return densest != last;
+}
+
+static struct node *comparison(const struct draft *draft, enum operation op, struct node *left,
+                               struct node *right) {
+  return binary(op, draft->unit->types.int_type, left, right);
+}
+
+void guard_lone(struct draft *draft, size_t axis, node_list lone) {
+  EACH (each, lone) {
+    struct node *statement = *each, *block = replace_node(statement, new_block(statement->range));
+    struct node *zero = integer_constant(draft->unit->types.size_type, 0, block->range);
+    add_child(block, only_if(comparison(draft, OP_EQUAL, own_trip(draft, axis, block->range), zero),
+                             statement));
+  }
+}
+
+/* Forms of a loop along an axis. */
+
+enum form { EXACT, GUARDED, BY_INDEX, STRIDED };
+
+static const struct term *first_term(const struct inner_loop *loop) {
+  return loop->scope->tested->parts->atom->operands[0];
+}
+
+static const struct term *end_term(struct draft *draft, const struct inner_loop *loop) {
+  return sum_term(&draft->analysis->terms, first_term(loop), loop->scope->span, 1);
+}
+
+/* In `for (j = i; j < n; j++)`, a tile's columns share operands only if they share j. */
+static bool counts_by_index(struct draft *draft, const struct inner_loop *loop) {
+  loop_set start = depends_on(draft, first_term(loop));
+  return draft->schedule->mapping == KPAR_BY_TILES && loop->header.step == 1 && start &&
+         !(start & ~KERNEL_LOOPS) && loop->header.compared_as->is_signed &&
+         !loop->header.is_unsigned && value_text(draft, end_term(draft, loop)) &&
+         bound_text(draft, first_term(loop), false);
+}
+
+/* An unsigned start may have wrapped round, which its term does not show. */
+static bool is_span_exact(struct draft *draft, const struct inner_loop *loop) {
+  return value_text(draft, loop->scope->span) &&
+         ((loop->header.compared_as->is_signed && !loop->header.is_unsigned) ||
+          (loop->header.first->is_constant && loop->header.step > 0));
+}
+
+static enum form form_of(struct draft *draft, loop_list loops) {
+  bool is_exact = true;
+  EACH (loop, loops) {
+    bool is_sure = false;
+    EACH (other, loops)
+      is_sure |=
+          (*other)->scope->span == (*loop)->scope->span && is_sure_in((*other)->node, draft->body);
+    if (!is_sure || !trips_text(draft, (*loop)->scope)) return STRIDED;
+    is_exact &= is_span_exact(draft, *loop) &&
+                (*loop)->scope->span == loops.items[0]->scope->span &&
+                (*loop)->scope->step == loops.items[0]->scope->step;
+  }
+  if (is_exact) return EXACT;
+  return loops.count == 1 && counts_by_index(draft, loops.items[0]) ? BY_INDEX : GUARDED;
+}
+
+/* Enough threads to fill a device, but not so many that it matters if all are idle. */
+static const char *guessed_length(const char *longest, bool is_densest) {
+  const char *room = is_densest ? "kpar_larger(32, (1L << 22) / kpar_trips)" : "32";
+  if (longest) return format("kpar_smaller(%s, %s)", longest, room);
+  return is_densest ? "kpar_larger(8, kpar_smaller(256, (1L << 20) / kpar_trips))" : "4";
+}
+
+static const char *length_of(struct draft *draft, size_t axis, loop_list loops, enum form form) {
+  const struct inner_loop *first = loops.items[0];
+  const char *longest = form == EXACT ? "0" : "1";
+  EACH (loop, loops) {
+    const char *trips = trips_text(draft, (*loop)->scope);
+    longest = longest && trips ? format("kpar_larger(%s, %s)", longest, trips) : NULL;
+  }
+  if (form == STRIDED)
+    return guessed_length(longest, place_of(draft->schedule, axis) + 1 == draft->schedule->rank);
+  if (form == BY_INDEX) {
+    longest = format("kpar_larger(1, %s)", value_text(draft, end_term(draft, first)));
+    assume(draft, format("%s >= 0", bound_text(draft, first_term(first), false)));
+  }
+  assume(draft, format("%s < 1L << 31", longest));
+  return longest;
+}
+
+/* Rewriting. */
+
+/* Added in the index's own type, `ahead` cannot wrap, so the compiler folds it into addresses. */
+static struct node *own_index(struct draft *draft, const struct loop *loop, struct variable *first,
+                              size_t axis) {
+  struct range range = loop->first->range;
+  if (!same_type(first->type, draft->unit->types.int_type) || labs(loop->step) >= 1 << 12)
+    return index_after(draft, loop, first, own_trip(draft, axis, range));
+  return binary(OP_ADD, first->type,
+                index_after(draft, loop, first, coordinate(draft, axis, range)),
+                binary(OP_MULTIPLY, first->type, ahead(draft, axis, range),
+                       integer_constant(first->type, loop->step, range)));
+}
+
+static struct node *strided_trips(struct draft *draft, const struct inner_loop *loop,
+                                  struct variable *first) {
+  const struct type *size = draft->unit->types.size_type;
+  struct range range = loop->node->range;
+  struct node *block = new_block(range), *trips = new_node(NODE_FOR, NULL, range);
+  struct variable *count =
+      declare_local(draft, block, "trips", size, count_trips_from(draft, &loop->header, first));
+  struct variable *trip =
+      declare_local(draft, block, "trip", size, own_trip(draft, loop->axis, range));
+  const char *length = format("kpar_g.counts[%zu]", place_of(draft->schedule, loop->axis));
+  struct node *step = wrap(NODE_UPDATE, size, name_of(trip, range));
+  step->op = OP_ADD;
+  step->computed_as = size;
+  add_child(step, value_of(generated_variable(length, size), range));
+  set_child(trips, LOOP_CONDITION,
+            comparison(draft, OP_LESS, value_of(trip, range), value_of(count, range)));
+  set_child(trips, LOOP_STEP, wrap(NODE_EVALUATE, NULL, step));
+  set_child(trips, LOOP_BODY,
+            one_trip(draft, loop, index_after(draft, &loop->header, first, value_of(trip, range))));
+  add_child(block, trips);
+  return block;
+}
+
+static struct node *trip_by_index(struct draft *draft, const struct inner_loop *loop,
+                                  struct variable *first) {
+  struct range range = loop->node->range;
+  struct node *index = converted_to(first->type, own_trip(draft, loop->axis, range));
+  struct node *has_begun = comparison(draft, OP_AT_LEAST, copy_code(draft, index, &(struct map){0}),
+                                      value_of(first, range));
+  struct node *block = one_trip(draft, loop, index), *body = child(block, 1);
+  set_child(
+      block, 1,
+      only_if(comparison(draft, OP_BOTH, has_begun, child(loop->node, LOOP_CONDITION)), body));
+  return block;
+}
+
+static void rewrite_loop(struct draft *draft, struct inner_loop *loop, enum form form) {
+  const struct loop *header = &loop->header;
+  struct range range = loop->node->range;
+  struct node *block = replace_node(loop->node, new_block(range));
+  struct variable *first =
+      declare_local(draft, block, "first", header->index->type, (struct node *)header->first);
+  struct node *trips = form == STRIDED ? strided_trips(draft, loop, first)
+                       : form == BY_INDEX
+                           ? trip_by_index(draft, loop, first)
+                           : one_trip(draft, loop, own_index(draft, header, first, loop->axis));
+  if (form == GUARDED)
+    trips = only_if(comparison(draft, OP_LESS, own_trip(draft, loop->axis, range),
+                               count_trips_from(draft, header, first)),
+                    trips);
+  add_child(block, trips);
+  loop->node = block;
+  loop->is_gone = form != STRIDED;
+}
+
+void apply_axis(struct draft *draft, size_t axis) {
+  loop_list loops = loops_along(draft, axis);
+  enum form form = form_of(draft, loops);
+  const char *start = form == EXACT && loops.items[0]->header.step == 1
+                          ? value_text(draft, first_term(loops.items[0]))
+                          : NULL;
+  draft->schedule->counts[axis] = length_of(draft, axis, loops, form);
+  draft->schedule->starts[axis] = start ? start : "0";
+  EACH (loop, loops) rewrite_loop(draft, *loop, form);
+}
+
+/* Arrays of which a thread now uses one element. */
+
+/* Null unless that is just a constant and multiples of the thread's own trips. */
+static const struct term *own_element(struct draft *draft, const struct use *use) {
+  struct terms *terms = &draft->analysis->terms;
+  const struct term *address = use->access->address.term;
+  EACH (loop, draft->loops) {
+    long stride = (*loop)->is_gone ? stride_along(draft, use, (*loop)->counter) : 0;
+    const struct term *axis =
+        operation_term(terms, (size_t)own_element + (*loop)->axis, NULL, NULL);
+    if (!stride) continue;
+    address = sum_term(terms, address, atom_term(terms, (*loop)->counter), -stride);
+    if (depends_on(draft, address) & ~KERNEL_LOOPS) return NULL;
+    return sum_term(terms, address, axis, stride);
+  }
+  return NULL;
+}
+
+static void contract_array(struct draft *draft, struct node *home) {
+  const struct term *element = NULL;
+  node_list lvalues = {0};
+  EACH_NODE (node, draft->body) {
+    if (node->kind != NODE_VARIABLE || node->variable != home->variable) continue;
+    const struct use *use = map_get(&draft->uses_by_node, use_of(node));
+    const struct term *own = use && use->access->lvalue ? own_element(draft, use) : NULL;
+    if (!own || (element && own != element) ||
+        !same_type(use->access->type, home->variable->type->element))
+      return;
+    element = own;
+    *APPEND(lvalues) = child(use_of(node), 0);
+    EACH_NODE (part, child(use_of(node), 0))
+      if (is_store(part) || part->kind == NODE_CALL) return;
+  }
+  struct variable *scalar =
+      new_variable(home->variable->name, home->variable->type->element, home->variable->offset);
+  EACH (lvalue, lvalues) replace_node(*lvalue, name_of(scalar, (*lvalue)->range));
+  home->variable = scalar;
+  map_put(&draft->declarations, scalar, home);
+}
+
+void contract_arrays(struct draft *draft) {
+  EACH_NODE (node, draft->body)
+    if (node->kind == NODE_DECLARE && is_local(node->variable) && !child(node, 0) &&
+        is_array(node->variable->type) && is_scalar(node->variable->type->element))
+      contract_array(draft, node);
+}

@@ -1,0 +1,101 @@
+/* Terms as expressions that the host evaluates before a launch. */
+#include "draft.h"
+
+#include "passes/passes.h"
+
+#include <string.h>
+
+static const char *joined_texts(const char *pattern, const char *a, const char *b) {
+  return a && b ? format(pattern, a, b) : NULL;
+}
+
+/* One that only an inlined function names. */
+static bool is_global_in_sight(const struct nest *nest, const struct variable *variable) {
+  if (!variable->has_file_scope || variable->offset > nest->offset) return false;
+  EACH (parameter, nest->function->parameters)
+    if (strcmp((*parameter)->name, variable->name) == 0) return false;
+  EACH_IN_TEXT (node, nest->function->body)
+    if (node->kind == NODE_DECLARE && strcmp(node->variable->name, variable->name) == 0)
+      return false;
+  return true;
+}
+
+static const char *loaded_text(const struct draft *draft, const struct atom *load) {
+  const struct variable *variable = variable_at(load->address);
+  if (!variable || !is_integer(variable->type) || !same_type(variable->type, load->type) ||
+      load->address.term->count != 1 || load->address.term->constant)
+    return NULL;
+  const struct argument *argument = argument_for(draft->kernel, variable);
+  if (argument) return format("(long)%s", argument_value(draft->kernel, argument));
+  return is_global_in_sight(draft->kernel->nest, variable) ? format("(long)%s", variable->name)
+                                                           : NULL;
+}
+
+/* The second operand of an operation, if that is a positive constant; else 0. */
+static long constant_operand(const struct atom *atom) {
+  const struct term *second = atom->kind == ATOM_OPERATION && atom->type ? atom->operands[1] : NULL;
+  return second && !second->count && second->constant > 0 ? second->constant : 0;
+}
+
+static const char *operation_value_text(struct draft *draft, const struct atom *atom) {
+  const char *first = atom->type ? value_text(draft, atom->operands[0]) : NULL;
+  if (!first) return NULL;
+  if (!atom->op) return format("(long)(%s)%s", host_name(atom->type), first);
+  bool is_safe = (atom->op >= OP_DIVIDE && atom->op <= OP_XOR) ||
+                 (atom->op == OP_SHIFT_RIGHT && constant_operand(atom) < (long)atom->type->bits);
+  return is_safe && constant_operand(atom)
+             ? format("(long)((%s)%s %s (%s)%ld)", host_name(atom->type), first,
+                      operation_text(atom->op), host_name(atom->type), constant_operand(atom))
+             : NULL;
+}
+
+static const char *atom_text(struct draft *draft, const struct atom *atom) {
+  const char *product = "1UL";
+  if (atom->kind == ATOM_LOAD) return loaded_text(draft, atom);
+  if (atom->kind == ATOM_OPERATION) return operation_value_text(draft, atom);
+  if (atom->kind != ATOM_PRODUCT) return NULL;
+  for (size_t i = 0; i < MOST_FACTORS && atom->factors[i]; i++)
+    product = joined_texts("%s * %s", product, atom_text(draft, atom->factors[i]));
+  return joined_texts("(long)(%s)%s", product, "");
+}
+
+static const char *atom_bound(struct draft *draft, const struct atom *atom, bool is_upper) {
+  if (!atom_depends_on(draft, atom)) return atom_text(draft, atom);
+  if (atom->kind == ATOM_COUNTER)
+    return is_upper ? joined_texts("(%s - 1)%s", trips_text(draft, atom->loop), "") : "0";
+  long operand = constant_operand(atom);
+  if (!operand) return NULL;
+  if (atom->op == OP_AND) return format("%ldL", is_upper ? operand : 0);
+  if (atom->op == OP_REMAINDER) return format("(%ldL)", is_upper ? operand - 1 : 1 - operand);
+  return atom->op == OP_DIVIDE && atom->type->is_signed
+             ? joined_texts("(%s / %s)", bound_text(draft, atom->operands[0], is_upper),
+                            format("%ld", operand))
+             : NULL;
+}
+
+const char *bound_text(struct draft *draft, const struct term *term, bool is_upper) {
+  const char *sum = format("%luUL", (unsigned long)term->constant);
+  EACH_MULTIPLE (part, term)
+    sum = joined_texts(format("%%s + %luUL * %%s", (unsigned long)part->factor), sum,
+                       atom_bound(draft, part->atom, is_upper == (part->factor > 0)));
+  return joined_texts("(long)(%s)%s", sum, "");
+}
+
+const char *value_text(struct draft *draft, const struct term *term) {
+  return depends_on(draft, term) ? NULL : bound_text(draft, term, true);
+}
+
+const char *trips_text(struct draft *draft, const struct scope *loop) {
+  if (loop->number >= 0)
+    return format("(long)kpar_l%u_count", draft->kernel->nest->loops.items[loop->number].id);
+  if (loop->trips >= 0) return format("%ldL", loop->trips);
+  const char *span = loop->span ? bound_text(draft, loop->span, true) : NULL;
+  if (span && loop->step > 1) span = format("(%s - 1) / %luL + 1", span, loop->step);
+  return joined_texts("kpar_larger(%s, %s)", span, "0");
+}
+
+void assume(struct draft *draft, const char *condition) {
+  EACH (known, draft->schedule->conditions)
+    if (strcmp(*known, condition) == 0) return;
+  *APPEND(draft->schedule->conditions) = condition;
+}

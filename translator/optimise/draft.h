@@ -1,0 +1,183 @@
+/* A schedule in the making: a copy of a kernel's device code, and what is known of its loops and
+ * accesses. A step that fails may leave it half changed, and it is then dropped.
+ *
+ * The kernel's own iterations are independent, or it would not be launched. So every question here
+ * is about two accesses of one iteration. */
+#ifndef KPAR_OPTIMISE_DRAFT_H
+#define KPAR_OPTIMISE_DRAFT_H
+
+#include "analysis/access.h"
+#include "tree.h"
+
+/* A bit for each loop, beginning with the kernel's own; and one for what cannot be traced. */
+typedef uint64_t loop_set;
+#define KERNEL_LOOPS ((loop_set)((1 << KPAR_MAX_COLLAPSE) - 1))
+#define ANY_LOOP ((loop_set)1 << 63)
+
+/* A loop of the draft's own text. */
+struct inner_loop {
+  struct node *node;
+  struct loop header;
+  const struct scope *scope;
+  const struct atom *counter; /* null if it cannot be counted */
+  loop_set bit, nested;       /* the latter: itself and all that runs inside it */
+  size_t axis;                /* that it is spread along; 0 if none */
+  bool is_gone;               /* each thread makes at most one of its trips */
+  bool is_mapped;             /* to lanes or tiles */
+  const char *verdict;        /* for --kpar-explain */
+};
+typedef LIST(struct inner_loop *) loop_list;
+
+/* An access that may depend on another. */
+struct use {
+  const struct access *access;
+  struct node *site;
+  bool reads, writes;
+  bool is_own;      /* to a variable of the iteration, of which each thread has a copy */
+  bool is_partial;  /* to a partial result */
+  bool commutes;    /* an atomic update whose order cannot be seen */
+  bool is_unstable; /* the kernel may write that memory */
+  loop_set within;  /* the loops whose bodies hold it */
+  loop_set homes;   /* those whose bodies declare its variable */
+  uint64_t roots;   /* a bit for each argument that may lead to it */
+};
+
+struct draft {
+  struct unit *unit;
+  struct kernel *kernel;
+  struct schedule *schedule;
+  struct analysis *analysis;
+  struct node *body;
+  loop_list loops; /* in preorder */
+  LIST(struct use *) uses;
+  struct map uses_by_node; /* loads and stores of the draft's own text */
+  struct map declarations; /* by variable */
+  struct map bits, dependences;
+  size_t questions;
+};
+
+/* inline.c, scopes.c: these come before the analysis. */
+void inline_calls(const struct kernel *kernel, struct node *body);
+void narrow_scopes(struct node *body);
+
+/* draft.c. Null if the code has an access that cannot be told apart from the rest. */
+struct draft *start_draft(const struct kernel *kernel, const struct node *code,
+                          enum kpar_mapping mapping);
+loop_set depends_on(struct draft *draft, const struct term *term);
+loop_set atom_depends_on(struct draft *draft, const struct atom *atom);
+
+/* Whether it may make so many trips, in the code or in a function that it calls. */
+bool has_long_loop(const struct node *code, long trips);
+
+static inline const char *use_text(const struct draft *draft, const struct use *use) {
+  const struct access *access = use->access;
+  return code_of(draft->unit, access->lvalue ? access->lvalue : access->node);
+}
+
+/* bounds.c: host expressions of type long; null where there is none. */
+const char *value_text(struct draft *draft, const struct term *term);
+const char *bound_text(struct draft *draft, const struct term *term, bool is_upper);
+const char *trips_text(struct draft *draft, const struct scope *loop); /* at most */
+void assume(struct draft *draft, const char *condition);
+
+/* separation.c */
+
+/* Two accesses, each with the loop round it whose trips go to different threads, or with none. */
+struct pair {
+  const struct use *uses[2];
+  const struct inner_loop *loops[2];
+  loop_set free; /* the loops whose counters may differ between the two */
+};
+
+/* Whether they can meet only in equal trips; so never, if one has no loop. May add conditions. */
+bool are_separate(struct draft *draft, struct pair pair);
+bool are_different_objects(struct draft *draft, const struct use *a, const struct use *b);
+const char *describe_pair(const struct draft *draft, struct pair pair);
+
+/* In bytes; 0 if the address does not move with the counter, or not by a constant. */
+long stride_along(struct draft *draft, const struct use *use, const struct atom *counter);
+
+/* What are_separate has added, so that a trial can take it back. */
+struct assumptions {
+  size_t conditions;
+  unsigned flags;
+};
+static inline struct assumptions assumptions_of(const struct draft *draft) {
+  return (struct assumptions){draft->schedule->conditions.count, draft->schedule->flags};
+}
+static inline void return_to(struct draft *draft, struct assumptions before) {
+  draft->schedule->conditions.count = before.conditions;
+  draft->schedule->flags = before.flags;
+}
+
+/* lone.c: all threads of an iteration run the code round the loops that they share, but for the
+ * statements that only one may. Returns why that cannot be, or null. */
+const char *find_lone_statements(struct draft *draft, loop_list shared, node_list *lone);
+
+/* slices.c */
+
+struct variable *declare_local(struct draft *draft, struct node *block, const char *name,
+                               const struct type *type, struct node *value);
+struct node *copy_code(struct draft *draft, const struct node *node, struct map *renamed);
+
+/* A copy of an expression that lies in `region`, for use outside it. The definitions that it needs
+ * are added to `block`. Null if its value could be another there. */
+struct node *slice(struct draft *draft, const struct node *expression, const struct node *region,
+                   struct node *block);
+
+/* Of type unsigned long, from the loop's first value in a variable. */
+struct node *count_trips_from(struct draft *draft, const struct loop *loop, struct variable *first);
+struct node *index_after(struct draft *draft, const struct loop *loop, struct variable *first,
+                         struct node *trips);
+
+void declare_index(struct draft *draft, struct node *block, const struct loop *loop,
+                   struct node *value);
+struct node *one_trip(struct draft *draft, const struct inner_loop *loop, struct node *index);
+
+/* For struct stages: a new member of the struct with that name; their size; the trip's number. */
+struct variable *add_member(variable_list *members, const char *name, const struct type *type);
+size_t bytes_of(variable_list members);
+struct node *stage_trip(const struct draft *draft, struct range range);
+
+/* fetch.c: returns the bytes that a trip now loads ahead. */
+size_t fetch_ahead(struct draft *draft, const struct inner_loop *loop, struct node *staged);
+
+/* accumulators.c: memory at one address that a loop updates again and again. */
+
+struct accumulator {
+  const struct use *store;
+  LIST(const struct use *) uses;
+};
+typedef LIST(struct accumulator) accumulator_list;
+
+/* False if the loop has one that a variable cannot stand for. `sure` is the statement that every
+ * trip runs. */
+bool find_accumulators(struct draft *draft, const struct inner_loop *loop, const struct node *sure,
+                       accumulator_list *found);
+
+/* Gives the loop a variable, declared in `home`, in its place. It is loaded in `before`, and stored
+ * in `after`. */
+struct variable *hold_in_variable(struct draft *draft, const struct inner_loop *loop,
+                                  const struct accumulator *accumulator, struct node *home,
+                                  struct node *before, struct node *after);
+loop_set serial_loops_in(const struct draft *draft, const struct inner_loop *loop);
+
+/* The mappings. Each returns whether it has changed anything. */
+bool spread_loops(struct draft *draft);   /* spread.c, which comes first */
+bool share_by_lanes(struct draft *draft); /* lanes.c */
+bool tile_loops(struct draft *draft);     /* tiles.c */
+bool keep_bins(struct draft *draft);      /* bins.c */
+
+/* Whether a reduction needs its iterations numbered in the serial order. */
+bool minds_order(const struct nest *nest);
+
+/* axes.c: the rest of spread_loops. */
+loop_list loops_along(const struct draft *draft, size_t axis);
+const struct atom *counter_along(const struct draft *draft, const struct use *use, size_t axis);
+bool order_axes(struct draft *draft);
+void guard_lone(struct draft *draft, size_t axis, node_list lone);
+void apply_axis(struct draft *draft, size_t axis);
+bool uses_axis(const struct draft *draft, const struct node *code, size_t axis);
+void contract_arrays(struct draft *draft);
+
+#endif

@@ -1,0 +1,111 @@
+/* Puts the bodies of small functions in place of their calls, so that their loops can be mapped.
+ *
+ * The parameters, the body and the result become statements before the one that held the call. */
+#include "draft.h"
+
+enum { MOST_INLINED_NODES = 4000 };
+
+static bool only_returns_last(const struct node *body) {
+  EACH_NODE (node, body)
+    if (node->kind == NODE_LABEL ||
+        (node->kind == NODE_RETURN &&
+         (node->parent != body || live_child_from(body, node->slot + 1))))
+      return false;
+  return true;
+}
+
+/* A global that is only the start of a path is no parameter, though it is an argument. */
+static bool can_name_all(const struct kernel *kernel, const struct node *body) {
+  EACH_NODE (node, body) {
+    const struct argument *argument =
+        node->kind == NODE_VARIABLE ? argument_for(kernel, node->variable) : NULL;
+    if (argument && !argument->passed) return false;
+  }
+  return true;
+}
+
+static bool can_inline(const struct kernel *kernel, const struct node *call) {
+  if (call->kind != NODE_CALL || call_kind(call) != CALL_VISIBLE) return false;
+  const struct function *function = call->function;
+  const struct node *body = function->device->body;
+  const struct node *exit = find_kind(body, NODE_RETURN);
+  return function->semantics == kernel->nest->function->semantics &&
+         !function->device->storage.count && argument_count(call) == function->parameters.count &&
+         (is_void(function->result) || (exit && child(exit, 0))) && only_returns_last(body) &&
+         can_name_all(kernel, body);
+}
+
+/* The statement before which the call may be made; null if there is none. */
+static struct node *statement_for(const struct kernel *kernel, struct node *call) {
+  struct node *node = call;
+  while (node->type && node->parent->kind != NODE_SEQUENCE && !is_binary(node->parent, OP_COMMA))
+    node = node->parent;
+  struct node *whole = child(node, 0);
+  if (node->kind == NODE_DECLARE && node->parent->kind == NODE_DECLARATIONS && !node->slot)
+    node = node->parent;
+  else if (node->kind != NODE_EVALUATE)
+    return NULL;
+  if (is_loop(node->parent) && node->slot != LOOP_BODY) return NULL;
+  for (const struct node *outer = node; outer; outer = outer->parent)
+    if (outer->type || outer->kind == NODE_ATOMICALLY || outer->kind == NODE_MERGE) return NULL;
+  if (!whole || !is_inside(call, whole) || !is_sure_in(call, whole)) return NULL;
+  const struct update *update = is_store(whole) ? match_update(whole) : NULL;
+  if (update && is_extreme(update)) return NULL;
+  if (without_casts(whole) == call ||
+      (update && without_casts(child(whole, 1)) == call && named_variable(child(whole, 0))))
+    return node;
+  return is_pure(kernel->nest->unit, update ? child(whole, 1) : whole) &&
+                 is_pure(kernel->nest->unit, call)
+             ? node
+             : NULL;
+}
+
+static void inline_call(struct node *call, struct node *statement) {
+  const struct function *function = call->function;
+  struct node *block =
+      statement->parent->kind == NODE_BLOCK ? statement->parent : as_block(statement);
+  struct map renamed = {0};
+  EACH (parameter, function->parameters) {
+    struct variable *own = copy_variable(*parameter, offset_of(call));
+    struct node *given = argument(call, (size_t)(parameter - function->parameters.items));
+    map_put(&renamed, *parameter, own);
+    insert_child(block, statement->slot,
+                 declarations_of(own, converted_to(own->type, given), call->range));
+  }
+  struct node *result = integer_constant(NULL, 0, call->range);
+  EACH_CHILD (part, function->device->body) {
+    struct node *copy = copy_tree(part, &renamed, NULL);
+    if (part->kind == NODE_RETURN && !child(part, 0)) break;
+    if (part->kind == NODE_RETURN && is_void(function->result)) {
+      copy->kind = NODE_EVALUATE;
+    } else if (part->kind == NODE_RETURN) {
+      struct variable *variable = new_variable(function->name, call->type, offset_of(call));
+      copy = declarations_of(variable, converted_to(call->type, child(copy, 0)), call->range);
+      result = value_of(variable, call->range);
+    }
+    insert_child(block, statement->slot, copy);
+  }
+  if (result->type)
+    replace_node(call, result);
+  else
+    replace_node(statement, new_block(call->range));
+}
+
+void inline_calls(const struct kernel *kernel, struct node *body) {
+  size_t added = 0;
+  struct map refused = {0};
+  for (struct node *node = body; node;) {
+    struct node *statement =
+        !map_get(&refused, node) && can_inline(kernel, node) ? statement_for(kernel, node) : NULL;
+    if (statement && is_void(node->type) && child(statement, 0) != node) statement = NULL;
+    if (statement) added += count_nodes(node->function->device->body);
+    if (added > MOST_INLINED_NODES) return;
+    if (!statement) {
+      if (node->kind == NODE_CALL) set_add(&refused, node);
+      node = next_live(node, body);
+      continue;
+    }
+    inline_call(node, statement);
+    node = statement->parent;
+  }
+}

@@ -1,0 +1,224 @@
+/* Lets some lanes of a warp share the inner loops that cannot become axes of the grid.
+ *
+ * Lanes can wait for each other, so each loop need only be independent by itself, apart from its
+ * sums. All lanes run the code round the loops; see lone.c. */
+#include "folds.h"
+
+#include <stdlib.h>
+
+enum { LEAST_TRIPS = 16, SECTOR_BYTES = 32, BYTES_IN_FLIGHT = 128, MOST_TERM_ROOM = 128 };
+
+static bool is_accumulated(const struct folds *folds, const struct use *use) {
+  EACH (accumulator, folds->accumulators)
+    EACH (own, accumulator->uses)
+      if (*own == use) return true;
+  return false;
+}
+
+static const char *find_conflict(struct draft *draft, const struct inner_loop *loop,
+                                 const struct folds *folds) {
+  EACH (each, draft->uses) {
+    const struct use *store = *each;
+    if (!store->writes || !(store->within & loop->bit) || store->homes & loop->bit ||
+        is_accumulated(folds, store))
+      continue;
+    if (store->is_own) return format("each lane would have its own '%s'", use_text(draft, store));
+    EACH (other, draft->uses) {
+      struct pair pair = {{store, *other},
+                          {loop, (*other)->within & loop->bit ? loop : NULL},
+                          serial_loops_in(draft, loop)};
+      if (is_inside((*other)->site, loop->node) && !are_separate(draft, pair))
+        return describe_pair(draft, pair);
+    }
+  }
+  return NULL;
+}
+
+static bool examine(struct draft *draft, struct inner_loop *loop, struct folds *folds) {
+  long most = loop->scope->most_trips;
+  if (!loop->counter || loop->axis || (most >= 0 && most < LEAST_TRIPS)) return false;
+  const char *problem = find_folds(draft, loop, folds);
+  if (!problem) problem = find_conflict(draft, loop, folds);
+  if (problem) loop->verdict = problem;
+  return !problem;
+}
+
+static bool is_dense(long stride) { return stride && labs(stride) <= SECTOR_BYTES; }
+
+/* Of the accesses that move both with the loop and from one point to the next. */
+static unsigned direction_of(struct draft *draft, const struct inner_loop *loop) {
+  size_t densest = draft->schedule->order[draft->schedule->rank - 1];
+  unsigned flags = 0;
+  EACH (each, draft->uses) {
+    const struct use *use = *each;
+    const struct atom *across = counter_along(draft, use, densest);
+    loop_set moves = depends_on(draft, use->access->address.term);
+    if (use->is_own || !across || !(moves & loop->bit) || !(moves & atom_depends_on(draft, across)))
+      continue;
+    if (is_dense(stride_along(draft, use, across)))
+      flags |= KPAR_ACROSS_ROWS;
+    else if (is_dense(stride_along(draft, use, loop->counter)))
+      flags |= KPAR_ALONG_ROWS;
+  }
+  return flags;
+}
+
+/* 0 if the lanes cannot share it. */
+static unsigned merit_of(struct draft *draft, struct inner_loop *loop) {
+  struct assumptions before = assumptions_of(draft);
+  struct folds folds = {0};
+  bool is_fit = examine(draft, loop, &folds);
+  return_to(draft, before);
+  if (!is_fit) return 0;
+  return 1 + 2 * !folds.any_ordered + !!(direction_of(draft, loop) & KPAR_ALONG_ROWS);
+}
+
+/* In each nest the outermost loop, unless one inside it is better. */
+static loop_list choose_loops(struct draft *draft) {
+  loop_list chosen = {0};
+  unsigned *merits = allocate(draft->loops.count * sizeof *merits);
+  loop_set taken = 0;
+  EACH (loop, draft->loops) merits[loop - draft->loops.items] = merit_of(draft, *loop);
+  EACH (loop, draft->loops) {
+    unsigned own = merits[loop - draft->loops.items];
+    bool is_best = own && !((*loop)->bit & taken);
+    EACH (inner, draft->loops)
+      is_best &= !((*inner)->bit & (*loop)->nested) || merits[inner - draft->loops.items] <= own;
+    if (is_best) *APPEND(chosen) = *loop, taken |= (*loop)->nested;
+  }
+  return chosen;
+}
+
+/* Rewriting. */
+
+/* After a barrier, and before one. Returns the block that now holds it. */
+static struct node *between_barriers(struct node *statement) {
+  struct node *block = new_block(statement->range);
+  if (statement->parent) replace_node(statement, block);
+  add_child(block, new_node(NODE_BARRIER, NULL, block->range));
+  add_child(block, statement);
+  add_child(block, new_node(NODE_BARRIER, NULL, block->range));
+  return block;
+}
+
+static struct node *by_first_lane(const struct draft *draft, struct node *statement) {
+  const struct type *type = draft->unit->types.int_type;
+  struct node *block = between_barriers(statement);
+  struct node *rank = value_of(generated_variable("kpar_lanes.rank", type), block->range);
+  set_child(
+      block, 1,
+      only_if(binary(OP_EQUAL, type, rank, integer_constant(type, 0, block->range)), statement));
+  return block;
+}
+
+static bool stores_shared_in(const struct draft *draft, const struct inner_loop *loop,
+                             const struct folds *folds) {
+  EACH (use, draft->uses)
+    if ((*use)->writes && !(*use)->is_own && !(*use)->is_partial && (*use)->within & loop->bit &&
+        !is_accumulated(folds, *use))
+      return true;
+  return false;
+}
+
+/* A row of unknown length is likely to be short. A column has few lanes, so each needs more. */
+static unsigned unroll_for(struct draft *draft, const struct inner_loop *loop,
+                           const struct node *staged, size_t operand_bytes) {
+  unsigned unroll = direction_of(draft, loop) == KPAR_ACROSS_ROWS ? 16 : 8;
+  if (has_long_loop(child(staged, STAGE_COMPUTE), LEAST_TRIPS)) return 1;
+  if (!trips_text(draft, loop->scope) || !direction_of(draft, loop)) unroll = 4;
+  while (unroll > 2 && (unroll * operand_bytes > BYTES_IN_FLIGHT ||
+                        unroll * bytes_of(staged->stages->state) > MOST_TERM_ROOM))
+    unroll /= 2;
+  return unroll;
+}
+
+static void describe_loop(struct draft *draft, struct inner_loop *loop, struct node *staged,
+                          size_t operand_bytes) {
+  struct schedule *schedule = draft->schedule;
+  struct stages *stages = staged->stages;
+  const char *trips = trips_text(draft, loop->scope);
+  bool is_ordered = child(staged, STAGE_FOLD)->children.count;
+  stages->unroll = unroll_for(draft, loop, staged, operand_bytes);
+  stages->counts_in_32_bits = loop->header.bits <= 32 && loop->header.compared_as->size <= 4;
+  stages->only_makes_terms &= !stages->sums.count;
+  if (trips) *APPEND(schedule->inner_trips) = trips;
+  schedule->flags |= direction_of(draft, loop) | (is_ordered ? KPAR_FOLDS_IN_ORDER : 0);
+  if (!direction_of(draft, loop) || stages->unroll == 1) schedule->flags |= KPAR_COSTLY_TRIPS;
+  schedule->term_bytes =
+      larger(schedule->term_bytes, round_up(stages->unroll * bytes_of(stages->state), 16));
+  loop->verdict = is_ordered ? "lanes share it, and fold its terms in order" : "lanes share it";
+  loop->is_mapped = true;
+}
+
+static bool has_no_store(const struct draft *draft, const struct inner_loop *loop,
+                         const struct folds *folds) {
+  EACH (use, draft->uses)
+    if ((*use)->is_partial && (*use)->within & loop->bit) return false;
+  return !stores_shared_in(draft, loop, folds);
+}
+
+static struct node *stage_loop(struct draft *draft, struct inner_loop *loop, struct variable *first,
+                               struct variable *trips) {
+  struct range range = loop->node->range;
+  struct node *staged = wrap(NODE_BY_LANES, NULL, value_of(trips, range));
+  struct node *index = index_after(draft, &loop->header, first, stage_trip(draft, range));
+  staged->range = range;
+  staged->stages = NEW(struct stages);
+  set_child(staged, STAGE_FETCH, new_block(range));
+  set_child(staged, STAGE_COMPUTE, one_trip(draft, loop, index));
+  set_child(staged, STAGE_FOLD, new_block(range));
+  return staged;
+}
+
+/* Memory is held in a variable only if the loop runs at all. */
+static void share_loop(struct draft *draft, struct inner_loop *loop, const struct folds *folds) {
+  struct range range = loop->node->range;
+  struct node *block = new_block(range), *loads = new_block(range);
+  struct node *own_stores = new_block(range), *stores = new_block(range);
+  struct variable *first = declare_local(draft, block, "first", loop->header.index->type,
+                                         copy_code(draft, loop->header.first, &(struct map){0}));
+  struct variable *trips = declare_local(draft, block, "trips", draft->unit->types.size_type,
+                                         count_trips_from(draft, &loop->header, first));
+  EACH (each, folds->accumulators)
+    hold_in_variable(draft, loop, each, block, loads, each->store->is_own ? own_stores : stores);
+  replace_node(loop->node, block);
+  struct node *staged = stage_loop(draft, loop, first, trips);
+  staged->stages->only_makes_terms = has_no_store(draft, loop, folds);
+  split_folds(draft, folds, staged, loads);
+  describe_loop(draft, loop, staged, fetch_ahead(draft, loop, staged));
+  add_child(loads, stores_shared_in(draft, loop, folds) ? between_barriers(staged) : staged);
+  add_child(loads, own_stores);
+  if (stores->children.count) add_child(loads, by_first_lane(draft, stores));
+  add_child(block, only_if(value_of(trips, range), loads));
+}
+
+/* Memory that a point's loops use more than once is worth keeping in the cache. */
+static void weigh_rereads(struct draft *draft, loop_list loops) {
+  struct map seen = {0};
+  EACH (use, draft->uses)
+    EACH (loop, loops) {
+      const void *memory = find_location((*use)->access->address.location);
+      if ((*use)->is_own || !is_dense(stride_along(draft, *use, (*loop)->counter)) ||
+          !(depends_on(draft, (*use)->access->address.term) & KERNEL_LOOPS))
+        continue;
+      if (!map_get(&seen, memory)) draft->schedule->trip_bytes += (*use)->access->bytes;
+      if (!map_get(&seen, memory)) map_put(&seen, memory, *loop);
+      if (map_get(&seen, memory) != *loop) draft->schedule->flags |= KPAR_REREADS;
+    }
+}
+
+bool share_by_lanes(struct draft *draft) {
+  loop_list loops = minds_order(draft->kernel->nest) ? (loop_list){0} : choose_loops(draft);
+  node_list lone = {0};
+  const char *problem = loops.count ? find_lone_statements(draft, loops, &lone) : NULL;
+  if (problem)
+    EACH (loop, loops) (*loop)->verdict = problem;
+  if (!loops.count || problem) return false;
+  struct folds *folds = allocate(loops.count * sizeof *folds);
+  EACH (loop, loops)
+    if (!examine(draft, *loop, &folds[loop - loops.items])) return false;
+  weigh_rereads(draft, loops);
+  EACH (statement, lone) by_first_lane(draft, *statement);
+  EACH (loop, loops) share_loop(draft, *loop, &folds[loop - loops.items]);
+  return true;
+}

@@ -1,0 +1,312 @@
+/* Whether two accesses of one iteration can meet in different trips of inner loops.
+ *
+ * The difference of two addresses is a sum of strides, each times a number that lies in some range.
+ * Strides are seldom constants, which rules out isl. But arrays are laid out in rows: if the
+ * smaller strides fit between two steps of a loop, and the loop fits into the larger ones, then
+ * equal addresses mean equal trips. The launch tests that, with kpar_keeps_apart. */
+#include "draft.h"
+
+#include <stdlib.h>
+
+enum { MOST_QUESTIONS = 50000, USUAL_TRIPS = 32 };
+
+struct place {
+  const struct term *address;
+  size_t bytes;
+  const struct atom *counter; /* of its loop; may be null */
+};
+
+struct dimension {
+  const struct term *stride;
+  const struct atom *counter; /* null for an offset, which is there or not */
+  const struct atom *partner; /* the other access's counter with that stride */
+  bool is_unbounded;
+};
+typedef LIST(struct dimension) dimension_list;
+
+/* Unsigned subscripts wrap round, but two that are equal are still equal modulo 2^32. */
+static const struct term *unwrapped(struct draft *draft, const struct term *term) {
+  struct terms *terms = &draft->analysis->terms;
+  const struct term *whole = term;
+  EACH_MULTIPLE (part, term) {
+    const struct atom *atom = part->atom;
+    if (atom->kind != ATOM_OPERATION || !atom->type || atom->op || atom->type->size < sizeof(int))
+      continue;
+    whole = sum_term(terms, whole, atom_term(terms, atom), -part->factor);
+    whole = sum_term(terms, whole, unwrapped(draft, atom->operands[0]), part->factor);
+  }
+  return whole;
+}
+
+long stride_along(struct draft *draft, const struct use *use, const struct atom *counter) {
+  long stride = 0;
+  const struct term *address = unwrapped(draft, use->access->address.term);
+  EACH_MULTIPLE (part, address)
+    if (part->atom == counter)
+      stride = part->factor;
+    else if (counter && atom_depends_on(draft, part->atom) & atom_depends_on(draft, counter))
+      return 0;
+  return stride;
+}
+
+/* Ranges that lie apart. */
+
+/* The least or greatest value over those loops' trips; null if it is unknown. */
+static const struct term *extreme(struct draft *draft, const struct term *term, loop_set loops,
+                                  bool is_upper) {
+  struct terms *terms = &draft->analysis->terms;
+  const struct multiple *innermost = NULL;
+  EACH_MULTIPLE (part, term)
+    if (atom_depends_on(draft, part->atom) & loops) innermost = part;
+  if (!innermost) return term;
+  if (innermost->atom->kind != ATOM_COUNTER) return NULL;
+  const struct scope *loop = innermost->atom->loop;
+  term = sum_term(terms, term, atom_term(terms, innermost->atom), -innermost->factor);
+  if ((innermost->factor > 0) == is_upper) {
+    if (!loop->span || loop->step != 1) return NULL;
+    term = sum_term(terms, term, sum_term(terms, loop->span, constant_term(terms, 1), -1),
+                    innermost->factor);
+  }
+  return extreme(draft, term, loops, is_upper);
+}
+
+static bool lies_above(struct draft *draft, struct place a, struct place b, loop_set free) {
+  const struct term *low = extreme(draft, a.address, free, false);
+  const struct term *high = extreme(draft, b.address, free, true);
+  const struct term *gap =
+      low && high ? extreme(draft, sum_term(&draft->analysis->terms, low, high, -1), ~0UL, false)
+                  : NULL;
+  return gap && !gap->count && gap->constant >= (long)b.bytes;
+}
+
+/* Lattices. */
+
+/* The one factor of an atom that depends on any loop; null if there are more. */
+static const struct atom *varying_factor(struct draft *draft, const struct atom *atom) {
+  const struct atom *varying = NULL;
+  if (atom->kind != ATOM_PRODUCT) return atom;
+  for (size_t i = 0; i < MOST_FACTORS && atom->factors[i]; i++) {
+    if (!atom_depends_on(draft, atom->factors[i])) continue;
+    if (varying) return NULL;
+    varying = atom->factors[i];
+  }
+  return varying;
+}
+
+static struct dimension *dimension_of(dimension_list list, const struct atom *counter) {
+  EACH (dimension, list)
+    if (dimension->counter == counter) return dimension;
+  return NULL;
+}
+
+/* Moves the parts of a term that depend on those loops into dimensions. */
+static bool split_off(struct draft *draft, const struct term **term, loop_set loops,
+                      dimension_list *list) {
+  struct terms *terms = &draft->analysis->terms;
+  const struct term *whole = *term;
+  EACH_MULTIPLE (part, whole) {
+    if (!(atom_depends_on(draft, part->atom) & loops)) continue;
+    const struct atom *varying = varying_factor(draft, part->atom);
+    if (!varying || part->atom->is_pointer) return false;
+    const struct atom *others = other_factors(terms, part->atom, varying);
+    struct dimension *dimension = dimension_of(*list, varying);
+    if (!dimension)
+      *(dimension = APPEND(*list)) =
+          (struct dimension){.stride = constant_term(terms, 0),
+                             .counter = varying,
+                             .is_unbounded = varying->kind != ATOM_COUNTER};
+    dimension->stride =
+        sum_term(terms, dimension->stride,
+                 others ? atom_term(terms, others) : constant_term(terms, 1), part->factor);
+    *term = sum_term(terms, *term, atom_term(terms, part->atom), -part->factor);
+  }
+  return true;
+}
+
+/* Two counters with one stride make one dimension. The loops' own pair comes first. */
+static bool pair_up(dimension_list *all, dimension_list lists[2], struct place a, struct place b) {
+  struct dimension *own = dimension_of(lists[0], a.counter),
+                   *other = dimension_of(lists[1], b.counter);
+  if (!own || !other || own->stride != other->stride) return false;
+  *APPEND(*all) = (struct dimension){own->stride, a.counter, b.counter, false};
+  EACH (dimension, lists[0])
+    if (dimension != own) *APPEND(*all) = *dimension;
+  EACH (dimension, lists[1]) {
+    struct dimension *match = NULL;
+    EACH (known, *all)
+      if (!known->partner && known->stride == dimension->stride && !known->is_unbounded)
+        match = known;
+    if (dimension == other) continue;
+    if (match && !dimension->is_unbounded)
+      match->partner = dimension->counter;
+    else
+      *APPEND(*all) = (struct dimension){dimension->stride, dimension->counter, dimension->counter,
+                                         dimension->is_unbounded};
+  }
+  return true;
+}
+
+/* -1 if only a launch knows. */
+static long count_of(const struct dimension *dimension) {
+  if (!dimension->counter) return 2;
+  if (dimension->is_unbounded) return 1L << 32;
+  long own = dimension->counter->loop->trips;
+  long other = dimension->partner ? dimension->partner->loop->trips : own;
+  return own < 0 || other < 0 ? -1 : own > other ? own : other;
+}
+
+static const char *count_text(struct draft *draft, const struct dimension *dimension) {
+  if (count_of(dimension) >= 0) return format("%ldL", count_of(dimension));
+  const char *own = trips_text(draft, dimension->counter->loop);
+  const char *other = dimension->partner ? trips_text(draft, dimension->partner->loop) : own;
+  return own && other ? format("kpar_larger(%s, %s)", own, other) : "1L << 32";
+}
+
+static size_t degree_of(const struct atom *atom) {
+  size_t degree = 1;
+  while (atom->kind == ATOM_PRODUCT && degree < MOST_FACTORS && atom->factors[degree]) degree++;
+  return degree;
+}
+
+static const struct atom *leading_atom(const struct term *term) {
+  const struct atom *leading = NULL;
+  EACH_MULTIPLE (part, term)
+    if (!leading || degree_of(part->atom) >= degree_of(leading)) leading = part->atom;
+  return leading;
+}
+
+/* What can be said before the launch. A test that is bound to fail would only hide a better
+ * schedule, so the guesses here lean towards that. */
+static enum { FAILS, UNTESTED, HOLDS } foresee(dimension_list all, size_t bytes) {
+  const struct term *own = all.items->stride;
+  wide step = labs(own->constant), below = (wide)bytes;
+  wide trips = count_of(all.items) < 0 ? USUAL_TRIPS : count_of(all.items);
+  bool is_known = !own->count;
+  for (const struct dimension *other = all.items + 1; other < all.items + all.count; other++) {
+    wide size = labs(other->stride->constant);
+    if (own->count && leading_atom(other->stride) == leading_atom(own)) return FAILS;
+    is_known &= !other->stride->count && size < step && count_of(other) >= 0;
+    if (own->count || other->stride->count || !count_of(other)) continue;
+    if (size < step)
+      below += size * (count_of(other) < 0 ? 1 : count_of(other) - 1);
+    else if (size < step * trips)
+      return FAILS;
+  }
+  return !own->count && below > step ? FAILS : is_known ? HOLDS : UNTESTED;
+}
+
+static bool test_at_launch(struct draft *draft, dimension_list all, size_t bytes) {
+  struct text numbers = {0};
+  EACH (dimension, all) {
+    const char *stride = value_text(draft, dimension->stride);
+    if (!stride) return false;
+    text_add(&numbers, "%s, %s, ", stride, count_text(draft, dimension));
+  }
+  assume(draft, format("kpar_keeps_apart(%zu, %zu, __extension__(const long[]){%s})", bytes,
+                       all.count, numbers.data));
+  return true;
+}
+
+static bool meet_in_equal_trips(struct draft *draft, struct place a, struct place b,
+                                loop_set free) {
+  dimension_list lists[2] = {0}, fixed = {0}, all = {0};
+  if (!a.counter || !b.counter || !split_off(draft, &a.address, free, &lists[0]) ||
+      !split_off(draft, &b.address, free, &lists[1]) || !pair_up(&all, lists, a, b))
+    return false;
+  const struct term *offset = sum_term(&draft->analysis->terms, a.address, b.address, -1);
+  if (!split_off(draft, &offset, ~0UL, &fixed)) return false;
+  EACH (dimension, fixed) *APPEND(all) = *dimension;
+  if (offset->count || offset->constant) *APPEND(all) = (struct dimension){.stride = offset};
+  size_t bytes = larger(a.bytes, b.bytes);
+  return foresee(all, bytes) == HOLDS ||
+         (foresee(all, bytes) == UNTESTED && test_at_launch(draft, all, bytes));
+}
+
+/* Pointers. */
+
+static bool is_row(struct draft *draft, const struct atom *base) {
+  if (!base || base->kind != ATOM_LOAD || atom_depends_on(draft, base) & ANY_LOOP) return false;
+  const struct variable *variable = variable_at(base->address);
+  return !variable || is_array(variable->type);
+}
+
+static struct place entry_of(struct draft *draft, struct place place) {
+  return (struct place){unwrapped(draft, base_of(place.address)->address.term), sizeof(void *),
+                        place.counter};
+}
+
+static struct place offset_of_place(struct draft *draft, struct place place) {
+  struct terms *terms = &draft->analysis->terms;
+  place.address = sum_term(terms, place.address, atom_term(terms, base_of(place.address)), -1);
+  return place;
+}
+
+/* If rows lie apart, two accesses meet only at the same offset from the same entry of a table. */
+static bool places_separate(struct draft *draft, struct place a, struct place b, loop_set free) {
+  const struct atom *base = base_of(a.address), *other = base_of(b.address);
+  bool is_one_object = base && base == other && !(atom_depends_on(draft, base) & free);
+  if (!is_one_object && !(is_row(draft, base) && is_row(draft, other))) return false;
+  if (!is_one_object) draft->schedule->flags |= KPAR_NEEDS_ROWS_APART;
+  if (!is_one_object && places_separate(draft, entry_of(draft, a), entry_of(draft, b), free))
+    return true;
+  a = offset_of_place(draft, a), b = offset_of_place(draft, b);
+  return lies_above(draft, a, b, free) || lies_above(draft, b, a, free) ||
+         meet_in_equal_trips(draft, a, b, free);
+}
+
+bool are_different_objects(struct draft *draft, const struct use *a, const struct use *b) {
+  struct value first = a->access->address, second = b->access->address;
+  if (a->is_own || b->is_own || (variable_at(first) && variable_at(second)))
+    return variable_at(first) != variable_at(second);
+  if (locations_overlap(&draft->analysis->locations, first.location, second.location)) return false;
+  const struct atom *base = base_of(first.term);
+  return !(a->roots & b->roots) || !may_alias(draft->unit, a->access, b->access) ||
+         (base && base == base_of(second.term) && !atom_depends_on(draft, base));
+}
+
+/* What another iteration reads as well, this one does not write: the two are independent. */
+static bool is_read_by_others(struct draft *draft, const struct use *store,
+                              const struct use *read) {
+  if (store->is_own || read->writes || store->access->is_atomic || read->access->is_atomic ||
+      is_in_call(read->access) || !is_sure_in(read->site, draft->body))
+    return false;
+  loop_set varies = depends_on(draft, read->access->address.term);
+  EACH (loop, draft->loops)
+    if (is_inside(read->site, (*loop)->node)) varies |= depends_on(draft, (*loop)->scope->span);
+  loop_set stored = depends_on(draft, store->access->address.term);
+  for (size_t d = 0; d < draft->kernel->nest->loops.count; d++) {
+    if (varies & (ANY_LOOP | (loop_set)1 << d) || !(stored & (loop_set)1 << d)) continue;
+    assume(draft, format("%s > 1", draft->schedule->counts[d]));
+    return true;
+  }
+  return false;
+}
+
+static struct place place_of_use(struct draft *draft, struct pair pair, size_t side) {
+  const struct access *access = pair.uses[side]->access;
+  return (struct place){unwrapped(draft, access->address.term), access->bytes,
+                        pair.loops[side] ? pair.loops[side]->counter : NULL};
+}
+
+bool are_separate(struct draft *draft, struct pair pair) {
+  const struct use *store = pair.uses[0], *other = pair.uses[1];
+  if (store->is_partial || other->is_partial || (store->commutes && other->commutes) ||
+      are_different_objects(draft, store, other))
+    return true;
+  if (draft->questions++ > MOST_QUESTIONS || !store->access->bytes || !other->access->bytes)
+    return false;
+  struct assumptions before = assumptions_of(draft);
+  if (places_separate(draft, place_of_use(draft, pair, 0), place_of_use(draft, pair, 1),
+                      pair.free | ANY_LOOP))
+    return true;
+  return_to(draft, before);
+  return is_read_by_others(draft, store, other);
+}
+
+const char *describe_pair(const struct draft *draft, struct pair pair) {
+  const char *stored = use_text(draft, pair.uses[0]), *used = use_text(draft, pair.uses[1]);
+  if (intern(stored) != intern(used)) return format("'%s' may meet '%s'", stored, used);
+  return format(pair.loops[0] && pair.loops[1] ? "its trips may share '%s'"
+                                               : "the code round it also uses '%s'",
+                stored);
+}
