@@ -365,10 +365,13 @@ struct kpar_ranges {
 /* Schedules: further entry points, whose inner loops the optimiser has mapped to threads. They all
  * assume what the distinct one does. */
 
+enum { KPAR_MAX_SCHEDULES = 3 };
+
 enum kpar_mapping {
-  KPAR_BY_THREADS, /* a thread for each point of the grid */
-  KPAR_BY_LANES,   /* some lanes of a warp for each, which share its inner loops */
-  KPAR_BY_TILES    /* a block for each tile of points, which share their operands */
+  KPAR_BY_THREADS,  /* a thread for each point of the grid */
+  KPAR_BY_LANES,    /* some lanes of a warp for each, which share its inner loops */
+  KPAR_BY_TILES,    /* a block for each tile of points, which share their operands */
+  KPAR_BY_STRETCHES /* a warp for each stretch of a single loop */
 };
 
 enum {
@@ -380,8 +383,9 @@ enum {
   KPAR_ALONG_ROWS = 8,   /* neighbouring trips use neighbouring memory */
   KPAR_ACROSS_ROWS = 16, /* neighbouring points do */
   KPAR_FOLDS_IN_ORDER = 32,
-  KPAR_COSTLY_TRIPS = 64,
-  KPAR_REREADS = 128 /* one loop uses what an earlier one has */
+  KPAR_REREADS = 64, /* one loop uses what an earlier one has */
+
+  KPAR_STAGES_STRUCTS = 128 /* so a stretch has one iteration for each lane */
 };
 
 struct kpar_schedule {
@@ -389,7 +393,7 @@ struct kpar_schedule {
   int mapping; /* enum kpar_mapping */
   unsigned flags;
   int holds; /* what it assumes of this launch's values */
-  unsigned rank;
+  unsigned rank, lanes;
   unsigned long counts[KPAR_MAX_COLLAPSE], row_start; /* as in struct kpar_launch */
   long inner_trips;         /* at most, of the loops that are left; 0 when unknown */
   unsigned long trip_bytes; /* that a point uses in each of those trips */

@@ -153,7 +153,8 @@ struct kpar_gpu_entry *kpar_gpu_plan(struct kpar_gpu_kernel *kernel, struct kpar
       launch->watch ? NULL : kpar_choose_schedule(launch, apartness, &kpar_gpu.info.limits);
   bool restricts = launch->kernel->distinct_symbol && apartness != KPAR_MAY_OVERLAP;
   struct kpar_gpu_entry *entry =
-      schedule ? find_entry(kernel, KPAR_ENTRY_SCHEDULED + schedule->mapping, schedule->symbol)
+      schedule ? find_entry(kernel, KPAR_ENTRY_SCHEDULED + (int)(schedule - launch->schedules),
+                            schedule->symbol)
                : kpar_gpu_entry(kernel, restricts ? KPAR_ENTRY_DISTINCT : KPAR_ENTRY_GENERAL);
   if (schedule)
     kpar_plan_schedule(launch, schedule, &entry->limits, plan);

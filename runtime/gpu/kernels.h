@@ -19,8 +19,8 @@ enum kpar_entry_kind {
   KPAR_ENTRY_GENERAL,
   KPAR_ENTRY_DISTINCT,
   KPAR_ENTRY_WATCHED,
-  KPAR_ENTRY_SCHEDULED, /* and one more for each mapping */
-  KPAR_ENTRIES = KPAR_ENTRY_SCHEDULED + KPAR_BY_TILES + 1
+  KPAR_ENTRY_SCHEDULED, /* and one more for each further schedule */
+  KPAR_ENTRIES = KPAR_ENTRY_SCHEDULED + KPAR_MAX_SCHEDULES
 };
 
 /* One of a kernel's entry points. */

@@ -166,16 +166,22 @@ static void shape_team(struct kpar_launch *launch, const struct kpar_limits *lim
 
 /* Schedules. */
 
-static void shape_lanes(const struct kpar_launch *launch, const struct kpar_schedule *schedule,
-                        const struct kpar_limits *limits, struct kpar_plan *plan) {
+static void shape_lanes(const struct kpar_schedule *schedule, struct kpar_plan *plan) {
   struct kpar_grid *grid = &plan->grid;
-  struct kpar_knob knob = {KPAR_KNOB_TEAM_SIZE, 1, KPAR_WARP, kpar_lanes_for(schedule, limits)};
-  tune(launch, plan, 1, &knob);
-  grid->team_threads = knob.value;
-  grid->team_shift = log2_up(knob.value);
+  grid->team_threads = schedule->lanes;
+  grid->team_shift = log2_up(schedule->lanes);
   grid->tiles = product(grid->counts, 0, schedule->rank);
   for (unsigned d = 1; d < schedule->rank; d++) grid->across[d] = divisor(grid->counts[d]);
   plan->threads = KPAR_LANE_BLOCK;
+}
+
+static void shape_stretches(const struct kpar_schedule *schedule, const struct kpar_limits *limits,
+                            struct kpar_plan *plan) {
+  struct kpar_grid *grid = &plan->grid;
+  count most = schedule->flags & KPAR_STAGES_STRUCTS ? 1 : KPAR_DEEP_UNROLL;
+  shape_lanes(schedule, plan);
+  grid->per_thread = (unsigned)smaller(power_up(grid->tiles / capacity(limits)), most);
+  grid->tiles = pieces(grid->tiles, (count)KPAR_WARP * grid->per_thread);
 }
 
 static void shape_tiles(const struct kpar_schedule *schedule, struct kpar_plan *plan) {
@@ -229,7 +235,9 @@ void kpar_plan_schedule(struct kpar_launch *launch, const struct kpar_schedule *
   if (kernel->flags & KPAR_KERNEL_TEAM)
     shape_team(launch, limits, plan);
   else if (schedule->mapping == KPAR_BY_LANES)
-    shape_lanes(launch, schedule, limits, plan);
+    shape_lanes(schedule, plan);
+  else if (schedule->mapping == KPAR_BY_STRETCHES)
+    shape_stretches(schedule, limits, plan);
   else if (schedule->mapping == KPAR_BY_TILES)
     shape_tiles(schedule, plan);
   else

@@ -7,7 +7,6 @@
 
 enum {
   USUAL_TRIPS = 32, /* of an inner loop that no launch can count, such as a sparse row */
-  SECTOR_LANES = 8, /* so many neighbours use all that a load brings */
   LEAST_TILE_SIDE = 16
 };
 
@@ -37,18 +36,13 @@ bool kpar_wants_rows_apart(const struct kpar_launch *launch) {
   return false;
 }
 
-/* Lanes pay where they make loads dense, and where there are too few iterations to fill the device.
- * But every lane repeats an ordered fold, so there fewer threads have to do. */
-unsigned kpar_lanes_for(const struct kpar_schedule *schedule, const struct kpar_limits *limits) {
-  unsigned flags = schedule->flags;
+/* Lanes pay where they make loads dense, and where there are too few points to fill the device. But
+ * each should have several trips, unless no schedule with fewer lanes follows. */
+static bool suits_lanes(const struct kpar_schedule *schedule, const struct kpar_limits *limits) {
   count trips = schedule->inner_trips ? (count)schedule->inner_trips : USUAL_TRIPS;
-  bool folds_dearly = flags & KPAR_FOLDS_IN_ORDER && !(flags & KPAR_COSTLY_TRIPS);
-  count wanted = capacity(limits) / (folds_dearly ? 8 : 2);
-  count lanes = power_up(pieces(wanted, product(schedule->counts, 0, schedule->rank)));
-  if (flags & KPAR_ACROSS_ROWS) lanes = smaller(lanes, SECTOR_LANES);
-  if (flags & KPAR_ALONG_ROWS)
-    lanes = larger(lanes, folds_dearly && !(flags & KPAR_REREADS) ? SECTOR_LANES : KPAR_WARP);
-  return (unsigned)smaller(smaller(lanes, KPAR_WARP), power_up(trips / 4));
+  count threads = product(schedule->counts, 0, schedule->rank) * schedule->lanes;
+  if (trips < (schedule->lanes == KPAR_WARP ? 4UL : 1UL) * schedule->lanes) return false;
+  return schedule->flags & KPAR_ALONG_ROWS || threads <= 2 * capacity(limits);
 }
 
 static bool fills_tiles(const struct kpar_schedule *schedule) {
@@ -61,8 +55,8 @@ static bool fills_tiles(const struct kpar_schedule *schedule) {
 }
 
 static bool pays(const struct kpar_schedule *schedule, const struct kpar_limits *limits) {
-  if (schedule->mapping == KPAR_BY_LANES) return kpar_lanes_for(schedule, limits) > 1;
-  return schedule->mapping == KPAR_BY_THREADS || fills_tiles(schedule);
+  if (schedule->mapping == KPAR_BY_LANES) return suits_lanes(schedule, limits);
+  return schedule->mapping != KPAR_BY_TILES || fills_tiles(schedule);
 }
 
 const struct kpar_schedule *kpar_choose_schedule(const struct kpar_launch *launch,

@@ -19,7 +19,4 @@ const struct kpar_schedule *kpar_choose_schedule(const struct kpar_launch *launc
                                                  enum kpar_apartness apartness,
                                                  const struct kpar_limits *limits);
 
-/* That share each iteration; 1 if that would not pay. */
-unsigned kpar_lanes_for(const struct kpar_schedule *schedule, const struct kpar_limits *limits);
-
 #endif

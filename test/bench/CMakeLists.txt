@@ -73,3 +73,5 @@ foreach(program dependence_checks hook_overhead launch_overhead malloc_tracking 
   add_executable(${program} ${program}.c)
   kpar_enable(${program} ${device})
 endforeach()
+
+add_subdirectory(plain)

@@ -7,16 +7,17 @@
 enum { BIN_SLOTS = 2048 };
 
 const char *schedule_headers(const struct unit *unit) {
-  bool lanes = false, tiles = false, bins = false;
+  static const char *const names[] = {"loops", "lanes", "tiles", "stretches"};
+  struct text lines = {0};
+  struct map included = {0};
   EACH (kernel, unit->kernels)
     EACH (schedule, (*kernel)->schedules) {
-      lanes |= (*schedule)->mapping == KPAR_BY_LANES;
-      tiles |= (*schedule)->mapping == KPAR_BY_TILES;
-      bins |= (*schedule)->flags & KPAR_KEEPS_BINS;
+      if (set_add(&included, names[(*schedule)->mapping]))
+        text_add(&lines, "#include <kpar/device/%s.cuh>\n", names[(*schedule)->mapping]);
+      if ((*schedule)->bin_types.count && set_add(&included, unit))
+        text_add(&lines, "#include <kpar/device/bins.cuh>\n");
     }
-  return format("%s%s%s", bins ? "#include <kpar/device/bins.cuh>\n" : "",
-                lanes ? "#include <kpar/device/lanes.cuh>\n" : "",
-                tiles ? "#include <kpar/device/tiles.cuh>\n" : "");
+  return text_string(&lines);
 }
 
 static void define_struct(struct cuda *cuda, const char *name, variable_list members) {
@@ -56,48 +57,69 @@ static void join_sum(struct cuda *cuda, const struct lane_sum *sum) {
       .op = sum->update->op, .floating = is_floating(type), .nan_rule = sum->update->nan_rule};
   const char *op = operator_name(target.op);
   if (sum->found_at)
-    put(cuda, "kpar::join_first_extreme<%s>(kpar_lanes, %s, %s);\n", truth(target.op == REDUCE_MAX),
-        name, variable_text(cuda, sum->found_at, sum->found_at->type));
+    put(cuda, "kpar_lanes.join_first_extreme<%s>(%s, %s);\n", truth(target.op == REDUCE_MAX), name,
+        variable_text(cuda, sum->found_at, sum->found_at->type));
   else if (target.floating && is_extreme(sum->update))
     put(cuda,
-        "kpar::join_lanes(kpar_lanes, %s, [](%V &into, %V from) { into = ::f%s%s(into, from); "
+        "kpar_lanes.join(%s, [](%V &into, %V from) { into = ::f%s%s(into, from); "
         "});\n",
         name, type, type, op, type->size == sizeof(float) ? "f" : "");
   else
-    put(cuda, "kpar::join_lanes(kpar_lanes, %s, [](%V &into, %V from) { %s; });\n", name, type,
-        type, joined(&target, "into", "from", NULL));
+    put(cuda, "kpar_lanes.join(%s, [](%V &into, %V from) { %s; });\n", name, type, type,
+        joined(&target, "into", "from", NULL));
+}
+
+static void put_trip_stage(struct cuda *cuda, const char *count, const char *parameters,
+                           const struct node *body) {
+  put(cuda, ", [&](%s kpar_trip, int kpar_ahead, %s) KPAR_LAMBDA {\n", count, parameters);
+  if (cuda->kernel->schedule->mapping == KPAR_BY_STRETCHES)
+    put(cuda, "const auto kpar_at = kpar_stretch.at(kpar_trip, kpar_ahead);\n");
+  put(cuda, "%S}", body);
+}
+
+static void open_stretch(struct cuda *cuda, const struct schedule *schedule) {
+  put(cuda, "const kpar::stretch kpar_stretch(kpar_g, kpar_at.k[0]);\n"
+            "const auto kpar_at = kpar_stretch.at(0, 0);\n");
+  EACH (staged, schedule->staged) {
+    size_t number = (size_t)(staged - schedule->staged.items);
+    put(cuda, "const kpar::staged<%z, %z, %z, %z, %zUL> kpar_staged%z(%e, kpar_stretch.length);\n",
+        number, staged->stride, staged->bytes, staged->word, staged->written, number,
+        staged->start);
+  }
 }
 
 void put_by_lanes(struct cuda *cuda, const struct node *node) {
   const struct stages *stages = node->stages;
   const char *count = stages->counts_in_32_bits ? "unsigned" : "unsigned long";
   bool is_ordered = child(node, STAGE_FOLD)->children.count;
+  const struct schedule *schedule = cuda->kernel->schedule;
   put(cuda, "{\n");
+  if (schedule->mapping == KPAR_BY_STRETCHES) open_stretch(cuda, schedule);
   define_struct(cuda, "kpar_loaded", stages->operands);
   if (is_ordered) define_struct(cuda, "kpar_made", stages->state);
   EACH (sum, stages->sums) start_sum(cuda, sum);
-  if (is_ordered)
-    put(cuda, "kpar::fold_in_order<%z, %s, kpar_loaded, kpar_made>(kpar_lanes, kpar_room, ",
-        (size_t)stages->unroll, truth(stages->only_makes_terms));
-  else
-    put(cuda, "kpar::share<%z, kpar_loaded>(kpar_lanes, ", (size_t)stages->unroll);
-  put(cuda, "(%s)%o,\n[&](%s kpar_trip, kpar_loaded &kpar_operands) KPAR_LAMBDA %B", count,
-      child(node, STAGE_TRIPS), count, child(node, STAGE_FETCH));
-  put(cuda, ", [&](%s kpar_trip, const kpar_loaded &kpar_operands%s) KPAR_LAMBDA %B", count,
-      is_ordered ? ", kpar_made &kpar_terms" : "", child(node, STAGE_COMPUTE));
+  put(cuda, "kpar_lanes.%s<%z, kpar_loaded", is_ordered ? "fold_in_order" : "share",
+      (size_t)stages->unroll);
+  if (is_ordered) put(cuda, ", kpar_made");
+  put(cuda, ">((%s)%o", count, child(node, STAGE_TRIPS));
+  put_trip_stage(cuda, count, "kpar_loaded &kpar_operands", child(node, STAGE_FETCH));
+  put_trip_stage(
+      cuda, count,
+      format("const kpar_loaded &kpar_operands%s", is_ordered ? ", kpar_made &kpar_terms" : ""),
+      child(node, STAGE_COMPUTE));
   if (is_ordered)
     put(cuda, ", [&](const kpar_made &kpar_terms) KPAR_LAMBDA %B", child(node, STAGE_FOLD));
   put(cuda, ");\n");
   EACH (sum, stages->sums) join_sum(cuda, sum);
+  EACH (staged, schedule->staged)
+    if (staged->written)
+      put(cuda, "kpar_staged%z.write_back();\n", (size_t)(staged - schedule->staged.items));
   put(cuda, "}\n");
 }
 
 static void open_lanes(struct cuda *cuda, const struct schedule *schedule) {
-  put(cuda, "const kpar::group kpar_lanes = kpar::lanes_of_point(kpar_g);\n");
-  if (schedule->flags & KPAR_FOLDS_IN_ORDER)
-    put(cuda, "char *const kpar_room = kpar::room_for_terms<%z>(kpar_g);\n",
-        larger(schedule->term_bytes, 16));
-  put(cuda, "kpar::each_team<%z>(kpar_g, kpar_lanes, ", schedule->rank);
+  put(cuda, "const kpar::lanes<%z, %z> kpar_lanes;\nkpar_lanes.each<%z>(kpar_g, ",
+      (size_t)schedule->lanes, schedule->term_bytes, schedule->rank);
 }
 
 /* Tiles. */
@@ -120,10 +142,10 @@ static void put_tiles(struct cuda *cuda, const struct node *node) {
   define_struct(cuda, "kpar_of_point", node->stages->state);
   text_add(&cuda->out,
            "kpar::tiling<%zu, kpar::side<kpar_of_row, %u, %u, %u, %s>, kpar::side<kpar_of_column, "
-           "%u, %u, %u, %s>, kpar_of_point, %u, %s>::run(kpar_g, ",
+           "%u, %u, %u, %s>, kpar_of_point, %u, %s, %s>::run(kpar_g, ",
            schedule->rank, tile->row_rank, tile->rows, tile->own_rows, truth(tile->rows_run_deep),
            tile->column_rank, tile->columns, tile->own_columns, truth(tile->columns_run_deep),
-           tile->depth, truth(tile->has_gaps));
+           tile->depth, truth(tile->has_gaps), truth(tile->is_product));
   put(cuda, "%e", child(node, STAGE_TRIPS));
   put_point_stage(cuda, "kpar_of_point &kpar_state, int &kpar_reached", child(node, TILE_START));
   put_point_stage(cuda, "unsigned kpar_trip, kpar_of_row &kpar_row", child(node, STAGE_FETCH));
@@ -149,7 +171,7 @@ static const char *bins_for(const struct schedule *schedule, const struct type *
 void put_binned(struct cuda *cuda, const struct node *node) {
   const struct type *type = child(node, 0)->type;
   put_line(cuda, offset_of(node));
-  put(cuda, "%s.%s((%V *)&%e, %e);\n", bins_for(cuda->kernel->schedule, type),
+  put(cuda, "%s.%s(kpar_g, (%V *)&%e, %e);\n", bins_for(cuda->kernel->schedule, type),
       node->op == OP_ADD ? "add" : "subtract", type, child(node, 0), child(node, 1));
 }
 
@@ -163,12 +185,12 @@ void put_schedule(struct cuda *cuda) {
     put(cuda, "__shared__ kpar::bins<%V, %z> %s;\n%s.open();\n", *type,
         BIN_SLOTS / schedule->bin_types.count, bins_for(schedule, *type),
         bins_for(schedule, *type));
-  if (schedule->mapping == KPAR_BY_LANES)
+  if (schedule->mapping != KPAR_BY_THREADS)
     open_lanes(cuda, schedule);
   else
     open_flat_loop(cuda, schedule->rank, schedule->flags & KPAR_LIGHT_POINTS);
   const char *end = open_reordered(cuda);
   put_iteration(cuda, cuda->code->body, "kpar_lanes");
   put(cuda, "%s);\n", end);
-  EACH (type, schedule->bin_types) put(cuda, "%s.close();\n", bins_for(schedule, *type));
+  EACH (type, schedule->bin_types) put(cuda, "%s.close(kpar_g);\n", bins_for(schedule, *type));
 }

@@ -145,7 +145,8 @@ struct kernel {
 /* Such a schedule takes the place of the distinct entry point. */
 static inline bool is_mapped_to_threads(const struct kernel *kernel) {
   EACH (schedule, kernel->schedules)
-    if ((*schedule)->mapping == KPAR_BY_THREADS) return true;
+    if ((*schedule)->mapping == KPAR_BY_THREADS || (*schedule)->mapping == KPAR_BY_STRETCHES)
+      return true;
   return false;
 }
 

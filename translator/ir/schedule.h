@@ -23,7 +23,6 @@ struct stages {
   LIST(struct lane_sum) sums;
   unsigned unroll;
   bool counts_in_32_bits;
-  bool only_makes_terms; /* so a trip may be repeated */
 };
 
 /* The slots of NODE_BY_LANES, and those of NODE_BY_TILES. */
@@ -35,7 +34,15 @@ struct tile {
   unsigned rows, columns, depth;
   unsigned own_rows, own_columns;       /* of each thread */
   bool rows_run_deep, columns_run_deep; /* neighbours in memory differ in depth */
+  bool is_product;                      /* of doubles, whose multiply and add may be fused */
   bool has_gaps;                        /* not all points reach the loop */
+};
+
+/* Memory of each iteration's own that a warp copies through shared memory. */
+struct staged {
+  struct node *start; /* its address, as a pointer to char */
+  size_t stride, bytes, word;
+  unsigned long written; /* a bit for each word */
 };
 
 /* Its axes are the kernel's own loops, and then those that it spreads. Texts are host expressions.
@@ -49,9 +56,11 @@ struct schedule {
   size_t order[KPAR_MAX_COLLAPSE]; /* the axes as the grid has them; the last is the densest */
   string_list conditions;
   string_list inner_trips;
+  unsigned lanes; /* that share each point */
   size_t trip_bytes, term_bytes;
   struct tile tile;
   LIST(const struct type *) bin_types;
+  LIST(struct staged) staged;
 };
 
 static inline unsigned threads_of(const struct tile *tile) {

@@ -148,16 +148,10 @@ static const char *length_of(struct draft *draft, size_t axis, loop_list loops, 
 
 /* Rewriting. */
 
-/* Added in the index's own type, `ahead` cannot wrap, so the compiler folds it into addresses. */
 static struct node *own_index(struct draft *draft, const struct loop *loop, struct variable *first,
                               size_t axis) {
   struct range range = loop->first->range;
-  if (!same_type(first->type, draft->unit->types.int_type) || labs(loop->step) >= 1 << 12)
-    return index_after(draft, loop, first, own_trip(draft, axis, range));
-  return binary(OP_ADD, first->type,
-                index_after(draft, loop, first, coordinate(draft, axis, range)),
-                binary(OP_MULTIPLY, first->type, ahead(draft, axis, range),
-                       integer_constant(first->type, loop->step, range)));
+  return index_ahead(draft, loop, first, coordinate(draft, axis, range), ahead(draft, axis, range));
 }
 
 static struct node *strided_trips(struct draft *draft, const struct inner_loop *loop,
@@ -256,8 +250,7 @@ static void contract_array(struct draft *draft, struct node *home) {
       return;
     element = own;
     *APPEND(lvalues) = child(use_of(node), 0);
-    EACH_NODE (part, child(use_of(node), 0))
-      if (is_store(part) || part->kind == NODE_CALL) return;
+    if (has_effects(child(use_of(node), 0))) return;
   }
   struct variable *scalar =
       new_variable(home->variable->name, home->variable->type->element, home->variable->offset);

@@ -3,6 +3,8 @@
 
 #include "analysis/walker.h"
 
+#include <kpar/grid.h>
+
 /* What values depend on. The analysis's own variance lumps the inner loops together. */
 
 static loop_set bit_of(const struct draft *draft, const struct scope *loop) {
@@ -178,7 +180,7 @@ static bool add_use(struct draft *draft, const struct access *access, const stru
                       .is_partial = partial_at(access) != NULL,
                       .commutes = commutes(access),
                       .is_unstable = is_unstable(location),
-                      .within = loops_round(draft, access->site),
+                      .within = KERNEL_LOOPS | loops_round(draft, access->site),
                       .homes = home ? loops_round(draft, home) : 0,
                       .roots = own_roots ? *own_roots : UINT64_MAX};
   if (!is_in_call(access)) map_put(&draft->uses_by_node, access->node, use);
@@ -197,12 +199,12 @@ static bool find_uses_of(struct draft *draft) {
 }
 
 struct draft *start_draft(const struct kernel *kernel, const struct node *code,
-                          enum kpar_mapping mapping) {
+                          enum kpar_mapping mapping, unsigned lanes) {
   static const char *const suffixes[] = {"threads", "lanes", "tiles"};
   struct draft *draft = NEW(struct draft);
   struct kernel *own = draft->kernel = NEW(struct kernel);
   struct schedule *schedule = draft->schedule = NEW(struct schedule);
-  *schedule = (struct schedule){.mapping = mapping, .kernel = own};
+  *schedule = (struct schedule){.mapping = mapping, .lanes = lanes, .kernel = own};
   EACH (loop, kernel->nest->loops) {
     bool is_dense = loop->step == 1 && !loop->pointer;
     schedule->counts[schedule->rank] = format("kpar_l%u_count", loop->id);
@@ -210,7 +212,7 @@ struct draft *start_draft(const struct kernel *kernel, const struct node *code,
   }
   *own = *kernel;
   own->schedule = schedule;
-  own->symbol = format("%s_%s", kernel->symbol, suffixes[mapping]);
+  own->symbol = format("%s_%s", kernel->symbol, lanes == KPAR_WARP ? "warps" : suffixes[mapping]);
   own->code.body = copy_tree(code, &(struct map){0}, NULL);
   draft->unit = kernel->nest->unit;
   draft->body = child(own->code.body, 0);

@@ -14,6 +14,8 @@ typedef uint64_t loop_set;
 #define KERNEL_LOOPS ((loop_set)((1 << KPAR_MAX_COLLAPSE) - 1))
 #define ANY_LOOP ((loop_set)1 << 63)
 
+enum { LEAST_STAGED_STRIDE = 32 }; /* the cache serves smaller structs well enough */
+
 /* A loop of the draft's own text. */
 struct inner_loop {
   struct node *node;
@@ -62,7 +64,7 @@ void narrow_scopes(struct node *body);
 
 /* draft.c. Null if the code has an access that cannot be told apart from the rest. */
 struct draft *start_draft(const struct kernel *kernel, const struct node *code,
-                          enum kpar_mapping mapping);
+                          enum kpar_mapping mapping, unsigned lanes);
 loop_set depends_on(struct draft *draft, const struct term *term);
 loop_set atom_depends_on(struct draft *draft, const struct atom *atom);
 
@@ -130,6 +132,8 @@ struct node *count_trips_from(struct draft *draft, const struct loop *loop, stru
 struct node *index_after(struct draft *draft, const struct loop *loop, struct variable *first,
                          struct node *trips);
 
+struct node *index_ahead(struct draft *draft, const struct loop *loop, struct variable *first,
+                         struct node *trips, struct node *more);
 void declare_index(struct draft *draft, struct node *block, const struct loop *loop,
                    struct node *value);
 struct node *one_trip(struct draft *draft, const struct inner_loop *loop, struct node *index);
@@ -138,6 +142,7 @@ struct node *one_trip(struct draft *draft, const struct inner_loop *loop, struct
 struct variable *add_member(variable_list *members, const char *name, const struct type *type);
 size_t bytes_of(variable_list members);
 struct node *stage_trip(const struct draft *draft, struct range range);
+struct node *stage_ahead(const struct draft *draft, struct range range); /* a constant to add */
 
 /* fetch.c: returns the bytes that a trip now loads ahead. */
 size_t fetch_ahead(struct draft *draft, const struct inner_loop *loop, struct node *staged);
@@ -167,6 +172,7 @@ bool spread_loops(struct draft *draft);   /* spread.c, which comes first */
 bool share_by_lanes(struct draft *draft); /* lanes.c */
 bool tile_loops(struct draft *draft);     /* tiles.c */
 bool keep_bins(struct draft *draft);      /* bins.c */
+bool take_stretches(struct draft *draft); /* stretches.c, which comes after that */
 
 /* Whether a reduction needs its iterations numbered in the serial order. */
 bool minds_order(const struct nest *nest);

@@ -31,7 +31,7 @@ static bool is_worth_fetching(const struct fetcher *fetcher, const struct node *
          !use->access->is_atomic && is_real(node->type) && !is_bit_field(child(node, 0)) &&
          !(use->within & inner) &&
          depends_on(fetcher->draft, use->access->address.term) & fetcher->loop->bit &&
-         is_sure_in(node, child(fetcher->staged, STAGE_COMPUTE)) && !follows_store(fetcher, use);
+         !follows_store(fetcher, use);
 }
 
 static struct variable *operand_for(struct fetcher *fetcher, struct node *lvalue) {
@@ -39,10 +39,10 @@ static struct variable *operand_for(struct fetcher *fetcher, struct node *lvalue
   struct node *fetch = child(fetcher->staged, STAGE_FETCH);
   EACH (known, fetcher->loaded)
     if (same_expression(*known, lvalue)) return operands->items[known - fetcher->loaded.items];
+  bool fits = is_sure_in(lvalue, child(fetcher->staged, STAGE_COMPUTE)) &&
+              fetcher->bytes + lvalue->type->size <= MOST_OPERAND_BYTES;
   struct node *place =
-      fetcher->bytes + lvalue->type->size <= MOST_OPERAND_BYTES
-          ? slice(fetcher->draft, lvalue, child(fetcher->staged, STAGE_COMPUTE), fetch)
-          : NULL;
+      fits ? slice(fetcher->draft, lvalue, child(fetcher->staged, STAGE_COMPUTE), fetch) : NULL;
   if (!place) return NULL;
   struct variable *operand = add_member(operands, "kpar_operands", lvalue->type);
   add_child(fetch, assignment(name_of(operand, lvalue->range), load_of(place)));
@@ -63,7 +63,7 @@ static void spell_out(struct node *update, struct node *old) {
 static bool can_spell_out(const struct node *node) {
   return node->kind == NODE_UPDATE && child(node, 1) && is_real(node->computed_as) &&
          same_type(child(node, 1)->type, node->computed_as) && is_discarded(node) &&
-         !find_kind(child(node, 1), NODE_ASSIGN) && !find_kind(child(node, 1), NODE_UPDATE);
+         !has_effects(child(node, 1));
 }
 
 size_t fetch_ahead(struct draft *draft, const struct inner_loop *loop, struct node *staged) {

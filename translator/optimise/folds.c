@@ -21,12 +21,6 @@ static const struct node *value_node(const struct node *operand) {
   return operand->is_lvalue ? operand->parent : operand;
 }
 
-static bool has_effects(const struct node *code) {
-  EACH_NODE (node, code)
-    if (is_store(node) || (node->kind == NODE_CALL && !calls_library(node))) return true;
-  return false;
-}
-
 static bool is_fold(const struct update *update) {
   if (!update || !update->has_op || update->op == REDUCE_ALL || update->op == REDUCE_ANY)
     return false;
@@ -158,10 +152,12 @@ static void note_trip(struct draft *draft, struct node *statement, const struct 
   struct node *block = replace_node(statement, new_block(range));
   struct variable *old =
       declare_local(draft, block, "old", sum->variable->type, value_of(sum->variable, range));
+  struct node *trip = stage_trip(draft, range);
+  trip = binary(OP_ADD, trip->type, trip, converted_to(trip->type, stage_ahead(draft, range)));
   add_child(block, statement);
   add_child(block, only_if(binary(OP_UNEQUAL, draft->unit->types.int_type, value_of(old, range),
                                   value_of(sum->variable, range)),
-                           assignment(name_of(sum->found_at, range), stage_trip(draft, range))));
+                           assignment(name_of(sum->found_at, range), trip)));
 }
 
 void split_folds(struct draft *draft, const struct folds *folds, struct node *staged,

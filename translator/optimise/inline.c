@@ -24,12 +24,19 @@ static bool can_name_all(const struct kernel *kernel, const struct node *body) {
   return true;
 }
 
+/* In all that an attribute or a pragma can change, and device code heeds. */
+static bool computes_alike(const struct semantics *a, const struct semantics *b) {
+  return a->wraps == b->wraps && a->traps == b->traps && a->pointers_wrap == b->pointers_wrap &&
+         a->saturates == b->saturates && a->complex_range == b->complex_range &&
+         a->fast_math == b->fast_math;
+}
+
 static bool can_inline(const struct kernel *kernel, const struct node *call) {
   if (call->kind != NODE_CALL || call_kind(call) != CALL_VISIBLE) return false;
   const struct function *function = call->function;
   const struct node *body = function->device->body;
   const struct node *exit = find_kind(body, NODE_RETURN);
-  return function->semantics == kernel->nest->function->semantics &&
+  return computes_alike(function->semantics, kernel->nest->function->semantics) &&
          !function->device->storage.count && argument_count(call) == function->parameters.count &&
          (is_void(function->result) || (exit && child(exit, 0))) && only_returns_last(body) &&
          can_name_all(kernel, body);

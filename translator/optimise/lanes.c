@@ -4,9 +4,16 @@
  * sums. All lanes run the code round the loops; see lone.c. */
 #include "folds.h"
 
+#include <kpar/grid.h>
 #include <stdlib.h>
 
-enum { LEAST_TRIPS = 16, SECTOR_BYTES = 32, BYTES_IN_FLIGHT = 128, MOST_TERM_ROOM = 128 };
+enum {
+  LEAST_TRIPS = 16,
+  SECTOR_BYTES = 32,
+  BYTES_IN_FLIGHT = 128,
+  MOST_UNROLLED_NODES = 200,
+  FEW_LANES = 8
+};
 
 static bool is_accumulated(const struct folds *folds, const struct use *use) {
   EACH (accumulator, folds->accumulators)
@@ -120,14 +127,17 @@ static bool stores_shared_in(const struct draft *draft, const struct inner_loop 
   return false;
 }
 
-/* A row of unknown length is likely to be short. A column has few lanes, so each needs more. */
+/* A row of unknown length is likely to be short. Columns have few lanes, so each needs more. */
 static unsigned unroll_for(struct draft *draft, const struct inner_loop *loop,
                            const struct node *staged, size_t operand_bytes) {
-  unsigned unroll = direction_of(draft, loop) == KPAR_ACROSS_ROWS ? 16 : 8;
+  bool is_across = direction_of(draft, loop) == KPAR_ACROSS_ROWS;
+  unsigned unroll = is_across ? 32 : draft->schedule->lanes < KPAR_WARP ? 16 : 8;
+  size_t most = is_across ? 2 * BYTES_IN_FLIGHT : BYTES_IN_FLIGHT;
   if (has_long_loop(child(staged, STAGE_COMPUTE), LEAST_TRIPS)) return 1;
-  if (!trips_text(draft, loop->scope) || !direction_of(draft, loop)) unroll = 4;
-  while (unroll > 2 && (unroll * operand_bytes > BYTES_IN_FLIGHT ||
-                        unroll * bytes_of(staged->stages->state) > MOST_TERM_ROOM))
+  if (!trips_text(draft, loop->scope) || !direction_of(draft, loop) ||
+      count_nodes(child(staged, STAGE_COMPUTE)) > MOST_UNROLLED_NODES)
+    unroll = 4;
+  while (unroll > 2 && unroll * larger(operand_bytes, bytes_of(staged->stages->state)) > most)
     unroll /= 2;
   return unroll;
 }
@@ -140,28 +150,20 @@ static void describe_loop(struct draft *draft, struct inner_loop *loop, struct n
   bool is_ordered = child(staged, STAGE_FOLD)->children.count;
   stages->unroll = unroll_for(draft, loop, staged, operand_bytes);
   stages->counts_in_32_bits = loop->header.bits <= 32 && loop->header.compared_as->size <= 4;
-  stages->only_makes_terms &= !stages->sums.count;
   if (trips) *APPEND(schedule->inner_trips) = trips;
   schedule->flags |= direction_of(draft, loop) | (is_ordered ? KPAR_FOLDS_IN_ORDER : 0);
-  if (!direction_of(draft, loop) || stages->unroll == 1) schedule->flags |= KPAR_COSTLY_TRIPS;
   schedule->term_bytes =
       larger(schedule->term_bytes, round_up(stages->unroll * bytes_of(stages->state), 16));
   loop->verdict = is_ordered ? "lanes share it, and fold its terms in order" : "lanes share it";
   loop->is_mapped = true;
 }
 
-static bool has_no_store(const struct draft *draft, const struct inner_loop *loop,
-                         const struct folds *folds) {
-  EACH (use, draft->uses)
-    if ((*use)->is_partial && (*use)->within & loop->bit) return false;
-  return !stores_shared_in(draft, loop, folds);
-}
-
 static struct node *stage_loop(struct draft *draft, struct inner_loop *loop, struct variable *first,
                                struct variable *trips) {
   struct range range = loop->node->range;
   struct node *staged = wrap(NODE_BY_LANES, NULL, value_of(trips, range));
-  struct node *index = index_after(draft, &loop->header, first, stage_trip(draft, range));
+  struct node *index =
+      index_ahead(draft, &loop->header, first, stage_trip(draft, range), stage_ahead(draft, range));
   staged->range = range;
   staged->stages = NEW(struct stages);
   set_child(staged, STAGE_FETCH, new_block(range));
@@ -183,7 +185,6 @@ static void share_loop(struct draft *draft, struct inner_loop *loop, const struc
     hold_in_variable(draft, loop, each, block, loads, each->store->is_own ? own_stores : stores);
   replace_node(loop->node, block);
   struct node *staged = stage_loop(draft, loop, first, trips);
-  staged->stages->only_makes_terms = has_no_store(draft, loop, folds);
   split_folds(draft, folds, staged, loads);
   describe_loop(draft, loop, staged, fetch_ahead(draft, loop, staged));
   add_child(loads, stores_shared_in(draft, loop, folds) ? between_barriers(staged) : staged);
@@ -207,6 +208,23 @@ static void weigh_rereads(struct draft *draft, loop_list loops) {
     }
 }
 
+/* A whole warp needs no mask, and leaves the fewest rows in the cache. But each lane repeats an
+ * ordered fold, and neighbouring columns need neighbouring lanes. */
+static bool choose_lanes(struct draft *draft, loop_list loops, const struct folds *folds) {
+  struct schedule *schedule = draft->schedule;
+  unsigned directions = 0;
+  bool is_ordered = false, is_counted = false;
+  EACH (loop, loops) {
+    directions |= direction_of(draft, *loop);
+    is_ordered |= folds[loop - loops.items].any_ordered;
+    is_counted |= trips_text(draft, (*loop)->scope) != NULL;
+  }
+  if (schedule->lanes == KPAR_WARP)
+    return is_counted && directions != KPAR_ACROSS_ROWS && !is_ordered;
+  schedule->lanes = is_ordered && !directions ? FEW_LANES / 2 : FEW_LANES;
+  return true;
+}
+
 bool share_by_lanes(struct draft *draft) {
   loop_list loops = minds_order(draft->kernel->nest) ? (loop_list){0} : choose_loops(draft);
   node_list lone = {0};
@@ -218,6 +236,7 @@ bool share_by_lanes(struct draft *draft) {
   EACH (loop, loops)
     if (!examine(draft, *loop, &folds[loop - loops.items])) return false;
   weigh_rereads(draft, loops);
+  if (!choose_lanes(draft, loops, folds)) return false;
   EACH (statement, lone) by_first_lane(draft, *statement);
   EACH (loop, loops) share_loop(draft, *loop, &folds[loop - loops.items]);
   return true;

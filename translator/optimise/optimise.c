@@ -4,8 +4,10 @@
 
 #include "draft.h"
 
+#include <kpar/grid.h>
+
 /* Larger bodies would take too long, here and in nvcc. */
-enum { MOST_NODES = 12000, MOST_LOOPS = 48, MOST_LIGHT_NODES = 900, FEW_TRIPS = 8 };
+enum { MOST_NODES = 12000, MOST_LOOPS = 48, MOST_LIGHT_NODES = 1600, FEW_TRIPS = 8 };
 
 static bool has_odd_control(const struct node *code) {
   size_t loops = 0;
@@ -30,27 +32,43 @@ static const char *obstacle_in(const struct kernel *kernel) {
   return NULL;
 }
 
+/* Its nodes, once nvcc has unrolled its loops and inlined its calls; at most one too many. */
+static size_t weight_of(const struct node *node) {
+  struct loop loop;
+  size_t weight = 1;
+  EACH_CHILD (part, node) weight = smaller(weight + weight_of(part), MOST_LIGHT_NODES + 1);
+  if (node->kind == NODE_CALL && call_kind(node) == CALL_VISIBLE)
+    weight += count_nodes(node->function->body);
+  if (may_repeat(node))
+    weight *= read_loop(node, &loop, NULL) && loop.trips >= 0 && loop.trips < FEW_TRIPS
+                  ? (size_t)loop.trips
+                  : MOST_LIGHT_NODES;
+  return weight;
+}
+
 static bool is_light(const struct node *body) {
   struct callees callees = {0};
-  add_callees(&callees, body);
-  size_t nodes = count_nodes(body);
-  EACH (function, callees.visible) nodes += count_nodes((*function)->body);
-  return !callees.costly && nodes <= MOST_LIGHT_NODES;
+  EACH_NODE (node, body)
+    if (node->kind == NODE_CALL) add_callees(&callees, node);
+  return !callees.costly && weight_of(body) <= MOST_LIGHT_NODES;
 }
 
 static bool apply_mapping(struct draft *draft) {
   bool is_spread = spread_loops(draft);
+  if (is_light(draft->body)) draft->schedule->flags |= KPAR_LIGHT_POINTS;
+  /* The rest need shared memory, which an array target may have taken. */
+  if (draft->kernel->scratch.count) return is_spread && draft->schedule->mapping == KPAR_BY_THREADS;
   if (draft->schedule->mapping == KPAR_BY_TILES) return tile_loops(draft);
   if (draft->schedule->mapping == KPAR_BY_LANES) return share_by_lanes(draft);
   bool keeps_bins = keep_bins(draft);
-  if (is_light(draft->body)) draft->schedule->flags |= KPAR_LIGHT_POINTS;
-  return is_spread || keeps_bins;
+  return take_stretches(draft) || is_spread || keeps_bins;
 }
 
 /* Null if it does not apply. Even then, `verdicts` learns what was found of each loop. */
 static struct schedule *try_mapping(const struct kernel *kernel, const struct node *code,
-                                    enum kpar_mapping mapping, loop_list *verdicts) {
-  struct draft *draft = start_draft(kernel, code, mapping);
+                                    enum kpar_mapping mapping, unsigned lanes,
+                                    loop_list *verdicts) {
+  struct draft *draft = start_draft(kernel, code, mapping, lanes);
   if (!draft) return NULL;
   bool applies = apply_mapping(draft);
   if (mapping == KPAR_BY_THREADS) *verdicts = draft->loops;
@@ -78,6 +96,23 @@ static void explain_mapping(struct kernel *kernel, loop_list loops) {
       kernel->schedules.count ? kernel->schedules.items[kernel->schedules.count - 1] : NULL;
   if (last && last->flags & KPAR_KEEPS_BINS)
     *APPEND(kernel->mapping) = "atomic sums: gathered in shared memory";
+  if (last && last->staged.count)
+    *APPEND(kernel->mapping) = "structs: copied through shared memory";
+}
+
+/* Most single loops are, and then need no second analysis. */
+static bool is_streaming(const struct kernel *kernel) {
+  long stride;
+  EACH (access, kernel->analysis->accesses)
+    if (is_seen_memory(*access) && find_stride(kernel->analysis, *access, 0, 0, &stride) &&
+        stride >= LEAST_STAGED_STRIDE)
+      return false;
+  return kernel->nest->loops.count == 1 && !kernel->analysis->synchronises;
+}
+
+static bool keep(struct kernel *kernel, struct schedule *schedule) {
+  if (schedule) *APPEND(kernel->schedules) = schedule;
+  return schedule;
 }
 
 static void schedule_kernel(struct kernel *kernel) {
@@ -89,18 +124,18 @@ static void schedule_kernel(struct kernel *kernel) {
   }
   struct node *code = copy_tree(kernel->code.body, &(struct map){0}, NULL);
   bool has_loops = has_long_loop(code, FEW_TRIPS);
-  if (!has_loops && kernel->nest->loops.count == 1 && !kernel->analysis->synchronises) return;
+  if (!has_loops && is_streaming(kernel)) return;
   inline_calls(kernel, code);
   if (has_odd_control(code)) return;
   narrow_scopes(child(code, 0));
   loop_list loops = {0};
-  struct schedule *by_threads = try_mapping(kernel, code, KPAR_BY_THREADS, &loops);
-  if (has_long_loop(by_threads ? by_threads->kernel->code.body : code, FEW_TRIPS)) {
-    struct schedule *best = try_mapping(kernel, code, KPAR_BY_TILES, &loops);
-    if (!best) best = try_mapping(kernel, code, KPAR_BY_LANES, &loops);
-    if (best) *APPEND(kernel->schedules) = best;
+  struct schedule *by_threads = try_mapping(kernel, code, KPAR_BY_THREADS, 1, &loops);
+  if (has_long_loop(by_threads ? by_threads->kernel->code.body : code, FEW_TRIPS) &&
+      !keep(kernel, try_mapping(kernel, code, KPAR_BY_TILES, 1, &loops))) {
+    keep(kernel, try_mapping(kernel, code, KPAR_BY_LANES, KPAR_WARP, &loops));
+    keep(kernel, try_mapping(kernel, code, KPAR_BY_LANES, 1, &loops));
   }
-  if (by_threads) *APPEND(kernel->schedules) = by_threads;
+  keep(kernel, by_threads);
   explain_mapping(kernel, loops);
 }
 

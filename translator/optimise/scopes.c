@@ -126,7 +126,7 @@ static void join_first_value(struct node *home, const struct node *body) {
        node = next_live(node, body))
     if (node->kind == NODE_VARIABLE && node->variable == variable) return;
   replace_node(store->parent, declaration(variable, child(store, 1), store->range));
-  replace_node(home, NULL);
+  remove_node(home);
 }
 
 void narrow_scopes(struct node *body) {

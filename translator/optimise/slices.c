@@ -51,15 +51,12 @@ static bool is_stable_load(const struct slicer *slicer, const struct node *load)
 
 static bool define_all(struct slicer *slicer, const struct node *expression) {
   EACH_NODE (node, expression) {
-    bool has_effect =
-        is_store(node) || !node->type || node->kind == NODE_LITERAL ||
-        node->kind == NODE_NOTE_NAN ||
-        (node->kind == NODE_CALL && !(calls_library(node) && !*node->function->library->pointers));
+    bool has_effect = !node->type || node->kind == NODE_LITERAL || node->kind == NODE_NOTE_NAN;
     if (has_effect || (node->kind == NODE_LOAD && !is_stable_load(slicer, node)) ||
         (node->kind == NODE_VARIABLE && !define(slicer, node->variable)))
       return false;
   }
-  return true;
+  return !has_effects(expression);
 }
 
 struct node *slice(struct draft *draft, const struct node *expression, const struct node *region,
@@ -109,6 +106,17 @@ struct node *index_after(struct draft *draft, const struct loop *loop, struct va
       first->type, binary(OP_ADD, size, converted_to(size, value_of(first, trips->range)), trips));
 }
 
+/* Added in the index's own type, a constant cannot wrap, so nvcc folds it into the addresses. */
+struct node *index_ahead(struct draft *draft, const struct loop *loop, struct variable *first,
+                         struct node *trips, struct node *more) {
+  const struct type *type = first->type;
+  if (!same_type(type, more->type) || labs(loop->step) >= 1 << 12)
+    return index_after(draft, loop, first,
+                       binary(OP_ADD, trips->type, trips, converted_to(trips->type, more)));
+  return binary(OP_ADD, type, index_after(draft, loop, first, trips),
+                binary(OP_MULTIPLY, type, more, integer_constant(type, loop->step, more->range)));
+}
+
 void declare_index(struct draft *draft, struct node *block, const struct loop *loop,
                    struct node *value) {
   map_put(&draft->declarations, loop->index,
@@ -138,4 +146,8 @@ size_t bytes_of(variable_list members) {
 
 struct node *stage_trip(const struct draft *draft, struct range range) {
   return value_of(generated_variable("kpar_trip", draft->unit->types.size_type), range);
+}
+
+struct node *stage_ahead(const struct draft *draft, struct range range) {
+  return value_of(generated_variable("kpar_ahead", draft->unit->types.int_type), range);
 }

@@ -160,9 +160,8 @@ static bool take_all_operands(struct tiler *tiler) {
   for (size_t slot = step->children.count; slot-- > 0;) {
     struct node *statement = child(step, slot);
     if (statement->kind == NODE_DECLARE && !mentions(step, statement->variable) &&
-        !find_kind(statement, NODE_ASSIGN) && !find_kind(statement, NODE_UPDATE) &&
-        !find_kind(statement, NODE_CALL))
-      set_child(step, slot, NULL);
+        !has_effects(statement))
+      remove_node(statement);
     else if (!take_operands(tiler, statement))
       return false;
   }
@@ -226,6 +225,40 @@ static bool connect(struct tiler *tiler, struct node *part, struct node *again,
   return true;
 }
 
+/* Through the variables that only name it. */
+static const struct variable *operand_in(const struct tiler *tiler, const struct node *value) {
+  const struct variable *variable = value->kind == NODE_LOAD ? named_variable(value) : NULL;
+  const struct node *home = variable ? map_get(&tiler->draft->declarations, variable) : NULL;
+  return home && child(home, 0) ? operand_in(tiler, child(home, 0)) : variable;
+}
+
+static bool is_one_double(variable_list members) {
+  return members.count == 1 && is_floating(members.items[0]->type) &&
+         members.items[0]->type->size == sizeof(double);
+}
+
+/* Whether a step is just `state += row * column`, which tensor cores do in the same order. */
+static bool is_product(const struct tiler *tiler) {
+  const struct stages *stages = tiler->stages;
+  const struct node *last = child(tiler->step, tiler->step->children.count - 1);
+  EACH_CHILD (statement, tiler->step)
+    if (statement != last &&
+        (statement->kind != NODE_DECLARE || mentions(statement, stages->state.items[0])))
+      return false;
+  const struct update *update = last->kind == NODE_EVALUATE ? match_update(child(last, 0)) : NULL;
+  if (!tiler->draft->unit->may_contract || !is_one_double(stages->state) ||
+      !is_one_double(stages->operands) || !is_one_double(stages->column_operands) || !update ||
+      !has_op(update, REDUCE_ADD) || update->subtracts || update->operands.count != 1 ||
+      named_variable(update->object) != stages->state.items[0] ||
+      !is_binary(update->operands.items[0], OP_MULTIPLY))
+    return false;
+  const struct variable *left = operand_in(tiler, child(update->operands.items[0], 0));
+  const struct variable *right = operand_in(tiler, child(update->operands.items[0], 1));
+  const struct variable *row = stages->operands.items[0],
+                        *column = stages->column_operands.items[0];
+  return (left == row && right == column) || (left == column && right == row);
+}
+
 /* Larger tiles load less, until their state no longer fits the registers. */
 static bool choose_shape(struct tiler *tiler) {
   struct tile *tile = &tiler->draft->schedule->tile;
@@ -236,6 +269,8 @@ static bool choose_shape(struct tiler *tiler) {
   tile->own_rows = state <= sizeof(double) && operands <= sizeof(double) ? 8 : 4;
   tile->own_columns = 4;
   tile->depth = operands <= sizeof(float) ? 16 : 8;
+  tile->is_product = state && is_product(tiler);
+  if (tile->is_product) tile->own_rows = 4, tile->own_columns = 8, tile->depth = 16;
   return state && state <= MOST_BYTES && operands <= MOST_BYTES;
 }
 
@@ -263,7 +298,7 @@ static bool cut_iteration(struct tiler *tiler, node_list rest) {
   accumulator_list accumulators = {0};
   if (!find_accumulators(draft, loop, child(innermost, LOOP_BODY), &accumulators)) return false;
   EACH (each, accumulators) hold_in_variable(draft, loop, each, place, loads, finish);
-  EACH (statement, rest) replace_node(*statement, NULL);
+  EACH (statement, rest) remove_node(*statement);
   EACH (statement, rest) add_child(finish, *statement);
   replace_node(loop->node, place);
   add_child(place, loads);

@@ -59,6 +59,13 @@ struct node *replace_node(struct node *old, struct node *node) {
   return node;
 }
 
+void remove_node(struct node *statement) {
+  struct node *block = statement->parent;
+  for (size_t at = statement->slot; at + 1 < block->children.count; at++)
+    set_child(block, at, child(block, at + 1));
+  block->children.count--;
+}
+
 struct node *as_block(struct node *statement) {
   if (statement->kind == NODE_BLOCK) return statement;
   struct node *block = replace_node(statement, new_block(statement->range));
@@ -83,6 +90,14 @@ size_t count_nodes(const struct node *code) {
   size_t count = 0;
   EACH_NODE (node, code) count++;
   return count;
+}
+
+bool has_effects(const struct node *code) {
+  EACH_NODE (node, code)
+    if (is_store(node) ||
+        (node->kind == NODE_CALL && !(calls_library(node) && !*node->function->library->pointers)))
+      return true;
+  return false;
 }
 
 bool mentions(const struct node *code, const struct variable *variable) {

@@ -21,6 +21,7 @@ struct node *as_one_trip(const struct unit *unit, struct node *statement);
 
 /* Returns the new node. The old one may then be given another parent. */
 struct node *replace_node(struct node *old, struct node *node);
+void remove_node(struct node *statement);      /* from its block */
 struct node *as_block(struct node *statement); /* puts it in one, unless it is one */
 void insert_child(struct node *block, size_t slot, struct node *statement);
 
@@ -28,6 +29,7 @@ void insert_child(struct node *block, size_t slot, struct node *statement);
 void flatten_into(node_list *list, struct node *statement);
 
 size_t count_nodes(const struct node *code);
+bool has_effects(const struct node *code); /* or may have */
 bool mentions(const struct node *code, const struct variable *variable);
 bool is_assigned_in(const struct node *code, const struct variable *variable);
 

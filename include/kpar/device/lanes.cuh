@@ -1,126 +1,131 @@
-// A loop that some lanes of a warp share. Trip k goes to lane k modulo their number, and each lane
-// fetches the operands of `Unroll` trips before it uses any. All the lanes make each call, and the
-// loop has at least one trip.
+// `Size` neighbouring lanes of a warp, which run one point together and share its inner loops. All
+// of them make each call.
 #ifndef KPAR_DEVICE_LANES_CUH
 #define KPAR_DEVICE_LANES_CUH
 
-#include "loops.cuh"
+#include "ordered.cuh"
 
 namespace kpar {
 
-KPAR_INLINE group lanes_of_point(const kpar_grid &grid) {
-  return {{threadIdx.x & (grid.team_threads - 1), grid.team_threads}, false};
-}
+template <unsigned Size, unsigned TermBytes> struct lanes {
+  unsigned rank = threadIdx.x % Size;
 
-// Past the last trip, a lane fetches that one again.
-template <int Unroll, class Count, class Operands, class Fetch>
-KPAR_INLINE void fetch_round(const group &lanes, Count done, Count left,
-                             Operands (&operands)[Unroll], Fetch &fetch) {
-#pragma unroll
-  for (unsigned u = 0; u < Unroll; u++) {
-    Count own = u * lanes.size + lanes.rank;
-    fetch(done + (own < left ? own : left - 1), operands[u]);
+  KPAR_INLINE segment own() const {
+    return Size == KPAR_WARP ? segment{rank, Size, ~0U} : segment::of(rank, Size);
   }
-}
+  KPAR_INLINE void sync() const { __syncwarp(own().mask); }
 
-template <int Unroll, class Operands, class Count, class Fetch, class Compute>
-KPAR_INLINE void share(const group &lanes, Count left, Fetch fetch, Compute compute) {
-  Operands operands[Unroll];
-  Count done = 0, round = Unroll * lanes.size;
-  if constexpr (Unroll > 1) {
-#pragma unroll 1
-    for (; left >= round; left -= round, done += round) {
-#pragma unroll
-      for (unsigned u = 0; u < Unroll; u++) fetch(done + u * lanes.size + lanes.rank, operands[u]);
-#pragma unroll
-      for (unsigned u = 0; u < Unroll; u++)
-        compute(done + u * lanes.size + lanes.rank, operands[u]);
-    }
+  template <int Rank, class Body> KPAR_INLINE void each(const kpar_grid &grid, Body body) const {
+    constexpr unsigned long groups = KPAR_LANE_BLOCK / Size;
+    for (unsigned long tile = blockIdx.x * groups + threadIdx.x / Size; tile < grid.tiles;
+         tile += gridDim.x * groups)
+      body(tile_at<Rank>(grid, tile));
   }
-#pragma unroll 1
-  for (; left; left -= left < round ? left : round, done += round) {
-    fetch_round(lanes, done, left, operands, fetch);
-#pragma unroll
-    for (unsigned u = 0; u < Unroll; u++)
-      if (u * lanes.size + lanes.rank < left)
-        compute(done + u * lanes.size + lanes.rank, operands[u]);
+
+  // Trip k goes to lane k modulo `Size`. The loop has at least one.
+  template <int Unroll, class Operands, class Count, class Fetch, class Compute>
+  KPAR_INLINE void share(Count trips, Fetch fetch, Compute compute) const {
+    in_rounds<Unroll, Operands>(trips, fetch, compute, [](unsigned) {});
   }
-}
 
-// Each lane of the group gets `Bytes`. The gap after a group keeps it off the next one's banks.
-template <unsigned Bytes> KPAR_INLINE char *room_for_terms(const kpar_grid &grid) {
-  __shared__ __align__(16) char room[KPAR_LANE_BLOCK * (Bytes + 16)];
-  return room + (threadIdx.x >> grid.team_shift) * (grid.team_threads * Bytes + 16);
-}
-
-template <int Unroll, class Terms, class Fold>
-KPAR_INLINE void fold_terms(const Terms *terms, unsigned count, Fold &fold) {
-  struct alignas(Unroll * sizeof(Terms) % 16 ? alignof(Terms) : 16) run {
-    Terms at[Unroll];
-  };
-  unsigned next = 0;
-#pragma unroll 2
-  for (; next + Unroll <= count; next += Unroll) {
-    const run own = *reinterpret_cast<const run *>(terms + next);
-#pragma unroll
-    for (const Terms &each : own.at) fold(each);
-  }
-#pragma unroll 1
-  for (; next < count; next++) fold(terms[next]);
-}
-
-// The lanes work out a round of terms together. Then each folds them all, from left to right, while
-// the next round's operands are on their way. So every lane ends with the serial loop's bits.
-template <int Unroll, bool MayRepeat, class Operands, class Terms, class Count, class Fetch,
-          class Compute, class Fold>
-KPAR_INLINE void fold_in_order(const group &lanes, char *room, Count left, Fetch fetch,
-                               Compute compute, Fold fold) {
-  Terms *terms = reinterpret_cast<Terms *>(room);
-  Operands operands[Unroll];
-  Count done = 0, round = Unroll * lanes.size;
-  fetch_round(lanes, done, left, operands, fetch);
-#pragma unroll 1
-  do {
-    unsigned count = left < round ? left : round;
-#pragma unroll
-    for (unsigned u = 0; u < Unroll; u++) {
-      unsigned own = u * lanes.size + lanes.rank;
-      if (!MayRepeat && own >= count) continue;
+  // The lanes work out a round of terms together. Then each folds them all, from left to right, so
+  // every one ends with the serial loop's bits.
+  template <int Unroll, class Operands, class Terms, class Count, class Fetch, class Compute,
+            class Fold>
+  KPAR_INLINE void fold_in_order(Count trips, Fetch fetch, Compute compute, Fold fold) const {
+    Terms *terms = reinterpret_cast<Terms *>(room());
+    auto make = [&](Count trip, int ahead, const Operands &operands) KPAR_LAMBDA {
       Terms made;
-      compute(done + (own < count ? own : count - 1), operands[u], made);
-      terms[own] = made;
-    }
-    left -= count, done += count;
-    if (left) fetch_round(lanes, done, left, operands, fetch);
-    lanes.sync();
-    fold_terms<Unroll>(terms, count, fold);
-    lanes.sync();
-  } while (left);
-}
+      compute(trip, ahead, operands, made);
+      terms[rank + ahead] = made;
+    };
+    in_rounds<Unroll, Operands>(trips, fetch, make, [&](unsigned count) KPAR_LAMBDA {
+      sync();
+      fold_terms<Unroll * Size>(terms, count, fold);
+      sync();
+    });
+  }
 
-// The join must commute, so that all lanes get the same bits.
-template <class T, class Join> KPAR_INLINE void join_lanes(const group &lanes, T &own, Join join) {
+  // The join must commute, so that all lanes get the same bits.
+  template <class T, class Join> KPAR_INLINE void join(T &value, Join join_into) const {
 #pragma unroll
-  for (unsigned distance = 1; distance < KPAR_WARP; distance *= 2)
-    if (distance < lanes.size) join(own, lanes.warp().read(own, lanes.rank ^ distance));
-}
+    for (unsigned distance = 1; distance < Size; distance *= 2)
+      join_into(value, own().read(value, rank ^ distance));
+  }
 
-// Of 0.0 and -0.0, the serial loop keeps whichever comes first.
-template <bool Greatest, class T>
-KPAR_INLINE void join_first_extreme(const group &lanes, T &own, unsigned long found_at) {
-  struct find {
-    T value;
-    unsigned long trip;
-  } first = {own, found_at};
-  join_lanes(lanes, own, [](T &into, T from) {
-    if (Greatest ? from > into : from < into) into = from;
-  });
-  if (own != 0) return;
-  join_lanes(lanes, first, [](find &into, find from) {
-    if (from.value == 0 && (into.value != 0 || from.trip < into.trip)) into = from;
-  });
-  own = first.value;
-}
+  // Of 0.0 and -0.0, the serial loop keeps whichever comes first.
+  template <bool Greatest, class T>
+  KPAR_INLINE void join_first_extreme(T &value, unsigned long found_at) const {
+    unsigned long first = value == 0 ? found_at << 1 | is_negative_zero(value) : ~0UL;
+    join(value, [](T &into, T from) {
+      if (Greatest ? from > into : from < into) into = from;
+    });
+    if (value != 0) return;
+    join(first, [](unsigned long &into, unsigned long from) { into = from < into ? from : into; });
+    value = first & 1 ? T(-0.0) : T(0);
+  }
+
+private:
+  // The gap after a group's room keeps it off the next one's banks.
+  static KPAR_INLINE char *room() {
+    constexpr unsigned bytes = Size * TermBytes + 16;
+    __shared__ __align__(16) char rooms[KPAR_LANE_BLOCK / Size * bytes];
+    return rooms + threadIdx.x / Size * bytes;
+  }
+
+  template <int Unroll, class Count, class Visit>
+  KPAR_INLINE void each_trip(Count left, Visit visit) const {
+    if (Unroll > 1 && left >= Unroll * Size) {
+#pragma unroll
+      for (int u = 0; u < Unroll; u++) visit(u);
+    } else {
+#pragma unroll
+      for (int u = 0; u < Unroll; u++)
+        if (int(u * Size) < int(left < Unroll * Size ? left : Unroll * Size) - int(rank)) visit(u);
+    }
+  }
+
+  // Each round's operands are fetched in the round before, so that all are in flight at once, and
+  // arrive while that round is folded.
+  template <int Unroll, class Operands, class Count, class Fetch, class Compute, class Finish>
+  KPAR_INLINE void in_rounds(Count left, Fetch &fetch, Compute &compute, Finish finish) const {
+    Operands operands[Unroll];
+    Count trip = rank;
+    unsigned count = 0;
+#pragma unroll 1
+    for (;; trip += count) {
+      each_trip<Unroll>(left, [&](int u) KPAR_LAMBDA { fetch(trip, u * Size, operands[u]); });
+      if (count) finish(count);
+      if (!left) return;
+      each_trip<Unroll>(left, [&](int u) KPAR_LAMBDA { compute(trip, u * Size, operands[u]); });
+      count = left < Unroll * Size ? left : Unroll * Size;
+      left -= count;
+    }
+  }
+
+  template <unsigned Most, class Terms, class Fold>
+  static KPAR_INLINE void fold_terms(const Terms *terms, unsigned count, Fold &fold) {
+    struct alignas(4 * sizeof(Terms) % 16 ? alignof(Terms) : 16) run {
+      Terms at[4];
+    };
+    auto fold_run = [&](unsigned first) KPAR_LAMBDA {
+      const run own = *reinterpret_cast<const run *>(terms + first);
+#pragma unroll
+      for (const Terms &each : own.at) fold(each);
+    };
+    constexpr unsigned Stretch = Most < 64 ? Most : 64;
+    unsigned next = 0;
+#pragma unroll 1
+    for (; next + Stretch <= count; next += Stretch) {
+#pragma unroll
+      for (unsigned first = 0; first < Stretch; first += 4) fold_run(next + first);
+    }
+#pragma unroll 1
+    for (; next + 4 <= count; next += 4) fold_run(next);
+#pragma unroll 1
+    for (; next < count; next++) fold(terms[next]);
+  }
+};
 
 } // namespace kpar
 

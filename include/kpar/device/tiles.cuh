@@ -10,7 +10,8 @@
 namespace kpar {
 
 // The rows or the columns of a tile: `Size` lines, which count through `Rank` axes of the grid.
-template <class Operands_, int Rank_, int Size_, int Own_, bool RunsDeep> struct side {
+template <class Operands_, int Rank_, int Size_, int Own_, bool RunsDeep_> struct side {
+  static constexpr bool RunsDeep = RunsDeep_;
   using Operands = Operands_;
   static constexpr int Rank = Rank_, Size = Size_, Own = Own_, Threads = Size / Own;
 
@@ -35,13 +36,18 @@ template <class Operands_, int Rank_, int Size_, int Own_, bool RunsDeep> struct
 };
 
 // One side of one tile, whose axes start at `Axis`.
-template <class Side, int Axis, int Depth, int Threads> struct panel {
+template <class Side, int Axis, int Depth, int Threads, bool ForTensorCores> struct panel {
   using Operands = typename Side::Operands;
   static constexpr int Loads = Side::Size * Depth / Threads;
   static_assert(Loads * Threads == Side::Size * Depth);
 
+  // The gaps keep both the threads that store and those that read on different banks. Tensor cores
+  // read single operands, so theirs can lie as they are fetched.
+  static constexpr bool KeepsLines = ForTensorCores && Side::RunsDeep;
+  static constexpr int Pitch =
+      KeepsLines ? Depth + 4 : Side::Size + (ForTensorCores ? 4 : Side::Run);
   struct room {
-    typename Side::run operands[2][Depth][Side::Size / Side::Run + 1];
+    alignas(16) Operands operands[2][KeepsLines ? Side::Size : Depth][Pitch];
     int needed[Side::Size], some_needed; // lines, if a tile may have gaps
   };
 
@@ -104,31 +110,42 @@ template <class Side, int Axis, int Depth, int Threads> struct panel {
     }
   }
 
+  KPAR_INLINE Operands &at(int buffer, unsigned step, unsigned line) const {
+    return KeepsLines ? shared.operands[buffer][line][step] : shared.operands[buffer][step][line];
+  }
+
   KPAR_INLINE void publish(int buffer) {
 #pragma unroll
     for (int q = 0; q < Loads; q++) {
       unsigned number = q * Threads + threadIdx.x;
-      auto *row = shared.operands[buffer][Side::template fetched_step<Depth>(number)];
-      reinterpret_cast<Operands *>(row)[Side::template fetched_line<Depth>(number)] = next[q];
+      at(buffer, Side::template fetched_step<Depth>(number),
+         Side::template fetched_line<Depth>(number)) = next[q];
     }
   }
 
   KPAR_INLINE void read(int buffer, int step, unsigned thread, Operands (&own)[Side::Own]) const {
 #pragma unroll
     for (int r = 0; r < Side::Own / Side::Run; r++) {
-      const typename Side::run run = shared.operands[buffer][step][r * Side::Threads + thread];
+      const auto run = reinterpret_cast<typename Side::run &>(
+          at(buffer, step, Side::line_of(thread, r * Side::Run)));
 #pragma unroll
       for (int i = 0; i < Side::Run; i++) own[r * Side::Run + i] = run.at[i];
     }
   }
 };
 
-template <int Rank, class Rows, class Columns, class State, int Depth, bool HasGaps> struct tiling {
+template <int Rank, class Rows, class Columns, class State, int Depth, bool HasGaps, bool IsProduct>
+struct tiling {
   static constexpr int Threads = Rows::Threads * Columns::Threads;
   static constexpr int ColumnAxis = Rank - Columns::Rank, RowAxis = ColumnAxis - Rows::Rank;
-  using row_panel = panel<Rows, RowAxis, Depth, Threads>;
-  using column_panel = panel<Columns, ColumnAxis, Depth, Threads>;
   static_assert(Rows::Own * Columns::Own <= 64);
+#if __CUDA_ARCH__ >= 900
+  static constexpr bool UsesTensorCores = IsProduct;
+#else
+  static constexpr bool UsesTensorCores = false;
+#endif
+  using row_panel = panel<Rows, RowAxis, Depth, Threads, UsesTensorCores>;
+  using column_panel = panel<Columns, ColumnAxis, Depth, Threads, UsesTensorCores>;
 
   const kpar_grid &grid;
   row_panel rows;
@@ -140,6 +157,23 @@ template <int Rank, class Rows, class Columns, class State, int Depth, bool HasG
   static KPAR_INLINE unsigned y() { return threadIdx.x / Columns::Threads; }
   static KPAR_INLINE unsigned x() { return threadIdx.x % Columns::Threads; }
   static KPAR_INLINE unsigned long bit(int r, int c) { return 1UL << (r * Columns::Own + c); }
+
+  // Tensor cores take blocks of 8 by 8, in which a lane has two neighbours in one row. A warp has
+  // Rows::Own by Columns::Own / 2 of those.
+  static constexpr int WarpsAcross = Columns::Threads / 4;
+  static KPAR_INLINE unsigned top() {
+    return threadIdx.x / KPAR_WARP / WarpsAcross * 8 * Rows::Own;
+  }
+  static KPAR_INLINE unsigned left() {
+    return threadIdx.x / KPAR_WARP % WarpsAcross * 4 * Columns::Own;
+  }
+
+  static KPAR_INLINE unsigned own_row(int r) {
+    return UsesTensorCores ? top() + r * 8 + lane() / 4 : Rows::line_of(y(), r);
+  }
+  static KPAR_INLINE unsigned own_column(int c) {
+    return UsesTensorCores ? left() + c / 2 * 8 + lane() % 4 * 2 + c % 2 : Columns::line_of(x(), c);
+  }
 
   KPAR_INLINE void find(unsigned long tile) {
     columns.start(grid, tile);
@@ -154,7 +188,7 @@ template <int Rank, class Rows, class Columns, class State, int Depth, bool HasG
     for (int r = 0; r < Rows::Own; r++) {
 #pragma unroll
       for (int c = 0; c < Columns::Own; c++) {
-        unsigned row = Rows::line_of(y(), r), column = Columns::line_of(x(), c);
+        unsigned row = own_row(r), column = own_column(c);
         point<Rank> at = corner;
         rows.place(grid, at, row);
         columns.place(grid, at, column);
@@ -171,11 +205,11 @@ template <int Rank, class Rows, class Columns, class State, int Depth, bool HasG
 #pragma unroll
     for (int r = 0; r < Rows::Own; r++) {
       one_column |= bit(r, 0);
-      if (reached & one_row << r * Columns::Own) rows.need(Rows::line_of(y(), r));
+      if (reached & one_row << r * Columns::Own) rows.need(own_row(r));
     }
 #pragma unroll
     for (int c = 0; c < Columns::Own; c++)
-      if (reached & one_column << c) columns.need(Columns::line_of(x(), c));
+      if (reached & one_column << c) columns.need(own_column(c));
     __syncthreads();
     return true;
   }
@@ -183,8 +217,15 @@ template <int Rank, class Rows, class Columns, class State, int Depth, bool HasG
   template <class Step> KPAR_INLINE void take_step(int buffer, unsigned done, int k, Step &step) {
     typename Rows::Operands of_row[Rows::Own];
     typename Columns::Operands of_column[Columns::Own];
-    rows.read(buffer, k, y(), of_row);
-    columns.read(buffer, k, x(), of_column);
+    if constexpr (UsesTensorCores) {
+#pragma unroll
+      for (int r = 0; r < Rows::Own; r++) of_row[r] = rows.at(buffer, k, own_row(r));
+#pragma unroll
+      for (int c = 0; c < Columns::Own; c++) of_column[c] = columns.at(buffer, k, own_column(c));
+    } else {
+      rows.read(buffer, k, y(), of_row);
+      columns.read(buffer, k, x(), of_column);
+    }
 #pragma unroll
     for (int r = 0; r < Rows::Own; r++) {
 #pragma unroll
@@ -192,6 +233,39 @@ template <int Rank, class Rows, class Columns, class State, int Depth, bool HasG
     }
   }
 
+  // One fused multiply-add after another, as four calls of take_step would.
+  KPAR_INLINE void multiply_four_steps(int buffer, int k) {
+#if __CUDA_ARCH__ >= 900
+    double a[Rows::Own], b[Columns::Own / 2];
+#pragma unroll
+    for (int r = 0; r < Rows::Own; r++) a[r] = rows.at(buffer, k + lane() % 4, own_row(r)).m0;
+#pragma unroll
+    for (int c = 0; c < Columns::Own / 2; c++)
+      b[c] = columns.at(buffer, k + lane() % 4, left() + c * 8 + lane() / 4).m0;
+#pragma unroll
+    for (int r = 0; r < Rows::Own; r += 2) {
+#pragma unroll
+      for (int c = 0; c < Columns::Own; c += 2)
+        asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
+            "{%0,%1,%2,%3};"
+            : "+d"(states[r][c].m0), "+d"(states[r][c + 1].m0), "+d"(states[r + 1][c].m0),
+              "+d"(states[r + 1][c + 1].m0)
+            : "d"(a[r]), "d"(a[r + 1]), "d"(b[c / 2]));
+    }
+#endif
+  }
+
+  template <class Step> KPAR_INLINE void take_round(int buffer, unsigned done, Step &step) {
+#pragma unroll
+    for (int k = 0; k < Depth; k += UsesTensorCores ? 4 : 1) {
+      if constexpr (UsesTensorCores)
+        multiply_four_steps(buffer, k);
+      else
+        take_step(buffer, done, k, step);
+    }
+  }
+
+  // The test before a fetch also keeps ptxas from moving it down to where its values are needed.
   template <class FetchRow, class FetchColumn, class Step>
   KPAR_INLINE void take_steps(unsigned depth, FetchRow &fetch_row, FetchColumn &fetch_column,
                               Step &step) {
@@ -205,10 +279,11 @@ template <int Rank, class Rows, class Columns, class State, int Depth, bool HasG
       rows.publish(buffer), columns.publish(buffer);
       __syncthreads();
       if (done + Depth > depth) break;
-      rows.fetch(grid, corner, done + Depth, depth, fetch_row);
-      columns.fetch(grid, corner, done + Depth, depth, fetch_column);
-#pragma unroll
-      for (int k = 0; k < Depth; k++) take_step(buffer, done, k, step);
+      if (done + Depth < depth) {
+        rows.fetch(grid, corner, done + Depth, depth, fetch_row);
+        columns.fetch(grid, corner, done + Depth, depth, fetch_column);
+      }
+      take_round(buffer, done, step);
     }
 #pragma unroll 1
     for (int k = 0; done + k < depth; k++) take_step(buffer, done, k, step);
