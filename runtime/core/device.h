@@ -27,6 +27,14 @@ struct kpar_device_info {
 /* Memory that the driver sets aside for all kernels. */
 enum kpar_device_reserve { KPAR_THREAD_STACK, KPAR_DEVICE_HEAP };
 
+/* One launch. */
+struct kpar_device_call {
+  void *function;
+  unsigned blocks, threads;
+  size_t shared_bytes;
+  void **parameters;
+};
+
 /* 0, or one of the vendor's error codes. */
 typedef int kpar_status;
 
@@ -79,8 +87,14 @@ struct kpar_device {
   kpar_status (*function)(void *code, const char *name, void **function,
                           struct kpar_limits *limits);
   kpar_status (*allow_shared)(void *function, size_t bytes);
-  kpar_status (*launch)(void *function, unsigned blocks, unsigned threads, size_t shared_bytes,
-                        void **parameters);
+  kpar_status (*launch)(const struct kpar_device_call *call);
+
+  /* A graph runs its launches in order. Even one that has failed must be destroyed; `exists` is
+   * false after a reset. */
+  kpar_status (*graph_create)(const struct kpar_device_call *calls, size_t count, void **graph);
+  kpar_status (*graph_set)(void *graph, size_t number, const struct kpar_device_call *call);
+  kpar_status (*graph_launch)(void *graph);
+  void (*graph_destroy)(void *graph, bool exists);
 };
 
 #endif

@@ -92,10 +92,9 @@ static kpar_status allow_shared(void *function, size_t bytes) {
   return kpar_cu.function_set(function, CU_KERNEL_DYNAMIC_SHARED, (int)bytes);
 }
 
-static kpar_status launch(void *function, unsigned blocks, unsigned threads, size_t shared_bytes,
-                          void **parameters) {
-  return kpar_cu.launch(function, blocks, 1, 1, threads, 1, 1, (unsigned)shared_bytes,
-                        kpar_cuda.stream, parameters, NULL);
+static kpar_status launch(const struct kpar_device_call *call) {
+  return kpar_cu.launch(call->function, call->blocks, 1, 1, call->threads, 1, 1,
+                        (unsigned)call->shared_bytes, kpar_cuda.stream, call->parameters, NULL);
 }
 
 const struct kpar_device kpar_cuda_device = {
@@ -135,4 +134,8 @@ const struct kpar_device kpar_cuda_device = {
     .function = kpar_cuda_function,
     .allow_shared = allow_shared,
     .launch = launch,
+    .graph_create = kpar_cuda_graph_create,
+    .graph_set = kpar_cuda_graph_set,
+    .graph_launch = kpar_cuda_graph_launch,
+    .graph_destroy = kpar_cuda_graph_destroy,
 };

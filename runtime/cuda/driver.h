@@ -15,6 +15,9 @@ typedef struct cu_event *cu_event;
 typedef struct cu_module *cu_module;
 typedef struct cu_function *cu_function;
 typedef struct cu_link *cu_link;
+typedef struct cu_graph *cu_graph;
+typedef struct cu_graph_node *cu_graph_node;
+typedef struct cu_graph_program *cu_graph_program;
 
 /* X(our name, cuda.h's name, value) */
 #define KPAR_CUDA_CONSTANTS(X)                                                                     \
@@ -75,6 +78,14 @@ struct cu_rows {
   size_t bytes, rows;
 };
 
+/* A CUDA_KERNEL_NODE_PARAMS. */
+struct cu_kernel_node {
+  cu_function function;
+  unsigned grid[3], block[3], shared_bytes;
+  void **parameters;
+  void *unused[3];
+};
+
 /* X(member, exported symbol, parameters). All return cu_result. */
 #define KPAR_CUDA_FUNCTIONS(X)                                                                     \
   X(init, cuInit, (unsigned))                                                                      \
@@ -119,6 +130,16 @@ struct cu_rows {
   X(link_destroy, cuLinkDestroy, (cu_link))                                                        \
   X(function_attribute, cuFuncGetAttribute, (int *, int, cu_function))                             \
   X(function_set, cuFuncSetAttribute, (cu_function, int, int))                                     \
+  X(graph_create, cuGraphCreate, (cu_graph *, unsigned))                                           \
+  X(graph_add, cuGraphAddKernelNode_v2,                                                            \
+    (cu_graph_node *, cu_graph, const cu_graph_node *, size_t, const struct cu_kernel_node *))     \
+  X(graph_instantiate, cuGraphInstantiateWithFlags,                                                \
+    (cu_graph_program *, cu_graph, unsigned long long))                                            \
+  X(graph_set, cuGraphExecKernelNodeSetParams_v2,                                                  \
+    (cu_graph_program, cu_graph_node, const struct cu_kernel_node *))                              \
+  X(graph_launch, cuGraphLaunch, (cu_graph_program, cu_stream))                                    \
+  X(graph_program_destroy, cuGraphExecDestroy, (cu_graph_program))                                 \
+  X(graph_destroy, cuGraphDestroy, (cu_graph))                                                     \
   X(launch, cuLaunchKernel,                                                                        \
     (cu_function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, cu_stream, \
      void **, void **))

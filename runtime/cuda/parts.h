@@ -32,4 +32,11 @@ kpar_status kpar_cuda_variable(void *code, const char *name, void **address, siz
 kpar_status kpar_cuda_function(void *code, const char *name, void **function,
                                struct kpar_limits *limits);
 
+/* graphs.c */
+kpar_status kpar_cuda_graph_create(const struct kpar_device_call *calls, size_t count,
+                                   void **handle);
+kpar_status kpar_cuda_graph_set(void *handle, size_t number, const struct kpar_device_call *call);
+kpar_status kpar_cuda_graph_launch(void *handle);
+void kpar_cuda_graph_destroy(void *handle, bool exists);
+
 #endif

@@ -33,6 +33,7 @@ static bool locate(uintptr_t address, struct kpar_object *object) {
   struct kpar_object found = {0};
   kpar_gpu_check(kpar_gpu.driver->locate(address, &found), "looking up a pointer");
   if (!kpar_length(found.at)) return false;
+  kpar_gpu.has_foreign_memory = true;
   *object = found;
   return true;
 }

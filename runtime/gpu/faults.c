@@ -143,18 +143,17 @@ void kpar_gpu_fail(kpar_status status, const char *doing) {
   kpar_task_fail("%s failed: %s", doing, driver->explain(status, cause, sizeof cause));
 }
 
-static atomic_bool stream_is_known; /* to the program, which may queue work of its own */
-
 void *kpar_gpu_stream(void) {
   KPAR_GPU_ENTER();
-  stream_is_known = kpar_gpu.in_use = true;
+  kpar_gpu.stream_is_known = kpar_gpu.in_use = true;
   return kpar_gpu.info.stream;
 }
 
 void kpar_gpu_wait(void) {
   kpar_gpu_yield_to_fault();
   /* The driver learns of a kernel's end some microseconds after its result has arrived. */
-  if (kpar_gpu_finished && kpar_gpu_finished == kpar_gpu.launches && !stream_is_known) return;
+  if (kpar_gpu_finished && kpar_gpu_finished == kpar_gpu.launches && !kpar_gpu.stream_is_known)
+    return;
   kpar_gpu_notice_reset();
   if (!kpar_gpu_is_open()) return;
   KPAR_GPU_ENTER();

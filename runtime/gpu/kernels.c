@@ -2,11 +2,14 @@
  * anything. */
 #include "gpu/kernels.h"
 
+#include "coherence/exports.h"
 #include "coherence/mirrors.h"
 #include "core/refusal.h"
 #include "gpu/pool.h"
 #include "gpu/programs.h"
 #include "gpu/reports.h"
+#include "gpu/runs.h"
+#include "objects/allocations.h"
 #include "support/spin.h"
 #include "tools/hooks.h"
 #include "tools/launch_tuning.h"
@@ -16,6 +19,7 @@
 #include <string.h>
 
 enum {
+  MOST_HELD_PARAMETERS = 32,
   DEFAULT_SHARED_BYTES = 48 << 10, /* a kernel must ask for more */
   STACK_BYTES = 16 << 10           /* of each thread, once a kernel recurses */
 };
@@ -163,8 +167,25 @@ struct kpar_gpu_entry *kpar_gpu_plan(struct kpar_gpu_kernel *kernel, struct kpar
   return entry;
 }
 
-static bool call_driver(struct kpar_gpu_entry *entry, const struct kpar_plan *plan,
-                        void **parameters) {
+/* Whether it may wait to be queued with others: it is brief, it cannot fail for want of memory, and
+ * neither a tool nor the program's own use of CUDA can tell when it runs. */
+static bool may_join_run(const struct kpar_launch *launch, const struct kpar_gpu_entry *entry,
+                         const struct kpar_plan *plan) {
+  return plan->is_brief && entry->has_run && launch->kernel->pattern == KPAR_PATTERN_FOR &&
+         launch->kernel->argument_count < MOST_HELD_PARAMETERS && !launch->scratch_count &&
+         !launch->watch && !kpar_hooked() && !plan->tuning && !kpar_gpu.stream_is_known &&
+         !kpar_gpu.has_foreign_memory && !kpar_allocations_on_device && !kpar_any_exported;
+}
+
+static kpar_status add_to_run(const struct kpar_kernel *kernel, struct kpar_device_call call) {
+  size_t sizes[MOST_HELD_PARAMETERS] = {sizeof(struct kpar_grid)}, count = 1;
+  for (unsigned i = 0; i < kernel->argument_count; i++)
+    if (kernel->arguments[i].passed) sizes[count++] = kernel->arguments[i].size;
+  return kpar_runs_add(call, sizes, count);
+}
+
+static bool call_driver(const struct kpar_launch *launch, struct kpar_gpu_entry *entry,
+                        const struct kpar_plan *plan, void **parameters) {
   const struct kpar_device *driver = kpar_gpu.driver;
   if (plan->shared_bytes > entry->shared_allowed) {
     entry->shared_allowed = plan->shared_bytes;
@@ -173,15 +194,17 @@ static bool call_driver(struct kpar_gpu_entry *entry, const struct kpar_plan *pl
   }
   kpar_hook_begin_device_work();
   if (plan->zeroed_bytes) kpar_backend->fill(plan->grid.workspace, 0, plan->zeroed_bytes);
+  struct kpar_device_call call = {entry->function, plan->blocks, plan->threads, plan->shared_bytes,
+                                  parameters};
   kpar_status status;
   do
-    status = driver->launch(entry->function, plan->blocks, plan->threads, plan->shared_bytes,
-                            parameters);
+    status = may_join_run(launch, entry, plan) ? add_to_run(launch->kernel, call)
+                                               : driver->launch(&call);
   while (status == driver->out_of_memory && (kpar_gpu_trim() || kpar_mirrors_evict()));
   if (status == driver->out_of_memory)
     return kpar_decline(KPAR_GPU_UNFIT, "out of device memory for its threads' local variables");
   kpar_gpu_check(status, "the launch");
-  return true;
+  return entry->has_run = true;
 }
 
 bool kpar_gpu_queue(const struct kpar_launch *launch, struct kpar_gpu_entry *entry,
@@ -191,9 +214,10 @@ bool kpar_gpu_queue(const struct kpar_launch *launch, struct kpar_gpu_entry *ent
     grid->workspace = kpar_device_allocate(plan->workspace_bytes, "its scratch");
   grid->ticket = ticket;
   grid->done = parameters->has_results ? &results->done : NULL;
-  grid->sequence = ++kpar_gpu.launches;
+  unsigned long sequence = ++kpar_gpu.launches;
+  grid->sequence = grid->done ? sequence : 0;
   bool queued = (grid->workspace || !plan->workspace_bytes) &&
-                call_driver(entry, plan, parameters->list.items);
+                call_driver(launch, entry, plan, parameters->list.items);
   if (queued) kpar_suspect_add(launch, &parameters->strays);
   if (queued) kpar_hook_end_device_work();
   if (plan->tuning) kpar_tune_launch_end();

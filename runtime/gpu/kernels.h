@@ -28,6 +28,7 @@ struct kpar_gpu_entry {
   void *function;
   struct kpar_limits limits;
   size_t shared_allowed; /* dynamic */
+  bool has_run;
 };
 
 struct kpar_gpu_entry *kpar_gpu_entry(struct kpar_gpu_kernel *kernel, enum kpar_entry_kind kind);

@@ -248,6 +248,8 @@ void kpar_plan_schedule(struct kpar_launch *launch, const struct kpar_schedule *
   plan->shared_bytes = KPAR_EXCHANGE_BYTES(slot);
   count global = kpar_place_shared(launch, limits, plan);
   plan->blocks = (unsigned)block_count(kernel, schedule, limits, plan, global);
+  count work = larger((count)schedule->inner_trips, schedule->flags & KPAR_LIGHT_POINTS ? 1 : 8);
+  plan->is_brief = product(schedule->counts, 0, schedule->rank) <= 4 * capacity(limits) / work;
   if (plan->blocks > 1) plan->workspace_bytes = plan->blocks * kernel->partial_bytes;
   kpar_place_global(launch, plan);
 }

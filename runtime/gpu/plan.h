@@ -13,7 +13,8 @@ struct kpar_plan {
   size_t workspace_bytes; /* device memory for grid.workspace, aligned to 256 */
   size_t zeroed_bytes;    /* of the workspace's start, to be cleared before the launch */
   struct kpar_grid grid;
-  bool tuning; /* kpar_tune_launch_end is owed once the kernel is queued */
+  bool is_brief; /* it may take the GPU less time than its launch takes the host */
+  bool tuning;   /* kpar_tune_launch_end is owed once the kernel is queued */
 };
 
 /* Also places launch->scratch. A request that cannot be met is a fatal error. */

@@ -8,6 +8,7 @@
 #include "coherence/residence.h"
 #include "core/lock.h"
 #include "core/settings.h"
+#include "gpu/runs.h"
 #include "objects/modules.h"
 #include "support/error.h"
 
@@ -80,7 +81,7 @@ static unsigned choose_ordinal(int count) {
 }
 
 bool kpar_gpu_open(const struct kpar_device *driver, char *why, size_t size) {
-  kpar_gpu.driver = driver;
+  kpar_gpu.driver = kpar_runs_watch(driver);
   sigset_t mask = block_signals();
   int count = driver->start(why, size);
   pthread_sigmask(SIG_SETMASK, &mask, NULL);

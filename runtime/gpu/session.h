@@ -13,6 +13,9 @@ struct kpar_gpu {
   struct kpar_device_info info;
   atomic_uint resets; /* what was made before the latest is gone */
   atomic_bool in_use; /* kpar has put something on this device */
+  atomic_bool
+      has_foreign_memory;      /* a kernel was handed some that the program got from the driver */
+  atomic_bool stream_is_known; /* to the program, which may queue work of its own */
   atomic_ulong launches;
 };
 

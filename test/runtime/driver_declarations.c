@@ -22,6 +22,10 @@ SAME_PLACE(dst.pitch, dstPitch);
 SAME_PLACE(bytes, WidthInBytes);
 SAME_PLACE(rows, Height);
 _Static_assert(sizeof(struct cu_rows) == sizeof(CUDA_MEMCPY2D), "CUDA_MEMCPY2D");
+_Static_assert(sizeof(struct cu_kernel_node) == sizeof(CUDA_KERNEL_NODE_PARAMS) &&
+                   offsetof(struct cu_kernel_node, parameters) ==
+                       offsetof(CUDA_KERNEL_NODE_PARAMS, kernelParams),
+               "CUDA_KERNEL_NODE_PARAMS");
 _Static_assert(sizeof(cu_pointer) == sizeof(CUdeviceptr), "CUdeviceptr");
 
 // cuda.h turns an outdated name into a newer one, whose parameters may differ. The newer

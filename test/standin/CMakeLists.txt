@@ -18,7 +18,7 @@ add_executable(standin-device device/main.c device/module.c)
 target_link_libraries(standin-device PRIVATE standin-machine Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(standin SHARED
-  driver/call.c driver/channel.c driver/context.c driver/link.c driver/memory.c driver/module.c
+  driver/call.c driver/channel.c driver/context.c driver/graph.c driver/link.c driver/memory.c driver/module.c
   driver/stream.c)
 set_target_properties(standin PROPERTIES OUTPUT_NAME cuda SOVERSION 1 C_VISIBILITY_PRESET hidden)
 target_include_directories(standin PRIVATE ${PROJECT_SOURCE_DIR}/runtime)

@@ -1,4 +1,5 @@
 /* Gathers each loop's hints, in whichever spelling, into one set. */
+#include "language/openmp.h"
 #include "rules.h"
 
 static struct hints *hints_for(struct unit *unit, const struct node *loop) {
@@ -11,6 +12,9 @@ static struct hints *hints_for(struct unit *unit, const struct node *loop) {
 static void adopt(struct unit *unit, const struct node *loop) {
   line_list lines = pragmas_before(&unit->source, offset_of(loop));
   EACH (line, lines) {
+    bool is_simd = (*line)->kind == LINE_OPENMP && (*line)->dropped && (*line)->openmp &&
+                   (*line)->openmp->constructs == OMP_SET(OMP_SIMD);
+    if (is_simd) hints_for(unit, loop)->independent = hints_for(unit, loop)->vectorize = true;
     if ((*line)->kind != LINE_HINT) continue;
     add_vendor_hint(hints_for(unit, loop), *line);
     (*line)->dropped = true;

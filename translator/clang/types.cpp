@@ -67,8 +67,25 @@ void Lowering::describe(struct type *made, QualType type) {
   }
 }
 
+// C calls `float a[n]` variable even if n is a `const int` of known value. Null for any other type.
+static QualType with_fixed_length(ASTContext &ast, QualType type) {
+  const VariableArrayType *array =
+      type->isDependentType() ? nullptr : ast.getAsVariableArrayType(type);
+  const Expr *size = array ? array->getSizeExpr() : nullptr;
+  Expr::EvalResult length;
+  if (!size || size->isValueDependent() || !size->EvaluateAsInt(length, ast) ||
+      !length.Val.getInt().isStrictlyPositive() || length.Val.getInt().getActiveBits() > 24)
+    return {};
+  QualType element = array->getElementType();
+  if (element->isVariablyModifiedType()) element = with_fixed_length(ast, element);
+  if (element.isNull()) return {};
+  return ast.getConstantArrayType(element, length.Val.getInt(), nullptr, ArraySizeModifier::Normal,
+                                  0);
+}
+
 const struct type *Lowering::type_of(QualType type) {
   if (const struct type *known = types.lookup(type)) return known;
+  if (QualType fixed = with_fixed_length(ast, type); !fixed.isNull()) return type_of(fixed);
   struct type *made = NEW(struct type);
   types[type] = made;
   Qualifiers qualifiers;
@@ -210,7 +227,8 @@ void Lowering::declare_extents(QualType type, Node *parent) {
     add_child(parent, declare_hidden("operand", as_value(expression(of->getUnderlyingExpr()))));
   declare_extents(made_from(type), parent);
   const auto *array = dyn_cast<VariableArrayType>(type.getTypePtr());
-  if (!array || !array->getSizeExpr() || !is_new(array->getSizeExpr())) return;
+  if (!array || !type_of(type)->extent || !array->getSizeExpr() || !is_new(array->getSizeExpr()))
+    return;
   struct variable *extent = extent_of(array), *inner = type_of(array->getElementType())->extent;
   Node *count = wrap(NODE_CAST, extent->type, expression(array->getSizeExpr()));
   if (inner)

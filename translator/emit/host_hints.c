@@ -1,5 +1,18 @@
 /* A loop with hints, in the host compiler's own spelling. */
 #include "host.h"
+#include "passes/reductions.h"
+
+static const char *sum_clauses(const struct unit *unit, struct range range) {
+  struct text clauses = {0};
+  struct map seen = {0};
+  EACH (loop, unit->hinted_loops)
+    EACH_NODE (node, offset_of(*loop) == range.begin ? *loop : NULL)
+      if (node->kind == NODE_VARIABLE && node->variable->offset < range.begin &&
+          is_store(use_of(node)) && set_add(&seen, node->variable) &&
+          is_declared_sum(unit, *loop, node->variable))
+        text_add(&clauses, " reduction(+ : %s)", replaced_text(unit, node));
+  return text_string(&clauses);
+}
 
 static void clang_hints(struct host *host, const struct hints *hints) {
   if (hints->independent || hints->vectorize)
@@ -13,9 +26,9 @@ static void clang_hints(struct host *host, const struct hints *hints) {
 
 /* GCC takes `omp simd`, its only way to ask for vectors, with no other hint. It also needs a count
  * to unroll by. */
-static void gcc_hints(struct host *host, const struct hints *hints) {
+static void gcc_hints(struct host *host, const struct hints *hints, struct range range) {
   if (hints->independent && hints->vectorize) {
-    host_add(host, "#pragma omp simd");
+    host_add(host, "#pragma omp simd%s", sum_clauses(host->unit, range));
     return;
   }
   if (hints->independent) host_add(host, "#pragma GCC ivdep");
@@ -25,7 +38,8 @@ static void gcc_hints(struct host *host, const struct hints *hints) {
 
 /* Probes would keep the loop out of vector lanes anyway. */
 static void hinted_loop(struct host *host, const struct site *site, struct hints hints) {
-  if (!host->watching) (host->unit->clang_host ? clang_hints : gcc_hints)(host, &hints);
+  if (!host->watching && host->unit->clang_host) clang_hints(host, &hints);
+  if (!host->watching && !host->unit->clang_host) gcc_hints(host, &hints, site->range);
   host_copy(host, site->range);
 }
 

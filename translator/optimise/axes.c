@@ -113,7 +113,7 @@ static enum form form_of(struct draft *draft, loop_list loops) {
     EACH (other, loops)
       is_sure |=
           (*other)->scope->span == (*loop)->scope->span && is_sure_in((*other)->node, draft->body);
-    if (!is_sure || !trips_text(draft, (*loop)->scope)) return STRIDED;
+    if (!is_sure || !most_trips_text(draft, (*loop)->scope)) return STRIDED;
     is_exact &= is_span_exact(draft, *loop) &&
                 (*loop)->scope->span == loops.items[0]->scope->span &&
                 (*loop)->scope->step == loops.items[0]->scope->step;
@@ -133,7 +133,7 @@ static const char *length_of(struct draft *draft, size_t axis, loop_list loops, 
   const struct inner_loop *first = loops.items[0];
   const char *longest = form == EXACT ? "0" : "1";
   EACH (loop, loops) {
-    const char *trips = trips_text(draft, (*loop)->scope);
+    const char *trips = most_trips_text(draft, (*loop)->scope);
     longest = longest && trips ? format("kpar_larger(%s, %s)", longest, trips) : NULL;
   }
   if (form == STRIDED)

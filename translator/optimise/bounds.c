@@ -62,7 +62,7 @@ static const char *atom_text(struct draft *draft, const struct atom *atom) {
 static const char *atom_bound(struct draft *draft, const struct atom *atom, bool is_upper) {
   if (!atom_depends_on(draft, atom)) return atom_text(draft, atom);
   if (atom->kind == ATOM_COUNTER)
-    return is_upper ? joined_texts("(%s - 1)%s", trips_text(draft, atom->loop), "") : "0";
+    return is_upper ? joined_texts("(%s - 1)%s", most_trips_text(draft, atom->loop), "") : "0";
   long operand = constant_operand(atom);
   if (!operand) return NULL;
   if (atom->op == OP_AND) return format("%ldL", is_upper ? operand : 0);
@@ -85,7 +85,7 @@ const char *value_text(struct draft *draft, const struct term *term) {
   return depends_on(draft, term) ? NULL : bound_text(draft, term, true);
 }
 
-const char *trips_text(struct draft *draft, const struct scope *loop) {
+const char *most_trips_text(struct draft *draft, const struct scope *loop) {
   if (loop->number >= 0)
     return format("(long)kpar_l%u_count", draft->kernel->nest->loops.items[loop->number].id);
   if (loop->trips >= 0) return format("%ldL", loop->trips);

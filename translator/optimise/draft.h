@@ -79,7 +79,7 @@ static inline const char *use_text(const struct draft *draft, const struct use *
 /* bounds.c: host expressions of type long; null where there is none. */
 const char *value_text(struct draft *draft, const struct term *term);
 const char *bound_text(struct draft *draft, const struct term *term, bool is_upper);
-const char *trips_text(struct draft *draft, const struct scope *loop); /* at most */
+const char *most_trips_text(struct draft *draft, const struct scope *loop); /* at most */
 void assume(struct draft *draft, const char *condition);
 
 /* separation.c */

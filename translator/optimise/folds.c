@@ -1,6 +1,8 @@
 /* See folds.h. */
 #include "folds.h"
 
+#include "passes/reductions.h"
+
 enum { MOST_TERM_BYTES = 32 };
 
 static const struct update *update_in(const struct node *statement) {
@@ -31,7 +33,8 @@ static bool is_fold(const struct update *update) {
 }
 
 /* A first extreme among equals is found again by its trip's number. */
-static bool has_any_order(const struct draft *draft, const struct update *update) {
+static bool has_any_order(const struct draft *draft, const struct inner_loop *loop,
+                          const struct update *update) {
   const struct type *type = update->object->type;
   EACH (operand, update->operands)
     if (is_extreme(update) ? !same_type(bare(*operand)->type, type)
@@ -39,6 +42,8 @@ static bool has_any_order(const struct draft *draft, const struct update *update
       return false;
   if (is_integer(type)) return !is_bool(type);
   return draft->kernel->nest->function->semantics->fast_math ||
+         (!is_extreme(update) &&
+          is_declared_reduction(draft->unit, loop->node, named_variable(update->object))) ||
          (is_extreme(update) && (update->nan_rule == NAN_LOSES ||
                                  (update->nan_rule == NAN_KEEPS_OLD && !update->ties_take_new)));
 }
@@ -56,7 +61,8 @@ static bool is_in_inner_loop(const struct node *node, const struct node *body) {
   return false;
 }
 
-static bool add_folds(struct draft *draft, struct folds *folds, size_t number) {
+static bool add_folds(struct draft *draft, const struct inner_loop *loop, struct folds *folds,
+                      size_t number) {
   const struct accumulator *accumulator = &folds->accumulators.items[number];
   size_t first = folds->list.count, mentions = 0;
   const struct update *model = NULL;
@@ -67,7 +73,7 @@ static bool add_folds(struct draft *draft, struct folds *folds, size_t number) {
     const struct update *update = statement ? update_in(statement) : NULL;
     if (!is_fold(update)) return false;
     if (!model) model = update;
-    is_ordered |= !has_any_order(draft, update) || update->op != model->op ||
+    is_ordered |= !has_any_order(draft, loop, update) || update->op != model->op ||
                   update->nan_rule != model->nan_rule;
     mentions += update->mentions.count;
     *APPEND(folds->list) = (struct fold){statement, number, false};
@@ -85,7 +91,7 @@ const char *find_folds(struct draft *draft, const struct inner_loop *loop, struc
   if (!find_accumulators(draft, loop, body, accumulators))
     return format(carried, use_text(draft, accumulators->items[accumulators->count - 1].store));
   EACH (accumulator, *accumulators)
-    if (!add_folds(draft, folds, (size_t)(accumulator - accumulators->items)))
+    if (!add_folds(draft, loop, folds, (size_t)(accumulator - accumulators->items)))
       return format(carried, use_text(draft, accumulator->store));
   EACH (fold, folds->list) {
     const struct update *update = update_in(fold->statement);

@@ -77,7 +77,7 @@ static void inline_call(struct node *call, struct node *statement) {
     struct node *given = argument(call, (size_t)(parameter - function->parameters.items));
     map_put(&renamed, *parameter, own);
     insert_child(block, statement->slot,
-                 declarations_of(own, converted_to(own->type, given), call->range));
+                 declaring(own, converted_to(own->type, given), call->range));
   }
   struct node *result = integer_constant(NULL, 0, call->range);
   EACH_CHILD (part, function->device->body) {
@@ -87,7 +87,7 @@ static void inline_call(struct node *call, struct node *statement) {
       copy->kind = NODE_EVALUATE;
     } else if (part->kind == NODE_RETURN) {
       struct variable *variable = new_variable(function->name, call->type, offset_of(call));
-      copy = declarations_of(variable, converted_to(call->type, child(copy, 0)), call->range);
+      copy = declaring(variable, converted_to(call->type, child(copy, 0)), call->range);
       result = value_of(variable, call->range);
     }
     insert_child(block, statement->slot, copy);

@@ -134,7 +134,7 @@ static unsigned unroll_for(struct draft *draft, const struct inner_loop *loop,
   unsigned unroll = is_across ? 32 : draft->schedule->lanes < KPAR_WARP ? 16 : 8;
   size_t most = is_across ? 2 * BYTES_IN_FLIGHT : BYTES_IN_FLIGHT;
   if (has_long_loop(child(staged, STAGE_COMPUTE), LEAST_TRIPS)) return 1;
-  if (!trips_text(draft, loop->scope) || !direction_of(draft, loop) ||
+  if (!most_trips_text(draft, loop->scope) || !direction_of(draft, loop) ||
       count_nodes(child(staged, STAGE_COMPUTE)) > MOST_UNROLLED_NODES)
     unroll = 4;
   while (unroll > 2 && unroll * larger(operand_bytes, bytes_of(staged->stages->state)) > most)
@@ -146,7 +146,7 @@ static void describe_loop(struct draft *draft, struct inner_loop *loop, struct n
                           size_t operand_bytes) {
   struct schedule *schedule = draft->schedule;
   struct stages *stages = staged->stages;
-  const char *trips = trips_text(draft, loop->scope);
+  const char *trips = most_trips_text(draft, loop->scope);
   bool is_ordered = child(staged, STAGE_FOLD)->children.count;
   stages->unroll = unroll_for(draft, loop, staged, operand_bytes);
   stages->counts_in_32_bits = loop->header.bits <= 32 && loop->header.compared_as->size <= 4;
@@ -217,7 +217,7 @@ static bool choose_lanes(struct draft *draft, loop_list loops, const struct fold
   EACH (loop, loops) {
     directions |= direction_of(draft, *loop);
     is_ordered |= folds[loop - loops.items].any_ordered;
-    is_counted |= trips_text(draft, (*loop)->scope) != NULL;
+    is_counted |= most_trips_text(draft, (*loop)->scope) != NULL;
   }
   if (schedule->lanes == KPAR_WARP)
     return is_counted && directions != KPAR_ACROSS_ROWS && !is_ordered;

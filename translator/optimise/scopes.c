@@ -88,7 +88,7 @@ static void move_into(struct node *loop, const struct variable *variable, struct
     struct variable *own = narrowed(variable, start);
     for (size_t slot = LOOP_CONDITION; slot <= LOOP_BODY; slot++)
       rename_in(child(loop, slot), variable, own);
-    start = replace_node(start, declarations_of(own, child(first, 1), start->range));
+    start = replace_node(start, declaring(own, child(first, 1), start->range));
     map_put(homes, own, child(start, 0));
   } else if (!is_read_in_trip(loop, variable) && !mentions(child(loop, LOOP_STEP), variable)) {
     struct node *body = as_block(child(loop, LOOP_BODY));

@@ -157,8 +157,8 @@ static long count_of(const struct dimension *dimension) {
 
 static const char *count_text(struct draft *draft, const struct dimension *dimension) {
   if (count_of(dimension) >= 0) return format("%ldL", count_of(dimension));
-  const char *own = trips_text(draft, dimension->counter->loop);
-  const char *other = dimension->partner ? trips_text(draft, dimension->partner->loop) : own;
+  const char *own = most_trips_text(draft, dimension->counter->loop);
+  const char *other = dimension->partner ? most_trips_text(draft, dimension->partner->loop) : own;
   return own && other ? format("kpar_larger(%s, %s)", own, other) : "1L << 32";
 }
 

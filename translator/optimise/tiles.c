@@ -278,7 +278,7 @@ static void describe_levels(struct tiler *tiler) {
   const char *depth = "1";
   EACH (level, tiler->levels) {
     depth = format("kpar_smaller(%s * kpar_smaller(%s, 1L << 31), 1L << 31)", depth,
-                   trips_text(tiler->draft, (*level)->scope));
+                   most_trips_text(tiler->draft, (*level)->scope));
     (*level)->verdict = "tiles of points share its operands";
     (*level)->is_mapped = true;
   }

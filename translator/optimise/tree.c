@@ -42,7 +42,7 @@ struct node *only_if(struct node *condition, struct node *statement) {
   return branch;
 }
 
-struct node *declarations_of(struct variable *variable, struct node *value, struct range range) {
+struct node *declaring(struct variable *variable, struct node *value, struct range range) {
   return wrap(NODE_DECLARATIONS, NULL, declaration(variable, value, range));
 }
 

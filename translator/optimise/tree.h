@@ -14,7 +14,7 @@ struct node *new_block(struct range range);
 struct node *value_of(struct variable *variable, struct range range);
 struct node *converted_to(const struct type *type, struct node *value);
 struct node *only_if(struct node *condition, struct node *statement);
-struct node *declarations_of(struct variable *variable, struct node *value, struct range range);
+struct node *declaring(struct variable *variable, struct node *value, struct range range);
 
 /* The statement, in a loop of one trip if it has a `continue`. */
 struct node *as_one_trip(const struct unit *unit, struct node *statement);

@@ -1,5 +1,6 @@
 /* Gives each loop with hints those that the host compiler can take for it. */
 #include "passes.h"
+#include "reductions.h"
 
 enum { MOST_UNROLLED = 1024 };
 
@@ -17,6 +18,7 @@ static bool suits_openmp(const struct nest *nest) {
     if (node->kind == NODE_DIRECTIVE || is_loop(node)) return false;
     /* A scalar from outside would need a clause. */
     if (node->kind == NODE_VARIABLE && use_of(node)->kind != NODE_LOAD &&
+        !is_declared_sum(nest->unit, loop->node, node->variable) &&
         (node->variable == loop->index ||
          (!is_declared_in(nest, node->variable) && !is_array(node->type))))
       return false;
@@ -75,12 +77,25 @@ static const char *guard_for(const struct nest *nest, const struct node *loop) {
   return can_copy_text(nest->unit, loop) && !has_entry(loop) ? guard : NULL;
 }
 
+/* Clang takes any request for vectors as leave to reorder these. */
+static bool has_ordered_sum(const struct nest *nest, const struct node *loop) {
+  EACH_NODE (node, nest->body) {
+    const struct variable *variable = is_store(node) ? named_variable(child(node, 0)) : NULL;
+    if (variable && is_floating(variable->type) && !is_declared_in(nest, variable) &&
+        !is_plain_store(match_update(node)) && !is_declared_reduction(nest->unit, loop, variable))
+      return true;
+  }
+  return false;
+}
+
 void add_hint_sites(struct unit *unit) {
   EACH (loop, unit->hinted_loops) {
     if (!takes_hints(unit, *loop)) continue;
     struct hints hints = *(const struct hints *)map_get(&unit->hints, *loop);
     const struct nest *nest = nest_of_loop(unit, *loop);
     if (hints.unroll_count > MOST_UNROLLED) hints.unroll_count = MOST_UNROLLED;
+    if (unit->clang_host && has_ordered_sum(nest, *loop))
+      hints.independent = hints.vectorize = false;
     const char *guard = hints.independent ? guard_for(nest, *loop) : NULL;
     hints.independent = guard != NULL;
     hints.vectorize &= unit->clang_host || suits_openmp(nest);

@@ -146,6 +146,8 @@ cu_result cuFuncSetAttribute(cu_function function, int attribute, int value) {
   return CU_OK;
 }
 
+const struct standin_signature *signature_of(cu_function function) { return &function->signature; }
+
 static bool within(struct uint3 shape, struct uint3 limit) {
   return shape.x - 1 < limit.x && shape.y - 1 < limit.y && shape.z - 1 < limit.z;
 }

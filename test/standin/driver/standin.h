@@ -76,6 +76,8 @@ cu_result memory_copy(void *to, const void *from, size_t bytes);
 
 /* module.c */
 
+const struct standin_signature *signature_of(cu_function function);
+
 /* Reads the header of `bytes`, which need not be aligned. */
 cu_result image_header(const void *bytes, struct image *header);
 

@@ -1,0 +1,195 @@
+// Each mapping gives the bits of plain cc, at sizes that fill no tile, and says what it did.
+// RUN: %same %s -ffp-contract=off
+// RUN: %gpu-kparcc --kpar-explain -c %s -o %t.o 2>&1 | FileCheck %s
+// RUN: %gpu-kparcc -O1 %s -o %t -lm
+// RUN: env KPAR_STANDIN_LOG=- %on-gpu %t 2>&1 | FileCheck --check-prefix=RAN %s
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { N = 67, M = 131, L = 37, ROOM = 3 * M * M };
+static double *a, *b, *out;
+
+// CHECK-LABEL: kernel planes
+// CHECK-COUNT-2: spread over threads
+// RAN: kpar_planes_{{.*}}_threads
+static void planes(int n, int m, int width, const double *u, double *v) {
+  int i, j, k, c;
+#pragma kpar parallel_for
+  for (k = 1; k < 4; k++)
+    for (j = 1; j < n; j++)
+      for (i = 1; i < m; i++) {
+        c = k * 9000 + j * width + i;
+        v[c] += u[c - 1] - u[c + width] * j;
+      }
+}
+
+// CHECK-LABEL: kernel edges
+// CHECK: spread over threads
+// RAN: kpar_edges_{{.*}}_threads
+static void edges(int n, int m, double *v) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    v[i * m] += 1;
+    for (int j = 1; j < m - 1; j++) v[i * m + j] *= 3;
+    v[i * m + m - 1] -= 1;
+  }
+}
+
+// CHECK-LABEL: kernel eliminate
+// CHECK: spread over threads
+// RAN: kpar_eliminate_{{.*}}_threads
+static void eliminate(int n, int k, double *v) {
+#pragma kpar parallel_for
+  for (int i = k + 1; i < n; i++)
+    for (int j = k + 1; j < n; j++) v[i * n + j] -= v[i * n + k] * v[k * n + j];
+}
+
+// CHECK-LABEL: kernel sweep
+// CHECK: serial, since 'v[i * m + j]' may meet 'v[i * m + j - 1]'
+static void sweep(int n, int m, double *v) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++)
+    for (int j = 1; j < m; j++) v[i * m + j] += v[i * m + j - 1];
+}
+
+static double dot(int count, const double *x, const double *y) {
+  double sum = 0;
+  for (int e = 0; e < count; e++) sum += x[e] * y[e];
+  return sum;
+}
+
+// CHECK-LABEL: kernel triangle
+// CHECK: spread over threads
+// CHECK: tiles of points share its operands
+// RAN: kpar_triangle_{{.*}}_tiles
+static void triangle(int n, int l, const double *x, double *g) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++)
+    for (int j = i; j < n; j++) g[i * n + j] = g[i * n + j] / 2 + dot(l, x + i * l, x + j * l);
+}
+
+// CHECK-LABEL: kernel layer
+// CHECK: tiles of points share its operands
+// RAN: kpar_layer_{{.*}}_tiles
+static void layer(int n, int m, int l, const double *x, const double *w, double *y) {
+  const int group = 8;
+#pragma kpar parallel_for
+  for (int first = 0; first < n; first += group)
+    for (int o = 0; o < m; o++) {
+      float sums[group];
+      for (int r = 0; r < group; r++) sums[r] = (float)w[o];
+      for (int e = 0; e < l; e++) {
+        float weight = (float)w[o * l + e];
+        for (int r = 0; r < group; r++) sums[r] += (float)x[(first + r) * l + e] * weight;
+      }
+      for (int r = 0; r < group; r++) y[(first + r) * m + o] = sums[r];
+    }
+}
+
+// CHECK-LABEL: kernel normalise
+// CHECK: lanes share it{{$}}
+// CHECK: lanes share it, and fold its terms in order
+// CHECK: lanes share it{{$}}
+// RAN: kpar_normalise_{{.*}}_lanes
+static void normalise(int n, int m, const double *x, double *y) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    double top = -1, sum = 0;
+    for (int j = 0; j < m; j++)
+      if (0 * x[i * m + j] > top) top = 0 * x[i * m + j];
+    for (int j = 0; j < m; j++) sum += y[i * m + j] = x[i * m + j] + top;
+    for (int j = 0; j < m; j++) y[i * m + j] = copysign(y[i * m + j] / sum, top);
+  }
+}
+
+// CHECK-LABEL: kernel tally
+// CHECK: lanes share it{{$}}
+// RAN: kpar_tally_{{.*}}_warps
+static void tally(int n, int m, const double *x, double *y) {
+  long all = 0;
+#pragma kpar parallel_reduce(+ : all)
+  for (int i = 0; i < n; i++) {
+    int count = 0;
+    double whole = 0;
+#pragma omp simd reduction(+ : count, whole)
+    for (int j = 0; j < m; j++) {
+      count += x[i * m + j] > 0;
+      whole += floor(9 * x[i * m + j]);
+    }
+    y[i] = whole;
+    all += count;
+  }
+  y[n] = (double)all;
+}
+
+struct body {
+  double x[3], v[3];
+  float mass;
+  int kind;
+};
+
+// CHECK-LABEL: kernel move
+// CHECK: structs: copied through shared memory
+// RAN: kpar_move_{{.*}}_threads
+static void move(int n, struct body *bodies) {
+#pragma kpar parallel_for
+  for (int i = 1; i < n; i++) {
+    struct body *p = &bodies[i];
+    p->x[0] += p->v[0], p->x[2] += p->v[2];
+    if (p->x[0] > 0) p->v[0] = -p->v[0];
+    if (p->x[1] < 0) continue;
+    p->kind = i;
+  }
+}
+
+// CHECK-LABEL: kernel count
+// CHECK: atomic sums: gathered in shared memory
+// RAN: kpar_count_{{.*}}_threads
+static void count(int n, const double *x, double *bins, long *others) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    int bin = (int)(fabs(x[i]) * 5000);
+#pragma kpar atomic
+    bins[bin] += 0.25;
+#pragma kpar atomic
+    others[bin % 3]--;
+  }
+}
+
+static void show(const char *name) {
+  uint64_t hash = 0, bits;
+  for (int e = 0; e < ROOM; e++) {
+    memcpy(&bits, &out[e], sizeof bits);
+    hash = (hash ^ bits ^ bits >> 32) * 0x100000001b3U;
+    out[e] = e % 64 / 8.0 - 3;
+  }
+  printf("%s %llx\n", name, (unsigned long long)hash);
+}
+
+// The first launches may be watched, and then run as they were written.
+#define SHOW(call)                                                                                 \
+  for (int again = 0; again < 2; again++) call, show(#call)
+
+int main(void) {
+  a = malloc(ROOM * sizeof *a), b = malloc(ROOM * sizeof *b), out = calloc(ROOM, sizeof *out);
+  long *others = calloc(3, sizeof *others);
+  for (int e = 0; e < ROOM; e++) a[e] = e * 7919 % 2003 / 997.0 - 1, b[e] = 1.0 / (e % 89 + 3);
+  show("start");
+  SHOW(planes(N, M, M, a, out));
+  SHOW(planes(N, M, L, a, out)); // rows that overlap
+  SHOW(edges(N, M, out));
+  SHOW(edges(N, 2, out));
+  SHOW(eliminate(N, 1, out));
+  SHOW(sweep(N, M, out));
+  SHOW(triangle(M, L, a, out));
+  SHOW(layer(72, M, L, a, b, out));
+  SHOW(normalise(N, M, a, out));
+  SHOW(normalise(N, M, out, out));
+  SHOW(tally(N, M, a, out));
+  SHOW(move(1000, (struct body *)out));
+  SHOW(count(20001, a, out, others));
+  printf("%ld %ld %ld\n", others[0], others[1], others[2]);
+}

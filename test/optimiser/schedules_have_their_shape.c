@@ -1,0 +1,89 @@
+// What each step of the optimiser does to the tree.
+// RUN: %gpu-kparcc --kpar-dump=schedules --kpar-emit=cuda %s 2>&1 >/dev/null | FileCheck %s
+
+static void scale(int count, double by, double *x) {
+  for (int e = 0; e < count; e++) x[e] *= by;
+}
+
+// The call is inlined, its loop spread, and the store beside it left to one thread.
+// CHECK-LABEL: kernel rows
+// CHECK: schedule by threads, axes 0 1
+// CHECK: declare 'double *' x
+// CHECK: declare 'int' e {{.*}}kpar_at.k[1]
+// CHECK: if (binary == {{.*}}kpar_at.k[1]
+// CHECK-NEXT: evaluate (update + postfix (element (load done)
+void rows(int n, int m, double *a, int *done) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    scale(m, 2, a + i * m);
+    done[i]++;
+  }
+}
+
+// The outer loop has the unit stride. Only a launch can tell that the others do not overlap.
+// CHECK-LABEL: kernel columns
+// CHECK: schedule by threads, axes 1 2 0
+// CHECK-NEXT: if kpar_keeps_apart(8, 2,
+// CHECK-NOT: {{^ *for}}
+void columns(int n, int m, int width, double *a) {
+  int j, k;
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++)
+    for (j = 0; j < m; j++)
+      for (k = 0; k < m; k++) a[(j * width + k) * n + i] = 1;
+}
+
+// CHECK-LABEL: kernel row_sums
+// CHECK: schedule by lanes, axes 0
+// CHECK: evaluate (assign held (load (element (load y)
+// CHECK: by-lanes
+// CHECK: evaluate (assign kpar_operands.m0 (load (element (load a)
+// CHECK: evaluate (assign kpar_terms.m0 (binary * (load kpar_operands.m0) (load kpar_operands.m0)))
+// CHECK: evaluate (update + held (load kpar_terms.m0))
+// CHECK: if (binary == (load kpar_lanes.rank) 0)
+void row_sums(int n, int m, const double *a, double *y) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) y[i] += a[i * m + j] * a[i * m + j];
+}
+
+// The batch is used by both operands, so it counts tiles.
+// CHECK-LABEL: kernel batches
+// CHECK: schedule by tiles, axes 1 0 2
+// CHECK: by-tiles
+// CHECK: evaluate (assign kpar_row.m0 (load (element (load a)
+// CHECK: evaluate (update + kpar_state.m0 (binary - (load kpar_row.m0) (load kpar_column.m0)))
+// CHECK: evaluate (assign kpar_column.m0 (load (element (load b)
+void batches(int n, const float *a, const float *b, float *c) {
+#pragma kpar parallel_for collapse(2)
+  for (int i = 0; i < n; i++)
+    for (int p = 0; p < n; p++)
+      for (int k = 0; k < n; k++)
+        for (int j = 0; j < n; j++)
+          c[(p * n + i) * n + j] += a[(p * n + i) * n + k] - b[(p * n + k) * n + j];
+}
+
+// Bins that the kernel reads stay where they are.
+// CHECK-LABEL: kernel bins
+// CHECK: schedule by stretches
+// CHECK: evaluate (assign kpar_operands.m0 (load (element (load key)
+// CHECK: binned + (element (load count)
+// CHECK: atomically
+// CHECK-NOT: binned
+void bins(int n, const int *key, int *count, int *next, int *slot) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+#pragma kpar atomic
+    count[key[i]]++;
+#pragma kpar atomic
+    slot[i] = next[key[i]]++;
+  }
+}
+
+// CHECK-LABEL: kernel structs
+// CHECK: schedule by stretches
+// CHECK: evaluate (update + (element (cast 'double *' (binary + {{.*}}kpar_staged0.own)) 0)))
+void structs(int n, double *a) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) a[4 * i] += a[4 * i + 1] * a[4 * i + 3];
+}
