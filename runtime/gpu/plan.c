@@ -13,7 +13,7 @@ enum {
   MOST_RESIDENT_BLOCKS = 32,
   SMALL_TEAM_WAVES = 16,
   CACHE_BYTES = 192 << 10, /* a multiprocessor's own, and about its share of the second level */
-  LEAST_BLOCKS = 4,
+  LEAST_BLOCKS = 5,
   BLOCK_OVERHEAD = 1024, /* shared memory that the driver keeps for itself */
   TEAM_IS_BLOCK = 10     /* as team_shift */
 };

@@ -1,5 +1,6 @@
 /* Host loops: their trip counts, and a range of iterations as a vector loop. */
 #include "host_as_written.h"
+#include "host_tiles.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -187,6 +188,7 @@ static void innermost(struct host *host, const struct nest *nest, const char *be
                       const char *end) {
   bool in_lanes = nest->vectorize && !host->watching;
   if (!in_lanes || nest->pattern != KPAR_PATTERN_SCAN) {
+    host_tiles(host, begin, end);
     if (in_lanes) unless_lanes_differ(host, nest, begin, end);
     counted_loop(host, nest, begin, end, in_lanes);
     return;

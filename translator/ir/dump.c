@@ -103,6 +103,7 @@ static void add_kernel(struct text *out, const struct kernel *kernel) {
     text_add(out, "\n  scratch %s, %s bytes", scratch->text, scratch->bytes);
   if (kernel->code.body) add_node(out, kernel->code.body, 1);
   EACH (schedule, kernel->schedules) add_schedule(out, *schedule);
+  if (kernel->host_schedule) add_schedule(out, kernel->host_schedule);
 }
 
 static void add_function(struct text *out, const char *heading, const char *name,

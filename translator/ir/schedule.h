@@ -1,4 +1,4 @@
-/* A faster way to run a kernel on a GPU, as the loop optimiser leaves it for the emitters. See
+/* A faster way to run a kernel, as the loop optimiser leaves it for the emitters. See
  * struct kpar_schedule. */
 #ifndef KPAR_IR_SCHEDULE_H
 #define KPAR_IR_SCHEDULE_H

@@ -94,6 +94,53 @@ const char *most_trips_text(struct draft *draft, const struct scope *loop) {
   return joined_texts("kpar_larger(%s, %s)", span, "0");
 }
 
+/* The counter of the innermost loop that the term depends on; null if there is none. */
+static const struct atom *last_counter(const struct term *term) {
+  const struct atom *last = NULL;
+  EACH_MULTIPLE (part, term)
+    for (size_t i = 0; i <= MOST_FACTORS; i++) {
+      const struct atom *atom = i < MOST_FACTORS ? part->atom->factors[i] : part->atom;
+      if (atom && atom->kind == ATOM_COUNTER && (!last || atom->number > last->number)) last = atom;
+    }
+  return last;
+}
+
+static bool has_factor(const struct atom *atom, const struct atom *factor) {
+  size_t count = atom == factor;
+  for (size_t i = 0; i < MOST_FACTORS; i++) count += atom->factors[i] == factor;
+  return count == 1;
+}
+
+/* Takes the loops away from the inside. Each one's last trip goes in as a term, so that in a
+ * triangle it cancels against the loop round it. That needs the stride's sign, which is guessed and
+ * tested. */
+const char *offset_bound(struct draft *draft, const struct term *offset, bool is_upper) {
+  struct terms *terms = &draft->analysis->terms;
+  const struct atom *counter = last_counter(offset);
+  const struct term *one = constant_term(terms, 1), *stride = constant_term(terms, 0),
+                    *rest = offset;
+  if (!counter) return bound_text(draft, offset, is_upper);
+  EACH_MULTIPLE (part, offset) {
+    if (!has_factor(part->atom, counter)) continue;
+    const struct atom *others = other_factors(terms, part->atom, counter);
+    stride = sum_term(terms, stride, others ? atom_term(terms, others) : one, part->factor);
+    rest = sum_term(terms, rest, atom_term(terms, part->atom), -part->factor);
+  }
+  const char *size = rest != offset ? value_text(draft, stride) : NULL;
+  const struct scope *loop = counter->loop;
+  if (!size) return NULL;
+  bool rises = (stride->count ? stride->parts[stride->count - 1].factor : stride->constant) > 0;
+  if (stride->count) assume(draft, format("%s %s 0", size, rises ? ">=" : "<="));
+  if (rises != is_upper) return offset_bound(draft, rest, is_upper);
+  if (loop->span && loop->step == 1)
+    return offset_bound(
+        draft,
+        sum_term(terms, rest, product_term(terms, stride, sum_term(terms, loop->span, one, -1)), 1),
+        is_upper);
+  return joined_texts("(%s + %s)", offset_bound(draft, rest, is_upper),
+                      joined_texts("%s * (%s - 1)", size, most_trips_text(draft, loop)));
+}
+
 void assume(struct draft *draft, const char *condition) {
   EACH (known, draft->schedule->conditions)
     if (strcmp(*known, condition) == 0) return;

@@ -56,10 +56,11 @@ struct draft {
   struct map declarations; /* by variable */
   struct map bits, dependences;
   size_t questions;
+  bool is_for_host;
 };
 
 /* inline.c, scopes.c: these come before the analysis. */
-void inline_calls(const struct kernel *kernel, struct node *body);
+void inline_calls(const struct kernel *kernel, struct node *code, bool is_for_host);
 void narrow_scopes(struct node *body);
 
 /* draft.c. Null if the code has an access that cannot be told apart from the rest. */
@@ -80,6 +81,7 @@ static inline const char *use_text(const struct draft *draft, const struct use *
 const char *value_text(struct draft *draft, const struct term *term);
 const char *bound_text(struct draft *draft, const struct term *term, bool is_upper);
 const char *most_trips_text(struct draft *draft, const struct scope *loop); /* at most */
+const char *offset_bound(struct draft *draft, const struct term *offset, bool is_upper); /* tight */
 void assume(struct draft *draft, const char *condition);
 
 /* separation.c */
@@ -173,6 +175,9 @@ bool share_by_lanes(struct draft *draft); /* lanes.c */
 bool tile_loops(struct draft *draft);     /* tiles.c */
 bool keep_bins(struct draft *draft);      /* bins.c */
 bool take_stretches(struct draft *draft); /* stretches.c, which comes after that */
+
+/* host.c: after tile_loops. False if the host cannot run it. */
+bool fit_to_host(struct draft *draft);
 
 /* Whether a reduction needs its iterations numbered in the serial order. */
 bool minds_order(const struct nest *nest);

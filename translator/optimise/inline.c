@@ -5,6 +5,14 @@
 
 enum { MOST_INLINED_NODES = 4000 };
 
+/* The host has no device copy, so it takes only a body that would be the same. */
+static const struct node *body_of(const struct function *function, bool is_for_host) {
+  if (!is_for_host) return function->device->storage.count ? NULL : function->device->body;
+  EACH_IN_TEXT (node, function->body)
+    if (node->is_dead || node->is_broken || node->kind == NODE_DIRECTIVE) return NULL;
+  return function->is_replaceable ? NULL : function->body;
+}
+
 static bool only_returns_last(const struct node *body) {
   EACH_NODE (node, body)
     if (node->kind == NODE_LABEL ||
@@ -31,13 +39,12 @@ static bool computes_alike(const struct semantics *a, const struct semantics *b)
          a->fast_math == b->fast_math;
 }
 
-static bool can_inline(const struct kernel *kernel, const struct node *call) {
-  if (call->kind != NODE_CALL || call_kind(call) != CALL_VISIBLE) return false;
+static bool can_inline(const struct kernel *kernel, const struct node *call,
+                       const struct node *body) {
   const struct function *function = call->function;
-  const struct node *body = function->device->body;
   const struct node *exit = find_kind(body, NODE_RETURN);
   return computes_alike(function->semantics, kernel->nest->function->semantics) &&
-         !function->device->storage.count && argument_count(call) == function->parameters.count &&
+         argument_count(call) == function->parameters.count &&
          (is_void(function->result) || (exit && child(exit, 0))) && only_returns_last(body) &&
          can_name_all(kernel, body);
 }
@@ -67,7 +74,7 @@ static struct node *statement_for(const struct kernel *kernel, struct node *call
              : NULL;
 }
 
-static void inline_call(struct node *call, struct node *statement) {
+static void inline_call(struct node *call, struct node *statement, const struct node *body) {
   const struct function *function = call->function;
   struct node *block =
       statement->parent->kind == NODE_BLOCK ? statement->parent : as_block(statement);
@@ -80,7 +87,7 @@ static void inline_call(struct node *call, struct node *statement) {
                  declaring(own, converted_to(own->type, given), call->range));
   }
   struct node *result = integer_constant(NULL, 0, call->range);
-  EACH_CHILD (part, function->device->body) {
+  EACH_CHILD (part, body) {
     struct node *copy = copy_tree(part, &renamed, NULL);
     if (part->kind == NODE_RETURN && !child(part, 0)) break;
     if (part->kind == NODE_RETURN && is_void(function->result)) {
@@ -98,21 +105,21 @@ static void inline_call(struct node *call, struct node *statement) {
     replace_node(statement, new_block(call->range));
 }
 
-void inline_calls(const struct kernel *kernel, struct node *body) {
+void inline_calls(const struct kernel *kernel, struct node *code, bool is_for_host) {
   size_t added = 0;
-  struct map refused = {0};
-  for (struct node *node = body; node;) {
+  struct map tried = {0};
+  for (struct node *node = code; node && added < MOST_INLINED_NODES;) {
+    bool is_new =
+        node->kind == NODE_CALL && call_kind(node) == CALL_VISIBLE && set_add(&tried, node);
+    const struct node *body = is_new ? body_of(node->function, is_for_host) : NULL;
     struct node *statement =
-        !map_get(&refused, node) && can_inline(kernel, node) ? statement_for(kernel, node) : NULL;
-    if (statement && is_void(node->type) && child(statement, 0) != node) statement = NULL;
-    if (statement) added += count_nodes(node->function->device->body);
-    if (added > MOST_INLINED_NODES) return;
-    if (!statement) {
-      if (node->kind == NODE_CALL) set_add(&refused, node);
-      node = next_live(node, body);
+        body && can_inline(kernel, node, body) ? statement_for(kernel, node) : NULL;
+    if (!statement || (is_void(node->type) && child(statement, 0) != node)) {
+      node = next_live(node, code);
       continue;
     }
-    inline_call(node, statement);
+    added += count_nodes(body);
+    inline_call(node, statement, body);
     node = statement->parent;
   }
 }

@@ -10,8 +10,9 @@
 enum {
   LEAST_TRIPS = 16,
   SECTOR_BYTES = 32,
-  BYTES_IN_FLIGHT = 128,
-  MOST_UNROLLED_NODES = 200,
+  BYTES_IN_FLIGHT = 256,
+  MOST_TERM_BYTES = 128,
+  MOST_UNROLLED_NODES = 300,
   FEW_LANES = 8
 };
 
@@ -130,14 +131,14 @@ static bool stores_shared_in(const struct draft *draft, const struct inner_loop 
 /* A row of unknown length is likely to be short. Columns have few lanes, so each needs more. */
 static unsigned unroll_for(struct draft *draft, const struct inner_loop *loop,
                            const struct node *staged, size_t operand_bytes) {
-  bool is_across = direction_of(draft, loop) == KPAR_ACROSS_ROWS;
-  unsigned unroll = is_across ? 32 : draft->schedule->lanes < KPAR_WARP ? 16 : 8;
-  size_t most = is_across ? 2 * BYTES_IN_FLIGHT : BYTES_IN_FLIGHT;
-  if (has_long_loop(child(staged, STAGE_COMPUTE), LEAST_TRIPS)) return 1;
-  if (!most_trips_text(draft, loop->scope) || !direction_of(draft, loop) ||
-      count_nodes(child(staged, STAGE_COMPUTE)) > MOST_UNROLLED_NODES)
+  const struct node *compute = child(staged, STAGE_COMPUTE);
+  size_t term_bytes = bytes_of(staged->stages->state);
+  unsigned unroll = direction_of(draft, loop) == KPAR_ACROSS_ROWS && !term_bytes ? 32 : 16;
+  if (has_long_loop(compute, LEAST_TRIPS)) return 1;
+  if (!most_trips_text(draft, loop->scope) || count_nodes(compute) > MOST_UNROLLED_NODES)
     unroll = 4;
-  while (unroll > 2 && unroll * larger(operand_bytes, bytes_of(staged->stages->state)) > most)
+  while (unroll > 2 &&
+         (unroll * operand_bytes > BYTES_IN_FLIGHT || unroll * term_bytes > MOST_TERM_BYTES))
     unroll /= 2;
   return unroll;
 }
@@ -221,7 +222,10 @@ static bool choose_lanes(struct draft *draft, loop_list loops, const struct fold
   }
   if (schedule->lanes == KPAR_WARP)
     return is_counted && directions != KPAR_ACROSS_ROWS && !is_ordered;
-  schedule->lanes = is_ordered && !directions ? FEW_LANES / 2 : FEW_LANES;
+  schedule->lanes = FEW_LANES;
+  if (is_ordered && !directions) schedule->lanes /= 2;
+  if (is_ordered && is_counted && directions == KPAR_ALONG_ROWS && schedule->flags & KPAR_REREADS)
+    schedule->lanes *= 2;
   return true;
 }
 

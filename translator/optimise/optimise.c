@@ -115,6 +115,38 @@ static bool keep(struct kernel *kernel, struct schedule *schedule) {
   return schedule;
 }
 
+static const struct node *prepared_code(const struct kernel *kernel, bool is_for_host) {
+  struct node *code = copy_tree(kernel->code.body, &(struct map){0}, NULL);
+  inline_calls(kernel, code, is_for_host);
+  if (has_odd_control(code)) return NULL;
+  narrow_scopes(child(code, 0));
+  return code;
+}
+
+static bool is_understood(const struct node *code) {
+  EACH_NODE (node, code)
+    if (node->is_broken || node->kind == NODE_OTHER) return false;
+  return true;
+}
+
+/* Only where the user has asked for speed, since a debugger cannot follow it. */
+static void schedule_on_host(struct kernel *kernel) {
+  const struct semantics *semantics = kernel->nest->function->semantics;
+  if (!semantics->optimises || semantics->evaluation || semantics->stores_floats ||
+      semantics->single_constants || kernel->nest->targets.count || kernel->code.sections.count ||
+      obstacle_in(kernel) || !has_long_loop(kernel->code.body, FEW_TRIPS) ||
+      !is_understood(kernel->code.body))
+    return;
+  const struct node *code = prepared_code(kernel, true);
+  struct draft *draft = code ? start_draft(kernel, code, KPAR_BY_TILES, 1) : NULL;
+  if (!draft) return;
+  draft->is_for_host = true;
+  spread_loops(draft);
+  if (!tile_loops(draft) || !fit_to_host(draft)) return;
+  kernel->host_schedule = draft->schedule;
+  *APPEND(kernel->mapping) = "on the host: tiles of iterations run in step, in vector lanes";
+}
+
 static void schedule_kernel(struct kernel *kernel) {
   const char *obstacle = obstacle_in(kernel);
   if (obstacle) {
@@ -122,12 +154,9 @@ static void schedule_kernel(struct kernel *kernel) {
       *APPEND(kernel->mapping) = format("inner loops: serial, since %s", obstacle);
     return;
   }
-  struct node *code = copy_tree(kernel->code.body, &(struct map){0}, NULL);
-  bool has_loops = has_long_loop(code, FEW_TRIPS);
-  if (!has_loops && is_streaming(kernel)) return;
-  inline_calls(kernel, code);
-  if (has_odd_control(code)) return;
-  narrow_scopes(child(code, 0));
+  if (!has_long_loop(kernel->code.body, FEW_TRIPS) && is_streaming(kernel)) return;
+  const struct node *code = prepared_code(kernel, false);
+  if (!code) return;
   loop_list loops = {0};
   struct schedule *by_threads = try_mapping(kernel, code, KPAR_BY_THREADS, 1, &loops);
   if (has_long_loop(by_threads ? by_threads->kernel->code.body : code, FEW_TRIPS) &&
@@ -142,8 +171,8 @@ static void schedule_kernel(struct kernel *kernel) {
 void schedule_kernels(struct unit *unit) {
   EACH (each, unit->kernels) {
     const struct nest *nest = (*each)->nest;
-    if ((*each)->symbol && !unit->report.errors && !is_team(nest) && !is_scan(nest) &&
-        !nest->in_order)
-      schedule_kernel(*each);
+    if (unit->report.errors || is_team(nest) || is_scan(nest) || nest->in_order) continue;
+    if ((*each)->symbol) schedule_kernel(*each);
+    schedule_on_host(*each);
   }
 }

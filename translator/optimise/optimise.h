@@ -1,4 +1,4 @@
-/* The loop optimiser: gives each kernel the schedules that may run it faster on a GPU. */
+/* The loop optimiser: gives each kernel the schedules that may run it faster. */
 #ifndef KPAR_OPTIMISE_OPTIMISE_H
 #define KPAR_OPTIMISE_OPTIMISE_H
 

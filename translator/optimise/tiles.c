@@ -184,7 +184,8 @@ static bool sort_axes(struct tiler *tiler) {
   for (unsigned kind = BOTH; kind < KINDS; kind++)
     for (size_t place = 0; place < schedule->rank; place++)
       if (kinds[place] == kind) schedule->order[count++] = order[place];
-  return schedule->tile.row_rank && schedule->tile.column_rank && tiler->stages->operands.count;
+  return schedule->tile.column_rank &&
+         (tiler->draft->is_for_host || (schedule->tile.row_rank && tiler->stages->operands.count));
 }
 
 /* State: what a point keeps from one part to the next. */
@@ -323,7 +324,7 @@ bool tile_loops(struct draft *draft) {
   struct tiler tiler = {
       .draft = draft, .tiled = new_node(NODE_BY_TILES, NULL, range), .step = new_block(range)};
   node_list rest = {0};
-  if (draft->schedule->rank < 2 || draft->kernel->nest->targets.count || !find_levels(&tiler) ||
+  if (draft->kernel->nest->targets.count || !find_levels(&tiler) ||
       !find_rest(draft, tiler.levels.items[0]->node, &rest))
     return false;
   draft->schedule->tile.has_gaps = !is_sure_in(tiler.levels.items[0]->node, draft->body);

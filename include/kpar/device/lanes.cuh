@@ -85,6 +85,20 @@ private:
     }
   }
 
+  // In a short round, a lane with no trip fetches the last one again. So no branch comes between
+  // loads that depend on each other, as those of a sparse row do.
+  template <int Unroll, class Operands, class Count, class Fetch>
+  KPAR_INLINE void fetch_round(Count trip, Count left, Operands (&operands)[Unroll],
+                               Fetch &fetch) const {
+    if constexpr (Unroll > 4) {
+      each_trip<Unroll>(left, [&](int u) KPAR_LAMBDA { fetch(trip, u * Size, operands[u]); });
+    } else if (left) {
+#pragma unroll
+      for (int u = 0; u < Unroll; u++)
+        fetch(u * Size + rank < left ? trip + u * Size : trip - rank + left - 1, 0, operands[u]);
+    }
+  }
+
   // Each round's operands are fetched in the round before, so that all are in flight at once, and
   // arrive while that round is folded.
   template <int Unroll, class Operands, class Count, class Fetch, class Compute, class Finish>
@@ -94,7 +108,7 @@ private:
     unsigned count = 0;
 #pragma unroll 1
     for (;; trip += count) {
-      each_trip<Unroll>(left, [&](int u) KPAR_LAMBDA { fetch(trip, u * Size, operands[u]); });
+      fetch_round(trip, left, operands, fetch);
       if (count) finish(count);
       if (!left) return;
       each_trip<Unroll>(left, [&](int u) KPAR_LAMBDA { compute(trip, u * Size, operands[u]); });

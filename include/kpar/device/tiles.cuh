@@ -265,7 +265,7 @@ struct tiling {
     }
   }
 
-  // The test before a fetch also keeps ptxas from moving it down to where its values are needed.
+  // Beside tensor cores, the test keeps ptxas from moving a fetch down to where it is needed.
   template <class FetchRow, class FetchColumn, class Step>
   KPAR_INLINE void take_steps(unsigned depth, FetchRow &fetch_row, FetchColumn &fetch_column,
                               Step &step) {
@@ -279,7 +279,7 @@ struct tiling {
       rows.publish(buffer), columns.publish(buffer);
       __syncthreads();
       if (done + Depth > depth) break;
-      if (done + Depth < depth) {
+      if (!UsesTensorCores || done + Depth < depth) {
         rows.fetch(grid, corner, done + Depth, depth, fetch_row);
         columns.fetch(grid, corner, done + Depth, depth, fetch_column);
       }
