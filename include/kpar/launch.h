@@ -385,7 +385,8 @@ enum {
   KPAR_FOLDS_IN_ORDER = 32,
   KPAR_REREADS = 64, /* one loop uses what an earlier one has */
 
-  KPAR_STAGES_STRUCTS = 128 /* so a stretch has one iteration for each lane */
+  KPAR_SMALL_ELEMENTS = 128, /* so a thread needs more points to keep as many bytes in flight */
+  KPAR_STAGES_STRUCTS = 256 /* so a stretch has one iteration for each lane */
 };
 
 struct kpar_schedule {

@@ -82,7 +82,7 @@ static void shape_flat(const struct kpar_launch *launch, const struct kpar_sched
   /* Costly iterations should reach every multiprocessor before they fill one. */
   while (!light && block > KPAR_WARP && trips < 2 * block * limits->multiprocessors) block /= 2;
   if (light && (reduces || trips >= KPAR_UNROLL * capacity(limits))) per_thread = KPAR_UNROLL;
-  if (light && (reduces || schedule->rank > 2) && trips >= KPAR_DEEP_UNROLL * capacity(limits))
+  if (light && (reduces || schedule->rank > 2 || schedule->flags & KPAR_SMALL_ELEMENTS) && trips >= KPAR_DEEP_UNROLL * capacity(limits))
     per_thread = KPAR_DEEP_UNROLL;
   struct kpar_knob knobs[] = {
       {KPAR_KNOB_BLOCK_SIZE, KPAR_WARP, (unsigned)most, (unsigned)block},

@@ -229,6 +229,13 @@ static bool choose_lanes(struct draft *draft, loop_list loops, const struct fold
   return true;
 }
 
+/* Every lane repeats the code round the loops, which dense loads make up for only if it is little. */
+static bool is_mostly_loops(const struct draft *draft, loop_list loops) {
+  size_t inside = 0;
+  EACH (loop, loops) inside += count_nodes((*loop)->node);
+  return count_nodes(draft->body) <= LEAST_TRIPS / 2 * inside;
+}
+
 bool share_by_lanes(struct draft *draft) {
   loop_list loops = minds_order(draft->kernel->nest) ? (loop_list){0} : choose_loops(draft);
   node_list lone = {0};
@@ -241,7 +248,9 @@ bool share_by_lanes(struct draft *draft) {
     if (!examine(draft, *loop, &folds[loop - loops.items])) return false;
   weigh_rereads(draft, loops);
   if (!choose_lanes(draft, loops, folds)) return false;
+  bool may_be_dense = is_mostly_loops(draft, loops);
   EACH (statement, lone) by_first_lane(draft, *statement);
   EACH (loop, loops) share_loop(draft, *loop, &folds[loop - loops.items]);
+  if (!may_be_dense) draft->schedule->flags &= ~(unsigned)KPAR_ALONG_ROWS;
   return true;
 }

@@ -53,9 +53,16 @@ static bool is_light(const struct node *body) {
   return !callees.costly && weight_of(body) <= MOST_LIGHT_NODES;
 }
 
+static bool has_small_elements(const struct draft *draft) {
+  EACH (use, draft->uses)
+    if (!(*use)->is_own && !(*use)->is_partial && (*use)->access->bytes > sizeof(float)) return false;
+  return true;
+}
+
 static bool apply_mapping(struct draft *draft) {
   bool is_spread = spread_loops(draft);
   if (is_light(draft->body)) draft->schedule->flags |= KPAR_LIGHT_POINTS;
+  if (has_small_elements(draft)) draft->schedule->flags |= KPAR_SMALL_ELEMENTS;
   /* The rest need shared memory, which an array target may have taken. */
   if (draft->kernel->scratch.count) return is_spread && draft->schedule->mapping == KPAR_BY_THREADS;
   if (draft->schedule->mapping == KPAR_BY_TILES) return tile_loops(draft);
