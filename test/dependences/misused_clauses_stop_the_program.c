@@ -1,11 +1,11 @@
 // What only a launch can show to be wrong, and no order of the iterations would mend.
 // DEFINE: %{stops} = %gpu-case %s -w --status=1
-// RUN: %{stops} --each=CASE=section,private,unset,target,member,original,bound,global,output,inner \
+// RUN: %{stops} --each=CASE=section,private,unset,target,member,original,bound,called,global,output,inner \
 // RUN:   --prints='kpar: error: '
 // RUN: %kparcc -O2 -w %s -o %t && %gpu-kparcc -O2 -w %s -o %t.gpu
-// RUN: for case in section private unset target member original bound global output inner; do \
+// RUN: for case in section private unset target member original bound called global output inner; do \
 // RUN:   not env CASE=$case OMP_NUM_THREADS=4 %t; done 2>&1 | FileCheck %s
-// RUN: for case in section private unset target member original bound global output inner inner_target inner_unset; do \
+// RUN: for case in section private unset target member original bound called global output inner inner_target inner_unset; do \
 // RUN:   not env CASE=$case %on-gpu %t.gpu; done 2>&1 | FileCheck %s --check-prefixes=CHECK,GPU
 #include <stdio.h>
 #include <stdlib.h>
@@ -65,6 +65,15 @@ static void original(const int *stage) {
 static void bound(const int *count, int *stop) {
 #pragma kpar parallel_for
   for (int i = 0; i < *count; i++)
+    if (i == 777) *stop = i;
+}
+
+static int size_of(const struct totals *list) { return list->sum; }
+
+// CHECK: '*stop' on line [[@LINE+4]] changes 'list->sum', which the loop's header reads
+static void called(const struct totals *list, int *stop) {
+#pragma kpar parallel_for
+  for (int i = 0; i < size_of(list); i++)
     if (i == 777) *stop = i;
 }
 
@@ -128,6 +137,7 @@ int main(void) {
   if (strcmp(wanted, "member") == 0) member(&totals, &totals.sum);
   if (strcmp(wanted, "original") == 0) original(work);
   if (strcmp(wanted, "bound") == 0) bound(out, out);
+  if (strcmp(wanted, "called") == 0) totals.sum = N, called(&totals, &totals.sum);
   if (strcmp(wanted, "global") == 0) global(&limit);
   if (strcmp(wanted, "output") == 0) output();
   if (strcmp(wanted, "inner") == 0) inner(calloc(20, sizeof(int)), 9);

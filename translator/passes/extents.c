@@ -3,6 +3,7 @@
  */
 #include "analysis/liveness.h"
 #include "doubts.h"
+#include "host_terms.h"
 
 #include <string.h>
 
@@ -23,17 +24,13 @@ static unsigned next_extent(const struct doubts *doubts) {
 /* Other names. */
 
 /* Leaves each access that may reach the object to the launch. Returns whether there is any. */
-static bool may_be_reached(struct doubts *doubts, const struct node *named, bool is_section,
-                           unsigned kind) {
+static bool may_reach(struct doubts *doubts, const struct access *object, unsigned kind) {
   struct analysis *analysis = doubts->kernel->nest->analysis;
-  bool is_behind = is_section && is_pointer(named->type), is_reached = false;
-  struct access whole = {.lvalue = is_behind ? NULL : named,
-                         .address = value_before(analysis, is_behind ? named->parent : named),
-                         .type = innermost_element(is_behind ? named->type->element : named->type)};
+  bool is_reached = false;
   EACH (access, analysis->accesses) {
     struct doubt *doubt = (*access)->kind & kind ? doubt_of(doubts, *access) : NULL;
     if (!doubt || !doubt->is_shared || is_own(analysis, *access) ||
-        !may_alias(analysis->unit, &whole, *access))
+        !may_alias(analysis->unit, object, *access))
       continue;
     if (doubt->is_lattice)
       leave_to_test(doubt, KPAR_WATCH_EXTENTS, doubt->is_sure);
@@ -44,10 +41,37 @@ static bool may_be_reached(struct doubts *doubts, const struct node *named, bool
   return is_reached;
 }
 
+static bool may_be_reached(struct doubts *doubts, const struct node *named, bool is_section,
+                           unsigned kind) {
+  bool is_behind = is_section && is_pointer(named->type);
+  struct access whole = {
+      .lvalue = is_behind ? NULL : named,
+      .address = value_before(doubts->kernel->nest->analysis, is_behind ? named->parent : named),
+      .type = innermost_element(is_behind ? named->type->element : named->type)};
+  return may_reach(doubts, &whole, kind);
+}
+
+/* What the functions in a part of the header surely read, as in `i < size_of(list)`. */
+static void add_called_bounds(struct doubts *doubts, const struct node *part) {
+  const struct nest *nest = doubts->kernel->nest;
+  if (!part || !find_kind(part, NODE_CALL)) return;
+  const struct analysis *header = analyse_code(nest->unit, part);
+  EACH (each, header->accesses) {
+    const struct access *read = *each;
+    bool counts = read->kind == ACCESS_READ && read->lvalue && is_in_call(read) && !is_own(header, read) &&
+                  !is_conditional(read) && !is_in_loop(read) && !is_bit_field(read->lvalue);
+    const char *start = counts ? host_term(nest, read->address.term) : NULL;
+    if (start && may_reach(doubts, read, ACCESS_WRITE))
+      add_extent(doubts, (struct kpar_tested_extent){code_of(nest->unit, read->lvalue), KPAR_EXTENT_BOUND, 0, 0},
+                 start, format("%zu", read->bytes));
+  }
+}
+
 /* Those that lie behind a pointer or a subscript get their addresses as the host reads them. */
 static void add_bounds(struct doubts *doubts, const struct node *part) {
   struct unit *unit = doubts->kernel->nest->unit;
   struct launch_test *test = doubts->formulas.test;
+  add_called_bounds(doubts, part);
   EACH_NODE (node, part) {
     const struct node *lvalue = node->kind == NODE_LOAD ? child(node, 0) : NULL;
     if (!lvalue || is_bit_field(lvalue) || !is_scalar(lvalue->type) || !is_addressable(lvalue) ||

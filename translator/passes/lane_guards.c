@@ -2,7 +2,7 @@
  * iterations cannot collide. What is not proven is tested just before the loop: each store must
  * stay clear of each other access, or use the very same elements. Otherwise the loop runs in order.
  */
-#include "passes.h"
+#include "host_terms.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -92,6 +92,10 @@ static const char *term_text(struct guard *guard, const struct term *term) {
   EACH_MULTIPLE (part, term)
     sum = applied("%s + %s", sum, multiple_text(guard, part->atom, part->factor));
   return applied("(long)(%s)%s", sum, "");
+}
+
+const char *host_term(const struct nest *nest, const struct term *term) {
+  return term_text(&(struct guard){.nest = nest, .may_load = true}, term);
 }
 
 /* Extents. */
