@@ -96,7 +96,8 @@ static bool queue_kernel(struct kpar_launch_context *context, struct kpar_gpu_ke
   struct kpar_plan plan;
   kpar_set_globals(context, code);
   enum kpar_apartness apartness = distinct ? KPAR_ROOTS_APART : KPAR_MAY_OVERLAP;
-  if (distinct && kpar_wants_rows_apart(launch) && kpar_rows_lie_apart(context)) apartness = KPAR_ROWS_APART;
+  if (distinct && kpar_wants_rows_apart(launch) && kpar_rows_lie_apart(context))
+    apartness = KPAR_ROWS_APART;
   struct kpar_gpu_entry *entry = kpar_gpu_plan(code, launch, apartness, &plan);
   kpar_list_parameters(context, &plan.grid);
   return launch->watch ? kpar_run_watched(context, code, &plan)

@@ -48,14 +48,16 @@ struct kpar_row_gaps kpar_find_row_gaps(const struct kpar_launch_context *contex
     const struct kpar_access *a = &context->accesses.items[lower->index],
                              *b = &context->accesses.items[upper->index];
     if (b->object.at.start < end)
-      add_gap(&gaps, (struct kpar_row_gap){a->layout ? a->layout->shape : NULL,
-                                           b->layout ? b->layout->shape : NULL, upper->key - lower->key});
+      add_gap(&gaps,
+              (struct kpar_row_gap){a->layout ? a->layout->shape : NULL,
+                                    b->layout ? b->layout->shape : NULL, upper->key - lower->key});
     end = kpar_max(end, b->object.at.end);
   }
   return gaps;
 }
 
-static bool are_wide_enough(const struct kpar_launch_context *context, const struct kpar_row_gaps *gaps) {
+static bool are_wide_enough(const struct kpar_launch_context *context,
+                            const struct kpar_row_gaps *gaps) {
   if (gaps->count > KPAR_MOST_GAPS) return false;
   for (const struct kpar_row_gap *gap = gaps->items; gap < gaps->items + gaps->count; gap++) {
     const long *lower = gap->lower ? kpar_range_of(context, gap->lower) : NULL;

@@ -39,11 +39,12 @@ int main(void) {
   for (int i = 0; i < N; i++)
     if (a[i] % 2) {
 #pragma kpar final
-      out[at] = i;
-      at++;
+      out[i] = at;
+      at += a[i];
     }
   in_memory(&code);
-  printf("%d %d %d %d %d %d %d %d\n", sum, most, least, where, found, code, at, out[at - 1]);
+  printf("%d %d %d %d %d %d %d %d\n", sum, most, least, where, found, code, at,
+         out[N - 1] + out[N / 2]);
 }
 
 static void in_memory(int *total) {

@@ -58,12 +58,15 @@ static void add_called_bounds(struct doubts *doubts, const struct node *part) {
   const struct analysis *header = analyse_code(nest->unit, part);
   EACH (each, header->accesses) {
     const struct access *read = *each;
-    bool counts = read->kind == ACCESS_READ && read->lvalue && is_in_call(read) && !is_own(header, read) &&
-                  !is_conditional(read) && !is_in_loop(read) && !is_bit_field(read->lvalue);
+    bool counts = read->kind == ACCESS_READ && read->lvalue && is_in_call(read) &&
+                  !is_own(header, read) && !is_conditional(read) && !is_in_loop(read) &&
+                  !is_bit_field(read->lvalue);
     const char *start = counts ? host_term(nest, read->address.term) : NULL;
     if (start && may_reach(doubts, read, ACCESS_WRITE))
-      add_extent(doubts, (struct kpar_tested_extent){code_of(nest->unit, read->lvalue), KPAR_EXTENT_BOUND, 0, 0},
-                 start, format("%zu", read->bytes));
+      add_extent(
+          doubts,
+          (struct kpar_tested_extent){code_of(nest->unit, read->lvalue), KPAR_EXTENT_BOUND, 0, 0},
+          start, format("%zu", read->bytes));
   }
 }
 

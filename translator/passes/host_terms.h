@@ -4,8 +4,8 @@
 
 #include "passes.h"
 
-/* lane_guards.c: its value just before the nest's loops, which must surely load what it does. Null if
- * there is no such expression. */
+/* lane_guards.c: its value just before the nest's loops, which must surely load what it does. Null
+ * if there is no such expression. */
 const char *host_term(const struct nest *nest, const struct term *term);
 
 #endif
