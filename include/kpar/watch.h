@@ -131,15 +131,19 @@ struct kpar_private {
   kpar_word set[KPAR_PRIVATE_ELEMENTS / 64];
 };
 
+/* A glance is for a word that changes only once, from 0. It may still give that 0 afterwards. */
 #ifdef __CUDACC__
 #define KPAR_PEEK(place) (*(const volatile __typeof__(place) *)&(place))
 #define KPAR_POKE(place, value) (*(volatile __typeof__(place) *)&(place) = (value))
+/* Loads of one word by all threads would queue up at the one place that keeps it current. */
+#define KPAR_GLANCE(place) __ldca(&(place))
 #define KPAR_CLAIM atomicCAS
 #define KPAR_MARK atomicCAS
 #define KPAR_FENCE __threadfence
 #else
 #define KPAR_PEEK(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
 #define KPAR_POKE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)
+#define KPAR_GLANCE KPAR_PEEK
 #define KPAR_CLAIM __sync_val_compare_and_swap
 /* Host threads hardly ever mark one cell in the same few nanoseconds, and a locked instruction
  * would cost more than all the rest. The threads of a warp do so all the time. */
@@ -155,7 +159,7 @@ KPAR_WATCH_FUNCTION kpar_word kpar_mark_of(const struct kpar_watcher *watcher, u
 
 /* All threads read these flags, so they are written as seldom as can be. */
 KPAR_WATCH_FUNCTION void kpar_raise(int *flag) {
-  if (!KPAR_PEEK(*flag)) KPAR_POKE(*flag, 1);
+  if (!KPAR_GLANCE(*flag)) KPAR_POKE(*flag, 1);
 }
 
 KPAR_WATCH_FUNCTION void kpar_note_effect(struct kpar_watch *watch) {
@@ -187,6 +191,19 @@ KPAR_WATCH_FUNCTION kpar_word kpar_tag_of(unsigned long at, unsigned grain, unsi
          (uses & KPAR_WATCH_SCRATCH ? KPAR_TAG_SCRATCH : 0) | grain << 1 | 1;
 }
 
+/* Returns its tag, or 0 for the wanted one. The lanes of a warp mostly want the same page, and let
+ * one of them ask. */
+KPAR_WATCH_FUNCTION kpar_word kpar_claim_page(struct kpar_page *page, kpar_word tag) {
+#ifdef __CUDACC__
+  const unsigned lanes = __match_any_sync(__activemask(), (kpar_word)page);
+  const int leader = __ffs((int)lanes) - 1;
+  kpar_word found = (int)(threadIdx.x % warpSize) == leader ? KPAR_CLAIM(&page->tag, 0ULL, tag) : 0;
+  return __shfl_sync(lanes, found ? found : tag, leader);
+#else
+  return KPAR_CLAIM(&page->tag, 0ULL, tag);
+#endif
+}
+
 /* Its number, or -1. */
 KPAR_WATCH_FUNCTION long kpar_find_page(struct kpar_watch *watch, kpar_word tag, int is_spare) {
   const kpar_word golden = 0x9e3779b97f4a7c15ULL;
@@ -197,12 +214,12 @@ KPAR_WATCH_FUNCTION long kpar_find_page(struct kpar_watch *watch, kpar_word tag,
                  ((tag & ~((kpar_word)mask << KPAR_TAG_SHIFT)) * golden >> (64 - bits)));
   KPAR_FOR (int probe = 0; probe < KPAR_MOST_PROBES; probe++, slot += step) {
     struct kpar_page *page = &watch->pages[slot & mask];
-    kpar_word found = KPAR_PEEK(page->tag);
+    kpar_word found = KPAR_GLANCE(page->tag);
     if (!found) {
       int spare_pages = is_spare ? KPAR_PEEK(watch->spare_pages) : 1;
       if (spare_pages <= 0) return -1;
       if (is_spare) KPAR_POKE(watch->spare_pages, spare_pages - 1);
-      found = KPAR_CLAIM(&page->tag, 0ULL, tag);
+      found = kpar_claim_page(page, tag);
     }
     if (!found || found == tag) return slot & mask;
     if (probe && KPAR_PEEK(watch->is_full)) return -1;

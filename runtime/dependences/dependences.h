@@ -15,8 +15,9 @@ enum kpar_aliasing { KPAR_DISTINCT, KPAR_ALIASING_UNKNOWN, KPAR_ALIASED };
  * instead if a launch like this one has had one. */
 struct kpar_watch *kpar_watch_if_due(struct kpar_launch *launch, enum kpar_aliasing aliasing);
 
-/* proof.c: whether such a launch can do without. */
-bool kpar_is_proven(const struct kpar_launch *launch);
+/* proof.c: which accesses of such a launch need no watch. */
+enum kpar_proven { KPAR_NONE_PROVEN, KPAR_READS_PROVEN, KPAR_ALL_PROVEN };
+enum kpar_proven kpar_prove(const struct kpar_launch *launch);
 
 /* After a watch could not run, and after it has. */
 void kpar_watch_forget(const struct kpar_launch *launch);

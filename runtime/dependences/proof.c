@@ -11,7 +11,6 @@
 #include "coherence/residence.h"
 #include "coherence/transfer.h"
 #include "core/busy.h"
-#include "dependences/dependences.h"
 #include "objects/allocations.h"
 #include "support/pages.h"
 
@@ -91,10 +90,26 @@ struct kpar_slots_run kpar_open_slots(struct kpar_proof *proof, const struct kpa
   return (struct kpar_summary) { {least, most}, {lowest, highest}, bits }
 
 /* The usual index array, in vector lanes. */
-static struct kpar_summary summarise_ints(struct kpar_slots_run run) {
+static inline __attribute__((always_inline)) struct kpar_summary
+summarise_in_lanes(struct kpar_slots_run run) {
   typedef __attribute__((aligned(1), may_alias)) int any_int;
 #define INT_AT(i) ((const any_int *)run.first)[i]
   SUMMARISE(int, unsigned, INT_AT);
+}
+
+#ifdef __x86_64__
+/* The first x86-64 had no vector minimum of ints. */
+__attribute__((target("avx2"))) static struct kpar_summary
+summarise_with_avx2(struct kpar_slots_run run) {
+  return summarise_in_lanes(run);
+}
+#endif
+
+static struct kpar_summary summarise_ints(struct kpar_slots_run run) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) return summarise_with_avx2(run);
+#endif
+  return summarise_in_lanes(run);
 }
 
 static inline __attribute__((always_inline)) struct kpar_summary
@@ -186,10 +201,10 @@ static size_t budget_for(const struct kpar_launch *launch) {
   return launch->kernel->flags & KPAR_KERNEL_LIGHT ? FREE_BYTES + 256 * launch->trips : SIZE_MAX;
 }
 
-bool kpar_is_proven(const struct kpar_launch *launch) {
+enum kpar_proven kpar_prove(const struct kpar_launch *launch) {
   const struct kpar_test *test = launch->test->proof;
   if (!test || !(test->flags & (launch->on_host ? KPAR_WATCHES_ON_HOST : KPAR_WATCHES_ON_DEVICE)))
-    return false;
+    return KPAR_NONE_PROVEN;
   const unsigned rank = launch->kernel->rank, count = test->formula_count;
   struct kpar_proof proof = {.intervals = kpar_zeroed(count * sizeof *proof.intervals),
                              .is_evaluated = kpar_zeroed(count),
@@ -202,14 +217,16 @@ bool kpar_is_proven(const struct kpar_launch *launch) {
                                       .moment = 1,
                                       .known = kpar_zeroed(count * sizeof *proof.search.known),
                                       .intervals = proof.intervals};
-  bool is_proven = bound_lattices(&proof) &&
-                   kpar_search_lattices(&proof.search, &(struct kpar_collision){0}) == KPAR_APART &&
-                   kpar_rows_are_apart(&proof, launch->test);
+  enum kpar_proven proven = KPAR_NONE_PROVEN;
+  if (bound_lattices(&proof))
+    proven = kpar_prove_rows(&proof, launch->test,
+                             kpar_search_lattices(&proof.search, &(struct kpar_collision){0}) ==
+                                 KPAR_APART);
   KPAR_EACH (window, proof.windows) free(window->copy);
   free(proof.windows.items);
   free(proof.loaded.items);
   free(proof.search.known);
   free(proof.is_evaluated);
   free(proof.intervals);
-  return is_proven;
+  return proven;
 }

@@ -2,6 +2,7 @@
 #ifndef KPAR_DEPENDENCES_PROOF_H
 #define KPAR_DEPENDENCES_PROOF_H
 
+#include "dependences/dependences.h"
 #include "dependences/search.h"
 #include "support/list.h"
 #include "support/ranges.h"
@@ -52,7 +53,9 @@ struct kpar_summary kpar_summarise(const struct kpar_formula *load, struct kpar_
    : (load)->bytes == 4                      ? action(__VA_ARGS__, 4, false)                       \
                         : action(__VA_ARGS__, (load)->bytes, (load)->is_signed))
 
-/* rows.c: whether no row that is written shares a byte with another. */
-bool kpar_rows_are_apart(struct kpar_proof *proof, const struct kpar_test *with_extents);
+/* rows.c: all is proven if the lattices are apart, and no row that is written shares a byte with
+ * another. */
+enum kpar_proven kpar_prove_rows(struct kpar_proof *proof, const struct kpar_test *with_extents,
+                                 bool lattices_are_apart);
 
 #endif

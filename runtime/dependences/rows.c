@@ -242,7 +242,7 @@ static bool enter_tables(struct kpar_proof *proof, table_list tables, const stru
 
 static bool are_apart(struct kpar_proof *proof, table_list tables) {
   struct bitmap bitmap = {.at = {UINTPTR_MAX, 0}};
-  if (proof->has_failed || !compare_hulls(tables, &bitmap)) return false;
+  if (!compare_hulls(tables, &bitmap)) return false;
   if (!kpar_length(bitmap.at)) return true;
   size_t bits = kpar_min((kpar_length(bitmap.at) >> bitmap.grain) + WORD, 1UL << MOST_BITS);
   bitmap.mask = (2UL << (63 - __builtin_clzl(bits - 1))) / WORD - 1;
@@ -252,7 +252,20 @@ static bool are_apart(struct kpar_proof *proof, table_list tables) {
   return is_apart;
 }
 
-bool kpar_rows_are_apart(struct kpar_proof *proof, const struct kpar_test *with_extents) {
+/* Whether no load lies anywhere near a store. An area stands for one access, so one that is read
+ * and written is an update; such rows may be those of a load. */
+static bool are_reads_apart(table_list tables) {
+  KPAR_EACH (written, tables) {
+    if (!(written->uses & KPAR_WRITTEN)) continue;
+    if (written->load && written->uses & KPAR_READ) return false;
+    KPAR_EACH (read, tables)
+      if (!(read->uses & KPAR_WRITTEN) && kpar_overlap(read->hull, written->hull)) return false;
+  }
+  return true;
+}
+
+enum kpar_proven kpar_prove_rows(struct kpar_proof *proof, const struct kpar_test *with_extents,
+                                 bool lattices_are_apart) {
   const struct kpar_test *test = proof->search.test;
   const size_t most = (size_t)test->rows_count + with_extents->extent_count + test->formula_count;
   /* Tables point to their parents, so the list must not move. */
@@ -268,7 +281,10 @@ bool kpar_rows_are_apart(struct kpar_proof *proof, const struct kpar_test *with_
           area((struct kpar_extent){(uintptr_t)values[0], (uintptr_t)(values[0] + values[1])},
                extent->kind == KPAR_EXTENT_BOUND ? KPAR_READ : KPAR_WRITTEN);
   }
-  bool is_apart = are_apart(proof, tables);
+  enum kpar_proven proven = KPAR_NONE_PROVEN;
+  if (!proof->has_failed && are_reads_apart(tables)) proven = KPAR_READS_PROVEN;
+  if (!proof->has_failed && lattices_are_apart && are_apart(proof, tables))
+    proven = KPAR_ALL_PROVEN;
   free(tables.items);
-  return is_apart;
+  return proven;
 }

@@ -120,6 +120,16 @@ static struct kpar_watch *new_watch(const struct kpar_launch *launch, enum kpar_
   return watch;
 }
 
+static struct kpar_watch *watch_unproven(const struct kpar_launch *launch,
+                                         enum kpar_aliasing aliasing) {
+  enum kpar_proven proven = kpar_prove(launch);
+  if (proven == KPAR_ALL_PROVEN) return NULL;
+  struct kpar_watch *watch = new_watch(launch, aliasing);
+  for (unsigned i = 0; proven == KPAR_READS_PROVEN && i < watch->use_count; i++)
+    if (!(watch->uses[i] & KPAR_WRITTEN)) watch->uses[i] &= ~(unsigned)KPAR_WATCH_LEVELS;
+  return watch;
+}
+
 struct kpar_watch *kpar_watch_if_due(struct kpar_launch *launch, enum kpar_aliasing aliasing) {
   struct kpar_history *history = kpar_history_of(launch->test);
   unsigned flags = launch->test->flags;
@@ -131,7 +141,7 @@ struct kpar_watch *kpar_watch_if_due(struct kpar_launch *launch, enum kpar_alias
     return NULL;
   if (launch->trips >= LONG_TRIPS) launch->doubts |= KPAR_DOUBT_LONG;
   if (!(history->dependent & 1U << launch->doubts))
-    return is_due(history, launch) && !kpar_is_proven(launch) ? new_watch(launch, aliasing) : NULL;
+    return is_due(history, launch) ? watch_unproven(launch, aliasing) : NULL;
   launch->collision = history->finding;
   return NULL;
 }

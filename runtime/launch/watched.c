@@ -101,8 +101,9 @@ static bool make_room(const struct kpar_launch_context *context, const struct kp
   if (!room->table) return false;
   room->watch = room->table + table;
   room->targets = room->watch + own;
-  kpar_backend->fill(room->table, 0, table);
   kpar_watch_set_table(watch, room->table, page_bits);
+  /* The first values come first, and are written before they are read. */
+  kpar_backend->fill(watch->writers, 0, (size_t)(room->watch - (char *)watch->writers));
   watch->idle = (uintptr_t)room->watch - IDLE_BYTES;
   /* Blocks that share cells seldom run at once, since a GPU holds only so much shared memory. */
   size_t each = pages_for(watch, KPAR_WATCH_SCRATCH, plan->shared_bytes) + 1;

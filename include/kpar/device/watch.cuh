@@ -65,7 +65,7 @@ struct watcher : kpar_watcher {
   }
 
   // Only where no other thread would wait for the iteration in vain.
-  KPAR_INLINE bool skips() const { return KPAR_PEEK(watch->finding.kind) != 0; }
+  KPAR_INLINE bool skips() const { return KPAR_GLANCE(watch->finding.kind) != 0; }
 };
 
 static KPAR_INLINE bool is_within_reach(const kpar_watch *watch, const void *at) {

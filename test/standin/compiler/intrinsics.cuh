@@ -21,6 +21,7 @@ inline unsigned __isShared(const void *p) { return standin_space_of(p) == STANDI
 inline unsigned __isLocal(const void *p) { return standin_space_of(p) == STANDIN_LOCAL; }
 
 template <class T> inline T __ldg(const T *p) { return *p; }
+template <class T> inline T __ldca(const T *p) { return *static_cast<const volatile T *>(p); }
 template <class T> inline T __ldcg(const T *p) { return *p; }
 template <class T> inline T __ldcv(const T *p) { return *p; }
 template <class T, class V> inline void __stcg(T *p, V value) { *p = value; }
