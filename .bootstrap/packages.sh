@@ -4,6 +4,9 @@
 private=$PWD/build/packages
 tree=$private/tree
 
+# The version of LLVM to use. The lint's verdicts differ between versions, so the tests keep to this.
+llvm=19
+
 give_up() {
   printf 'bootstrap: %s\n' "$@" >&2
   exit 1
@@ -29,6 +32,14 @@ private_apt() {
     -o Dir::Cache="$private/apt" -o Debug::NoLocking=1 -o pkgCacheGen::Essential=none "$@"
 }
 
+# Needs no root, unlike the machine's own lists, which may be stale or empty.
+read_package_lists() {
+  rm -rf "$private/apt" && mkdir -p "$private/apt/lists/partial" "$private/apt/archives/partial"
+  private_apt update -qq || true
+}
+
+is_offered() { private_apt --simulate --no-install-recommends install "$1" &>/dev/null; }
+
 # require_offered APT PACKAGE...
 require_offered() {
   local complaint
@@ -36,7 +47,7 @@ require_offered() {
   echo "$complaint" >&2
   give_up "apt cannot get all of: ${*:2}" \
     "Debian 12 has them. If apt is offline here, mend that and run this again." \
-    "Else install LLVM and Clang 19 another way, and put their llvm-config on PATH."
+    "Else install LLVM and Clang $llvm another way, and put their llvm-config on PATH."
 }
 
 install_packages() {
@@ -53,7 +64,7 @@ packages_to_unpack() {
   local action package
   private_apt --simulate --no-install-recommends install "$@" | while read -r action package _; do
     [[ $action == Inst ]] || continue
-    if [[ $package =~ (llvm|clang|libomp).*19 ]] ||
+    if [[ $package =~ (llvm|clang|libomp).*$llvm ]] ||
       ! dpkg-query -Wf '${Status}\n' "$package" 2>/dev/null | grep -q ' installed$'; then
       grep -qsxF "$package" "$private/unpacked" || echo "$package"
     fi
@@ -74,9 +85,9 @@ adapt_tree() {
     if [[ -e $tree$target ]]; then ln -sfn "$tree$target" "$link"; else ln -sfn "$target" "$link"; fi
   done
   # LLVM's libraries look for theirs in LLVM's folder, so kparcc will need no LD_LIBRARY_PATH.
-  mkdir -p "$tree/usr/lib/llvm-19/lib"
+  mkdir -p "$tree/usr/lib/llvm-$llvm/lib"
   for library in "$tree"{,/usr}/lib/"$(cc -print-multiarch)"/*.so.*; do
-    link=$tree/usr/lib/llvm-19/lib/${library##*/}
+    link=$tree/usr/lib/llvm-$llvm/lib/${library##*/}
     [[ ! -e $library || -e $link ]] || ln -sf "$library" "$link"
   done
   if [[ -e $tree/usr/bin/python3 && -e $tree/usr/bin/mypy ]]; then
@@ -90,7 +101,7 @@ write_environment() {
   cat >"$private/env" <<END
 # Source this file to use the packages that ./bootstrap has unpacked.
 export PATH=$usr/bin:\$PATH
-export LD_LIBRARY_PATH=$usr/lib/llvm-19/lib\${LD_LIBRARY_PATH:+:\$LD_LIBRARY_PATH}
+export LD_LIBRARY_PATH=$usr/lib/llvm-$llvm/lib\${LD_LIBRARY_PATH:+:\$LD_LIBRARY_PATH}
 export PYTHONPATH=$usr/lib/python3/dist-packages\${PYTHONPATH:+:\$PYTHONPATH}
 END
   # So that the machine's cc compiles C++ too.
@@ -105,8 +116,7 @@ use_unpacked() {
 unpack_packages() {
   local packages archive
   echo "bootstrap: without root, so unpacking in build/packages: $*"
-  rm -rf "$private/apt" && mkdir -p "$private/apt/lists/partial" "$private/apt/archives/partial"
-  private_apt update -qq || true
+  read_package_lists
   require_offered private_apt "$@"
   mapfile -t packages < <(packages_to_unpack "$@")
   if ((${#packages[@]})); then

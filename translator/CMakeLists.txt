@@ -1,22 +1,30 @@
 add_subdirectory(driver)
 
-find_program(KPAR_LLVM_CONFIG NAMES llvm-config-19 llvm-config HINTS /usr/lib/llvm-19/bin)
+find_program(KPAR_LLVM_CONFIG NAMES llvm-config-19 llvm-config-20 llvm-config-21 llvm-config-22 llvm-config)
 if(KPAR_LLVM_CONFIG)
   execute_process(COMMAND ${KPAR_LLVM_CONFIG} --version --includedir --libdir --has-rtti
                   OUTPUT_VARIABLE llvm OUTPUT_STRIP_TRAILING_WHITESPACE)
   string(REPLACE "\n" ";" llvm "${llvm}")
   list(POP_FRONT llvm llvm_version llvm_includes llvm_libraries llvm_rtti)
 endif()
-if(NOT llvm_version MATCHES "^19\\.")
-  message(FATAL_ERROR "kpar needs LLVM 19. Run ./bootstrap, or set KPAR_LLVM_CONFIG to its llvm-config.")
+if(NOT llvm_version MATCHES "^(19|2[0-2])\\.")
+  message(FATAL_ERROR "kpar needs LLVM 19, 20, 21 or 22. Run ./bootstrap, or set KPAR_LLVM_CONFIG to its llvm-config.")
 endif()
+string(REGEX MATCH "^[0-9]+" llvm_major ${llvm_version})
+# These follow llvm-config, which may have changed.
+foreach(found KPAR_CLANG_INCLUDES KPAR_CLANG_LIBRARY KPAR_LLVM_LIBRARY)
+  unset(${found} CACHE)
+endforeach()
 find_path(KPAR_CLANG_INCLUDES clang/Tooling/Tooling.h PATHS ${llvm_includes} NO_DEFAULT_PATH REQUIRED)
 
 # Loading LLVM's shared libraries is a tenth of a small file's compile time. Some systems have no others.
 if(EXISTS ${llvm_libraries}/libclangTooling.a AND EXISTS ${llvm_libraries}/libLLVMSupport.a)
   # Each before those that it uses.
-  set(clang_libraries Tooling Frontend Driver Parse Serialization Sema APINotes Edit Analysis ASTMatchers
-                      AST Lex Basic Support)
+  set(clang_libraries Tooling Frontend Driver Options Parse Serialization Sema APINotes Edit
+                      AnalysisLifetimeSafety Analysis ASTMatchers AST Lex Basic Support)
+  if(llvm_major LESS 22)
+    list(REMOVE_ITEM clang_libraries Options AnalysisLifetimeSafety)
+  endif()
   list(TRANSFORM clang_libraries REPLACE ".+" "${llvm_libraries}/libclang\\0.a")
   execute_process(COMMAND ${KPAR_LLVM_CONFIG} --link-static --libfiles frontendopenmp frontendhlsl option windowsdriver
                   OUTPUT_VARIABLE archives COMMAND_ERROR_IS_FATAL ANY)
@@ -24,8 +32,8 @@ if(EXISTS ${llvm_libraries}/libclangTooling.a AND EXISTS ${llvm_libraries}/libLL
   # GCC brings these two libraries as well.
   list(APPEND clang_libraries ${archives} -l:libzstd.so.1 -l:libz.so.1 -Wl,--gc-sections)
 else()
-  find_library(KPAR_CLANG_LIBRARY NAMES clang-cpp libclang-cpp.so.19.1 PATHS ${llvm_libraries} NO_DEFAULT_PATH REQUIRED)
-  find_library(KPAR_LLVM_LIBRARY NAMES LLVM-19 LLVM PATHS ${llvm_libraries} NO_DEFAULT_PATH REQUIRED)
+  find_library(KPAR_CLANG_LIBRARY NAMES clang-cpp libclang-cpp.so.${llvm_major}.1 PATHS ${llvm_libraries} NO_DEFAULT_PATH REQUIRED)
+  find_library(KPAR_LLVM_LIBRARY NAMES LLVM-${llvm_major} LLVM PATHS ${llvm_libraries} NO_DEFAULT_PATH REQUIRED)
   set(clang_libraries ${KPAR_CLANG_LIBRARY} ${KPAR_LLVM_LIBRARY})
 endif()
 
@@ -70,4 +78,3 @@ set_target_properties(kpar-translate PROPERTIES
   INSTALL_RPATH ${llvm_libraries} BUILD_WITH_INSTALL_RPATH ON)
 # An RPATH, unlike a RUNPATH, also serves what LLVM needs, which may lie beside a private LLVM.
 target_link_options(kpar-translate PRIVATE LINKER:--disable-new-dtags)
-install(TARGETS kpar-translate DESTINATION libexec/kpar)

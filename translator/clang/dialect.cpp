@@ -185,7 +185,7 @@ private:
 bool says_signed(const TypeSourceInfo *written) {
   TypeLoc type = written->getTypeLoc();
   if (auto named = type.getUnqualifiedLoc().getAsAdjusted<TypedefTypeLoc>())
-    return says_signed(named.getTypedefNameDecl()->getTypeSourceInfo());
+    return says_signed(named.getTypePtr()->getDecl()->getTypeSourceInfo());
   auto builtin = type.getUnqualifiedLoc().getAsAdjusted<BuiltinTypeLoc>();
   return builtin && (builtin.getTypePtr()->getKind() == BuiltinType::SChar ||
                      builtin.getWrittenSignSpec() == TypeSpecifierSign::Signed);

@@ -203,7 +203,9 @@ Node *Lowering::short_choice(const BinaryConditionalOperator *choice) {
 Node *Lowering::sequence(const StmtExpr *node) {
   Node *made = new_expression(NODE_SEQUENCE, node);
   llvm::SaveAndRestore inner(block_end, made->range.end);
-  const Stmt *last = is_void(made->type) ? nullptr : node->getSubStmt()->getStmtExprResult();
+  const Stmt *last = nullptr; // it gives the value
+  for (const Stmt *part : node->getSubStmt()->body())
+    if (!is_void(made->type) && !isa<NullStmt>(part)) last = part;
   for (const Stmt *part : node->getSubStmt()->body()) {
     if (part == last) break;
     add_child(made, statement(part));

@@ -8,8 +8,20 @@ write_basic_package_version_file(${package_files}/kparConfigVersion.cmake
                                  COMPATIBILITY SameMinorVersion)
 configure_file(kpar.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/kpar.pc @ONLY)
 
+# Inside another project, the package's targets stand for what is about to be built. That project's
+# installation gets only the runtime.
+if(NOT is_top_level)
+  include(${package_files}/kparConfig.cmake)
+  set_target_properties(kpar::kparcc kpar::library kpar::runtime PROPERTIES IMPORTED_GLOBAL ON)
+  set_target_properties(kpar::runtime PROPERTIES
+                        INTERFACE_LINK_OPTIONS "LINKER:-rpath,${CMAKE_INSTALL_PREFIX}/lib")
+  add_dependencies(kpar::runtime kparcc kpar-translate kpar kpar-for-linking)
+  install(TARGETS kpar LIBRARY DESTINATION lib)
+  return()
+endif()
+
 install(TARGETS kparcc kpar RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
-install(TARGETS kpar-for-linking LIBRARY DESTINATION libexec/kpar)
+install(TARGETS kpar-translate kpar-for-linking DESTINATION libexec/kpar)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/libexec/kpar/include DESTINATION libexec/kpar)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cmake ${PROJECT_BINARY_DIR}/lib/pkgconfig
@@ -23,7 +35,8 @@ set(CPACK_PACKAGE_DESCRIPTION
     "kparcc stands in for cc, and runs loops marked with #pragma kpar on OpenMP or CUDA.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc | clang, libc6-dev")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "nvidia-cuda-toolkit")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc, libgomp1, libc6-dev, binutils")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++") # for nvcc
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "nvidia-cuda-toolkit, clang, libomp-dev")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 include(CPack)

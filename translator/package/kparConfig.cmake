@@ -17,6 +17,10 @@ if(NOT TARGET kpar::runtime)
     INTERFACE_INCLUDE_DIRECTORIES "${_kpar_root}/libexec/kpar/include"
     INTERFACE_LINK_LIBRARIES
       "-Wl,--push-state,--no-as-needed;kpar::library;-Wl,--pop-state;-fopenmp")
+  # Installing a program removes the run path that CMake gave it, so this one is spelt otherwise.
+  if(NOT _kpar_root STREQUAL /usr)
+    set_property(TARGET kpar::runtime PROPERTY INTERFACE_LINK_OPTIONS "LINKER:-rpath,${_kpar_root}/lib/.")
+  endif()
   unset(_kpar_root)
 endif()
 

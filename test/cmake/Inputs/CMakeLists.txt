@@ -12,6 +12,7 @@ endif()
 add_library(total total.c)
 add_executable(program calls_total.c)
 target_link_libraries(program total)
+install(TARGETS program)
 
 if(WAY STREQUAL "runtime")
   find_package(kpar 0.1 REQUIRED)
