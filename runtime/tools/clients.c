@@ -7,6 +7,7 @@
 #include "tools/contexts.h"
 #include "tools/library.h"
 #include "tools/lock.h"
+#include "tools/nvtx.h"
 #include "tools/options.h"
 #include "tools/sections.h"
 #include "tools/spans.h"
@@ -105,6 +106,7 @@ void kpar_tools_start(int *argc, char **argv, kpar_connector *tuner, kpar_connec
   options = kpar_tool_options_take(argc, argv);
   struct kpar_client found[KPAR_ROLES] = {0};
   kpar_library_connect(&found[KPAR_LIBRARY], options.libraries);
+  kpar_nvtx_connect(&found[KPAR_NVTX]);
   tuner(&found[KPAR_TUNER]);
   profiler(&found[KPAR_PROFILER]);
   kpar_variables_start();

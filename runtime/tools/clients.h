@@ -8,7 +8,7 @@
 
 /* A begin goes to them in this order and an end in reverse, so the profiler times no other client.
  * So does a request: the tuner answers first, and the others may overrule it. */
-enum kpar_role { KPAR_TUNER, KPAR_LIBRARY, KPAR_PROGRAM, KPAR_PROFILER, KPAR_ROLES };
+enum kpar_role { KPAR_TUNER, KPAR_LIBRARY, KPAR_PROGRAM, KPAR_NVTX, KPAR_PROFILER, KPAR_ROLES };
 
 struct kpar_span;
 
