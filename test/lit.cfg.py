@@ -86,8 +86,10 @@ if "bundle" in lit_config.params:
 
 for feature, program in {
     "apt": "apt-get",
+    "bear": "bear",
     "ccache": "ccache",
     "clang": "clang-19",
+    "clangd": "clangd",
     "dpkg": "dpkg-shlibdeps",
     "gdb": "gdb",
     "make": "make",
@@ -98,6 +100,13 @@ for feature, program in {
 }.items():
     if shutil.which(program):
         config.available_features.add(feature)
+
+# The system's packages may not reach the Python that runs lit.
+for python in (sys.executable, "/usr/bin/python3"):
+    if shutil.which(python) and not subprocess.call([python, "-c", "import numpy"], stderr=subprocess.DEVNULL):
+        config.available_features.add("numpy")
+        config.substitutions.append(("%numpy-python", command(python)))
+        break
 
 kparcc = build / "bin" / "kparcc"
 library = build / "lib"

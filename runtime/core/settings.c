@@ -78,7 +78,12 @@ bool kpar_setting_independent(void) { return is_on("KPAR_INDEPENDENT"); }
 
 bool kpar_setting_guard(void) { return !kpar_setting("KPAR_GUARD") || is_on("KPAR_GUARD"); }
 
-bool kpar_setting_check(void) { return is_on("KPAR_CHECK"); }
+/* Defined in each file that kparcc --kpar-check has translated. */
+extern const char kpar_built_to_check __attribute__((weak, visibility("default")));
+
+bool kpar_setting_check(void) {
+  return kpar_setting("KPAR_CHECK") ? is_on("KPAR_CHECK") : &kpar_built_to_check != NULL;
+}
 
 static int first_number(const char *const *variables) {
   for (; *variables; variables++) {

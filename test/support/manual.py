@@ -24,9 +24,10 @@ def blocks(page: Path, *languages: str) -> list[str]:
 
 
 def programs(root: Path) -> Iterator[tuple[str, str]]:
-    """The name and text of each example, and of each C block that has a main."""
+    """The name and text of each example and each C block that has a main."""
     for path in sorted((root / "docs").rglob("*.c")):
-        yield path.name, path.read_text()
+        if MAIN.search(path.read_text()):
+            yield path.name, path.read_text()
     for page in pages(root):
         complete = filter(MAIN.search, blocks(page, "c", "C", ""))
         for number, code in enumerate(complete, 1):
@@ -81,7 +82,7 @@ def main() -> int:
         write_programs(options.root, options.programs)
     elif options.blocks:
         page, pattern = options.blocks
-        found = blocks(options.root / page, "c", "cpp", "sh", "text")
+        found = blocks(options.root / page, "c", "cpp", "sh", "text", "yaml")
         print(*(code for code in found if re.search(pattern, code)), sep="", end="")
     elif faults := list(link_faults(options.root)):
         print(*faults, sep="\n", file=sys.stderr)

@@ -61,11 +61,11 @@ static bool includes(Words architectures, long number) {
   return false;
 }
 
-/* PTX for the oldest GPU of the toolkit, which the driver compiles for any GPU. The common ones
- * also get machine code, made from that PTX: it spares them the wait, and a driver that is older
- * than the toolkit accepts nothing else. */
+/* PTX for the oldest GPU of the toolkit, which the driver compiles for any GPU. The first of each
+ * family also gets machine code, made from that PTX, which serves the whole family: it spares them
+ * the wait, and a driver that is older than the toolkit accepts nothing else. */
 static void add_any_architecture(Words *command, const char *nvcc) {
-  static const long common[] = {80, 90};
+  static const long common[] = {70, 75, 80, 90, 100, 120};
   Words supported = supported_architectures(nvcc);
   if (!supported.count) return; /* the compiler's own default */
   long oldest = OLDEST_ARCHITECTURE;
@@ -86,12 +86,20 @@ static void add_code_options(Words *command, Arguments arguments, Text source) {
     WORDS_ADD(command, "-ftz=true", "-prec-div=false", "-prec-sqrt=false");
 }
 
+/* nvcc copies the name in a #line into PTX without its escapes, and ptxas then cannot read it. */
+static void simplify_file_names(Text source) {
+  for (char *at = source.data; (at = strstr(at, "\n#line "));)
+    for (at++; *at && *at != '\n'; at++)
+      if (at[0] == '\\' && strchr("\"\\n", at[1])) at[0] = at[1] = '_';
+}
+
 /* nvcc puts its input's real path into symbols and line tables, and a temporary one would make
  * every build differ. So the input is an empty file of a fixed name, which includes the source. */
 static void add_source(Words *command, const char *path, Text source) {
   Text renamed = {0};
   text_add(&renamed, "#line 1 \"kpar-device.cu\"\n");
   text_append(&renamed, source.data, source.length);
+  simplify_file_names(renamed);
   write_file(path, renamed);
   WORDS_ADD(command, "-include", path, "-x", "cu", "/dev/null");
 }
@@ -102,6 +110,52 @@ static const char *headers_for_nvcc(const Request *request) {
   const char *link = temporary("include");
   if (symlink(request->headers, link) != 0) fail("cannot make %s: %s", link, strerror(errno));
   return link;
+}
+
+/* The host's C++ compiler. nvcc has it preprocess device code, and takes gcc unless it is told
+ * otherwise; but that may lack C++, or be newer than the toolkit. */
+
+static bool can_preprocess(const char *nvcc, const char *compiler) {
+  Words command = {0};
+  Text ignored = {0};
+  WORDS_ADD(&command, nvcc, "-E", "-x", "cu", "/dev/null", "-o", temporary("empty.ii"));
+  if (compiler) WORDS_ADD(&command, "-ccbin", compiler);
+  return run(command, (Plumbing){.diagnostics = &ignored}) == 0;
+}
+
+static bool names_cxx_compiler(Words flags) {
+  for (size_t i = 0; i < flags.count; i++)
+    if (starts_with(flags.items[i], "-ccbin") || starts_with(flags.items[i], "--compiler-bindir"))
+      return true;
+  return environment("NVCC_CCBIN");
+}
+
+/* Null if nvcc's own choice is not at fault. If there is no better one, adds a note. */
+static const char *other_cxx_compiler(const char *nvcc, Words flags, Text *diagnostics) {
+  enum { NEWEST = 30, OLDEST = 7 };
+  static const char *const names[] = {"g++", "clang++"};
+  if (names_cxx_compiler(flags) || can_preprocess(nvcc, NULL)) return NULL;
+  for (size_t i = 0; i < COUNT(names); i++)
+    for (int version = NEWEST; version >= OLDEST; version--) {
+      const char *found =
+          find_program(version == NEWEST ? names[i] : format("%s-%d", names[i], version));
+      if (found && can_preprocess(nvcc, found)) return found;
+    }
+  text_add(diagnostics, "kparcc: note: nvcc needs a g++ or clang++ of a version that it supports; "
+                        "install one, or name it with --kpar-nvcc-flag=-ccbin=PROGRAM\n");
+  return NULL;
+}
+
+static int run_nvcc(Words command, Words flags) {
+  Text diagnostics = {0};
+  int status = run(command, (Plumbing){.diagnostics = &diagnostics});
+  const char *other = status ? other_cxx_compiler(command.items[0], flags, &diagnostics) : NULL;
+  if (!other) {
+    show_diagnostics(diagnostics);
+    return status;
+  }
+  WORDS_ADD(&command, "-ccbin", other);
+  return run(command, (Plumbing){0});
 }
 
 static _Noreturn void explain_failure(const Job *job, const char *nvcc) {
@@ -138,6 +192,7 @@ Text compile_device_code(const Job *job, Text source) {
   WORDS_ADD(&command, "-o", output);
 
   Text image = {0};
-  if (run(command, (Plumbing){0}) != 0 || !read_file(output, &image)) explain_failure(job, nvcc);
+  if (run_nvcc(command, request->nvcc_flags) || !read_file(output, &image))
+    explain_failure(job, nvcc);
   return image;
 }

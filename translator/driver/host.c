@@ -109,9 +109,9 @@ static Host ask_host(const Request *request) {
 
 /* Coverage notes and the like belong beside the program, under the names that the compiler gives
  * them when it compiles and links in one command. */
-static void place_side_files(Words *command, const Job *job) {
+const char *side_file_prefix(const Job *job) {
   Host host = ask_host(job->request);
-  if (host.version < (host.clang ? 17 : 11)) return; /* no such -dumpdir */
+  if (host.version < (host.clang ? 17 : 11)) return NULL; /* no such -dumpdir */
   Arguments arguments = job->request->arguments;
   const char *output = last_value(arguments, ROLE_OUTPUT, "a.out");
   const char *program = equal(output, "a.out") ? "a" : output;
@@ -119,17 +119,16 @@ static void place_side_files(Words *command, const Job *job) {
   for (size_t i = 0; i < arguments.count; i++) inputs += arguments.items[i].role == ROLE_INPUT;
   const char *name = base_name(program);
   if (host.clang || inputs > 1 || !equal(name, stem_of(job->source.word)))
-    WORDS_ADD(command, "-dumpdir", format("%s-", program));
-  else
-    WORDS_ADD(command, "-dumpdir",
-              name > program ? format("%.*s", (int)(name - program), program) : "./");
+    return format("%s-", program);
+  return name > program ? format("%.*s", (int)(name - program), program) : "./";
 }
 
 void add_output(Words *command, const Job *job) {
   words_push(command, job->stop);
   if (job->output) WORDS_ADD(command, "-o", job->output);
-  if (job->linked && last_with(job->request->arguments, ROLE_SIDE_FILES))
-    place_side_files(command, job);
+  bool has_side_files = job->linked && last_with(job->request->arguments, ROLE_SIDE_FILES);
+  const char *prefix = has_side_files ? side_file_prefix(job) : NULL;
+  if (prefix) WORDS_ADD(command, "-dumpdir", prefix);
 }
 
 Words plain_command(const Job *job) {

@@ -50,4 +50,8 @@ int compile_plain(const Job *job);
 /* Where the user's -MD or -MMD writes; null without them. */
 const char *dependency_file(const Job *job);
 
+/* Of the files that a compilation for a link leaves beside the program. Null if it cannot be set.
+ */
+const char *side_file_prefix(const Job *job);
+
 #endif

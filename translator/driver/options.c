@@ -71,7 +71,7 @@ static const struct Option {
     {"--kpar-keep", "=DIR", "keep the generated files", 0, read_keep},
     {"--kpar-explain", "", "describe each kernel", FLAG(explain), NULL},
     {"--kpar-dump", "=PASS", "print the translator's IR after that pass", 0, read_dump},
-    {"--kpar-check", "", "check view ranks and bounds", FLAG(check), NULL},
+    {"--kpar-check", "", "check view bounds, and run as under KPAR_CHECK=1", FLAG(check), NULL},
     {"--kpar-nvcc-flag", "=FLAG", "pass a flag to the device compiler", 0, read_nvcc_flag},
     {"--kpar-verbose", "", "print each command that kparcc runs", FLAG(verbose), NULL},
     {"--kpar-version", "", "print kpar's version", FLAG(version), NULL},

@@ -1,6 +1,7 @@
 /* The way of a source with directives: preprocess, translate, add the device code, compile. */
 #include "translate.h"
 
+#include "coverage.h"
 #include "detect.h"
 #include "device.h"
 #include "files.h"
@@ -106,7 +107,9 @@ static int compile_generated(const Job *job, Host host, const char *path, Text *
   add_warning_options(&command, host);
   words_push(&command, path);
   add_output(&command, job);
-  return run_host(job->request, command, (Plumbing){.diagnostics = diagnostics});
+  int status = run_host(job->request, command, (Plumbing){.diagnostics = diagnostics});
+  if (!status && !host.clang) reveal_kernels_to_gcov(job);
+  return status;
 }
 
 static int print(Text text) {
@@ -180,6 +183,21 @@ static int compile_translated(const Job *job, Preprocessed flat, Host host, cons
   return 0;
 }
 
+/* The runtime then starts as under KPAR_CHECK=1. */
+static void ask_for_checks(Text *host_text) {
+  text_add(host_text, "\n# 1 \"<kpar>\" 3\n"
+                      "extern const char kpar_built_to_check;\n"
+                      "__attribute__((__weak__, __visibility__(\"default\"))) "
+                      "const char kpar_built_to_check = 1;\n");
+}
+
+/* Bear lists the host compiler's runs, but neither preprocessing nor that of a temporary file. */
+static void show_source_to_bear(const Job *job) {
+  if (!environment("INTERCEPT_REPORT_DESTINATION") || job->imports.count) return;
+  Text ignored = {0};
+  check_source(job, "-Wno-unknown-pragmas", &ignored);
+}
+
 int translate(const Job *job, Preprocessed flat, bool *calls_out) {
   if (flat.status) return report_failure(job, flat.diagnostics);
   Host host = identify_host(flat.text);
@@ -202,6 +220,7 @@ int translate(const Job *job, Preprocessed flat, bool *calls_out) {
   if (!is_translated)
     return job->request->emit ? emit(job, flat.text, device_text) : compile_as_it_stands(job);
 
+  if (job->request->check) ask_for_checks(&host_text);
   bool has_device_code = read_file(outputs.device, &device_text);
   keep(job, ".host.i", host_text);
   if (has_device_code) keep(job, ".cu", device_text);
@@ -211,7 +230,8 @@ int translate(const Job *job, Preprocessed flat, bool *calls_out) {
     Text image = compile_device_code(job, device_text);
     keep(job, ".fatbin", image);
     append_image(&host_text, image);
-    write_file(outputs.host, host_text);
   }
+  write_file(outputs.host, host_text);
+  show_source_to_bear(job);
   return compile_translated(job, flat, host, outputs.host);
 }
