@@ -36,6 +36,10 @@ else()
   find_library(KPAR_LLVM_LIBRARY NAMES LLVM-${llvm_major} LLVM PATHS ${llvm_libraries} NO_DEFAULT_PATH REQUIRED)
   set(clang_libraries ${KPAR_CLANG_LIBRARY} ${KPAR_LLVM_LIBRARY})
 endif()
+# A prefix such as conda's also holds another iconv.h, which then hides the C library's.
+if(EXISTS ${llvm_includes}/iconv.h AND EXISTS ${llvm_libraries}/libiconv.so)
+  list(APPEND clang_libraries ${llvm_libraries}/libiconv.so)
+endif()
 
 # The host output is already preprocessed, so the emitter pastes this header into it.
 set(launch_header ${PROJECT_SOURCE_DIR}/include/kpar/launch.h)

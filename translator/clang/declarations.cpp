@@ -112,6 +112,7 @@ Node *Lowering::list(const InitListExpr *list) {
 }
 
 Node *Lowering::initialiser(const Expr *value) {
+  if (const auto *full = dyn_cast<ExprWithCleanups>(value)) return initialiser(full->getSubExpr());
   const auto *items = dyn_cast<InitListExpr>(value);
   if (isa<DesignatedInitUpdateExpr>(value))
     return other(value,

@@ -116,7 +116,9 @@ Node *Lowering::conversion(const CastExpr *cast) {
   switch (cast->getCastKind()) {
   case CK_AtomicToNonAtomic:
   case CK_NonAtomicToAtomic: return operand;
-  case CK_LValueToRValue: return new_expression(NODE_LOAD, cast, {operand});
+  case CK_LValueToRValue:
+    if (cast->getSubExpr()->isXValue()) return operand; // a member of a struct value
+    return new_expression(NODE_LOAD, cast, {operand});
   case CK_FunctionToPointerDecay:
     if (operand->kind != NODE_FUNCTION) return operand;
     [[fallthrough]];
@@ -264,6 +266,8 @@ Node *Lowering::member_offset(const OffsetOfExpr *operation) {
 // Those whose value is one of their parts.
 Node *Lowering::chosen_part(const Expr *node) {
   if (const auto *full = dyn_cast<FullExpr>(node)) return expression(full->getSubExpr());
+  if (const auto *held = dyn_cast<MaterializeTemporaryExpr>(node))
+    return expression(held->getSubExpr());
   const Expr *inner = clang::IgnoreParensSingleStep(const_cast<Expr *>(node));
   if (inner == node || isa<PredefinedExpr>(node)) return nullptr;
   Node *made = expression(inner);

@@ -6,6 +6,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/Decl.h>
 #include <clang/AST/Expr.h>
+#include <clang/AST/ExprCXX.h>
 #include <clang/AST/IgnoreExpr.h>
 #include <clang/AST/RecordLayout.h>
 #include <clang/AST/Stmt.h>
