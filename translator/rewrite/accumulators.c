@@ -131,6 +131,16 @@ bool plan_accumulator(struct construct *loop, node_list mentions) {
   return clauses || ((are_flags || have_one_op) && make_atomic(loop, updates));
 }
 
+bool plan_partial_result(struct construct *loop, const struct variable *variable,
+                         construct_list all) {
+  if (!plan_accumulator(loop, mentions_in(variable, loop->range))) return false;
+  const struct node *use = has_fixed_shares(loop) ? unmerged_use(loop, variable, all) : NULL;
+  if (use)
+    obstruct(loop, offset_of(use), "each thread's part of '%s' may serve for more than a total",
+             variable->name);
+  return true;
+}
+
 /* Another caller's threads may update a static variable too, so only a local one is reduced. */
 static bool plan_guarded(struct construct *loop, const struct update *update) {
   const struct variable *variable = named_variable(update->object);
@@ -147,8 +157,24 @@ static bool plan_guarded(struct construct *loop, const struct update *update) {
   return make_atomic(loop, updates);
 }
 
+/* Code often makes the comparison once before it takes the lock. That one becomes true. */
+static void drop_first_test(struct construct *loop, const struct construct *critical) {
+  const struct node *inner = only_statement(critical->statement);
+  struct node *outer = critical->statement->parent;
+  if (outer->kind == NODE_BLOCK) outer = outer->parent;
+  if (inner->kind != NODE_IF || !is_kind(outer, NODE_IF) || child(outer, 2) ||
+      (child(outer, 1) != critical->statement && child(outer, 1)->children.count != 1))
+    return;
+  struct node *test = child(outer, 0);
+  if (!same_expression(test, child(inner, 0)) || !is_pure(loop->unit, test)) return;
+  edit_replace(&loop->plan.edits, test->range, "1");
+  set_child(outer, 0, integer_constant(loop->unit->types.int_type, 1, test->range));
+  test->is_dead = true;
+}
+
 static bool plan_critical(struct construct *loop, const struct construct *critical) {
   const struct update *best = match_update(only_statement(critical->statement));
+  if (best && is_extreme(best)) drop_first_test(loop, critical);
   if (best && best->companion) {
     const struct variable *index = named_variable(child(best->companion, 0));
     return index && mentions_in(index, loop->range).count == 1 && named_variable(best->object) &&

@@ -22,7 +22,7 @@ void plan_loops(construct_list all) {
     plan_critical_sections(loop, all);
     plan_variables(loop, all);
     plan_thread_numbers(loop, all);
-    plan_pointers(loop);
+    plan_pointers(loop, all);
     for (struct construct *outer = loop; outer; outer = outer->outer)
       if (!is_openacc(outer) && outer->names & OMP_OFFLOADS && !offload_variables(outer))
         obstruct(loop, outer->range.begin, "kpar cannot follow the variables of this construct");
@@ -139,11 +139,13 @@ static const char *unless_conditions_fail(const struct construct *loop) {
 }
 
 /* Threads that exist already, or that have their own data, do better on the host than a kernel. */
-static const char *unless_on_host(const struct construct *loop) {
+static const char *unless_on_host(const struct construct *loop, const char *comparison) {
   bool has_thread_data = loop->plan.has_thread_data && is_named(loop, OMP_PARALLEL);
-  if (loop->race.text || (!is_worksharing(loop) && !has_thread_data)) return "";
+  if (loop->race.text || (!is_worksharing(loop) && !has_thread_data && !comparison)) return "";
   return format("extern const char *kpar_backend_name(void);\n"
-                "if (__builtin_strcmp(kpar_backend_name(), \"cuda\") != 0) %s else\n",
+                "int kpar_rw_stays = __builtin_strcmp(kpar_backend_name(), \"cuda\") != 0;\n"
+                "%sif (kpar_rw_stays) %s else\n",
+                comparison ? comparison : "",
                 original_loop(loop, format("#pragma %s\n", loop->line->words), "kpar_rw_host_"));
 }
 
@@ -160,10 +162,13 @@ static void adopt_loop(struct construct *loop, struct edits *edits) {
   struct text opening = {0};
   bool is_inner = adopted_round(loop) != NULL, is_openmp = !is_openacc(loop);
   bool has_team = !is_inner && is_worksharing(loop);
+  const char *comparison =
+      is_inner || loop->race.text ? NULL : comparison_of_copies(loop, "kpar_rw_stays");
   text_add(&opening, "{\n");
   if (is_openmp && !is_inner)
-    text_add(&opening, "%s%s", unless_on_host(loop), unless_conditions_fail(loop));
-  text_add(&opening, "{\n%s{\n", has_team ? "#pragma omp barrier\n#pragma omp master\n" : "");
+    text_add(&opening, "%s%s", unless_on_host(loop, comparison), unless_conditions_fail(loop));
+  text_add(&opening, "{\n%s%s{\n", has_team && !comparison ? "#pragma omp barrier\n" : "",
+           has_team ? "#pragma omp master\n" : "");
   if (is_openmp) text_add(&opening, "%s", side_effects(loop));
   if (is_openmp && loop->names & OMP_OFFLOADS) text_add(&opening, "%s", offload_variables(loop));
   text_add(&opening, "{\n%s%s", text_string(&loop->plan.outside), kernel_directive(loop));

@@ -111,6 +111,11 @@ bool is_worksharing(const struct construct *loop) {
   return !is_openacc(loop) && region != loop && (!region || is_named(region, OMP_PARALLEL));
 }
 
+bool has_fixed_shares(const struct construct *loop) {
+  return !is_openacc(loop) && is_named(loop, OMP_FOR) &&
+         !clause_says(loop, OMP_SCHEDULE, "dynamic") && !clause_says(loop, OMP_SCHEDULE, "guided");
+}
+
 bool obstruct(struct construct *loop, size_t offset, const char *format, ...) {
   struct text text = {0};
   va_list arguments;

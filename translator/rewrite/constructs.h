@@ -13,12 +13,14 @@
 
 /* What stands in for a loop's clauses. */
 struct plan {
-  struct text outside;  /* statements in a block round the loop */
-  struct text inside;   /* at the start of each iteration */
-  struct text clauses;  /* of kpar's directive */
-  struct edits edits;   /* within the loop */
-  struct map settled;   /* variables whose updates are seen to already */
-  bool has_thread_data; /* it changes memory that is one thread's, or under a lock */
+  struct text outside;    /* statements in a block round the loop */
+  struct text inside;     /* at the start of each iteration */
+  struct text clauses;    /* of kpar's directive */
+  struct edits edits;     /* within the loop */
+  struct map settled;     /* variables whose updates are seen to already */
+  variable_list compared; /* of which each thread has a copy, and that the loop reads */
+  struct map accounted;   /* those of them that are meant to differ, and are seen to */
+  bool has_thread_data;   /* it changes memory that is one thread's, or under a lock */
 };
 
 struct construct {
@@ -72,6 +74,9 @@ const struct omp_item *item_naming(const struct construct *construct, enum omp_c
 /* Whether the threads of a region share the loop, which may be the region of a caller. */
 bool is_worksharing(const struct construct *loop);
 
+/* Whether the program can tell which thread gets an iteration, as with a static schedule. */
+bool has_fixed_shares(const struct construct *loop);
+
 /* The `parallel`, `teams`, `kernels` or `serial` whose threads run the loop; null for an orphan. */
 const struct construct *region_of(const struct construct *loop);
 
@@ -85,9 +90,15 @@ bool check_loop(struct construct *loop);
 
 /* data_sharing.c */
 void plan_variables(struct construct *loop, construct_list all);
-void plan_pointers(struct construct *loop);               /* those that are not settled yet */
-const char *fresh_copy(const struct variable *variable);  /* a declaration that hides it */
-const char *filled_copy(const struct variable *variable); /* the same, with its value */
+void plan_pointers(struct construct *loop, construct_list all); /* those that are not settled yet */
+const char *fresh_copy(const struct variable *variable);        /* a declaration that hides it */
+const char *filled_copy(const struct variable *variable);       /* the same, with its value */
+
+bool is_threads_own(const struct construct *loop, const struct variable *variable);
+bool may_follow(const struct construct *loop, const struct node *mention);
+
+/* Outside a region that makes it private, the name means another variable. */
+struct range scope_of(const struct construct *loop, const struct variable *variable);
 
 /* Whether no iteration reads a part of the memory that an earlier one may have written. With
  * `pointers` 1, that is the memory which the variable points to. */
@@ -96,13 +107,32 @@ bool is_working_space(const struct construct *loop, const struct variable *varia
 bool reads_all_it_stores(const struct construct *loop, const struct variable *variable,
                          size_t pointers);
 
+/* Whether it reads a part of that memory which it never writes. */
+bool reads_given_part(const struct construct *loop, const struct variable *variable,
+                      size_t pointers);
+
 /* accumulators.c */
 
 /* If the loop only accumulates into what these mentions lead to, makes that safe. */
 bool plan_accumulator(struct construct *loop, node_list mentions);
 
+/* The same for memory of which each thread has its own. */
+bool plan_partial_result(struct construct *loop, const struct variable *variable,
+                         construct_list all);
+
 /* An `omp critical` in the loop may guard only such updates. */
 void plan_critical_sections(struct construct *loop, construct_list all);
+
+/* merges.c: a use of what the loop accumulates that does more than merge it; null if none does. */
+const struct node *unmerged_use(const struct construct *loop, const struct variable *variable,
+                                construct_list all);
+
+/* agreement.c */
+void compare_copies(struct construct *loop, const struct variable *variable);
+
+/* Statements that set the flag in all threads if their copies differ. Unless it is set, they end
+ * with a barrier. Null if there is nothing to compare. */
+const char *comparison_of_copies(const struct construct *loop, const char *flag);
 
 /* thread_numbers.c */
 
@@ -113,6 +143,7 @@ bool is_answered(const struct construct *loop, const struct function *function);
 void fold_queries(const struct construct *loop);
 
 bool is_thread_number(const struct node *value);
+bool depends_on_thread(const struct construct *loop, construct_list all, const struct node *code);
 void plan_thread_numbers(struct construct *loop, construct_list all);
 
 /* offload.c: what replaces the `target` and `teams` of a construct; null if nothing can. */

@@ -105,6 +105,18 @@ bool reads_all_it_stores(const struct construct *loop, const struct variable *va
   return true;
 }
 
+bool reads_given_part(const struct construct *loop, const struct variable *variable,
+                      size_t pointers) {
+  access_list accesses = accesses_to(loop, variable, pointers);
+  EACH (read, accesses) {
+    bool is_given = (*read)->kind & ACCESS_READ;
+    EACH (store, accesses)
+      is_given &= !((*store)->kind & ACCESS_WRITE && may_overlap(*store, *read));
+    if (is_given) return true;
+  }
+  return false;
+}
+
 static bool may_carry_value(const struct construct *loop, const struct variable *variable) {
   return is_scalar(variable->type) ? read_in_body(&loop->nest, variable) != NULL
                                    : !is_working_space(loop, variable, 0);
@@ -141,7 +153,7 @@ static const struct construct *shared_loop_round(const struct node *mention, con
   return NULL;
 }
 
-static bool may_follow(const struct construct *loop, const struct node *mention) {
+bool may_follow(const struct construct *loop, const struct node *mention) {
   const struct variable *variable = mention->variable;
   const struct function *function = loop->function;
   if (offset_of(mention) > loop->range.begin || !in_range(function->range, offset_of(mention)) ||
@@ -155,12 +167,16 @@ static bool may_follow(const struct construct *loop, const struct node *mention)
   return false;
 }
 
-/* Outside a region that makes it private, the name means another variable. */
-static struct range scope_of(const struct construct *loop, const struct variable *variable) {
+static bool is_copied_by(const struct construct *region, const struct variable *variable) {
+  return item_naming(region, OMP_PRIVATE, variable) ||
+         item_naming(region, OMP_FIRSTPRIVATE, variable) ||
+         item_naming(region, OMP_REDUCTION, variable);
+}
+
+struct range scope_of(const struct construct *loop, const struct variable *variable) {
   const struct construct *region = region_of(loop);
-  return region && !is_openacc(region) && item_naming(region, OMP_PRIVATE, variable)
-             ? region->range
-             : (struct range){0, loop->unit->source.size};
+  bool is_copy = region && !is_openacc(region) && is_copied_by(region, variable);
+  return is_copy ? region->range : (struct range){0, loop->unit->source.size};
 }
 
 static bool is_parameter(const struct function *function, const struct variable *variable) {
@@ -173,11 +189,14 @@ static struct other_uses other_uses(const struct construct *loop, const struct v
                                     construct_list all) {
   struct range scope = scope_of(loop, variable);
   bool is_new = scope.begin > 0;
-  struct other_uses uses = {.elsewhere = !is_new && (variable->initialiser || variable->is_static ||
-                                                     is_parameter(loop->function, variable)),
-                            .later =
-                                !is_new && (variable->is_external || variable->is_named_elsewhere)};
+  struct other_uses uses = {
+      .elsewhere = is_new ? !item_naming(region_of(loop), OMP_PRIVATE, variable)
+                          : variable->initialiser || variable->is_static ||
+                                is_parameter(loop->function, variable),
+      .later = !is_new && (variable->is_external || variable->is_named_elsewhere)};
   node_list mentions = mentions_in(variable, scope);
+  /* What the region leaves in a copy is then reduced. */
+  uses.later |= is_new && item_naming(region_of(loop), OMP_REDUCTION, variable);
   EACH (mention, mentions) {
     const struct node *use = use_of(*mention);
     if (in_range(loop->range, offset_of(*mention))) continue;
@@ -251,7 +270,9 @@ static void plan_per_thread(struct construct *loop, const struct variable *varia
   struct other_uses uses = other_uses(loop, variable, all);
   bool changes = is_changed(loop, variable);
   loop->plan.has_thread_data |= changes;
-  if (changes && plan_accumulator(loop, mentions_in(variable, loop->range))) return;
+  if (changes && plan_partial_result(loop, variable, all)) return;
+  if (!changes || (uses.elsewhere && reads_given_part(loop, variable, 0)))
+    compare_copies(loop, variable);
   if (changes && is_temporary(loop, variable, uses)) {
     copy_for_iteration(loop, variable, uses.elsewhere);
     return;
@@ -265,15 +286,12 @@ static void plan_per_thread(struct construct *loop, const struct variable *varia
   if (is_per_thread(variable)) reach_by_address(loop, variable);
 }
 
-static bool is_threads_own(const struct construct *loop, const struct variable *variable) {
+bool is_threads_own(const struct construct *loop, const struct variable *variable) {
   const struct construct *region = region_of(loop);
   if (is_per_thread(variable)) return true;
   if (!region) return is_local(variable);
   return (is_local(variable) && in_range(region->range, variable->offset)) ||
-         item_naming(region, OMP_PRIVATE, variable) ||
-         item_naming(region, OMP_FIRSTPRIVATE, variable) ||
-         item_naming(region, OMP_REDUCTION, variable) ||
-         item_naming(loop, OMP_FIRSTPRIVATE, variable);
+         is_copied_by(region, variable) || item_naming(loop, OMP_FIRSTPRIVATE, variable);
 }
 
 /* Clauses. */
@@ -396,7 +414,8 @@ void plan_variables(struct construct *loop, construct_list all) {
 /* A pointer of which each thread has its own may lead to memory of which it has its own, where
  * iterations may rightly meet. A watch is not sure to see that, and could only run them in order.
  */
-static void plan_pointed_memory(struct construct *loop, const struct variable *pointer) {
+static void plan_pointed_memory(struct construct *loop, const struct variable *pointer,
+                                construct_list all) {
   access_list accesses = accesses_to(loop, pointer, 1);
   bool scatters = false, repeats = false;
   EACH (access, accesses) {
@@ -405,19 +424,24 @@ static void plan_pointed_memory(struct construct *loop, const struct variable *p
     scatters |= variance & IS_FROM_DATA;
     repeats |= !(variance & VARIES) && !is_singled_out(*access);
   }
-  if (!(scatters || repeats) || plan_accumulator(loop, mentions_in(pointer, loop->range)) ||
-      !repeats)
-    return;
-  obstruct(loop, loop->range.begin,
-           "all iterations write the same part of '%s', which may be a buffer of each thread's",
-           pointer->name);
+  if (!scatters && !repeats) return;
+  if (plan_accumulator(loop, mentions_in(pointer, loop->range))) {
+    /* Other files may call the function, with their own buffers. */
+    if (!(loop->function->is_offered && is_parameter(loop->function, pointer)) &&
+        !unmerged_use(loop, pointer, all))
+      set_add(&loop->plan.accounted, pointer);
+  } else if (repeats) {
+    obstruct(loop, loop->range.begin,
+             "all iterations write the same part of '%s', which may be a buffer of each thread's",
+             pointer->name);
+  }
 }
 
-void plan_pointers(struct construct *loop) {
+void plan_pointers(struct construct *loop, construct_list all) {
   variable_list variables = variables_from_outside(loop->statement, loop->range);
   EACH (variable, variables)
     if (!is_openacc(loop) && is_pointer((*variable)->type) && is_threads_own(loop, *variable) &&
         !item_naming(loop, OMP_REDUCTION, *variable) && !is_changed(loop, *variable) &&
         !map_get(&loop->plan.settled, *variable))
-      plan_pointed_memory(loop, *variable);
+      plan_pointed_memory(loop, *variable, all);
 }

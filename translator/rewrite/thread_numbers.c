@@ -32,24 +32,12 @@ void fold_queries(const struct construct *loop) {
   }
 }
 
-/* The values that a variable is given; a null item stands for a change of another kind. */
-static node_list values_of(const struct variable *variable) {
-  node_list values = {0};
-  if (variable->initialiser) *APPEND(values) = variable->initialiser;
-  EACH (mention, variable->mentions) {
-    const struct node *use = use_of(*mention);
-    if (can_run(*mention) && use->kind != NODE_LOAD)
-      *APPEND(values) = use->kind == NODE_ASSIGN ? child(use, 1) : NULL;
-  }
-  return values;
-}
-
 /* Code that also builds without OpenMP may first set it to 0. */
 bool is_thread_number(const struct node *value) {
   if (value->kind != NODE_LOAD) return is_call_of(value, "omp_get_thread_num");
   const struct variable *variable = named_variable(value);
   if (!variable || !is_integer(variable->type) || !is_local(variable)) return false;
-  node_list values = values_of(variable);
+  node_list values = stored_values(variable);
   bool is_asked = false;
   EACH (each, values) {
     bool asks = is_call_of(without_casts(*each), "omp_get_thread_num");
@@ -84,9 +72,12 @@ static bool runs_in_each_thread(const struct finder *finder, const struct node *
 }
 
 static bool variable_differs(struct finder *finder, const struct variable *variable) {
+  const struct construct *loop = finder->loop;
   if (!is_scalar(variable->type)) return false;
   if (!set_add(&finder->asked, variable)) return map_get(&finder->asked, variable) == finder;
-  node_list values = values_of(variable);
+  node_list values = variable->function == loop->function && region_of(loop)
+                         ? stored_values(variable) /* the caller is none of its threads */
+                         : values_of(loop->unit, variable);
   bool has_own = variable->is_thread_local || variable->is_thread_private;
   EACH (value, values)
     if (*value && (differs(finder, *value) ||
@@ -112,10 +103,14 @@ static bool differs(struct finder *finder, const struct node *value) {
   return false;
 }
 
+bool depends_on_thread(const struct construct *loop, construct_list all, const struct node *code) {
+  return differs(&(struct finder){(struct construct *)loop, all, {0}}, code);
+}
+
 /* Working space. */
 
 static const struct node *sole_value(const struct variable *variable) {
-  node_list values = values_of(variable);
+  node_list values = stored_values(variable);
   return values.count == 1 ? values.items[0] : NULL;
 }
 
@@ -169,12 +164,6 @@ static const char *buffer_bytes(const struct construct *loop, const struct node 
   return format("%s1UL", text_string(&bytes));
 }
 
-static const struct variable *base_of_buffer(const struct node *value) {
-  value = bare(value);
-  if (value->kind == NODE_ADDRESS) value = child(value, 0);
-  return root_of(value->kind == NODE_BINARY ? bare(child(value, 0)) : value);
-}
-
 static bool is_only_read(node_list mentions) {
   EACH (mention, mentions) {
     const struct node *lvalue = full_lvalue(*mention);
@@ -201,6 +190,7 @@ static bool is_read_later(const struct finder *finder, const struct variable *bu
 static bool is_scratch(const struct finder *finder, const struct variable *buffer) {
   size_t pointers = is_pointer(buffer->type);
   return is_working_space(finder->loop, buffer, pointers) &&
+         !(has_fixed_shares(finder->loop) && reads_given_part(finder->loop, buffer, pointers)) &&
          reads_all_it_stores(finder->loop, buffer, pointers) && !is_read_later(finder, buffer);
 }
 
@@ -265,23 +255,14 @@ static bool plan_row_space(const struct finder *finder, const struct variable *r
 
 /* Buffers. */
 
-/* Loops with a static schedule may hand elements on, each thread its own. */
-static bool is_in_other_loop(const struct finder *finder, const struct variable *variable) {
-  EACH (other, finder->all)
-    if (*other != finder->loop && shares_loop(*other) &&
-        mentions_in(variable, (*other)->range).count)
-      return true;
-  return false;
-}
-
 static bool plan_buffer(struct finder *finder, const struct variable *root) {
   struct construct *loop = finder->loop;
   if (!root) return false;
   node_list mentions = mentions_in(root, loop->range);
   loop->plan.has_thread_data = true;
   if (!set_add(&loop->plan.settled, root)) return true;
-  if (is_only_read(mentions)) return !is_in_other_loop(finder, root);
-  if (plan_accumulator(loop, mentions)) return true;
+  if (is_only_read(mentions)) return !has_fixed_shares(loop);
+  if (plan_partial_result(loop, root, finder->all)) return true;
   return is_pointer(root->type) && variable_differs(finder, root) ? plan_pointed_space(finder, root)
                                                                   : plan_row_space(finder, root);
 }
@@ -327,6 +308,7 @@ void plan_thread_numbers(struct construct *loop, construct_list all) {
       continue;
     }
     if (is_openacc(loop) && node->kind != NODE_CALL) continue;
+    if (node->kind == NODE_LOAD) set_add(&loop->plan.accounted, named_variable(node));
     if (is_openacc(loop) || !plan_use(&finder, node))
       obstruct(loop, offset_of(node),
                "'%s' differs between threads, and serves for more than a sum or working space",

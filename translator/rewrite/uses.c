@@ -52,3 +52,36 @@ bool is_call_of(const struct node *node, const char *name) {
   return is_kind(node, NODE_CALL) && call_kind(node) == CALL_FOREIGN &&
          strcmp(node->function->name, name) == 0;
 }
+
+node_list stored_values(const struct variable *variable) {
+  node_list values = {0};
+  if (variable->initialiser) *APPEND(values) = variable->initialiser;
+  EACH (mention, variable->mentions) {
+    const struct node *use = use_of(*mention);
+    if (can_run(*mention) && use->kind != NODE_LOAD)
+      *APPEND(values) = use->kind == NODE_ASSIGN ? child(use, 1) : NULL;
+  }
+  return values;
+}
+
+static void add_arguments(node_list *values, const struct unit *unit,
+                          const struct function *function, size_t number) {
+  EACH (caller, unit->functions)
+    EACH_NODE (node, (*caller)->body)
+      if (node->kind == NODE_CALL && node->function == function)
+        *APPEND(*values) = argument(node, number);
+}
+
+node_list values_of(const struct unit *unit, const struct variable *variable) {
+  node_list values = stored_values(variable);
+  const struct function *function = variable->function;
+  for (size_t i = 0; function && i < function->parameters.count; i++)
+    if (function->parameters.items[i] == variable) add_arguments(&values, unit, function, i);
+  return values;
+}
+
+const struct variable *base_of_buffer(const struct node *value) {
+  value = bare(value);
+  if (value->kind == NODE_ADDRESS) value = child(value, 0);
+  return root_of(value->kind == NODE_BINARY ? bare(child(value, 0)) : value);
+}

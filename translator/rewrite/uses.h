@@ -19,6 +19,14 @@ const struct node *full_lvalue(const struct node *start);
 /* The outermost update that the lvalue is the object of, if nothing uses its value. */
 const struct update *update_of(const struct node *lvalue);
 
+/* The values that a variable is given; a null item stands for a change of another kind. The second
+ * adds what this file passes for a parameter. */
+node_list stored_values(const struct variable *variable);
+node_list values_of(const struct unit *unit, const struct variable *variable);
+
+/* The variable from which a pointer such as `base + k` or `&base[k]` is made; may be null. */
+const struct variable *base_of_buffer(const struct node *value);
+
 /* Of a function of the system's. */
 bool is_call_of(const struct node *node, const char *name);
 
