@@ -152,6 +152,7 @@ static void totals(void) {
 }
 
 int main(void) {
+  omp_set_num_threads(THREADS);
 #pragma omp parallel for
   for (int i = 0; i < N; i++) a[i] = i * 37 % 1000;
   prefix_sum();

@@ -23,6 +23,7 @@ void plan_loops(construct_list all) {
     plan_variables(loop, all);
     plan_thread_numbers(loop, all);
     plan_pointers(loop, all);
+    if (repeats_short_loops(loop)) plan_short_loops(loop);
     for (struct construct *outer = loop; outer; outer = outer->outer)
       if (!is_openacc(outer) && outer->names & OMP_OFFLOADS && !offload_variables(outer))
         obstruct(loop, outer->range.begin, "kpar cannot follow the variables of this construct");
@@ -38,6 +39,7 @@ static bool is_static_orphan(const struct construct *loop) {
 /* OpenMP's loops nest only in OpenMP's, and `distribute` needs its `teams`. With a static schedule,
  * a thread may hand the memory that it was called with from one loop to the next. */
 static bool needs_same_fate(const struct construct *a, const struct construct *b) {
+  if (repeats_short_loops(b)) return false;
   if (is_openacc(a) || is_openacc(b)) return !is_openacc(b) && in_range(b->range, a->range.begin);
   return in_range(a->range, b->range.begin) || in_range(b->range, a->range.begin) ||
          (teams_round(a) && teams_round(a) == teams_round(b)) ||
@@ -146,7 +148,8 @@ static const char *unless_on_host(const struct construct *loop, const char *comp
                 "int kpar_rw_stays = __builtin_strcmp(kpar_backend_name(), \"cuda\") != 0;\n"
                 "%sif (kpar_rw_stays) %s else\n",
                 comparison ? comparison : "",
-                original_loop(loop, format("#pragma %s\n", loop->line->words), "kpar_rw_host_"));
+                original_loop(loop, loop->line ? format("#pragma %s\n", loop->line->words) : "",
+                              "kpar_rw_host_"));
 }
 
 static void replace_directive(const struct construct *construct, struct edits *edits,
@@ -196,7 +199,9 @@ void adopt_loops(construct_list all, struct edits *edits) {
     bool is_left_alone = is_openacc(construct) && adopted_round(construct) &&
                          (construct->is_plain || !construct->line);
     if (is_left_alone || !holds_kernel(construct, all)) continue;
-    if (is_adopted(construct))
+    if (repeats_short_loops(adopted_round(construct)))
+      edit_replace(edits, construct->line->range, "");
+    else if (is_adopted(construct))
       adopt_loop(construct, edits);
     else if (is_offload_block(construct))
       replace_directive(construct, edits,
@@ -227,7 +232,7 @@ const char *explain_constructs(construct_list all) {
     const struct construct *loop = *each;
     const struct line *line = line_at(loop->unit, loop->range.begin);
     const char *place = format("%s:%u", line->file, line->number);
-    if (adopted_round(loop)) continue;
+    if (adopted_round(loop) || repeats_short_loops(loop)) continue;
     if (loop->obstacle.text)
       text_add(&out, "%s: stays %s: %s\n", place, is_openacc(loop) ? "serial" : "OpenMP",
                reason_text(loop, loop->obstacle));

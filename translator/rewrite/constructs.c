@@ -20,15 +20,20 @@ struct finder {
   struct map seen; /* lines */
 };
 
+/* For loops that have no directive. */
+static const struct omp_directive acc_loop = {.language = OMP_OPENACC,
+                                              .constructs = OMP_SET(OMP_LOOP)};
+static const struct omp_directive omp_for = {.language = OMP_OPENMP,
+                                             .constructs = OMP_SET(OMP_FOR)};
+
 static struct construct *add_construct(struct finder *finder, const struct line *line,
+                                       const struct omp_directive *directive,
                                        struct node *statement, struct construct *outer) {
-  static const struct omp_directive bare_loop = {.language = OMP_OPENACC,
-                                                 .constructs = OMP_SET(OMP_LOOP)};
   struct construct *made = *APPEND(finder->all) = NEW(struct construct);
   *made = (struct construct){
       .unit = finder->unit,
       .line = line,
-      .directive = line ? line->openmp : &bare_loop,
+      .directive = directive,
       .range = {line ? line->range.begin : offset_of(statement), statement->range.end},
       .statement = statement,
       .function = finder->function,
@@ -58,8 +63,12 @@ static void find_in(struct finder *finder, struct node *node, struct construct *
   EACH (line, lines)
     if (!node->type && is_wanted(finder->unit, *line) &&
         ((*line)->kind == LINE_OPENMP) == has_openmp && set_add(&finder->seen, *line))
-      outer = add_construct(finder, *line, node, outer);
-  if (is_loop_in_kernels(node, outer)) outer = add_construct(finder, NULL, node, outer);
+      outer = add_construct(finder, *line, (*line)->openmp, node, outer);
+  if (is_loop_in_kernels(node, outer))
+    outer = add_construct(finder, NULL, &acc_loop, node, outer);
+  else if (finder->unit->options.adopts_openmp && !repeats_short_loops(outer) &&
+           loops_round_short_ones(finder->unit, node))
+    outer = add_construct(finder, NULL, &omp_for, node, outer);
   EACH_CHILD (part, node) find_in(finder, part, outer);
 }
 

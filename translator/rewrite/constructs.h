@@ -25,7 +25,7 @@ struct plan {
 
 struct construct {
   struct unit *unit;
-  const struct line *line; /* null for a loop that only `acc kernels` covers */
+  const struct line *line; /* null if only `acc kernels` covers the loop, or see short_loops.c */
   const struct omp_directive *directive;
   omp_constructs names;
   struct range range; /* from the directive to the end of its statement */
@@ -100,6 +100,10 @@ bool may_follow(const struct construct *loop, const struct node *mention);
 /* Outside a region that makes it private, the name means another variable. */
 struct range scope_of(const struct construct *loop, const struct variable *variable);
 
+typedef LIST(const struct access *) access_list;
+access_list accesses_to(const struct construct *loop, const struct variable *variable,
+                        size_t pointers);
+
 /* Whether no iteration reads a part of the memory that an earlier one may have written. With
  * `pointers` 1, that is the memory which the variable points to. */
 bool is_working_space(const struct construct *loop, const struct variable *variable,
@@ -110,6 +114,18 @@ bool reads_all_it_stores(const struct construct *loop, const struct variable *va
 /* Whether it reads a part of that memory which it never writes. */
 bool reads_given_part(const struct construct *loop, const struct variable *variable,
                       size_t pointers);
+
+/* covers.c: whether all iterations fill the same elements of the array, and then use only those. */
+bool stays_in_what_it_fills(const struct construct *loop, const struct variable *array);
+
+/* short_loops.c */
+
+/* How many nested serial loops begin at the node and hold only short `omp for` loops; mostly 0. */
+size_t loops_round_short_ones(const struct unit *unit, const struct node *node);
+static inline bool repeats_short_loops(const struct construct *construct) {
+  return construct && !construct->line && !is_openacc(construct);
+}
+void plan_short_loops(struct construct *loop);
 
 /* accumulators.c */
 

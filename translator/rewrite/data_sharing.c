@@ -36,10 +36,8 @@ const char *filled_copy(const struct variable *variable) {
 
 /* What the iterations do. */
 
-typedef LIST(const struct access *) access_list;
-
-static access_list accesses_to(const struct construct *loop, const struct variable *variable,
-                               size_t pointers) {
+access_list accesses_to(const struct construct *loop, const struct variable *variable,
+                        size_t pointers) {
   struct analysis *analysis = loop->nest.analysis;
   struct location *memory = location_of(analysis, variable);
   access_list found = {0};
@@ -224,7 +222,7 @@ static void keep_threads(struct construct *loop, const struct variable *variable
 
 static void copy_for_iteration(struct construct *loop, const struct variable *variable,
                                bool with_value) {
-  with_value &= !is_scalar(variable->type);
+  with_value &= !is_scalar(variable->type) && !stays_in_what_it_fills(loop, variable);
   if (with_value) text_add(&loop->plan.outside, "%s", address_of(variable));
   text_add(&loop->plan.inside, "%s", (with_value ? copy_from_address : fresh_copy)(variable));
 }

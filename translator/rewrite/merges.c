@@ -117,7 +117,7 @@ static bool follow_selection(struct tracer *tracer, const struct node *lvalue, s
     return false;
   EACH_NODE (node, code) {
     bool is_kept = is_store(node) || node->kind == NODE_DECLARE;
-    if (node->kind == NODE_CALL && !calls_library(node)) return false;
+    if (node->kind == NODE_CALL && !calls_library(node) && !is_thread_number(node)) return false;
     if (is_store(node) && names(first_subscript(child(node, 0)), slots.index)) return false;
     if (is_kept && !merge && !carry_target(tracer, node, false)) return false;
   }

@@ -65,6 +65,7 @@ static bool check_place(struct construct *loop) {
 static size_t collapsed_count(const struct construct *loop) {
   const struct omp_clause *tile = clause_of(loop, OMP_TILE);
   const struct omp_clause *collapse = clause_of(loop, OMP_COLLAPSE);
+  if (repeats_short_loops(loop)) return loops_round_short_ones(loop->unit, loop->statement);
   if (!collapse) return tile ? tile->values.count : 1;
   const char *text = span_text(loop, collapse->values.items[0]);
   return strtoul(text + strspn(text, "( "), NULL, 0);
@@ -142,7 +143,9 @@ static bool check_code(struct construct *loop, const struct node *code, size_t f
   bool in_function = code != loop->statement;
   for (const struct line *line = line_at(loop->unit, from); line->range.end < code->range.end;
        line++)
-    if (line != loop->line && !may_stand_in_kernel(line, in_function))
+    if (line != loop->line &&
+        !(repeats_short_loops(loop) && has_construct(line, OMP_SET(OMP_FOR))) &&
+        !may_stand_in_kernel(line, in_function))
       return obstruct(loop, line->range.begin, "'%s' needs OpenMP's threads", line->words);
   EACH_NODE (node, code) {
     if (may_wait(loop->unit, node, code))

@@ -123,7 +123,8 @@ static const struct attempt *try_forms(const struct input *input, const struct a
 static struct construct *loop_at(construct_list all, size_t offset) {
   struct construct *innermost = NULL;
   EACH (loop, all) {
-    bool has_directive = !adopted_round(*loop) || ((*loop)->line && !(*loop)->is_plain);
+    bool has_directive = !adopted_round(*loop) || ((*loop)->line && !(*loop)->is_plain &&
+                                                   !repeats_short_loops((*loop)->outer));
     if (is_adopted(*loop) && has_directive && in_range((*loop)->range, offset)) innermost = *loop;
   }
   return innermost;
@@ -131,7 +132,8 @@ static struct construct *loop_at(construct_list all, size_t offset) {
 
 /* A store to one place is no race if each thread has its own, which a caller may have seen to. */
 static bool is_race(const struct construct *loop, const struct message *message) {
-  if (is_openacc(loop) || loop->plan.has_thread_data || loop->race.text) return false;
+  if (!loop->line || is_openacc(loop) || loop->plan.has_thread_data || loop->race.text)
+    return false;
   return message->race == RACE_CARRIED || (message->race == RACE_FIXED && !is_worksharing(loop));
 }
 
