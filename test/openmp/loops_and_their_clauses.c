@@ -3,7 +3,7 @@
 // RUN: %kparcc --kpar-openmp --kpar-explain --kpar-emit=cuda %s 2>%t.explained >/dev/null
 // RUN: not grep -E ': (stays|runs in order)' %t.explained
 // RUN: grep -c ': kernel ' %t.explained | FileCheck %s
-// CHECK: {{^20$}}
+// CHECK: {{^22$}}
 #include <omp.h>
 #include <stdio.h>
 
@@ -172,6 +172,24 @@ static void thread_sums(void) {
   printf("%ld\n", sum);
 }
 
+static void inner_forms(void) {
+  static int owner[SIDE];
+  int claimed = 0, sum = 0;
+#pragma omp parallel for
+  for (int i = 0; i < SIDE; i++) {
+    int t = 7;
+#pragma omp simd private(t)
+    for (int j = 0; j < SIDE; j++) grid[i][j] = t = i + j;
+    a[i] = t;
+  }
+#pragma omp parallel for
+  for (int i = 0; i < N; i++) {
+    if (__sync_bool_compare_and_swap(&owner[i % SIDE], 0, 1)) __sync_fetch_and_add(&claimed, 1);
+    (void)__sync_sub_and_fetch(&sum, __sync_val_compare_and_swap(&owner[i % SIDE], 5, 6));
+  }
+  printf("%d %d %d\n", a[1], claimed, sum);
+}
+
 int main(void) {
   privates();
   variable_length(5, b);
@@ -183,4 +201,5 @@ int main(void) {
   updates();
   targets();
   thread_sums();
+  inner_forms();
 }

@@ -3,7 +3,7 @@
 // RUN: %kparcc --kpar-openacc --kpar-explain --kpar-emit=cuda %s 2>%t.explained >/dev/null
 // RUN: grep ': stays' %t.explained | FileCheck %s --implicit-check-not=': stays'
 // RUN: grep -c ': kernel ' %t.explained | FileCheck %s --check-prefix=KERNELS
-// KERNELS: {{^11$}}
+// KERNELS: {{^12$}}
 #include <stdio.h>
 #include <stdlib.h>
 #ifdef _OPENACC
@@ -140,6 +140,12 @@ static void gangs(int *space) {
       space[0] = a[i], space[1] = b[i];
       a[i] = space[i % 2];
     }
+  }
+  int work[4];
+#pragma acc kernels
+  for (int i = 0; i < N; i++) {
+    for (int k = 0; k < 4; k++) work[k] = a[i] + k;
+    b[i] += work[i & 3];
   }
   show("gangs");
 }

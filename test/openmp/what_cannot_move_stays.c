@@ -139,6 +139,25 @@ static void threads_needed(void) {
   show("threads");
 }
 
+static void neighbours(void) {
+  int row, window[4] = {0};
+  // CHECK: :[[@LINE+1]]: stays OpenMP: each thread has its own 'row'
+#pragma omp parallel for num_threads(THREADS) collapse(2) private(row)
+  for (int i = 0; i < 6; i++)
+    for (int j = 0; j < N / 6; j++) {
+      if (j == 0) row = i;
+      a[i * (N / 6) + j] = row;
+    }
+    // CHECK: :[[@LINE+1]]: stays OpenMP: each thread has its own 'window'
+#pragma omp parallel for num_threads(THREADS) firstprivate(window)
+  for (int i = 0; i < N; i++) {
+    window[3] = i;
+    for (int k = 0; k < 3; k++) window[k] = window[k + 1];
+    b[i] = window[0];
+  }
+  show("neighbours");
+}
+
 int main(void) {
 #pragma omp parallel for
   for (int i = 0; i < N; i++) a[i] = i;
@@ -147,5 +166,6 @@ int main(void) {
   with_buffer((int[1]){0}, 5);
   threads_needed();
   mixed_records();
+  neighbours();
   printf("%d\n", records[0].found + records[1].found + records[2].found);
 }

@@ -36,6 +36,24 @@ const std::map<StringRef, enum call_kind> special_functions = {
     {"constant_p", CALL_NOTHING},
 };
 
+// GCC's older builtins, as the newer ones that they stand for. The last two have none: they take
+// the
+// expected value itself, and give the old one or whether it was that.
+const std::map<StringRef, const char *> sync_builtins = {
+    {"__sync_fetch_and_add", "__atomic_fetch_add"},
+    {"__sync_add_and_fetch", "__atomic_add_fetch"},
+    {"__sync_fetch_and_sub", "__atomic_fetch_sub"},
+    {"__sync_sub_and_fetch", "__atomic_sub_fetch"},
+    {"__sync_fetch_and_and", "__atomic_fetch_and"},
+    {"__sync_and_and_fetch", "__atomic_and_fetch"},
+    {"__sync_fetch_and_xor", "__atomic_fetch_xor"},
+    {"__sync_xor_and_fetch", "__atomic_xor_fetch"},
+    {"__sync_fetch_and_or", "__atomic_fetch_or"},
+    {"__sync_or_and_fetch", "__atomic_or_fetch"},
+    {"__sync_val_compare_and_swap", "__atomic_exchange_if"},
+    {"__sync_bool_compare_and_swap", "__atomic_exchange_if_bool"},
+};
+
 StringRef plain_name(StringRef name) {
   name.consume_front("__builtin_");
   return name;
@@ -165,7 +183,22 @@ bool Lowering::add_printing(const CallExpr *call, Node *made) {
   return true;
 }
 
+// Null for any other call. Clang has added the operand's size to the name.
+Node *Lowering::sync_builtin(const CallExpr *call) {
+  if (!call->getBuiltinCallee()) return nullptr;
+  auto known = sync_builtins.find(call->getDirectCallee()->getName().rsplit('_').first);
+  if (known == sync_builtins.end() || !call->getArg(1)->getType()->isIntegerType()) return nullptr;
+  Node *made = new_expression(NODE_ATOMIC, call, {expression(call->getArg(0))});
+  add_child(made, integer_constant(unit.types.int_type, __ATOMIC_SEQ_CST,
+                                   {made->range.begin, made->range.begin}));
+  add_child(made, expression(call->getArg(1)));
+  if (strstr(known->second, "exchange")) add_child(made, expression(call->getArg(2)));
+  made->text = known->second;
+  return made;
+}
+
 Node *Lowering::call(const CallExpr *call) {
+  if (Node *made = sync_builtin(call)) return made;
   const FunctionDecl *callee = call->getDirectCallee();
   struct function *called = callee ? function_of(callee) : nullptr;
   if (called && called->kind != CALL_VISIBLE && call->getBuiltinCallee())

@@ -67,6 +67,7 @@ private:
   struct function *defined_function(const FunctionDecl *definition);
   bool add_printing(const CallExpr *call, Node *made);
   Node *call(const CallExpr *call);
+  Node *sync_builtin(const CallExpr *call);
   Node *atomic(const AtomicExpr *operation);
 
   // statements.cpp

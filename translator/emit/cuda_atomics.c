@@ -41,6 +41,15 @@ static void put_move(struct cuda *cuda, const struct builtin *builtin) {
     put(cuda, "(void)(*%o = kpar_old)", child(node, loads ? VALUE : SECOND_VALUE));
 }
 
+/* The expected value is given by value. */
+static void put_swap(struct cuda *cuda, const struct builtin *builtin) {
+  const struct type *type = builtin->type;
+  put(cuda, "%V kpar_expected = %a, kpar_by = %a;\n", type, type, child(builtin->node, VALUE), type,
+      child(builtin->node, SECOND_VALUE));
+  put_access(cuda, builtin, "kpar::atomics::compare_and_swap(kpar_at, kpar_expected, kpar_by)");
+  put(cuda, "kpar_old%s", strstr(builtin->name, "bool") ? " == kpar_expected" : "");
+}
+
 static void put_arithmetic(struct cuda *cuda, const struct builtin *builtin) {
   static const char *const names[] = {"add", "sub", "and", "xor", "or"}, operators[] = "+-&^|";
   const char *own = value_name(cuda, builtin->type);
@@ -65,7 +74,9 @@ void put_atomic_builtin(struct cuda *cuda, const struct node *node) {
       node, child(node, 0)->type->element, strstr(node->text, "atomic_") + strlen("atomic_"),
       strstr(node->text, "c11") != NULL, is_relaxed ? "" : "kpar::atomic_fence();\n"};
   put(cuda, "({\n%V *kpar_at = (%V *)%o;\n", builtin.type, builtin.type, child(node, 0));
-  (strstr(builtin.name, "fetch") ? put_arithmetic : put_move)(cuda, &builtin);
+  (strstr(builtin.name, "fetch") ? put_arithmetic
+   : strstr(builtin.name, "_if") ? put_swap
+                                 : put_move)(cuda, &builtin);
   put(cuda, ";\n})");
 }
 

@@ -191,6 +191,20 @@ static bool holds_kernel(const struct construct *construct, construct_list all) 
   return false;
 }
 
+/* In a kernel, `simd` is only a hint. */
+static void copy_privates(const struct construct *simd, construct_list all, struct edits *edits) {
+  struct text copies = {0};
+  bool is_reached = adopted_round(simd);
+  EACH (loop, all)
+    is_reached |= is_adopted(*loop) && map_get(&(*loop)->nest.callees.callers, simd->function);
+  variable_list variables = variables_from_outside(simd->statement, simd->range);
+  EACH (variable, variables)
+    if (item_naming(simd, OMP_PRIVATE, *variable)) text_add(&copies, "%s", fresh_copy(*variable));
+  if (!is_reached || !copies.length) return;
+  edit_before(edits, simd->range.begin, format("{\n%s", copies.data));
+  edit_after(edits, simd->range.end, "}\n");
+}
+
 void adopt_loops(construct_list all, struct edits *edits) {
   spread_obstacles(all);
   EACH (each, all) {
@@ -198,6 +212,7 @@ void adopt_loops(construct_list all, struct edits *edits) {
     /* Inside a kernel, an OpenACC loop has nothing to say once it has no directive. */
     bool is_left_alone = is_openacc(construct) && adopted_round(construct) &&
                          (construct->is_plain || !construct->line);
+    if (construct->names == OMP_SET(OMP_SIMD)) copy_privates(construct, all, edits);
     if (is_left_alone || !holds_kernel(construct, all)) continue;
     if (repeats_short_loops(adopted_round(construct)))
       edit_replace(edits, construct->line->range, "");

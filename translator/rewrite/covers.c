@@ -52,8 +52,17 @@ static bool is_in_order(struct terms *terms, const struct term *low, const struc
   return !distance->count && distance->constant >= 0;
 }
 
+/* With a constant number of trips, the bounds of the store's offset may be exact. */
+static bool covers_bounds(const struct access *store, const struct access *other) {
+  struct interval filled = store->address.bounds, used = other->address.bounds;
+  return filled.high - filled.low == (wide)(store->position->scope->trips - 1) * store->bytes &&
+         other->bytes && variable_at(other->address) == variable_at(store->address) &&
+         filled.low <= used.low && used.high + other->bytes <= filled.high + store->bytes;
+}
+
 static bool covers(struct terms *terms, const struct access *store, const struct access *other) {
   if (!fills_stretch(store)) return false;
+  if (covers_bounds(store, other)) return true;
   struct stretch filled = stretch_of(terms, store), used = stretch_of(terms, other);
   return filled.begin && used.begin && is_in_order(terms, filled.begin, used.begin) &&
          is_in_order(terms, used.end, filled.end);

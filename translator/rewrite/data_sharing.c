@@ -55,8 +55,24 @@ static bool is_changed(const struct construct *loop, const struct variable *vari
   return false;
 }
 
+/* By how many trips of an inner loop `b` is ahead of `a`, as 1 for `w[k]` and `w[k + 1]`; else 0.
+ */
+static long trips_ahead(const struct access *a, const struct access *b) {
+  const struct term *from = a->address.term, *to = b->address.term;
+  long trips = 0, distance = to->constant - from->constant;
+  if (from->count != to->count) return 0;
+  for (size_t i = 0; i < to->count; i++) {
+    const struct multiple *part = &to->parts[i];
+    if (part->atom != from->parts[i].atom || part->factor != from->parts[i].factor) return 0;
+    if (part->atom->kind == ATOM_COUNTER && part->atom->loop->number < 0 &&
+        distance % part->factor == 0)
+      trips = distance / part->factor;
+  }
+  return trips;
+}
+
 static bool may_overlap(const struct access *a, const struct access *b) {
-  return overlap_of(a, b) != OVERLAP_NONE;
+  return overlap_of(a, b) != OVERLAP_NONE || trips_ahead(a, b);
 }
 
 /* Whether every iteration makes the store, to the same place, before it comes to the read. A sum
@@ -71,20 +87,23 @@ static bool prepares(const struct access *store, const struct access *read) {
 }
 
 /* A read of what the loop changes must follow a store of the same iteration. A state such as a
- * generator's, or a cache, is read first. */
+ * generator's, or a cache, is read first; so is a window that a loop shifts. */
 bool is_working_space(const struct construct *loop, const struct variable *variable,
                       size_t pointers) {
   access_list accesses = accesses_to(loop, variable, pointers);
   bool is_read = false;
   EACH (read, accesses) {
-    bool is_written = false, is_set = false;
+    bool is_written = false, is_set = false, is_filled = false, shifts = false;
     if (!((*read)->kind & ACCESS_READ)) continue;
     EACH (store, accesses) {
       if (!((*store)->kind & ACCESS_WRITE) || !may_overlap(*store, *read)) continue;
       is_written = true;
       is_set |= store < read && prepares(*store, *read);
+      is_filled |=
+          store < read && !trips_ahead(*store, *read) && (is_in_loop(*store) || !(*store)->lvalue);
+      shifts |= trips_ahead(*store, *read) == 1;
     }
-    if (is_written && !is_set) return false;
+    if ((is_written && !is_set) || (shifts && !is_filled)) return false;
     is_read |= is_written;
   }
   return is_read;
@@ -118,6 +137,42 @@ bool reads_given_part(const struct construct *loop, const struct variable *varia
 static bool may_carry_value(const struct construct *loop, const struct variable *variable) {
   return is_scalar(variable->type) ? read_in_body(&loop->nest, variable) != NULL
                                    : !is_working_space(loop, variable, 0);
+}
+
+/* As in `if (j == 0) row = ...`, where what is read in the other iterations comes from an earlier
+ * one. Other conditions may well be the read's own, spelled differently. */
+static bool is_skipped_for(const struct access *store, const struct access *read) {
+  const struct scope *branch = store->position->scope;
+  if (!branch || branch->node->kind != NODE_IF || !(variance_of(branch->tested) & VARIES))
+    return false;
+  for (const struct scope *scope = read->position->scope; scope; scope = scope->outer)
+    if (scope->tested == branch->tested ||
+        (scope->kind != SCOPE_LOOP && variance_of(branch->tested) & IS_FROM_DATA))
+      return false;
+  return !read->position->skipped;
+}
+
+/* Of a variable that starts without a value. Where flow analysis only has doubts, this shows that
+ * the program counts on one thread running neighbouring iterations. */
+static bool surely_carries_value(const struct construct *loop, const struct variable *variable) {
+  access_list accesses = accesses_to(loop, variable, 0);
+  EACH (read, accesses) {
+    size_t earlier = 0, later = 0;
+    bool is_skipped = false;
+    if (!((*read)->kind & ACCESS_READ) || !(*read)->lvalue) continue;
+    EACH (store, accesses) {
+      if (!((*store)->kind & ACCESS_WRITE) || (*store)->accumulates || !may_overlap(*store, *read))
+        continue;
+      if (store > read && !(is_in_loop(*store) && is_in_loop(*read))) {
+        later++;
+        continue;
+      }
+      earlier++;
+      is_skipped = is_skipped_for(*store, *read);
+    }
+    if (earlier ? earlier == 1 && is_skipped : later) return has_fixed_shares(loop);
+  }
+  return false;
 }
 
 /* Only then may a program count on one thread running two neighbouring iterations. */
@@ -228,7 +283,8 @@ static void copy_for_iteration(struct construct *loop, const struct variable *va
 }
 
 static void plan_private(struct construct *loop, const struct variable *variable) {
-  if (has_chunks(loop) && may_carry_value(loop, variable)) keep_threads(loop, variable);
+  if ((has_chunks(loop) || surely_carries_value(loop, variable)) && may_carry_value(loop, variable))
+    keep_threads(loop, variable);
   copy_for_iteration(loop, variable, false);
 }
 
@@ -252,7 +308,8 @@ static void reach_by_address(struct construct *loop, const struct variable *vari
 static bool is_temporary(const struct construct *loop, const struct variable *variable,
                          struct other_uses uses) {
   const struct nest *nest = &loop->nest;
-  if (!uses.elsewhere && !has_chunks(loop) && !is_openacc(loop))
+  if (!uses.elsewhere && !has_chunks(loop) && !is_openacc(loop) &&
+      !surely_carries_value(loop, variable))
     return !uses.in_loops ||
            (is_scalar(variable->type) ? !read_after(nest, variable, false)
                                       : !uses.only_read && !follows_index(loop, variable));
@@ -388,6 +445,10 @@ static void plan_shared_scalar(struct construct *loop, const struct variable *va
     text_add(&loop->plan.clauses, " private(%s)", variable->name);
 }
 
+static bool is_work_array(const struct construct *loop, const struct variable *array) {
+  return is_working_space(loop, array, 0) && stays_in_what_it_fills(loop, array);
+}
+
 void plan_variables(struct construct *loop, construct_list all) {
   variable_list variables = variables_from_outside(loop->statement, loop->range);
   fold_queries(loop);
@@ -403,6 +464,8 @@ void plan_variables(struct construct *loop, construct_list all) {
       continue;
     } else if (is_threads_own(loop, variable) && !(is_openacc(loop) && is_scalar(variable->type))) {
       plan_per_thread(loop, variable, all);
+    } else if (is_openacc(loop) && is_array(variable->type) && is_work_array(loop, variable)) {
+      text_add(&loop->plan.clauses, " private(%s)", variable->name);
     } else if (is_arithmetic(variable->type)) {
       plan_shared_scalar(loop, variable);
     }
