@@ -199,7 +199,7 @@ int main(void) {
   printf("%d\n", calls > 0);
   nests();
   updates();
+  inner_forms();
   targets();
   thread_sums();
-  inner_forms();
 }

@@ -142,7 +142,7 @@ static void gangs(int *space) {
     }
   }
   int work[4];
-#pragma acc kernels
+#pragma acc parallel loop
   for (int i = 0; i < N; i++) {
     for (int k = 0; k < 4; k++) work[k] = a[i] + k;
     b[i] += work[i & 3];
