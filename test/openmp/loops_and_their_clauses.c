@@ -3,7 +3,7 @@
 // RUN: %kparcc --kpar-openmp --kpar-explain --kpar-emit=cuda %s 2>%t.explained >/dev/null
 // RUN: not grep -E ': (stays|runs in order)' %t.explained
 // RUN: grep -c ': kernel ' %t.explained | FileCheck %s
-// CHECK: {{^22$}}
+// CHECK: {{^23$}}
 #include <omp.h>
 #include <stdio.h>
 
@@ -190,6 +190,22 @@ static void inner_forms(void) {
   printf("%d %d %d\n", a[1], claimed, sum);
 }
 
+static void flags(void) {
+  int bits = 4, mask = 7, any = 0, all = 1, level = 1;
+#pragma omp parallel for reduction(| : bits) reduction(& : mask) reduction(|| : any)               \
+    reduction(&& : all) reduction(max : level)
+  for (int i = 0; i < N; i++) {
+    if (i == 77) {
+      bits = 1;
+      mask = 2;
+      level = 3;
+    }
+    any |= i == 5;
+    all &= i != 9;
+  }
+  printf("%d %d %d %d %d\n", bits, mask, any, all, level);
+}
+
 int main(void) {
   privates();
   variable_length(5, b);
@@ -200,6 +216,7 @@ int main(void) {
   nests();
   updates();
   inner_forms();
+  flags();
   targets();
   thread_sums();
 }

@@ -139,6 +139,9 @@ static void threads_needed(void) {
   show("threads");
 }
 
+static int bias = 3;
+static int biased(int value) { return value + bias; }
+
 static void neighbours(void) {
   int row, window[4] = {0};
   // CHECK: :[[@LINE+1]]: stays OpenMP: each thread has its own 'row'
@@ -156,6 +159,14 @@ static void neighbours(void) {
     b[i] = window[0];
   }
   show("neighbours");
+#pragma omp parallel private(bias)
+  {
+    bias = 9;
+    // CHECK: :[[@LINE+1]]: stays OpenMP: a called function uses 'bias'
+#pragma omp for
+    for (int i = 0; i < N; i++) a[i] = biased(bias);
+  }
+  show("global");
 }
 
 int main(void) {

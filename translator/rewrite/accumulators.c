@@ -3,6 +3,8 @@
 #include "constructs.h"
 #include "forms.h"
 
+#include <string.h>
+
 /* Whether all iterations would compute the same address or value. */
 static bool is_invariant(const struct construct *loop, const struct node *part) {
   for (const struct node *node = part; node;) {
@@ -139,6 +141,54 @@ bool plan_partial_result(struct construct *loop, const struct variable *variable
     obstruct(loop, offset_of(use), "each thread's part of '%s' may serve for more than a total",
              variable->name);
   return true;
+}
+
+static const char *operator_of(const struct construct *loop, const struct variable *variable) {
+  EACH (clause, loop->directive->clauses)
+    EACH (item, clause->items)
+      if (item == item_naming(loop, OMP_REDUCTION, variable)) return clause->op;
+  return "";
+}
+
+/* If every store gives it one constant, and merging that twice changes nothing, each store may as
+ * well merge it. Null if the store is in no such form. */
+static const char *flag_update(const struct construct *loop, const char *op,
+                               const struct node *store, const struct node *first) {
+  const char *name = named_variable(child(store, 0))->name;
+  const struct node *value = child(store, 1);
+  if (!value || store->kind != first->kind) return NULL;
+  const char *text = code_of(loop->unit, value);
+  if (store->kind == NODE_UPDATE) {
+    if (store->op == OP_OR && strcmp(op, "||") == 0 && value->type->size <= store->type->size)
+      return format("if (%s) %s = 1;", text, name);
+    return store->op == OP_AND && strcmp(op, "&&") == 0
+               ? format("if (!(1 & (%s))) %s = 0;", text, name)
+               : NULL;
+  }
+  if (!is_integer_constant(value) || !has_value(child(first, 1), value->integer)) return NULL;
+  if (strcmp(op, "|") == 0 || strcmp(op, "&") == 0) return format("%s %s= %s;", name, op, text);
+  if (*op != 'm') return NULL;
+  return format(
+      "const __typeof__(%s) kpar_rw_flag = %s; if (kpar_rw_flag %c %s) %s = kpar_rw_flag;", name,
+      text, strcmp(op, "max") == 0 ? '>' : '<', name, name);
+}
+
+void respell_flag(struct construct *loop, const struct variable *variable) {
+  node_list mentions = mentions_in(variable, loop->range);
+  struct edits edits = {.source = &loop->unit->source};
+  if (is_openacc(loop) || !is_integer(variable->type)) return;
+  EACH (mention, mentions) {
+    const struct node *store = use_of(*mention), *statement = store->parent;
+    if (!is_store(store) || statement->kind != NODE_EVALUATE || find_kind(store, NODE_CALL) ||
+        statement->parent->kind == NODE_SEQUENCE ||
+        (is_loop(statement->parent) && statement->slot != LOOP_BODY))
+      return;
+    const char *update =
+        flag_update(loop, operator_of(loop, variable), store, use_of(mentions.items[0]));
+    if (!update) return;
+    edit_replace(&edits, statement->range, format("{ %s }", update));
+  }
+  EACH (edit, edits.list) edit_add(&loop->plan.edits, edit);
 }
 
 /* Another caller's threads may update a static variable too, so only a local one is reduced. */

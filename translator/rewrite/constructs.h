@@ -136,6 +136,9 @@ bool plan_accumulator(struct construct *loop, node_list mentions);
 bool plan_partial_result(struct construct *loop, const struct variable *variable,
                          construct_list all);
 
+/* A flag in a `reduction` clause may be set in forms that kpar's own reductions lack. */
+void respell_flag(struct construct *loop, const struct variable *variable);
+
 /* An `omp critical` in the loop may guard only such updates. */
 void plan_critical_sections(struct construct *loop, construct_list all);
 

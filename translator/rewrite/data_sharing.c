@@ -449,17 +449,30 @@ static bool is_work_array(const struct construct *loop, const struct variable *a
   return is_working_space(loop, array, 0) && stays_in_what_it_fills(loop, array);
 }
 
+/* A called function means the global itself, but a launch in the region would find the copy. */
+static void check_hidden_globals(struct construct *loop) {
+  const struct construct *region = region_of(loop);
+  EACH (outer, loop->nest.analysis->outer)
+    if (outer->in_function && is_worksharing(loop) && region &&
+        is_copied_by(region, outer->variable))
+      obstruct(loop, region->range.begin,
+               "a called function uses '%s', of which each thread has a copy here",
+               outer->variable->name);
+}
+
 void plan_variables(struct construct *loop, construct_list all) {
   variable_list variables = variables_from_outside(loop->statement, loop->range);
   fold_queries(loop);
   loop->nest.analysis = analyse_nest(&loop->nest);
   add_reductions(loop);
+  check_hidden_globals(loop);
   EACH (each, variables) {
     const struct variable *variable = *each;
     if (is_collapsed_index(loop, variable)) {
       plan_index(loop, variable);
-    } else if (item_naming(loop, OMP_REDUCTION, variable) ||
-               map_get(&loop->plan.settled, variable) ||
+    } else if (item_naming(loop, OMP_REDUCTION, variable)) {
+      respell_flag(loop, variable);
+    } else if (map_get(&loop->plan.settled, variable) ||
                (is_openacc(loop) ? plan_acc_clause : plan_omp_clause)(loop, variable)) {
       continue;
     } else if (is_threads_own(loop, variable) && !(is_openacc(loop) && is_scalar(variable->type))) {
