@@ -20,6 +20,31 @@ unsigned long kpar_mirrors_ended;
 
 static size_t mirror_count, too_large = SIZE_MAX;
 
+static struct {
+  void *memory;
+  size_t bytes;
+} spare;
+
+static bool drop_spare(void) {
+  void *memory = spare.memory;
+  spare.memory = NULL;
+  if (memory) kpar_backend->release(KPAR_DEVICE, memory, spare.bytes);
+  return memory;
+}
+
+void kpar_device_keep(void *memory, size_t bytes) {
+  drop_spare();
+  spare.memory = memory;
+  spare.bytes = bytes;
+}
+
+void *kpar_device_reuse(size_t *bytes) {
+  void *memory = spare.bytes >= *bytes ? spare.memory : NULL;
+  if (memory) spare.memory = NULL, *bytes = spare.bytes;
+  drop_spare();
+  return memory;
+}
+
 static struct kpar_side side_of(const struct kpar_mirror *mirror) {
   return kpar_device_side(mirror->text, mirror->range.at.start + mirror->shift);
 }
@@ -43,6 +68,7 @@ void kpar_mirror_end(struct kpar_mirror *mirror, enum kpar_host_use use) {
 
 void kpar_mirrors_clear(void) {
   struct kpar_mirror *mirror;
+  drop_spare();
   for (uintptr_t from = 0; (mirror = kpar_range_within(kpar_mirrors, from, UINTPTR_MAX));) {
     from = mirror->range.at.end;
     if (!mirror->twin) kpar_mirror_end(mirror, KPAR_TO_WRITE);
@@ -50,6 +76,7 @@ void kpar_mirrors_clear(void) {
 }
 
 bool kpar_mirrors_evict(void) {
+  if (drop_spare()) return true;
   struct kpar_mirror *oldest = NULL;
   KPAR_EACH_MIRROR (mirror, KPAR_EVERYWHERE)
     if (!mirror->twin && mirror->used < (oldest ? oldest->used : kpar_memory_turn)) oldest = mirror;
@@ -131,6 +158,7 @@ struct kpar_mirror *kpar_mirror_for(struct kpar_extent needed, struct kpar_exten
 void kpar_mirrors_economise(size_t bytes) { too_large = kpar_min(too_large, bytes); }
 
 void kpar_mirrors_lose(void) {
+  spare.memory = NULL;
   for (struct kpar_mirror *mirror; (mirror = kpar_range_within(kpar_mirrors, 0, UINTPTR_MAX));) {
     if (kpar_any_page(mirror->range.at, KPAR_ON_DEVICE))
       kpar_task_fail("the program has reset the GPU in a way that kpar could not follow, and what "

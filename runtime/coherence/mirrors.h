@@ -28,6 +28,12 @@ bool kpar_mirrors_evict(void);
  */
 void *kpar_device_allocate(size_t bytes, const char *text);
 
+/* Keeps one block of any size for reuse, until it is the first to be evicted. */
+void kpar_device_keep(void *memory, size_t bytes);
+
+/* That block and its size, if it has at least so many bytes; else it is freed. */
+void *kpar_device_reuse(size_t *bytes);
+
 /* The device has been reset without the runtime's knowledge. */
 void kpar_mirrors_lose(void);
 

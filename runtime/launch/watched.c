@@ -3,6 +3,7 @@
  * before the loop.
  */
 #include "coherence/mirrors.h"
+#include "core/state.h"
 #include "dependences/dependences.h"
 #include "dependences/history.h"
 #include "launch/steps.h"
@@ -95,7 +96,8 @@ static bool make_room(const struct kpar_launch_context *context, const struct kp
     page_bits = kpar_watch_page_bits(wanted);
     table = kpar_round_up(kpar_watch_table_bytes(page_bits), LINE) + IDLE_BYTES;
     room->bytes = table + own + copy_targets(context, NULL, false);
-    room->table = kpar_device_allocate(room->bytes, "the check for dependences");
+    room->table = kpar_device_reuse(&room->bytes);
+    if (!room->table) room->table = kpar_device_allocate(room->bytes, "the check for dependences");
     wanted = table / 2;
   } while (!room->table && kpar_watch_page_bits(wanted) < page_bits);
   if (!room->table) return false;
@@ -175,7 +177,11 @@ bool kpar_run_watched(struct kpar_launch_context *context, struct kpar_gpu_kerne
     kpar_plan_launch(launch, &entry->limits, plan);
   bool queued = make_room(context, plan, &room) && run(context, entry, plan, &room);
   if (!queued) kpar_watch_forget(launch);
-  if (room.table) kpar_backend->release(KPAR_DEVICE, room.table, room.bytes);
+  /* Making and freeing a large table takes as long as the watch itself. */
+  if (room.table && kpar_checking)
+    kpar_device_keep(room.table, room.bytes);
+  else if (room.table)
+    kpar_backend->release(KPAR_DEVICE, room.table, room.bytes);
   free(launch->watch);
   launch->watch = NULL;
   return queued;
