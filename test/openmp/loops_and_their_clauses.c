@@ -3,7 +3,7 @@
 // RUN: %kparcc --kpar-openmp --kpar-explain --kpar-emit=cuda %s 2>%t.explained >/dev/null
 // RUN: not grep -E ': (stays|runs in order)' %t.explained
 // RUN: grep -c ': kernel ' %t.explained | FileCheck %s
-// CHECK: {{^23$}}
+// CHECK: {{^24$}}
 #include <omp.h>
 #include <stdio.h>
 
@@ -186,6 +186,13 @@ static void inner_forms(void) {
   for (int i = 0; i < N; i++) {
     if (__sync_bool_compare_and_swap(&owner[i % SIDE], 0, 1)) __sync_fetch_and_add(&claimed, 1);
     (void)__sync_sub_and_fetch(&sum, __sync_val_compare_and_swap(&owner[i % SIDE], 5, 6));
+  }
+  int row = 0;
+#pragma omp parallel for reduction(+ : row)
+  for (int i = 0; i < SIDE; i++) {
+    row = 0;
+    for (int j = 0; j < SIDE; j++) row += grid[i][j];
+    a[i] += row;
   }
   printf("%d %d %d\n", a[1], claimed, sum);
 }

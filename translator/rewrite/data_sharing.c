@@ -359,10 +359,24 @@ static const char *item_for_kpar(const struct construct *loop, const struct omp_
   return format("%s[%s : %s]", base, span_text(loop, rows->first), span_text(loop, rows->count));
 }
 
-static void add_reductions(struct construct *loop) {
+/* Some codes name the sum of an inner loop in `reduction`, where they mean `private`. */
+static bool is_inner_sum(const struct construct *loop, const struct variable *variable) {
+  return is_arithmetic(variable->type) && is_local(variable) && !variable->is_address_taken &&
+         !is_openacc(loop) && !is_worksharing(loop) && !read_in_body(&loop->nest, variable) &&
+         !read_after(&loop->nest, variable, true);
+}
+
+static bool names_inner_sum(const struct construct *loop, const struct omp_item *item,
+                            variable_list variables) {
+  EACH (variable, variables)
+    if (item == item_naming(loop, OMP_REDUCTION, *variable)) return is_inner_sum(loop, *variable);
+  return false;
+}
+
+static void add_reductions(struct construct *loop, variable_list variables) {
   EACH (clause, loop->directive->clauses)
     EACH (item, clause->items)
-      if (clause->kind == OMP_REDUCTION)
+      if (clause->kind == OMP_REDUCTION && !names_inner_sum(loop, item, variables))
         text_add(&loop->plan.clauses, " reduce(%s: %s)", *clause->op == '-' ? "+" : clause->op,
                  item_for_kpar(loop, item));
 }
@@ -464,14 +478,17 @@ void plan_variables(struct construct *loop, construct_list all) {
   variable_list variables = variables_from_outside(loop->statement, loop->range);
   fold_queries(loop);
   loop->nest.analysis = analyse_nest(&loop->nest);
-  add_reductions(loop);
+  add_reductions(loop, variables);
   check_hidden_globals(loop);
   EACH (each, variables) {
     const struct variable *variable = *each;
     if (is_collapsed_index(loop, variable)) {
       plan_index(loop, variable);
     } else if (item_naming(loop, OMP_REDUCTION, variable)) {
-      respell_flag(loop, variable);
+      if (is_inner_sum(loop, variable))
+        copy_for_iteration(loop, variable, false);
+      else
+        respell_flag(loop, variable);
     } else if (map_get(&loop->plan.settled, variable) ||
                (is_openacc(loop) ? plan_acc_clause : plan_omp_clause)(loop, variable)) {
       continue;
