@@ -368,10 +368,11 @@ struct kpar_ranges {
 enum { KPAR_MAX_SCHEDULES = 3 };
 
 enum kpar_mapping {
-  KPAR_BY_THREADS,  /* a thread for each point of the grid */
-  KPAR_BY_LANES,    /* some lanes of a warp for each, which share its inner loops */
-  KPAR_BY_TILES,    /* a block for each tile of points, which share their operands */
-  KPAR_BY_STRETCHES /* a warp for each stretch of a single loop */
+  KPAR_BY_THREADS,   /* a thread for each point of the grid */
+  KPAR_BY_LANES,     /* some lanes of a warp for each, which share its inner loops */
+  KPAR_BY_TILES,     /* a block for each tile of points, which share their operands */
+  KPAR_BY_STRETCHES, /* a warp for each stretch of a single loop */
+  KPAR_BY_TEAMS      /* of a size that is fixed in the code */
 };
 
 enum {
@@ -386,7 +387,7 @@ enum {
   KPAR_REREADS = 64, /* one loop uses what an earlier one has */
 
   KPAR_SMALL_ELEMENTS = 128, /* so a thread needs more points to keep as many bytes in flight */
-  KPAR_STAGES_STRUCTS = 256 /* so a stretch has one iteration for each lane */
+  KPAR_STAGES_STRUCTS = 256  /* so a stretch has one iteration for each lane */
 };
 
 struct kpar_schedule {

@@ -82,7 +82,8 @@ static void shape_flat(const struct kpar_launch *launch, const struct kpar_sched
   /* Costly iterations should reach every multiprocessor before they fill one. */
   while (!light && block > KPAR_WARP && trips < 2 * block * limits->multiprocessors) block /= 2;
   if (light && (reduces || trips >= KPAR_UNROLL * capacity(limits))) per_thread = KPAR_UNROLL;
-  if (light && (reduces || schedule->rank > 2 || schedule->flags & KPAR_SMALL_ELEMENTS) && trips >= KPAR_DEEP_UNROLL * capacity(limits))
+  if (light && (reduces || schedule->rank > 2 || schedule->flags & KPAR_SMALL_ELEMENTS) &&
+      trips >= KPAR_DEEP_UNROLL * capacity(limits))
     per_thread = KPAR_DEEP_UNROLL;
   struct kpar_knob knobs[] = {
       {KPAR_KNOB_BLOCK_SIZE, KPAR_WARP, (unsigned)most, (unsigned)block},
@@ -169,10 +170,10 @@ static void shape_team(struct kpar_launch *launch, const struct kpar_limits *lim
 static void shape_lanes(const struct kpar_schedule *schedule, struct kpar_plan *plan) {
   struct kpar_grid *grid = &plan->grid;
   grid->team_threads = schedule->lanes;
-  grid->team_shift = log2_up(schedule->lanes);
+  grid->team_shift = schedule->lanes > KPAR_WARP ? TEAM_IS_BLOCK : log2_up(schedule->lanes);
   grid->tiles = product(grid->counts, 0, schedule->rank);
   for (unsigned d = 1; d < schedule->rank; d++) grid->across[d] = divisor(grid->counts[d]);
-  plan->threads = KPAR_LANE_BLOCK;
+  plan->threads = schedule->lanes > KPAR_WARP ? schedule->lanes : KPAR_LANE_BLOCK;
 }
 
 static void shape_stretches(const struct kpar_schedule *schedule, const struct kpar_limits *limits,
@@ -232,10 +233,10 @@ void kpar_plan_schedule(struct kpar_launch *launch, const struct kpar_schedule *
     plan_scan(launch, limits, plan);
     return;
   }
-  if (kernel->flags & KPAR_KERNEL_TEAM)
-    shape_team(launch, limits, plan);
-  else if (schedule->mapping == KPAR_BY_LANES)
+  if (schedule->mapping == KPAR_BY_LANES || schedule->mapping == KPAR_BY_TEAMS)
     shape_lanes(schedule, plan);
+  else if (kernel->flags & KPAR_KERNEL_TEAM)
+    shape_team(launch, limits, plan);
   else if (schedule->mapping == KPAR_BY_STRETCHES)
     shape_stretches(schedule, limits, plan);
   else if (schedule->mapping == KPAR_BY_TILES)

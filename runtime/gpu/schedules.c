@@ -56,6 +56,8 @@ static bool fills_tiles(const struct kpar_schedule *schedule) {
 
 static bool pays(const struct kpar_schedule *schedule, const struct kpar_limits *limits) {
   if (schedule->mapping == KPAR_BY_LANES) return suits_lanes(schedule, limits);
+  if (schedule->mapping == KPAR_BY_TEAMS) /* a few teams are better wider */
+    return product(schedule->counts, 0, schedule->rank) >= capacity(limits) / 4 / schedule->lanes;
   return schedule->mapping != KPAR_BY_TILES || fills_tiles(schedule);
 }
 

@@ -24,6 +24,13 @@ endif()
 
 set(BENCH_CUDA "" CACHE STRING "Measure a GPU of this architecture, such as 90, and not the host")
 set(BENCH_HOST_FLAGS -mavx2 -mfma CACHE STRING "For every side's host code, as a list")
+# What kparcc adds by itself, the peers get too.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  list(APPEND BENCH_HOST_FLAGS -falign-loops=64 -fversion-loops-for-strides)
+  if(-mavx2 IN_LIST BENCH_HOST_FLAGS)
+    list(APPEND BENCH_HOST_FLAGS -mmove-max=256 -mstore-max=256)
+  endif()
+endif()
 if(Kokkos_FOUND AND ((BENCH_CUDA AND NOT Kokkos_ENABLE_CUDA) OR
                      (NOT BENCH_CUDA AND (Kokkos_ENABLE_CUDA OR NOT Kokkos_ENABLE_OPENMP))))
   message(FATAL_ERROR "Kokkos must be built for CUDA if BENCH_CUDA is set, else for OpenMP alone")

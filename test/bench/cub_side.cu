@@ -16,12 +16,10 @@ size_t room = 64 << 20; // CUB fails if it needs more
 void start() { check(cudaMalloc(&workspace, room)); }
 void stop() { check(cudaFree(workspace)); }
 
-template <class T> T sum_of(const T *x, long n) {
-  check(cub::DeviceReduce::Sum(workspace, room, x, pinned_result<T>(), int(n)));
-  return awaited_result<T>();
+template <class T> void sum(job *job) {
+  check(cub::DeviceReduce::Sum(workspace, room, (const T *)job->x, pinned_result<T>(), int(job->n)));
+  job->result = awaited_result<T>();
 }
-
-template <class T> void sum(job *job) { job->result = sum_of((const T *)job->x, job->n); }
 
 template <class T> struct Product {
   const T *x, *y;
@@ -62,7 +60,5 @@ const entry entries[] = {{"sum-f64", "cub", sum<double>},  {"sum-f32", "cub", su
                          {"histogram", "cub", histogram},  {}};
 
 } // namespace
-
-double sum_on_gpu(const double *x, long n) { return sum_of(x, n); }
 
 const side cub_side = {entries, wait_for_gpu, start, stop};

@@ -2,15 +2,15 @@
 #include "bench.h"
 #include "cuda_support.cuh"
 
+#include <cmath>
+
 namespace {
 
 constexpr int WARP = 32, BLOCK = 256, WARPS = BLOCK / WARP;
-constexpr int MOST_PARTIALS = 132 * 32;
+constexpr int MULTIPROCESSORS = 132, MOST_PARTIALS = MULTIPROCESSORS * 8;
 
-double *partials;
-
-void start() { check(cudaMalloc(&partials, MOST_PARTIALS * sizeof(double))); }
-void stop() { check(cudaFree(partials)); }
+__device__ double partials[MOST_PARTIALS];
+__device__ unsigned arrivals;
 
 unsigned blocks_for(long n, int each = BLOCK) { return unsigned((n + each - 1) / each); }
 
@@ -40,16 +40,27 @@ template <class Body> void for_each(long n, Body body) {
   each_kernel<<<blocks_for(n), BLOCK>>>(int(n), body);
 }
 
-template <class Body> __global__ void sum_kernel(int n, Body body, double *sums) {
+// The last block to arrive adds up the others' sums, and the host polls for the total.
+template <class Body> __global__ void sum_kernel(int n, Body body, double *total) {
   double sum = 0;
   for (int i = thread_index(); i < n; i += gridDim.x * BLOCK) sum += body(i);
-  block_sum(sum, &sums[blockIdx.x]);
+  block_sum(sum, &partials[blockIdx.x]);
+  __threadfence();
+  if (!__syncthreads_or(!threadIdx.x && atomicInc(&arrivals, gridDim.x - 1) == gridDim.x - 1))
+    return;
+  sum = 0;
+  for (unsigned b = threadIdx.x; b < gridDim.x; b += BLOCK) sum += __ldcg(&partials[b]);
+  block_sum(sum, total);
 }
 
-template <class Body> double sum_each(long n, Body body) {
-  int blocks = min(int(blocks_for(n)), MOST_PARTIALS);
-  sum_kernel<<<blocks, BLOCK>>>(int(n), body, partials);
-  return sum_on_gpu(partials, blocks);
+template <int BLOCKS_EACH = 8, class Body> double sum_each(long n, Body body) {
+  volatile double *total = pinned_result<double>();
+  *total = NAN;
+  int blocks = min(int(blocks_for(n)), BLOCKS_EACH * MULTIPROCESSORS);
+  sum_kernel<<<blocks, BLOCK>>>(int(n), body, pinned_result<double>());
+  for (int polls = 1; std::isnan(*total); polls++)
+    if (polls % (1 << 24) == 0) return awaited_result<double>();
+  return *total;
 }
 
 template <class T, int WIDTH> struct alignas(WIDTH * sizeof(T)) Pack {
@@ -184,6 +195,30 @@ void matmul(job *job) {
                                                    (float *)job->out);
 }
 
+// Each lane has bins on a bank of its own, and loads 16 bytes at a time. That divides n.
+constexpr int HISTOGRAM_BLOCK = 1024;
+
+__global__ void histogram_kernel(int packs, const Pack<unsigned, 4> *__restrict__ x, int *bins) {
+  __shared__ int own[BINS][WARP];
+  int lane = threadIdx.x % WARP, first = threadIdx.x / WARP;
+  for (int b = first; b < BINS; b += HISTOGRAM_BLOCK / WARP) own[b][lane] = 0;
+  __syncthreads();
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < packs; i += gridDim.x * blockDim.x) {
+    const auto pack = x[i];
+#pragma unroll
+    for (int k = 0; k < 16; k++) atomicAdd(&own[pack.at[k / 4] >> k % 4 * 8 & 255][lane], 1);
+  }
+  __syncthreads();
+  for (int b = first; b < BINS; b += HISTOGRAM_BLOCK / WARP)
+    if (int count = lane_sum(own[b][lane]); !lane) atomicAdd(&bins[b], count);
+}
+
+void histogram(job *job) {
+  check(cudaMemsetAsync(job->out, 0, BINS * sizeof(int)));
+  histogram_kernel<<<2 * MULTIPROCESSORS, HISTOGRAM_BLOCK>>>(
+      int(job->n / 16), (Pack<unsigned, 4> *)job->x, (int *)job->out);
+}
+
 double cg_begin(const job *job) {
   return sum_each(job->n, [s = *job] __device__(int i) {
     double x = ((double *)s.x)[i];
@@ -193,11 +228,12 @@ double cg_begin(const job *job) {
   });
 }
 
-double cg_multiply(const job *job) {
-  return sum_each(job->n, [s = *job] __device__(int i) {
+// Fewer blocks leave more of their rows in the cache.
+template <int BLOCKS_EACH> double cg_multiply(const job *job) {
+  return sum_each<BLOCKS_EACH>(job->n, [s = *job] __device__(int i) {
     double sum = 0;
     for (int k = s.start[i], end = s.start[i + 1]; k < end; k++)
-      sum += s.value[k] * s.direction[s.column[k]];
+      sum += __ldg(&s.value[k]) * __ldg(&s.direction[__ldg(&s.column[k])]);
     s.product[i] = sum;
     return s.direction[i] * sum;
   });
@@ -217,8 +253,8 @@ void cg_turn(const job *job, double beta) {
   for_each(job->n, [=] __device__(int i) { p[i] = r[i] + beta * p[i]; });
 }
 
-void cg(job *job) {
-  const solver steps = {cg_begin, cg_multiply, cg_advance, cg_turn};
+template <int BLOCKS_EACH> void cg(job *job) {
+  const solver steps = {cg_begin, cg_multiply<BLOCKS_EACH>, cg_advance, cg_turn};
   solve(job, &steps);
 }
 
@@ -252,7 +288,9 @@ const entry entries[] = {{"triad-f64", "cuda", triad<double, 1>},
                          {"softmax", "cuda", softmax},
                          {"transpose", "cuda", transpose},
                          {"matmul", "cuda", matmul},
-                         {"cg", "cuda", cg},
+                         {"histogram", "cuda", histogram},
+{"cg", "cuda", cg<4>},
+{"cg", "cuda", cg<8>},
                          {"launch", "cuda", launch},
                          {"upload", "cuda", upload},
                          {"upload", "pinned", upload_pinned},
@@ -261,4 +299,4 @@ const entry entries[] = {{"triad-f64", "cuda", triad<double, 1>},
 
 } // namespace
 
-const side cuda_side = {entries, wait_for_gpu, start, stop};
+const side cuda_side = {entries, wait_for_gpu};

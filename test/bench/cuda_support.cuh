@@ -27,6 +27,3 @@ template <class T> T awaited_result() {
   wait_for_gpu();
   return *pinned_result<T>();
 }
-
-// By CUB.
-double sum_on_gpu(const double *x, long n);

@@ -192,10 +192,9 @@ static void cg(struct job *job) {
   solve(job, &(struct solver){cg_begin, cg_multiply, cg_advance, cg_turn});
 }
 
-/* Both arrays are resident. */
 static void launch(struct job *job) {
-  const double *x = job->host_x;
-  double *out = job->host_out;
+  const double *x = job->x;
+  double *out = job->out;
 #pragma kpar parallel_for
   for (long i = 0; i < job->n; i++) out[i] = SCALE * x[i];
 }

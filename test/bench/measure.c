@@ -2,6 +2,7 @@
 #define _POSIX_C_SOURCE 200809L
 #include "measure.h"
 
+#include <kpar.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -17,6 +18,7 @@ enum {
 struct runner {
   const struct side *side;
   const struct entry *entry;
+  struct problem *problem;
   double samples[MOST_ROUNDS];
 };
 
@@ -42,21 +44,21 @@ static struct job with_input(const struct problem *problem, int turn) {
 }
 
 /* The first call is not timed: it meets the caches as another side left them. */
-static double time_to_finish(const struct runner *runner, struct problem *problem) {
+static double time_to_finish(const struct runner *runner) {
   static int turn;
-  run_and_wait(runner, &problem->job);
+  run_and_wait(runner, &runner->problem->job);
   double start = now(), spent = 0;
   int calls = 0;
   for (; spent < SAMPLE_MICROSECONDS; spent = now() - start, calls++) {
-    struct job job = with_input(problem, turn++);
+    struct job job = with_input(runner->problem, turn++);
     run_and_wait(runner, &job);
   }
   return spent / calls;
 }
 
-static double time_to_launch(const struct runner *runner, struct problem *problem) {
+static double time_to_launch(const struct runner *runner) {
   double start = now();
-  for (int i = 0; i < LAUNCHES; i++) runner->entry->run(&problem->job);
+  for (int i = 0; i < LAUNCHES; i++) runner->entry->run(&runner->problem->job);
   double spent = now() - start;
   wait_for(runner);
   return spent / LAUNCHES;
@@ -87,20 +89,19 @@ static int find_runners(const struct side *const *sides, const char *kernel, str
   return count;
 }
 
-static void run_afresh(const struct runner *runner, struct problem *problem) {
-  clear_output(problem);
-  run_and_wait(runner, &problem->job);
+static void run_afresh(const struct runner *runner) {
+  clear_output(runner->problem);
+  run_and_wait(runner, &runner->problem->job);
 }
 
 /* The sides take turns, so that a drifting clock rate or a busy machine hits them alike. */
-static int take_samples(const struct row *row, struct runner *runners, int count,
-                        struct problem *problem) {
-  double (*sample)(const struct runner *, struct problem *) =
+static int take_samples(const struct row *row, struct runner *runners, int count) {
+  double (*sample)(const struct runner *) =
       row->prepare == prepare_launch ? time_to_launch : time_to_finish;
   double end = now() + ROW_MICROSECONDS;
   int round = 0;
   for (; round < FEWEST_ROUNDS || (round < MOST_ROUNDS && now() < end); round++)
-    for (int i = 0; i < count; i++) runners[i].samples[round] = sample(&runners[i], problem);
+    for (int i = 0; i < count; i++) runners[i].samples[round] = sample(&runners[i]);
   return round;
 }
 
@@ -120,21 +121,26 @@ int measure(const struct side *const *sides, const struct row *row, long size,
             struct timing timings[MAX_PEERS]) {
   struct runner runners[MAX_PEERS];
   int count = find_runners(sides, row->kernel, runners);
-  struct problem problem = {.job.n = size, .type = row->type};
-  row->prepare(&problem);
-  run_afresh(&runners[1], &problem);
-  keep_output_as_wanted(&problem);
+  struct problem ours = {.job.n = size, .type = row->type}, theirs = ours;
+  theirs.in_device_memory = !strcmp(kpar_backend_name(), "cuda");
+  row->prepare(&ours);
+  bool is_shared = ours.in_device_memory == theirs.in_device_memory;
+  if (!is_shared) row->prepare(&theirs);
+  for (int i = 0; i < count; i++) runners[i].problem = i && !is_shared ? &theirs : &ours;
+  run_afresh(&runners[1]);
+  struct job wanted = copy_output(runners[1].problem);
   /* The serial side is always the reference, but is timed only where it has a target. */
   if (!strcmp(runners[1].entry->peer, "serial") && !target_of(row, "serial"))
     memmove(&runners[1], &runners[2], (--count - 1) * sizeof *runners);
 
   bool wrong[MAX_PEERS];
   for (int i = 0; i < count; i++) {
-    run_afresh(&runners[i], &problem);
-    wrong[i] = !output_is_wanted(&problem);
+    run_afresh(&runners[i]);
+    wrong[i] = !output_is(runners[i].problem, &wanted);
   }
-  int rounds = take_samples(row, runners, count, &problem), recorded = 0;
-  release(&problem);
+  int rounds = take_samples(row, runners, count), recorded = 0;
+  release(&ours);
+  release(&theirs);
   for (int i = 0; i < count; i++) {
     const char *peer = runners[i].entry->peer;
     struct timing timing = {peer, median(runners[i].samples, rounds), target_of(row, peer),

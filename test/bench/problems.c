@@ -35,20 +35,26 @@ static void *randomize(void *block, enum type type, long n, int seed) {
   return block;
 }
 
-static void *checked(void *block) {
-  if (block) return block;
+static void *keep(struct problem *p, void *data, void (*release)(void *)) {
+  p->blocks[p->block_count++] = (struct block){data, release};
+  if (data) return data;
   fputs("bench: out of memory; try --max\n", stderr);
   exit(2);
 }
 
-static void *allocate(struct problem *p, int space, size_t bytes) {
-  if (space == KPAR_DEVICE) p->device_bytes += bytes;
-  void *block = checked(kpar_alloc(space | KPAR_UNINITIALIZED, "bench", bytes));
-  return p->blocks[p->block_count++] = block;
+static void *on_heap(struct problem *p, size_t bytes) { return keep(p, malloc(bytes), free); }
+
+static void *in_space(struct problem *p, int space, size_t bytes) {
+  return keep(p, kpar_alloc(space | KPAR_UNINITIALIZED, "bench", bytes), kpar_free);
+}
+
+static void *allocate(struct problem *p, size_t bytes) {
+  p->device_bytes += bytes;
+  return p->in_device_memory ? in_space(p, KPAR_DEVICE, bytes) : on_heap(p, bytes);
 }
 
 static void *array(struct problem *p, enum type type, long n) {
-  return allocate(p, KPAR_DEVICE, n * types[type].bytes);
+  return allocate(p, n * types[type].bytes);
 }
 
 static void *random_array(struct problem *p, long n) {
@@ -101,7 +107,7 @@ void prepare_matmul(struct problem *p) {
 void prepare_histogram(struct problem *p) {
   long n = p->job.n;
   dense(p, 0, 0, BINS, 0);
-  unsigned char *x = p->job.x = allocate(p, KPAR_DEVICE, n);
+  unsigned char *x = p->job.x = allocate(p, n);
 #pragma kpar parallel_for
   for (long i = 0; i < n; i++) x[i] = (unsigned char)random_bits(0, i);
 }
@@ -141,34 +147,24 @@ void prepare_cg(struct problem *p) {
   }
 }
 
-static double *ordinary(long n) { return checked(malloc(n * sizeof(double))); }
+void prepare_launch(struct problem *p) { dense(p, p->job.n, 0, p->job.n, 0); }
 
-/* kpar names the host's arrays, and the peers their copies on the device. */
-void prepare_launch(struct problem *p) {
-  long n = p->outputs = p->job.n;
-  double *x = p->job.host_x = randomize(ordinary(n), F64, n, 0);
-  double *out = p->job.host_out = ordinary(n);
-#pragma kpar enter data copyin(x) create(out)
-  p->job.x = kpar_device_pointer(x);
-  p->job.out = kpar_device_pointer(out);
-}
-
-/* The peers copy into `x`. */
+/* Every side copies into `x`. */
 void prepare_upload(struct problem *p) {
-  long n = p->job.n;
-  dense(p, 0, n, n / SAMPLE, 0);
-  p->job.x = array(p, F64, n);
-  kpar_copy(p->job.host_x = ordinary(n), p->job.y, n * sizeof(double));
-  p->job.pinned_x = allocate(p, KPAR_PINNED, n * sizeof(double));
-  kpar_copy(p->job.pinned_x, p->job.y, n * sizeof(double));
+  size_t bytes = p->job.n * sizeof(double);
+  p->in_device_memory = true;
+  dense(p, p->job.n, 0, p->job.n / SAMPLE, 0);
+  kpar_copy(p->job.host_x = on_heap(p, bytes), p->job.x, bytes);
+  kpar_copy(p->job.pinned_x = in_space(p, KPAR_PINNED, bytes), p->job.x, bytes);
+  randomize(p->job.x, F64, p->job.n, 0);
 }
 
-/* The peers compute into `y`, and copy that. */
+/* Every side computes into `y`, and copies that. */
 void prepare_download(struct problem *p) {
-  long n = p->outputs = p->job.n;
-  p->job.x = random_array(p, n);
-  p->job.y = array(p, F64, n);
-  p->job.out = p->job.host_out = ordinary(n);
+  p->in_device_memory = true;
+  dense(p, p->job.n, p->job.n, 0, 0);
+  p->outputs = p->job.n;
+  p->job.out = on_heap(p, p->outputs * sizeof(double));
 }
 
 static size_t output_bytes(const struct problem *p) { return p->outputs * types[p->type].bytes; }
@@ -182,11 +178,10 @@ void clear_output(struct problem *p) {
   p->job.result = 0;
 }
 
-void keep_output_as_wanted(struct problem *p) {
-  p->wanted_result = p->job.result;
-  if (!p->outputs) return;
-  p->wanted = array(p, p->type, p->outputs);
-  kpar_copy(p->wanted, p->job.out, output_bytes(p));
+struct job copy_output(struct problem *p) {
+  struct job copy = {.result = p->job.result};
+  if (p->outputs) kpar_copy(copy.out = array(p, p->type, p->outputs), p->job.out, output_bytes(p));
+  return copy;
 }
 
 static double element(const void *block, enum type type, long i) {
@@ -199,19 +194,17 @@ static bool close_to(double got, double wanted, double tolerance, double noise) 
 }
 
 /* It counts the matches, so that a check which did not run fails. */
-bool output_is_wanted(const struct problem *p) {
-  const void *got = p->job.out, *wanted = p->wanted;
+bool output_is(const struct problem *p, const struct job *reference) {
+  const void *got = p->job.out, *wanted = reference->out;
   enum type type = p->type;
   double tolerance = types[type].tolerance, noise = sqrt((double)p->terms);
   long n = p->outputs, matches = 0;
 #pragma kpar parallel_reduce(+ : matches)
   for (long i = 0; i < n; i++)
     matches += close_to(element(got, type, i), element(wanted, type, i), tolerance, noise);
-  return matches == n && close_to(p->job.result, p->wanted_result, tolerance, noise);
+  return matches == n && close_to(p->job.result, reference->result, tolerance, noise);
 }
 
 void release(struct problem *p) {
-  while (p->block_count) kpar_free(p->blocks[--p->block_count]);
-  free(p->job.host_x);
-  free(p->job.host_out);
+  for (struct block *b = p->blocks; b < p->blocks + p->block_count; b++) b->release(b->data);
 }

@@ -89,6 +89,20 @@ static void layer(int n, int m, int l, const double *x, const double *w, double 
     }
 }
 
+// The sum of each row is split off, and the rest makes tiles.
+// CHECK-LABEL: kernel gradient
+// CHECK: tiles of points share its operands
+// RAN: kpar_gradient_{{.*}}_tiles
+static void gradient(int n, int m, int l, const double *x, const double *d, double *w, double *bias) {
+#pragma kpar parallel_for
+  for (int o = 0; o < n; o++)
+    for (int t = 0; t < l; t++) {
+      double each = d[t * n + o];
+      if (bias) bias[o] += each;
+      for (int i = 0; i < m; i++) w[o * m + i] += x[t * m + i] * each;
+    }
+}
+
 // CHECK-LABEL: kernel normalise
 // CHECK: lanes share it{{$}}
 // CHECK: lanes share it, and fold its terms in order
@@ -107,7 +121,7 @@ static void normalise(int n, int m, const double *x, double *y) {
 
 // CHECK-LABEL: kernel tally
 // CHECK: lanes share it{{$}}
-// RAN: kpar_tally_{{.*}}_warps
+// RAN: kpar_tally_{{.*}}_lanes32
 static void tally(int n, int m, const double *x, double *y) {
   long all = 0;
 #pragma kpar parallel_reduce(+ : all)
@@ -123,6 +137,19 @@ static void tally(int n, int m, const double *x, double *y) {
     all += count;
   }
   y[n] = (double)all;
+}
+
+// CHECK-LABEL: kernel totals
+// CHECK-COUNT-2: lanes share it
+// RAN: kpar_totals_{{.*}}_lanes
+static void totals(int n, int m, const double *x, double *sums) {
+#pragma kpar parallel_reduce(+ : sums[0 : m])
+  for (int i = 0; i < n; i++) {
+    double mean = 0;
+    for (int j = 0; j < m; j++) mean += x[i * m + j] / m;
+    sums[0]++;
+    for (int j = 0; j < m; j++) sums[j] += x[i * m + j] > mean;
+  }
 }
 
 struct body {
@@ -176,6 +203,7 @@ static void show(const char *name) {
 int main(void) {
   a = malloc(ROOM * sizeof *a), b = malloc(ROOM * sizeof *b), out = calloc(ROOM, sizeof *out);
   long *others = calloc(3, sizeof *others);
+  double *sums = calloc(N, sizeof *sums);
   for (int e = 0; e < ROOM; e++) a[e] = e * 7919 % 2003 / 997.0 - 1, b[e] = 1.0 / (e % 89 + 3);
   show("start");
   SHOW(planes(N, M, M, a, out));
@@ -186,10 +214,14 @@ int main(void) {
   SHOW(sweep(N, M, out));
   SHOW(triangle(M, L, a, out));
   SHOW(layer(72, M, L, a, b, out));
+  SHOW(gradient(N, M, L, a, b, out, sums));
+  SHOW(gradient(N, M, L, a, b, out, NULL));
   SHOW(normalise(N, M, a, out));
   SHOW(normalise(N, M, out, out));
   SHOW(tally(N, M, a, out));
+  SHOW(totals(N, M, a, out));
   SHOW(move(1000, (struct body *)out));
   SHOW(count(20001, a, out, others));
   printf("%ld %ld %ld\n", others[0], others[1], others[2]);
+  for (int i = 0; i < N; i++) printf("%a\n", sums[i]);
 }

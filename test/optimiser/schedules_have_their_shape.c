@@ -63,6 +63,24 @@ void batches(int n, const float *a, const float *b, float *c) {
           c[(p * n + i) * n + j] += a[(p * n + i) * n + k] - b[(p * n + k) * n + j];
 }
 
+// What only one column does gets a loop of its own, after the tile's parts.
+// CHECK-LABEL: kernel aside
+// CHECK: by-tiles
+// CHECK-NOT: (load sums)
+// CHECK: if (binary == {{.*}}kpar_at.k[1]
+// CHECK: for
+// CHECK: evaluate (update + (element (load sums)
+// CHECK-NOT: (load c)
+// CHECK: schedule by threads
+void aside(int n, const float *a, const float *b, float *c, float *sums) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++)
+    for (int k = 0; k < n; k++) {
+      sums[i] += a[i * n + k];
+      for (int j = 0; j < n; j++) c[i * n + j] += a[i * n + k] * b[k * n + j];
+    }
+}
+
 // Bins that the kernel reads stay where they are.
 // CHECK-LABEL: kernel bins
 // CHECK: schedule by stretches

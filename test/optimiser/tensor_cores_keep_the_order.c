@@ -2,8 +2,8 @@
 // RUN: %ok %s -ffp-contract=fast
 // RUN: %gpu-kparcc -ffp-contract=fast --kpar-emit=cuda %s | FileCheck %s
 // RUN: %gpu-kparcc -ffp-contract=off --kpar-emit=cuda %s | FileCheck --check-prefix=UNFUSED %s
-// CHECK: kpar::tiling<{{.*}}, true>::run
-// UNFUSED: kpar::tiling<{{.*}}, false>::run
+// CHECK: kpar::tiling<{{.*}}, true>;
+// UNFUSED: kpar::tiling<{{.*}}, false>;
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

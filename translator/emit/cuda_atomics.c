@@ -140,8 +140,11 @@ void put_atomically(struct cuda *cuda, const struct node *node) {
 void put_merge(struct cuda *cuda, const struct node *node) {
   const struct update *update = match_update(child(node, 0));
   const struct target *target = node->target;
-  put(cuda, "{\n%V *kpar_element = &%e;\n%V kpar_part = %s_start(kpar_element);\n", target->element,
-      update->object, target->element, target->name);
+  put(cuda, "{\n%V *kpar_element = &%e;\n", target->element, update->object);
+  if (target->replicas > 1)
+    put(cuda, "kpar_element = kpar::own_replica<%z>(%s_own, kpar_element);\n", target->replicas,
+        target->name);
+  put(cuda, "%V kpar_part = %s_start(kpar_element);\n", target->element, target->name);
   replace_all(cuda, update->mentions, "kpar_part");
   put_effect(cuda, update->node);
   put(cuda, "%s_merge(kpar_element, kpar_part);\n}%s", target->name, node->type ? "" : "\n");

@@ -97,8 +97,9 @@ static void finish_reduction(struct cuda *cuda, const struct nest *nest) {
 static size_t rank_of(const struct nest *nest) { return nest->loops.count ? nest->loops.count : 1; }
 
 static void name_groups(struct cuda *cuda) {
-  text_add(&cuda->out, "const kpar::group kpar_team = kpar::team_of(kpar_g), kpar_lanes = "
-                       "kpar::lanes_of(kpar_g);\n");
+  const struct schedule *schedule = cuda->kernel->schedule;
+  put(cuda, "const kpar::group kpar_team = kpar::%s, kpar_lanes = kpar::lanes_of(kpar_g);\n",
+      schedule ? format("fixed_team<%u>()", schedule->lanes) : "team_of(kpar_g)");
 }
 
 /* The first thread, or the first team, runs every iteration. */
@@ -137,7 +138,7 @@ static void unordered(struct cuda *cuda, const struct kernel *kernel) {
   if (has_partial(nest))
     text_add(&cuda->out, "auto kpar_p%u_own = kpar_p%u_start;\n", nest->id, nest->id);
   cuda_open_arrays(cuda, nest);
-  if (kernel->schedule)
+  if (kernel->schedule && !is_team(nest))
     put_schedule(cuda);
   else
     as_written(cuda, kernel);
@@ -151,9 +152,10 @@ static const char *body_name(const struct cuda *cuda) {
 static const char *launch_bounds(const struct kernel *kernel) {
   const struct schedule *schedule = kernel->schedule;
   if (schedule && schedule->mapping != KPAR_BY_THREADS)
-    return format("__launch_bounds__(%u) ", schedule->mapping == KPAR_BY_TILES
-                                                ? threads_of(&schedule->tile)
-                                                : KPAR_LANE_BLOCK);
+    return format("__launch_bounds__(%u) ",
+                  schedule->mapping == KPAR_BY_TILES
+                      ? threads_of(&schedule->tile)
+                      : (unsigned)larger(schedule->lanes, KPAR_LANE_BLOCK));
   return is_scan(kernel->nest)
              ? format("__launch_bounds__(KPAR_SCAN_THREADS(%zu), KPAR_SCAN_BLOCKS(%zu)) ",
                       kernel->partial_bytes, kernel->partial_bytes)

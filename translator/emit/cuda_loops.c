@@ -46,6 +46,17 @@ static void spread(struct cuda *cuda, const struct node *parallel) {
   text_add(&cuda->out, first_lane_only ? ");\nkpar_lanes.sync();\n" : ");\n");
 }
 
+static void spread_over_fixed_team(struct cuda *cuda, const struct node *parallel) {
+  const struct nest *nest = parallel->nest;
+  put(cuda, "kpar::turns<%z", (size_t)cuda->kernel->schedule->lanes);
+  EACH (loop, nest->loops) put(cuda, ", %z", (size_t)loop->trips);
+  put(cuda, ">::%s",
+      joins_in_order(nest) ? format("in_order(kpar_team, kpar_p%u_own, ", nest->id)
+                           : "take(kpar_team, ");
+  put_iteration(cuda, parallel, "kpar_lanes");
+  put(cuda, ");\n");
+}
+
 void put_inner_loop(struct cuda *cuda, const struct node *parallel) {
   const struct nest *nest = parallel->nest;
   const char *group = cuda->group;
@@ -59,7 +70,7 @@ void put_inner_loop(struct cuda *cuda, const struct node *parallel) {
     text_add(&cuda->out, ");\n");
   } else {
     if (has_partial(nest)) text_add(&cuda->out, "auto kpar_p%u_own = kpar_p%u_start;\n", id, id);
-    spread(cuda, parallel);
+    (cuda->kernel->schedule ? spread_over_fixed_team : spread)(cuda, parallel);
     if (has_partial(nest))
       text_add(&cuda->out, "kpar_p%u_total.join(%s.reduce(kpar_p%u_own));\n", id, group, id);
   }
@@ -114,7 +125,7 @@ void put_iteration(struct cuda *cuda, const struct node *parallel, const char *g
   cuda->group = group;
   const struct schedule *schedule = cuda->kernel->schedule;
   text_add(&cuda->out, "[&](const kpar::point<%zu> &kpar_at",
-           schedule ? schedule->rank : larger(nest->loops.count, 1));
+           schedule && !nest->level ? schedule->rank : larger(nest->loops.count, 1));
   if (nest->pattern == KPAR_PATTERN_SCAN && !nest->in_order)
     text_add(&cuda->out, ", kpar_p%u &kpar_p%u_own, bool kpar_final", nest->id, nest->id);
   else if (joins_in_order(nest) && (nest->level || !nest->grouped))

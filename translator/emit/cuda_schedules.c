@@ -7,13 +7,13 @@
 enum { BIN_SLOTS = 2048 };
 
 const char *schedule_headers(const struct unit *unit) {
-  static const char *const names[] = {"loops", "lanes", "tiles", "stretches"};
   struct text lines = {0};
   struct map included = {0};
   EACH (kernel, unit->kernels)
     EACH (schedule, (*kernel)->schedules) {
-      if (set_add(&included, names[(*schedule)->mapping]))
-        text_add(&lines, "#include <kpar/device/%s.cuh>\n", names[(*schedule)->mapping]);
+      const char *name = mapping_name((*schedule)->mapping);
+      if ((*schedule)->mapping != KPAR_BY_THREADS && set_add(&included, name))
+        text_add(&lines, "#include <kpar/device/%s.cuh>\n", name);
       if ((*schedule)->bin_types.count && set_add(&included, unit))
         text_add(&lines, "#include <kpar/device/bins.cuh>\n");
     }
@@ -127,8 +127,8 @@ static void open_lanes(struct cuda *cuda, const struct schedule *schedule) {
 static void put_point_stage(struct cuda *cuda, const char *parameters, const struct node *body) {
   put(cuda, ", ");
   const char *end = open_reordered(cuda);
-  put(cuda, "[&](const kpar::point<%z> &kpar_at, %s) KPAR_LAMBDA {\n", cuda->kernel->schedule->rank,
-      parameters);
+  put(cuda, "[&](const kpar::point<%z> &kpar_at%s%s) KPAR_LAMBDA {\n", cuda->kernel->schedule->rank,
+      *parameters ? ", " : "", parameters);
   put_temporaries(cuda);
   put(cuda, "do %Bwhile (0);\n}%s", body, end);
 }
@@ -141,12 +141,18 @@ static void put_tiles(struct cuda *cuda, const struct node *node) {
   define_struct(cuda, "kpar_of_column", node->stages->column_operands);
   define_struct(cuda, "kpar_of_point", node->stages->state);
   text_add(&cuda->out,
-           "kpar::tiling<%zu, kpar::side<kpar_of_row, %u, %u, %u, %s>, kpar::side<kpar_of_column, "
-           "%u, %u, %u, %s>, kpar_of_point, %u, %s, %s>::run(kpar_g, ",
+           "using kpar_tiling = kpar::tiling<%zu, kpar::side<kpar_of_row, %u, %u, %u, %s>, "
+           "kpar::side<kpar_of_column, "
+           "%u, %u, %u, %s>, kpar_of_point, %u, %s, %s>;\n",
            schedule->rank, tile->row_rank, tile->rows, tile->own_rows, truth(tile->rows_run_deep),
            tile->column_rank, tile->columns, tile->own_columns, truth(tile->columns_run_deep),
            tile->depth, truth(tile->has_gaps), truth(tile->is_product));
-  put(cuda, "%e", child(node, STAGE_TRIPS));
+  if (child(node, TILE_ASIDE)) {
+    put(cuda, "kpar_tiling::each_point(kpar_g");
+    put_point_stage(cuda, "", child(node, TILE_ASIDE));
+    put(cuda, ");\n");
+  }
+  put(cuda, "kpar_tiling::run(kpar_g, %e", child(node, STAGE_TRIPS));
   put_point_stage(cuda, "kpar_of_point &kpar_state, int &kpar_reached", child(node, TILE_START));
   put_point_stage(cuda, "unsigned kpar_trip, kpar_of_row &kpar_row", child(node, STAGE_FETCH));
   put_point_stage(cuda, "unsigned kpar_trip, kpar_of_column &kpar_column",

@@ -168,16 +168,16 @@ void cuda_open_arrays(struct cuda *cuda, const struct nest *nest) {
       bind_rows(cuda, target, format("%s_where", name));
       continue;
     }
+    bool is_shared = cuda->kernel->scratch.items[target->scratch].level == KPAR_LEVEL_SHARED;
     const char *start = target->holding == HELD_BY_ATOMICS ? format("%s_start(p)", name)
                                                            : device_identity(cuda, target, "*p");
     text_add(&cuda->out,
              "%s *%s_own = kpar::open_%s(kpar_scratch%zu, %s_where, %s_count, [&](%s *p) { return "
              "(%s)%s; });\n",
              type, name,
-             target->holding == HELD_IN_COPIES ? "thread_copy"
-             : cuda->kernel->scratch.items[target->scratch].level == KPAR_LEVEL_SHARED
-                 ? "block_copy<true>"
-                 : "block_copy<false>",
+             target->holding == HELD_IN_COPIES
+                 ? "thread_copy"
+                 : format("block_copy<%s, %zu>", is_shared ? "true" : "false", target->replicas),
              target->scratch, name, name, type, type, start);
     bind_rows(cuda, target, format("%s_own", name));
   }
@@ -188,9 +188,10 @@ void cuda_close_arrays(struct cuda *cuda, const struct nest *nest) {
     const char *name = target->name;
     if (target->holding == HELD_BY_ATOMICS)
       text_add(&cuda->out,
-               "kpar::close_block_copy(%s_own, %s_where, %s_count, [](%s *p, %s value) { "
+               "kpar::close_block_copy<%zu>(%s_own, %s_where, %s_count, [](%s *p, %s value) { "
                "%s_merge(p, value); });\n",
-               name, name, name, element_type(cuda, target), element_type(cuda, target), name);
+               target->replicas, name, name, name, element_type(cuda, target),
+               element_type(cuda, target), name);
     if (target->holding == HELD_IN_COPIES)
       text_add(&cuda->out,
                "kpar::close_thread_copies(%s_own, kpar_places.at[%zu], %s_count, %s);\n", name,

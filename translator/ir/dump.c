@@ -81,8 +81,7 @@ static void add_nest(struct text *out, const struct nest *nest) {
 }
 
 static void add_schedule(struct text *out, const struct schedule *schedule) {
-  static const char *const mappings[] = {"threads", "lanes", "tiles", "stretches"};
-  text_add(out, "\nschedule by %s, axes", mappings[schedule->mapping]);
+  text_add(out, "\nschedule by %s, axes", mapping_name(schedule->mapping));
   for (size_t place = 0; place < schedule->rank; place++)
     text_add(out, " %zu", schedule->order[place]);
   EACH (condition, schedule->conditions) text_add(out, "\n  if %s", *condition);

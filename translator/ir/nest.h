@@ -89,6 +89,7 @@ struct target {
   struct variable *device_first;  /* elements between `name` and the first that is reduced */
   struct variable *device_identity;
   struct variable *total; /* of an inner loop: what it joins its result into */
+  size_t replicas;        /* of each element in a block's copy, if held by atomics */
   size_t scratch;         /* its request's number, unless held in registers */
 
   /* On the host, as text. */

@@ -72,7 +72,7 @@ enum node_kind {
   NODE_PARALLEL,   /* body; the iterations of `nest`, spread over a group of threads */
   NODE_STEP,       /* statement; see struct step */
   NODE_BY_LANES,   /* trips, fetch, compute, fold; see struct stages */
-  NODE_BY_TILES,   /* trips, fetch a row, step, start, fetch a column, finish; likewise */
+  NODE_BY_TILES,   /* trips, fetch a row, step, start, fetch a column, finish, [aside] */
   NODE_BINNED,     /* lvalue, amount; an atomic sum that may wait in shared memory */
   NODE_BARRIER
 };

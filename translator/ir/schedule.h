@@ -27,7 +27,7 @@ struct stages {
 
 /* The slots of NODE_BY_LANES, and those of NODE_BY_TILES. */
 enum { STAGE_TRIPS, STAGE_FETCH, STAGE_COMPUTE, STAGE_FOLD };
-enum { TILE_START = STAGE_FOLD, TILE_FETCH_COLUMN, TILE_FINISH };
+enum { TILE_START = STAGE_FOLD, TILE_FETCH_COLUMN, TILE_FINISH, TILE_ASIDE };
 
 struct tile {
   unsigned row_rank, column_rank; /* the last axes of the grid; any before them count tiles */
@@ -62,6 +62,11 @@ struct schedule {
   LIST(const struct type *) bin_types;
   LIST(struct staged) staged;
 };
+
+static inline const char *mapping_name(enum kpar_mapping mapping) {
+  static const char *const names[] = {"threads", "lanes", "tiles", "stretches", "teams"};
+  return names[mapping];
+}
 
 static inline unsigned threads_of(const struct tile *tile) {
   return tile->rows ? tile->rows / tile->own_rows * (tile->columns / tile->own_columns) : 0;

@@ -69,13 +69,43 @@ static struct node *comparison(const struct draft *draft, enum operation op, str
   return binary(op, draft->unit->types.int_type, left, right);
 }
 
-void guard_lone(struct draft *draft, size_t axis, node_list lone) {
-  EACH (each, lone) {
-    struct node *statement = *each, *block = replace_node(statement, new_block(statement->range));
-    struct node *zero = integer_constant(draft->unit->types.size_type, 0, block->range);
-    add_child(block, only_if(comparison(draft, OP_EQUAL, own_trip(draft, axis, block->range), zero),
-                             statement));
+static struct node *by_first_threads(const struct draft *draft, size_t axis, struct node *code) {
+  struct node *zero = integer_constant(draft->unit->types.size_type, 0, code->range);
+  return only_if(comparison(draft, OP_EQUAL, own_trip(draft, axis, code->range), zero), code);
+}
+
+void guard_lone(struct draft *draft, size_t axis) {
+  EACH (each, draft->lone[axis]) {
+    struct node *statement = *each;
+    *each = replace_node(statement, new_block(statement->range));
+    add_child(*each, by_first_threads(draft, axis, statement));
   }
+}
+
+static void drop_statement(struct draft *draft, struct node *statement) {
+  size_t kept = 0;
+  EACH (use, draft->uses)
+    if (!is_inside((*use)->site, statement)) draft->uses.items[kept++] = *use;
+  draft->uses.count = kept;
+  replace_node(statement, new_block(statement->range));
+}
+
+/* Those statements share nothing with the axis's loops, or it would have none. So a copy of the
+ * iteration without the loops can run them at any time. */
+struct node *split_off_lone(struct draft *draft, const struct node *loop) {
+  size_t axis = 0;
+  for (size_t each = 0; each < draft->schedule->rank; each++)
+    EACH (statement, draft->lone[each])
+      if (is_inside(*statement, loop)) axis = each;
+  if (!axis) return NULL;
+  struct map along = {0};
+  EACH (each, draft->loops)
+    if ((*each)->axis == axis) set_add(&along, (*each)->node);
+  struct node *copy = copy_tree(draft->body, &(struct map){0}, &along);
+  EACH_NODE (node, copy)
+    if (map_get(&along, node)) node->children.count = 0;
+  EACH (statement, draft->lone[axis]) drop_statement(draft, *statement);
+  return wrap(NODE_BLOCK, NULL, by_first_threads(draft, axis, copy));
 }
 
 /* Forms of a loop along an axis. */

@@ -198,22 +198,30 @@ static bool find_uses_of(struct draft *draft) {
   return true;
 }
 
-struct draft *start_draft(const struct kernel *kernel, const struct node *code,
-                          enum kpar_mapping mapping, unsigned lanes) {
-  static const char *const suffixes[] = {"threads", "lanes", "tiles"};
-  struct draft *draft = NEW(struct draft);
-  struct kernel *own = draft->kernel = NEW(struct kernel);
-  struct schedule *schedule = draft->schedule = NEW(struct schedule);
+struct schedule *new_schedule(const struct kernel *kernel, struct node *code,
+                              enum kpar_mapping mapping, unsigned lanes) {
+  struct kernel *own = NEW(struct kernel);
+  struct schedule *schedule = NEW(struct schedule);
   *schedule = (struct schedule){.mapping = mapping, .lanes = lanes, .kernel = own};
   EACH (loop, kernel->nest->loops) {
     bool is_dense = loop->step == 1 && !loop->pointer;
+    schedule->order[schedule->rank] = schedule->rank;
     schedule->counts[schedule->rank] = format("kpar_l%u_count", loop->id);
     schedule->starts[schedule->rank++] = is_dense ? format("kpar_l%u_first", loop->id) : "0";
   }
   *own = *kernel;
   own->schedule = schedule;
-  own->symbol = format("%s_%s", kernel->symbol, lanes == KPAR_WARP ? "warps" : suffixes[mapping]);
-  own->code.body = copy_tree(code, &(struct map){0}, NULL);
+  own->symbol = format("%s_%s%s", kernel->symbol, mapping_name(mapping),
+                       lanes > 1 ? format("%u", lanes) : "");
+  own->code.body = code;
+  return schedule;
+}
+
+struct draft *start_draft(const struct kernel *kernel, const struct node *code,
+                          enum kpar_mapping mapping, unsigned lanes) {
+  struct draft *draft = NEW(struct draft);
+  draft->schedule = new_schedule(kernel, copy_tree(code, &(struct map){0}, NULL), mapping, lanes);
+  struct kernel *own = draft->kernel = draft->schedule->kernel;
   draft->unit = kernel->nest->unit;
   draft->body = child(own->code.body, 0);
   draft->analysis = analyse_kernel(draft->unit, own);

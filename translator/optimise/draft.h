@@ -55,6 +55,7 @@ struct draft {
   struct map uses_by_node; /* loads and stores of the draft's own text */
   struct map declarations; /* by variable */
   struct map bits, dependences;
+  node_list lone[KPAR_MAX_COLLAPSE]; /* by axis: what only its first threads run */
   size_t questions;
   bool is_for_host;
 };
@@ -63,7 +64,11 @@ struct draft {
 void inline_calls(const struct kernel *kernel, struct node *code, bool is_for_host);
 void narrow_scopes(struct node *body);
 
-/* draft.c. Null if the code has an access that cannot be told apart from the rest. */
+/* draft.c */
+struct schedule *new_schedule(const struct kernel *kernel, struct node *code,
+                              enum kpar_mapping mapping, unsigned lanes);
+
+/* Null if the code has an access that cannot be told apart from the rest. */
 struct draft *start_draft(const struct kernel *kernel, const struct node *code,
                           enum kpar_mapping mapping, unsigned lanes);
 loop_set depends_on(struct draft *draft, const struct term *term);
@@ -176,6 +181,9 @@ bool tile_loops(struct draft *draft);     /* tiles.c */
 bool keep_bins(struct draft *draft);      /* bins.c */
 bool take_stretches(struct draft *draft); /* stretches.c, which comes after that */
 
+/* teams.c. Null if it does not apply. */
+struct schedule *fix_team(const struct kernel *kernel);
+
 /* host.c: after tile_loops. False if the host cannot run it. */
 bool fit_to_host(struct draft *draft);
 
@@ -186,7 +194,11 @@ bool minds_order(const struct nest *nest);
 loop_list loops_along(const struct draft *draft, size_t axis);
 const struct atom *counter_along(const struct draft *draft, const struct use *use, size_t axis);
 bool order_axes(struct draft *draft);
-void guard_lone(struct draft *draft, size_t axis, node_list lone);
+void guard_lone(struct draft *draft, size_t axis);
+
+/* Takes the statements that an axis's first threads run inside `loop` out of the iteration. Returns
+ * code that runs them by themselves; null if there are none. */
+struct node *split_off_lone(struct draft *draft, const struct node *loop);
 void apply_axis(struct draft *draft, size_t axis);
 bool uses_axis(const struct draft *draft, const struct node *code, size_t axis);
 void contract_arrays(struct draft *draft);

@@ -55,18 +55,26 @@ static bool is_light(const struct node *body) {
 
 static bool has_small_elements(const struct draft *draft) {
   EACH (use, draft->uses)
-    if (!(*use)->is_own && !(*use)->is_partial && (*use)->access->bytes > sizeof(float)) return false;
+    if (!(*use)->is_own && !(*use)->is_partial && (*use)->access->bytes > sizeof(float))
+      return false;
   return true;
+}
+
+/* Of an array target, for each thread. */
+static bool has_own_copies(const struct kernel *kernel) {
+  EACH (scratch, kernel->scratch)
+    if (scratch->owner != KPAR_PER_BLOCK) return true;
+  return false;
 }
 
 static bool apply_mapping(struct draft *draft) {
   bool is_spread = spread_loops(draft);
   if (is_light(draft->body)) draft->schedule->flags |= KPAR_LIGHT_POINTS;
   if (has_small_elements(draft)) draft->schedule->flags |= KPAR_SMALL_ELEMENTS;
-  /* The rest need shared memory, which an array target may have taken. */
-  if (draft->kernel->scratch.count) return is_spread && draft->schedule->mapping == KPAR_BY_THREADS;
   if (draft->schedule->mapping == KPAR_BY_TILES) return tile_loops(draft);
-  if (draft->schedule->mapping == KPAR_BY_LANES) return share_by_lanes(draft);
+  if (draft->schedule->mapping == KPAR_BY_LANES)
+    return !has_own_copies(draft->kernel) && share_by_lanes(draft);
+  if (draft->kernel->scratch.count) return is_spread; /* a target has the shared memory */
   bool keeps_bins = keep_bins(draft);
   return take_stretches(draft) || is_spread || keeps_bins;
 }
@@ -175,10 +183,18 @@ static void schedule_kernel(struct kernel *kernel) {
   explain_mapping(kernel, loops);
 }
 
+static void schedule_team(struct kernel *kernel) {
+  if (keep(kernel, fix_team(kernel)))
+    *APPEND(kernel->mapping) =
+        format("teams: %u threads, whose turns are unrolled", kernel->schedules.items[0]->lanes);
+}
+
 void schedule_kernels(struct unit *unit) {
   EACH (each, unit->kernels) {
     const struct nest *nest = (*each)->nest;
-    if (unit->report.errors || is_team(nest) || is_scan(nest) || nest->in_order) continue;
+    if (unit->report.errors || is_scan(nest) || nest->in_order) continue;
+    if ((*each)->symbol && is_team(nest)) schedule_team(*each);
+    if (is_team(nest)) continue;
     if ((*each)->symbol) schedule_kernel(*each);
     schedule_on_host(*each);
   }

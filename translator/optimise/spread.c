@@ -122,13 +122,12 @@ static bool try_axis(struct draft *draft, size_t axis, size_t first, node_list *
 bool spread_loops(struct draft *draft) {
   struct schedule *schedule = draft->schedule;
   size_t own = schedule->rank, most = smaller(own + MOST_INNER_AXES, KPAR_MAX_COLLAPSE);
-  node_list lone[KPAR_MAX_COLLAPSE] = {0};
   for (size_t i = 0; i < draft->loops.count && schedule->rank < most; i++)
     if (may_join(draft, draft->loops.items[i], schedule->rank))
-      schedule->rank += try_axis(draft, schedule->rank, i, &lone[schedule->rank]);
+      schedule->rank += try_axis(draft, schedule->rank, i, &draft->lone[schedule->rank]);
   for (size_t axis = 0; axis < schedule->rank; axis++) schedule->order[axis] = axis;
   bool is_reordered = !minds_order(draft->kernel->nest) && order_axes(draft);
-  for (size_t axis = own; axis < schedule->rank; axis++) guard_lone(draft, axis, lone[axis]);
+  for (size_t axis = own; axis < schedule->rank; axis++) guard_lone(draft, axis);
   for (size_t axis = own; axis < schedule->rank; axis++) apply_axis(draft, axis);
   if (schedule->rank > own) contract_arrays(draft);
   return is_reordered || schedule->rank > own;

@@ -53,6 +53,8 @@ static bool find_levels(struct tiler *tiler) {
     if ((*loop)->axis && !(*loop)->is_gone) return false;
     if (!first && !(*loop)->axis && has_long_loop((*loop)->node, LEAST_DEPTH)) first = *loop;
   }
+  if (first && !draft->is_for_host)
+    set_child(tiler->tiled, TILE_ASIDE, split_off_lone(draft, first->node));
   return add_level(tiler, first);
 }
 

@@ -10,10 +10,10 @@ struct variable *copy_variable(const struct variable *variable, size_t offset) {
 
 struct node *copy_tree(const struct node *node, struct map *renamed, struct map *notes) {
   struct node *copy = copy_node(node);
-  bool declares = node->kind == NODE_DECLARE && is_local(node->variable);
+  bool declares = renamed && node->kind == NODE_DECLARE && is_local(node->variable);
   if (declares)
     map_put(renamed, node->variable, copy_variable(node->variable, node->variable->offset));
-  if ((declares || node->kind == NODE_VARIABLE) && map_get(renamed, node->variable))
+  if (renamed && (declares || node->kind == NODE_VARIABLE) && map_get(renamed, node->variable))
     copy->variable = map_get(renamed, node->variable);
   if (notes && map_get(notes, node)) map_put(notes, copy, map_get(notes, node));
   EACH_CHILD (part, node) set_child(copy, part->slot, copy_tree(part, renamed, notes));

@@ -1,10 +1,25 @@
 /* A kernel's targets as its arguments. */
 #include "passes.h"
 
+#include <kpar/grid.h>
+
+enum { MOST_REPLICATED_BYTES = 32 << 10 };
+
 static struct variable *pass(struct kernel *kernel, const char *name, struct argument argument) {
   argument.variable = generated_variable(name, argument.type);
   argument.passed = true;
   return add_argument(kernel, argument);
+}
+
+/* Lanes that update different replicas of a small table never wait for one bank of shared memory.
+ */
+static size_t count_replicas(struct kernel *kernel, size_t bytes) {
+  size_t replicas = 1;
+  while (!is_team(kernel->nest) && replicas < KPAR_WARP &&
+         kernel->promised_bytes + replicas * bytes <= MOST_REPLICATED_BYTES &&
+         promise_shared(kernel, replicas * bytes))
+    replicas *= 2;
+  return replicas;
 }
 
 /* The kernel updates the elements where they lie, by way of copies in scratch. */
@@ -23,6 +38,9 @@ static void pass_large_target(struct kernel *kernel, struct target *target, cons
   bool atomic = target->holding == HELD_BY_ATOMICS;
   size_t fixed = target->elements * target->element->size;
   bool surely_fits = atomic && fixed && promise_shared(kernel, fixed);
+  target->replicas =
+      surely_fits && kernel->nest->targets.count == 1 ? count_replicas(kernel, fixed) : 1;
+  if (target->replicas > 1) bytes = format("%s * %zu", bytes, target->replicas);
   target->scratch =
       request_scratch(kernel, (struct scratch){target->text, bytes, target->element->alignment,
                                                atomic ? KPAR_PER_BLOCK : KPAR_PER_LANE,

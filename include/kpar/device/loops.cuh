@@ -11,6 +11,7 @@ template <int Rank> struct point {
   unsigned long k[Rank];
   int ahead[Rank];
   unsigned long order; // in the serial nest
+  int turn = 0;        // among its thread's iterations, in a team of fixed size
 };
 
 // A body for a grid that has the loops in another order. `Place` says where each one went.

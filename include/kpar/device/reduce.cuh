@@ -52,21 +52,30 @@ KPAR_INLINE void signal(const kpar_grid &grid) {
 }
 
 // An array that is updated by atomics: in the block's shared memory if the plan gave it room, or
-// else in place.
-template <bool HasRoom, class T, class Start>
+// else in place. The replicas of an element lie side by side, so each lane has its own bank.
+template <bool HasRoom, unsigned Replicas, class T, class Start>
 KPAR_INLINE T *open_block_copy(char *room, T *target, unsigned long count, Start start) {
   if (!HasRoom && !room) return target;
   T *copy = reinterpret_cast<T *>(room);
-  for (unsigned long e = threadIdx.x; e < count; e += blockDim.x) copy[e] = start(target + e);
+  for (unsigned long e = threadIdx.x; e < count * Replicas; e += blockDim.x)
+    copy[e] = start(target + e / Replicas);
   __syncthreads();
   return copy;
 }
 
-template <class T, class Merge>
+template <unsigned Replicas, class T> KPAR_INLINE T *own_replica(T *copy, T *element) {
+  return copy + (unsigned(element - copy) * Replicas + threadIdx.x % Replicas);
+}
+
+template <unsigned Replicas, class T, class Merge>
 KPAR_INLINE void close_block_copy(T *copy, T *target, unsigned long count, Merge merge) {
   if (copy == target) return;
   __syncthreads();
-  for (unsigned long e = threadIdx.x; e < count; e += blockDim.x) merge(target + e, copy[e]);
+  for (unsigned long e = threadIdx.x; e < count; e += blockDim.x) {
+    T *all = copy + e * Replicas, *first = all + e % Replicas;
+    for (unsigned r = 1; r < Replicas; r++) merge(first, all[(e + r) % Replicas]);
+    merge(target + e, *first);
+  }
 }
 
 // An array of which each thread has a copy in global scratch, `place.stride` bytes apart.

@@ -175,12 +175,17 @@ struct tiling {
     return UsesTensorCores ? left() + c / 2 * 8 + lane() % 4 * 2 + c % 2 : Columns::line_of(x(), c);
   }
 
-  KPAR_INLINE void find(unsigned long tile) {
-    columns.start(grid, tile);
-    rows.start(grid, tile);
+  static KPAR_INLINE tiling in_block(const kpar_grid &grid) {
+    __shared__ typename row_panel::room row_room;
+    __shared__ typename column_panel::room column_room;
+    tiling own = {grid, {row_room}, {column_room}};
+    unsigned long tile = blockIdx.x;
+    own.columns.start(grid, tile);
+    own.rows.start(grid, tile);
 #pragma unroll
-    for (int d = RowAxis - 1; d > 0; d--) corner.k[d] = divide(tile, grid.across[d]);
-    if (RowAxis) corner.k[0] = tile;
+    for (int d = RowAxis - 1; d > 0; d--) own.corner.k[d] = divide(tile, grid.across[d]);
+    if (RowAxis) own.corner.k[0] = tile;
+    return own;
   }
 
   template <class Visit> KPAR_INLINE void each_own(Visit visit) {
@@ -289,14 +294,24 @@ struct tiling {
     for (int k = 0; done + k < depth; k++) take_step(buffer, done, k, step);
   }
 
+  // Calls the body for each point of the block's tile, with the first column on the first threads.
+  template <class Body> static KPAR_INLINE void each_point(const kpar_grid &grid, Body body) {
+    tiling own = in_block(grid);
+#pragma unroll 1
+    for (unsigned n = threadIdx.x; n < Rows::Size * Columns::Size; n += Threads) {
+      unsigned row = n % Rows::Size, column = n / Rows::Size;
+      point<Rank> at = own.corner;
+      own.rows.place(grid, at, row);
+      own.columns.place(grid, at, column);
+      if (own.rows.has(row) && own.columns.has(column)) body(at);
+    }
+  }
+
   template <class Start, class FetchRow, class FetchColumn, class Step, class Finish>
   static KPAR_INLINE void run(const kpar_grid &grid, unsigned depth, Start start,
                               FetchRow fetch_row, FetchColumn fetch_column, Step step,
                               Finish finish) {
-    __shared__ typename row_panel::room row_room;
-    __shared__ typename column_panel::room column_room;
-    tiling own = {grid, {row_room}, {column_room}};
-    own.find(blockIdx.x);
+    tiling own = in_block(grid);
     own.each_own([&](const point<Rank> &at, int r, int c) KPAR_LAMBDA {
       int has_reached = 0;
       start(at, own.states[r][c], has_reached);
