@@ -386,8 +386,7 @@ enum {
   KPAR_FOLDS_IN_ORDER = 32,
   KPAR_REREADS = 64, /* one loop uses what an earlier one has */
 
-  KPAR_SMALL_ELEMENTS = 128, /* so a thread needs more points to keep as many bytes in flight */
-  KPAR_STAGES_STRUCTS = 256  /* so a stretch has one iteration for each lane */
+  KPAR_SMALL_ELEMENTS = 128 /* so a thread needs more points to keep as many bytes in flight */
 };
 
 struct kpar_schedule {
@@ -395,7 +394,7 @@ struct kpar_schedule {
   int mapping; /* enum kpar_mapping */
   unsigned flags;
   int holds; /* what it assumes of this launch's values */
-  unsigned rank, lanes;
+  unsigned rank, lanes, turns;
   unsigned long counts[KPAR_MAX_COLLAPSE], row_start; /* as in struct kpar_launch */
   long inner_trips;         /* at most, of the loops that are left; 0 when unknown */
   unsigned long trip_bytes; /* that a point uses in each of those trips */

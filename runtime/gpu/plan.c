@@ -179,9 +179,8 @@ static void shape_lanes(const struct kpar_schedule *schedule, struct kpar_plan *
 static void shape_stretches(const struct kpar_schedule *schedule, const struct kpar_limits *limits,
                             struct kpar_plan *plan) {
   struct kpar_grid *grid = &plan->grid;
-  count most = schedule->flags & KPAR_STAGES_STRUCTS ? 1 : KPAR_DEEP_UNROLL;
   shape_lanes(schedule, plan);
-  grid->per_thread = (unsigned)smaller(power_up(grid->tiles / capacity(limits)), most);
+  grid->per_thread = (unsigned)smaller(power_up(grid->tiles / capacity(limits)), schedule->turns);
   grid->tiles = pieces(grid->tiles, (count)KPAR_WARP * grid->per_thread);
 }
 

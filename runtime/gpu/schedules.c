@@ -37,18 +37,23 @@ bool kpar_wants_rows_apart(const struct kpar_launch *launch) {
 }
 
 /* Lanes pay where they make loads dense, and where there are too few points to fill the device. But
- * each should have several trips, unless no schedule with fewer lanes follows. */
+ * on a busy device, a whole warp needs several trips for each lane. */
 static bool suits_lanes(const struct kpar_schedule *schedule, const struct kpar_limits *limits) {
   count trips = schedule->inner_trips ? (count)schedule->inner_trips : USUAL_TRIPS;
   count threads = product(schedule->counts, 0, schedule->rank) * schedule->lanes;
-  if (trips < (schedule->lanes == KPAR_WARP ? 4UL : 1UL) * schedule->lanes) return false;
+  bool needs_several = schedule->lanes == KPAR_WARP && threads > capacity(limits) / 2;
+  if (trips < (needs_several ? 4UL : 1UL) * schedule->lanes) return false;
   return schedule->flags & KPAR_ALONG_ROWS || threads <= 2 * capacity(limits);
 }
 
-static bool fills_tiles(const struct kpar_schedule *schedule) {
+/* Large tiles must also be enough to keep every multiprocessor busy. */
+static bool fills_tiles(const struct kpar_schedule *schedule, const struct kpar_limits *limits) {
   unsigned columns = schedule->rank - schedule->tile.column_rank;
   count height = product(schedule->counts, columns - schedule->tile.row_rank, columns);
   count width = product(schedule->counts, columns, schedule->rank);
+  count tiles =
+      product(schedule->counts, 0, schedule->rank) / schedule->tile.rows / schedule->tile.columns;
+  if (schedule->tile.rows > KPAR_WARP && tiles < 3UL * limits->multiprocessors / 2) return false;
   return smaller(height, width) >= LEAST_TILE_SIDE && larger(height, width) < 1UL << 31 &&
          product(schedule->counts, 0, schedule->rank) < 1UL << 38 && /* a block for each */
          schedule->inner_trips >= LEAST_TILE_SIDE;
@@ -58,7 +63,7 @@ static bool pays(const struct kpar_schedule *schedule, const struct kpar_limits 
   if (schedule->mapping == KPAR_BY_LANES) return suits_lanes(schedule, limits);
   if (schedule->mapping == KPAR_BY_TEAMS) /* a few teams are better wider */
     return product(schedule->counts, 0, schedule->rank) >= capacity(limits) / 4 / schedule->lanes;
-  return schedule->mapping != KPAR_BY_TILES || fills_tiles(schedule);
+  return schedule->mapping != KPAR_BY_TILES || fills_tiles(schedule, limits);
 }
 
 const struct kpar_schedule *kpar_choose_schedule(const struct kpar_launch *launch,

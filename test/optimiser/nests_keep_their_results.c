@@ -38,6 +38,13 @@ static void edges(int n, int m, double *v) {
   }
 }
 
+// RAN: kpar_pairs_{{.*}}_threads
+static void pairs(int n, int m, double *v) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++)
+    for (int j = 2; j <= m; j += 2) v[i * M + j] += 1;
+}
+
 // CHECK-LABEL: kernel eliminate
 // CHECK: spread over threads
 // RAN: kpar_eliminate_{{.*}}_threads
@@ -152,6 +159,39 @@ static void totals(int n, int m, const double *x, double *sums) {
   }
 }
 
+// The kernel looks whether the rows are long enough for lanes.
+// CHECK-LABEL: kernel sparse
+// CHECK: lanes share it, and fold its terms in order
+// RAN: kpar_sparse_{{.*}}_lanes
+static void sparse(int n, const int *start, const double *x, double *y) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++)
+    for (int e = start[i]; e < start[i + 1]; e++) y[i] += x[e] / 3;
+}
+
+// Each step needs the whole of the one before. Within a step, the last two loops change places.
+// CHECK-LABEL: kernel recur
+// CHECK: serial, since
+// CHECK: lanes share it
+// CHECK: serial, inside a shared loop
+// CHECK: lanes share it
+// RAN: kpar_recur_{{.*}}_lanes
+static void recur(int n, int m, const double *x, double *y) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++)
+    for (int t = 0; t < 20; t++) {
+      double *own = y + i * 40 * m;
+      for (int j = 1; j < m; j++) own[2 * t * m + m - j] += x[j] * (double)i;
+      for (int k = 0; k <= t; k++) {
+        double weight = x[t + k];
+        for (int j = 0; j < m; j++) {
+          own[2 * t * m + j] += weight * x[k * m + j];
+          own[2 * k * m + m + j] -= weight * own[2 * t * m + j];
+        }
+      }
+    }
+}
+
 struct body {
   double x[3], v[3];
   float mass;
@@ -210,6 +250,8 @@ int main(void) {
   SHOW(planes(N, M, L, a, out)); // rows that overlap
   SHOW(edges(N, M, out));
   SHOW(edges(N, 2, out));
+  SHOW(pairs(N, L, out));
+  SHOW(pairs(N, 1, out));
   SHOW(eliminate(N, 1, out));
   SHOW(sweep(N, M, out));
   SHOW(triangle(M, L, a, out));
@@ -220,6 +262,12 @@ int main(void) {
   SHOW(normalise(N, M, out, out));
   SHOW(tally(N, M, a, out));
   SHOW(totals(N, M, a, out));
+  for (int most = 5; most < 50; most += 40) {
+ int start[N + 1] = {0};
+ for (int i = 0; i < N; i++) start[i + 1] = start[i] + i * 7 % most;
+ SHOW(sparse(N, start, a, out));
+}
+  SHOW(recur(3, L, a, out));
   SHOW(move(1000, (struct body *)out));
   SHOW(count(20001, a, out, others));
   printf("%ld %ld %ld\n", others[0], others[1], others[2]);

@@ -71,7 +71,7 @@ void batches(int n, const float *a, const float *b, float *c) {
 // CHECK: for
 // CHECK: evaluate (update + (element (load sums)
 // CHECK-NOT: (load c)
-// CHECK: schedule by threads
+// CHECK: schedule by tiles
 void aside(int n, const float *a, const float *b, float *c, float *sums) {
 #pragma kpar parallel_for
   for (int i = 0; i < n; i++)
@@ -79,6 +79,24 @@ void aside(int n, const float *a, const float *b, float *c, float *sums) {
       sums[i] += a[i * n + k];
       for (int j = 0; j < n; j++) c[i * n + j] += a[i * n + k] * b[k * n + j];
     }
+}
+
+// The loop over j comes out of that over k, which then holds `y` in a variable.
+// CHECK-LABEL: kernel swapped
+// CHECK: schedule by lanes
+// CHECK: by-lanes
+// CHECK: by-lanes
+// CHECK: declare 'int' j
+// CHECK: evaluate (assign held (load (element (load y)
+// CHECK: for
+// CHECK: evaluate (update + held
+void swapped(int n, const double *a, double *y) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    for (int j = 0; j < n; j++) y[i * n + n - 1 - j] = a[j];
+    for (int k = 0; k < n; k++)
+      for (int j = 0; j < n; j++) y[i * n + j] += a[k * n + j];
+  }
 }
 
 // Bins that the kernel reads stay where they are.

@@ -225,6 +225,13 @@ class Nest:
         term = self.pick(f"{left} * {right}", f"fabs({left} - {right})", f"{left} * {right} + {k}")
         place, deep = self.own(j), " ".join(depths)
         if self.flip(0.3):
+            other = self.own(self.pick(f"{k} * 73 + {j} + 9", f"{k} * m + {j} + m", f"{j} + 1", f"{k} + 80"))
+            both = f"{place} += w * {self.pick(right, other)}; {other} += w;"
+            if self.flip(0.5):
+                return f"{deep} {{\ndouble w = {left};\n{columns} {{ {both} }}\n}}"
+            aside = self.own(self.pick("80", "m", "1"))
+            return f"{deep} {{\n{aside} += {left};\n{columns} {place} += {term};\n}}"
+        if self.flip(0.3):
             return f"{columns} {place} = a[i];\n{deep} {columns} {place} += {term};"
         skip = f"if ((i + {j}) % 5 == 0) continue;" if self.flip(0.2) else ""
         if self.flip(0.3):
@@ -235,7 +242,10 @@ class Nest:
         )
 
     def function(self, name: str) -> str:
-        body = self.contraction() if self.flip(0.2) else self.block(0)
+        body = self.contraction() if self.flip(0.3) else self.block(0)
+        self.indices.clear()
+        if self.flip(0.2):  # rounds that only lanes can share, since each needs the one before
+            body = f"for (int round = 0; round < 2; round++) {{\n{self.own('0')} += {self.own('7')};\n{body}\n}}"
         mine = "double *mine = out + i * stride;\n" if self.layout == "pointer" else ""
         directive, total = "parallel_for", ""
         if self.flip(0.2):

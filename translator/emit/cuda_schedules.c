@@ -57,7 +57,8 @@ static void join_sum(struct cuda *cuda, const struct lane_sum *sum) {
       .op = sum->update->op, .floating = is_floating(type), .nan_rule = sum->update->nan_rule};
   const char *op = operator_name(target.op);
   if (sum->found_at)
-    put(cuda, "kpar_lanes.join_first_extreme<%s>(%s, %s);\n", truth(target.op == REDUCE_MAX), name,
+    put(cuda, "kpar_lanes.template join_first_extreme<%s>(%s, %s);\n",
+        truth(target.op == REDUCE_MAX), name,
         variable_text(cuda, sum->found_at, sum->found_at->type));
   else if (target.floating && is_extreme(sum->update))
     put(cuda,
@@ -98,8 +99,8 @@ void put_by_lanes(struct cuda *cuda, const struct node *node) {
   define_struct(cuda, "kpar_loaded", stages->operands);
   if (is_ordered) define_struct(cuda, "kpar_made", stages->state);
   EACH (sum, stages->sums) start_sum(cuda, sum);
-  put(cuda, "kpar_lanes.%s<%z, kpar_loaded", is_ordered ? "fold_in_order" : "share",
-      (size_t)stages->unroll);
+  put(cuda, "%s.template %s<%z, kpar_loaded", stages->is_serial ? "kpar::one_lane()" : "kpar_lanes",
+      is_ordered ? "fold_in_order" : "share", (size_t)stages->unroll);
   if (is_ordered) put(cuda, ", kpar_made");
   put(cuda, ">((%s)%o", count, child(node, STAGE_TRIPS));
   put_trip_stage(cuda, count, "kpar_loaded &kpar_operands", child(node, STAGE_FETCH));
@@ -117,9 +118,18 @@ void put_by_lanes(struct cuda *cuda, const struct node *node) {
   put(cuda, "}\n");
 }
 
-static void open_lanes(struct cuda *cuda, const struct schedule *schedule) {
-  put(cuda, "const kpar::lanes<%z, %z> kpar_lanes;\nkpar_lanes.each<%z>(kpar_g, ",
-      (size_t)schedule->lanes, schedule->term_bytes, schedule->rank);
+/* After the lambda `kpar_run`, which takes the lanes. */
+static void run_by_lanes(struct cuda *cuda, const struct schedule *schedule) {
+  if (schedule->sampled_trips) {
+    cuda->nest = cuda->kernel->nest;
+    put(cuda, "if (kpar::has_short_loops<%z>(kpar_g, ", schedule->rank);
+    const char *end = open_reordered(cuda);
+    put(cuda, "[&](const kpar::point<%z> &kpar_at) KPAR_LAMBDA { return %e; }%s))\n",
+        schedule->rank, schedule->sampled_trips, end);
+    put(cuda, "kpar_run(kpar::one_lane());\nelse ");
+    cuda->nest = NULL;
+  }
+  put(cuda, "kpar_run(kpar::lanes<%z, %z>());\n", (size_t)schedule->lanes, schedule->term_bytes);
 }
 
 /* Tiles. */
@@ -192,11 +202,18 @@ void put_schedule(struct cuda *cuda) {
         BIN_SLOTS / schedule->bin_types.count, bins_for(schedule, *type),
         bins_for(schedule, *type));
   if (schedule->mapping != KPAR_BY_THREADS)
-    open_lanes(cuda, schedule);
+    put(cuda,
+        "auto kpar_run = [&](const auto kpar_lanes) KPAR_LAMBDA {\nkpar_lanes.template "
+        "each<%z>(kpar_g, ",
+        schedule->rank);
   else
     open_flat_loop(cuda, schedule->rank, schedule->flags & KPAR_LIGHT_POINTS);
   const char *end = open_reordered(cuda);
   put_iteration(cuda, cuda->code->body, "kpar_lanes");
   put(cuda, "%s);\n", end);
+  if (schedule->mapping != KPAR_BY_THREADS) {
+    put(cuda, "};\n");
+    run_by_lanes(cuda, schedule);
+  }
   EACH (type, schedule->bin_types) put(cuda, "%s.close(kpar_g);\n", bins_for(schedule, *type));
 }

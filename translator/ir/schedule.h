@@ -23,6 +23,7 @@ struct stages {
   LIST(struct lane_sum) sums;
   unsigned unroll;
   bool counts_in_32_bits;
+  bool is_serial; /* one lane makes all trips */
 };
 
 /* The slots of NODE_BY_LANES, and those of NODE_BY_TILES. */
@@ -56,7 +57,9 @@ struct schedule {
   size_t order[KPAR_MAX_COLLAPSE]; /* the axes as the grid has them; the last is the densest */
   string_list conditions;
   string_list inner_trips;
-  unsigned lanes; /* that share each point */
+  unsigned lanes;             /* that share each point */
+  unsigned turns;             /* of a lane in a stretch, at most */
+  struct node *sampled_trips; /* of a point's loop, if no launch can know them */
   size_t trip_bytes, term_bytes;
   struct tile tile;
   LIST(const struct type *) bin_types;

@@ -28,7 +28,7 @@ static bool gather(struct draft *draft, const struct inner_loop *loop, const str
                    struct accumulator *accumulator) {
   const struct use *store = accumulator->store;
   EACH (each, draft->uses) {
-    const struct use *use = *each;
+    struct use *use = *each;
     if (!is_inside(use->site, loop->node)) continue;
     if (use->access->address.term == store->access->address.term && is_plain(use) &&
         same_type(use->access->type, store->access->type) && use->within & loop->bit)
@@ -60,6 +60,33 @@ bool find_accumulators(struct draft *draft, const struct inner_loop *loop, const
   return true;
 }
 
+bool stores_shared_in(const struct draft *draft, const struct inner_loop *loop,
+                      accumulator_list held) {
+  EACH (use, draft->uses)
+    if (stores_shared(*use) && (*use)->within & loop->bit && !is_listed(held, *use)) return true;
+  return false;
+}
+
+const char *find_conflict_in(struct draft *draft, const struct inner_loop *loop,
+                             const struct inner_loop *region, accumulator_list held) {
+  EACH (each, draft->uses) {
+    const struct use *store = *each;
+    if (!store->writes || !(store->within & loop->bit) || store->homes & loop->bit ||
+        is_listed(held, store))
+      continue;
+    if (store->is_own) return format("each lane would have its own '%s'", use_text(draft, store));
+    EACH (other, draft->uses) {
+      struct pair pair = {{store, *other},
+                          {loop, (*other)->within & loop->bit ? loop : NULL},
+                          serial_loops_in(draft, region)};
+      if (is_inside((*other)->site, region->node) && !is_listed(held, *other) &&
+          !are_separate(draft, pair))
+        return describe_pair(draft, pair);
+    }
+  }
+  return NULL;
+}
+
 struct variable *hold_in_variable(struct draft *draft, const struct inner_loop *loop,
                                   const struct accumulator *accumulator, struct node *home,
                                   struct node *before, struct node *after) {
@@ -74,6 +101,7 @@ struct variable *hold_in_variable(struct draft *draft, const struct inner_loop *
   EACH (use, accumulator->uses) {
     replace_node(lvalue_of(*use), name_of(variable, range));
     map_put(&draft->uses_by_node, (*use)->site, NULL);
+    (*use)->is_held = true;
   }
   return variable;
 }

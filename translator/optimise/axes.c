@@ -104,6 +104,9 @@ struct node *split_off_lone(struct draft *draft, const struct node *loop) {
   struct node *copy = copy_tree(draft->body, &(struct map){0}, &along);
   EACH_NODE (node, copy)
     if (map_get(&along, node)) node->children.count = 0;
+  static const struct hints unrolled = {.unroll = true, .unroll_count = 32};
+  EACH_NODE (node, copy)
+    if (may_repeat(node) && !has_long_loop(child(node, LOOP_BODY), 2)) node->hints = &unrolled;
   EACH (statement, draft->lone[axis]) drop_statement(draft, *statement);
   return wrap(NODE_BLOCK, NULL, by_first_threads(draft, axis, copy));
 }

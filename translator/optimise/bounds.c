@@ -90,7 +90,8 @@ const char *most_trips_text(struct draft *draft, const struct scope *loop) {
     return format("(long)kpar_l%u_count", draft->kernel->nest->loops.items[loop->number].id);
   if (loop->trips >= 0) return format("%ldL", loop->trips);
   const char *span = loop->span ? bound_text(draft, loop->span, true) : NULL;
-  if (span && loop->step > 1) span = format("(%s - 1) / %luL + 1", span, loop->step);
+  if (span && loop->step > 1)
+    span = format("(%s > 0 ? (%s - 1) / %luL + 1 : 0)", span, span, loop->step);
   return joined_texts("kpar_larger(%s, %s)", span, "0");
 }
 

@@ -74,8 +74,9 @@ loop_set depends_on(struct draft *draft, const struct term *term) {
 static bool has_own_long_loop(const struct node *code, long trips) {
   struct loop loop;
   EACH_NODE (node, code)
-    if (may_repeat(node) &&
-        !(read_loop(node, &loop, NULL) && loop.trips >= 0 && loop.trips < trips))
+    if (node->kind == NODE_BY_LANES ||
+        (may_repeat(node) &&
+         !(read_loop(node, &loop, NULL) && loop.trips >= 0 && loop.trips < trips)))
       return true;
   return false;
 }
@@ -97,7 +98,8 @@ static bool is_in_expression(const struct node *node) {
 static void add_loop(struct draft *draft, struct node *node, const struct scope *scope,
                      const struct atom *counter) {
   struct inner_loop *loop = *APPEND(draft->loops) = NEW(struct inner_loop);
-  *loop = (struct inner_loop){.node = node, .scope = scope, .bit = bit_of(draft, scope)};
+  *loop = (struct inner_loop){
+      .node = node, .offset = offset_of(node), .scope = scope, .bit = bit_of(draft, scope)};
   EACH (each, draft->analysis->walker->scopes)
     for (const struct scope *outer = *each; outer && (*each)->kind == SCOPE_LOOP;
          outer = outer->outer)

@@ -19,6 +19,7 @@ enum { LEAST_STAGED_STRIDE = 32 }; /* the cache serves smaller structs well enou
 /* A loop of the draft's own text. */
 struct inner_loop {
   struct node *node;
+  size_t offset;
   struct loop header;
   const struct scope *scope;
   const struct atom *counter; /* null if it cannot be counted */
@@ -30,6 +31,14 @@ struct inner_loop {
 };
 typedef LIST(struct inner_loop *) loop_list;
 
+enum { LEAST_LANE_TRIPS = 16 };
+
+/* It can be counted, and may be long enough for lanes. */
+static inline bool is_long(const struct inner_loop *loop) {
+  long most = loop->scope->most_trips;
+  return loop->counter && (most < 0 || most >= LEAST_LANE_TRIPS);
+}
+
 /* An access that may depend on another. */
 struct use {
   const struct access *access;
@@ -38,11 +47,16 @@ struct use {
   bool is_own;      /* to a variable of the iteration, of which each thread has a copy */
   bool is_partial;  /* to a partial result */
   bool commutes;    /* an atomic update whose order cannot be seen */
+  bool is_held;     /* a variable has taken its place, since nothing else in its loop meets it */
   bool is_unstable; /* the kernel may write that memory */
   loop_set within;  /* the loops whose bodies hold it */
   loop_set homes;   /* those whose bodies declare its variable */
   uint64_t roots;   /* a bit for each argument that may lead to it */
 };
+
+static inline bool stores_shared(const struct use *use) {
+  return use->writes && !use->is_own && !use->is_partial;
+}
 
 struct draft {
   struct unit *unit;
@@ -136,6 +150,8 @@ struct node *slice(struct draft *draft, const struct node *expression, const str
 
 /* Of type unsigned long, from the loop's first value in a variable. */
 struct node *count_trips_from(struct draft *draft, const struct loop *loop, struct variable *first);
+struct variable *declare_trips(struct draft *draft, struct node *block, const struct loop *loop,
+                               struct variable **first);
 struct node *index_after(struct draft *draft, const struct loop *loop, struct variable *first,
                          struct node *trips);
 
@@ -151,14 +167,21 @@ size_t bytes_of(variable_list members);
 struct node *stage_trip(const struct draft *draft, struct range range);
 struct node *stage_ahead(const struct draft *draft, struct range range); /* a constant to add */
 
-/* fetch.c: returns the bytes that a trip now loads ahead. */
+/* fetch.c */
+
+/* A NODE_BY_LANES for the loop, with the whole body as its middle stage. */
+struct node *stage_loop(struct draft *draft, const struct inner_loop *loop, struct variable *first,
+                        struct variable *trips);
+
+/* Returns the bytes that a trip now loads ahead. */
 size_t fetch_ahead(struct draft *draft, const struct inner_loop *loop, struct node *staged);
+unsigned trips_in_flight(size_t operand_bytes, unsigned most);
 
 /* accumulators.c: memory at one address that a loop updates again and again. */
 
 struct accumulator {
   const struct use *store;
-  LIST(const struct use *) uses;
+  LIST(struct use *) uses;
 };
 typedef LIST(struct accumulator) accumulator_list;
 
@@ -174,10 +197,24 @@ struct variable *hold_in_variable(struct draft *draft, const struct inner_loop *
                                   struct node *before, struct node *after);
 loop_set serial_loops_in(const struct draft *draft, const struct inner_loop *loop);
 
+/* Both leave out the accumulators that are `held`. The second returns why two trips of `loop` may
+ * meet, while `region` runs; or null. */
+bool stores_shared_in(const struct draft *draft, const struct inner_loop *loop,
+                      accumulator_list held);
+const char *find_conflict_in(struct draft *draft, const struct inner_loop *loop,
+                             const struct inner_loop *region, accumulator_list held);
+
+/* interchange.c. If it returns true, the draft's code must be analysed again. */
+bool interchange_loops(struct draft *draft);
+
+/* serial.c: the last step for lanes. */
+void speed_up_serial_loops(struct draft *draft);
+
 /* The mappings. Each returns whether it has changed anything. */
 bool spread_loops(struct draft *draft);   /* spread.c, which comes first */
 bool share_by_lanes(struct draft *draft); /* lanes.c */
 bool tile_loops(struct draft *draft);     /* tiles.c */
+void shrink_tile(struct schedule *schedule);
 bool keep_bins(struct draft *draft);      /* bins.c */
 bool take_stretches(struct draft *draft); /* stretches.c, which comes after that */
 

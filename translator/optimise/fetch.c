@@ -4,7 +4,7 @@
  * store that may alias or the branches of a division. */
 #include "draft.h"
 
-enum { MOST_OPERAND_BYTES = 64 };
+enum { MOST_OPERAND_BYTES = 64, BYTES_IN_FLIGHT = 256 };
 
 struct fetcher {
   struct draft *draft;
@@ -17,7 +17,7 @@ struct fetcher {
 static bool follows_store(const struct fetcher *fetcher, const struct use *use) {
   EACH (earlier, fetcher->draft->uses) {
     if (*earlier == use) break;
-    if ((*earlier)->writes && (*earlier)->within & fetcher->loop->bit &&
+    if ((*earlier)->writes && !(*earlier)->is_held && (*earlier)->within & fetcher->loop->bit &&
         !are_different_objects(fetcher->draft, *earlier, use))
       return true;
   }
@@ -64,6 +64,27 @@ static bool can_spell_out(const struct node *node) {
   return node->kind == NODE_UPDATE && child(node, 1) && is_real(node->computed_as) &&
          same_type(child(node, 1)->type, node->computed_as) && is_discarded(node) &&
          !has_effects(child(node, 1));
+}
+
+struct node *stage_loop(struct draft *draft, const struct inner_loop *loop, struct variable *first,
+                        struct variable *trips) {
+  struct range range = loop->node->range;
+  struct node *staged = wrap(NODE_BY_LANES, NULL, value_of(trips, range));
+  struct node *index =
+      index_ahead(draft, &loop->header, first, stage_trip(draft, range), stage_ahead(draft, range));
+  staged->range = range;
+  staged->stages = NEW(struct stages);
+  staged->stages->counts_in_32_bits =
+      loop->header.bits <= 32 && loop->header.compared_as->size <= 4;
+  set_child(staged, STAGE_FETCH, new_block(range));
+  set_child(staged, STAGE_COMPUTE, one_trip(draft, loop, index));
+  set_child(staged, STAGE_FOLD, new_block(range));
+  return staged;
+}
+
+unsigned trips_in_flight(size_t operand_bytes, unsigned most) {
+  while (most > 2 && most * operand_bytes > BYTES_IN_FLIGHT) most /= 2;
+  return most;
 }
 
 size_t fetch_ahead(struct draft *draft, const struct inner_loop *loop, struct node *staged) {

@@ -153,17 +153,21 @@ static struct lane_sum *sum_for(struct draft *draft, struct stages *stages,
 }
 
 /* The comparison is strict, so the value changes whenever it is replaced. */
-static void note_trip(struct draft *draft, struct node *statement, const struct lane_sum *sum) {
+static void note_trip(struct draft *draft, struct node *statement, const struct lane_sum *sum,
+                      struct node *compute) {
   struct range range = statement->range;
   struct node *block = replace_node(statement, new_block(range));
   struct variable *old =
       declare_local(draft, block, "old", sum->variable->type, value_of(sum->variable, range));
   struct node *trip = stage_trip(draft, range);
   trip = binary(OP_ADD, trip->type, trip, converted_to(trip->type, stage_ahead(draft, range)));
+  struct node *start = new_block(range);
+  struct variable *number = declare_local(draft, start, "trip", trip->type, trip);
+  insert_child(compute, 0, child(start, 0));
   add_child(block, statement);
   add_child(block, only_if(binary(OP_UNEQUAL, draft->unit->types.int_type, value_of(old, range),
                                   value_of(sum->variable, range)),
-                           assignment(name_of(sum->found_at, range), trip)));
+                           assignment(name_of(sum->found_at, range), value_of(number, range))));
 }
 
 void split_folds(struct draft *draft, const struct folds *folds, struct node *staged,
@@ -174,6 +178,6 @@ void split_folds(struct draft *draft, const struct folds *folds, struct node *st
       continue;
     }
     const struct lane_sum *sum = sum_for(draft, staged->stages, update_in(fold->statement), before);
-    if (sum->found_at) note_trip(draft, fold->statement, sum);
+    if (sum->found_at) note_trip(draft, fold->statement, sum, child(staged, STAGE_COMPUTE));
   }
 }

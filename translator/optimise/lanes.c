@@ -7,46 +7,12 @@
 #include <kpar/grid.h>
 #include <stdlib.h>
 
-enum {
-  LEAST_TRIPS = 16,
-  SECTOR_BYTES = 32,
-  BYTES_IN_FLIGHT = 256,
-  MOST_TERM_BYTES = 128,
-  MOST_UNROLLED_NODES = 300,
-  FEW_LANES = 8
-};
-
-static bool is_accumulated(const struct folds *folds, const struct use *use) {
-  EACH (accumulator, folds->accumulators)
-    EACH (own, accumulator->uses)
-      if (*own == use) return true;
-  return false;
-}
-
-static const char *find_conflict(struct draft *draft, const struct inner_loop *loop,
-                                 const struct folds *folds) {
-  EACH (each, draft->uses) {
-    const struct use *store = *each;
-    if (!store->writes || !(store->within & loop->bit) || store->homes & loop->bit ||
-        is_accumulated(folds, store))
-      continue;
-    if (store->is_own) return format("each lane would have its own '%s'", use_text(draft, store));
-    EACH (other, draft->uses) {
-      struct pair pair = {{store, *other},
-                          {loop, (*other)->within & loop->bit ? loop : NULL},
-                          serial_loops_in(draft, loop)};
-      if (is_inside((*other)->site, loop->node) && !are_separate(draft, pair))
-        return describe_pair(draft, pair);
-    }
-  }
-  return NULL;
-}
+enum { SECTOR_BYTES = 32, MOST_TERM_BYTES = 128, MOST_UNROLLED_NODES = 300, FEW_LANES = 8 };
 
 static bool examine(struct draft *draft, struct inner_loop *loop, struct folds *folds) {
-  long most = loop->scope->most_trips;
-  if (!loop->counter || loop->axis || (most >= 0 && most < LEAST_TRIPS)) return false;
+  if (!is_long(loop) || loop->axis) return false;
   const char *problem = find_folds(draft, loop, folds);
-  if (!problem) problem = find_conflict(draft, loop, folds);
+  if (!problem) problem = find_conflict_in(draft, loop, loop, folds->accumulators);
   if (problem) loop->verdict = problem;
   return !problem;
 }
@@ -119,28 +85,17 @@ static struct node *by_first_lane(const struct draft *draft, struct node *statem
   return block;
 }
 
-static bool stores_shared_in(const struct draft *draft, const struct inner_loop *loop,
-                             const struct folds *folds) {
-  EACH (use, draft->uses)
-    if ((*use)->writes && !(*use)->is_own && !(*use)->is_partial && (*use)->within & loop->bit &&
-        !is_accumulated(folds, *use))
-      return true;
-  return false;
-}
-
 /* A row of unknown length is likely to be short. Columns have few lanes, so each needs more. */
 static unsigned unroll_for(struct draft *draft, const struct inner_loop *loop,
                            const struct node *staged, size_t operand_bytes) {
   const struct node *compute = child(staged, STAGE_COMPUTE);
   size_t term_bytes = bytes_of(staged->stages->state);
   unsigned unroll = direction_of(draft, loop) == KPAR_ACROSS_ROWS && !term_bytes ? 32 : 16;
-  if (has_long_loop(compute, LEAST_TRIPS)) return 1;
+  if (has_long_loop(compute, LEAST_LANE_TRIPS)) return 1;
   if (!most_trips_text(draft, loop->scope) || count_nodes(compute) > MOST_UNROLLED_NODES)
     unroll = 4;
-  while (unroll > 2 &&
-         (unroll * operand_bytes > BYTES_IN_FLIGHT || unroll * term_bytes > MOST_TERM_BYTES))
-    unroll /= 2;
-  return unroll;
+  while (unroll > 2 && unroll * term_bytes > MOST_TERM_BYTES) unroll /= 2;
+  return trips_in_flight(operand_bytes, unroll);
 }
 
 static void describe_loop(struct draft *draft, struct inner_loop *loop, struct node *staged,
@@ -150,7 +105,6 @@ static void describe_loop(struct draft *draft, struct inner_loop *loop, struct n
   const char *trips = most_trips_text(draft, loop->scope);
   bool is_ordered = child(staged, STAGE_FOLD)->children.count;
   stages->unroll = unroll_for(draft, loop, staged, operand_bytes);
-  stages->counts_in_32_bits = loop->header.bits <= 32 && loop->header.compared_as->size <= 4;
   if (trips) *APPEND(schedule->inner_trips) = trips;
   schedule->flags |= direction_of(draft, loop) | (is_ordered ? KPAR_FOLDS_IN_ORDER : 0);
   schedule->term_bytes =
@@ -159,36 +113,20 @@ static void describe_loop(struct draft *draft, struct inner_loop *loop, struct n
   loop->is_mapped = true;
 }
 
-static struct node *stage_loop(struct draft *draft, struct inner_loop *loop, struct variable *first,
-                               struct variable *trips) {
-  struct range range = loop->node->range;
-  struct node *staged = wrap(NODE_BY_LANES, NULL, value_of(trips, range));
-  struct node *index =
-      index_ahead(draft, &loop->header, first, stage_trip(draft, range), stage_ahead(draft, range));
-  staged->range = range;
-  staged->stages = NEW(struct stages);
-  set_child(staged, STAGE_FETCH, new_block(range));
-  set_child(staged, STAGE_COMPUTE, one_trip(draft, loop, index));
-  set_child(staged, STAGE_FOLD, new_block(range));
-  return staged;
-}
-
 /* Memory is held in a variable only if the loop runs at all. */
 static void share_loop(struct draft *draft, struct inner_loop *loop, const struct folds *folds) {
   struct range range = loop->node->range;
   struct node *block = new_block(range), *loads = new_block(range);
   struct node *own_stores = new_block(range), *stores = new_block(range);
-  struct variable *first = declare_local(draft, block, "first", loop->header.index->type,
-                                         copy_code(draft, loop->header.first, &(struct map){0}));
-  struct variable *trips = declare_local(draft, block, "trips", draft->unit->types.size_type,
-                                         count_trips_from(draft, &loop->header, first));
+  struct variable *first, *trips = declare_trips(draft, block, &loop->header, &first);
   EACH (each, folds->accumulators)
     hold_in_variable(draft, loop, each, block, loads, each->store->is_own ? own_stores : stores);
   replace_node(loop->node, block);
   struct node *staged = stage_loop(draft, loop, first, trips);
   split_folds(draft, folds, staged, loads);
   describe_loop(draft, loop, staged, fetch_ahead(draft, loop, staged));
-  add_child(loads, stores_shared_in(draft, loop, folds) ? between_barriers(staged) : staged);
+  add_child(loads,
+            stores_shared_in(draft, loop, folds->accumulators) ? between_barriers(staged) : staged);
   add_child(loads, own_stores);
   if (stores->children.count) add_child(loads, by_first_lane(draft, stores));
   add_child(block, only_if(value_of(trips, range), loads));
@@ -229,11 +167,29 @@ static bool choose_lanes(struct draft *draft, loop_list loops, const struct fold
   return true;
 }
 
-/* Every lane repeats the code round the loops, which dense loads make up for only if it is little. */
+/* Every lane repeats the code round the loops, which dense loads make up for only if it is little.
+ */
 static bool is_mostly_loops(const struct draft *draft, loop_list loops) {
   size_t inside = 0;
   EACH (loop, loops) inside += count_nodes((*loop)->node);
-  return count_nodes(draft->body) <= LEAST_TRIPS / 2 * inside;
+  return count_nodes(draft->body) <= LEAST_LANE_TRIPS / 2 * inside;
+}
+
+/* Only the data can tell whether sparse rows are long enough for lanes, so the kernel looks. */
+static struct node *sampled_trips(struct draft *draft, loop_list loops) {
+  const struct inner_loop *loop = loops.items[0];
+  struct node *all = new_node(NODE_SEQUENCE, draft->unit->types.size_type, loop->node->range);
+  EACH (each, loops)
+    if (most_trips_text(draft, (*each)->scope) || !is_sure_in((*each)->node, draft->body))
+      return NULL;
+  EACH (outer, draft->loops)
+    if (*outer != loop && (*outer)->nested & loop->bit && !(*outer)->is_gone) return NULL;
+  struct node *start = slice(draft, loop->header.first, draft->body, all);
+  struct variable *first =
+      start ? declare_local(draft, all, "first", loop->header.index->type, start) : NULL;
+  struct node *trips =
+      first ? slice(draft, count_trips_from(draft, &loop->header, first), draft->body, all) : NULL;
+  return trips ? add_child(all, trips)->parent : NULL;
 }
 
 bool share_by_lanes(struct draft *draft) {
@@ -249,8 +205,10 @@ bool share_by_lanes(struct draft *draft) {
   weigh_rereads(draft, loops);
   if (!choose_lanes(draft, loops, folds)) return false;
   bool may_be_dense = is_mostly_loops(draft, loops);
+  draft->schedule->sampled_trips = sampled_trips(draft, loops);
   EACH (statement, lone) by_first_lane(draft, *statement);
   EACH (loop, loops) share_loop(draft, *loop, &folds[loop - loops.items]);
+  speed_up_serial_loops(draft);
   if (!may_be_dense) draft->schedule->flags &= ~(unsigned)KPAR_ALONG_ROWS;
   return true;
 }

@@ -18,7 +18,7 @@ static const char *problem_at(const struct finder *finder, const struct node *no
   return format("line %u %s", line_at(finder->draft->unit, offset_of(node))->number, problem);
 }
 
-static bool stores_shared(const struct draft *draft, const struct node *code) {
+static bool stores_outside(const struct draft *draft, const struct node *code) {
   EACH (use, draft->uses)
     if ((*use)->writes && !(*use)->is_own && is_inside((*use)->site, code)) return true;
   return false;
@@ -45,7 +45,7 @@ static const char *visit(struct finder *finder, struct node *node) {
   if (!holds_shared) {
     if (has_long_loop(node, FEW_TRIPS))
       return problem_at(finder, node, "has a loop that every thread would repeat");
-    if (!stores_shared(finder->draft, node)) return NULL;
+    if (!stores_outside(finder->draft, node)) return NULL;
     if (!is_header(node) && !has_crossing_jump(node) &&
         !sets_lasting_variable(finder->draft, node)) {
       *APPEND(*finder->lone) = node;

@@ -74,9 +74,25 @@ static bool apply_mapping(struct draft *draft) {
   if (draft->schedule->mapping == KPAR_BY_TILES) return tile_loops(draft);
   if (draft->schedule->mapping == KPAR_BY_LANES)
     return !has_own_copies(draft->kernel) && share_by_lanes(draft);
-  if (draft->kernel->scratch.count) return is_spread; /* a target has the shared memory */
-  bool keeps_bins = keep_bins(draft);
-  return take_stretches(draft) || is_spread || keeps_bins;
+  bool keeps_bins = !draft->kernel->scratch.count && keep_bins(draft);
+  return (!has_own_copies(draft->kernel) && take_stretches(draft)) || is_spread || keeps_bins;
+}
+
+static struct draft *with_loops_swapped(struct draft *draft, const struct kernel *kernel) {
+  const struct schedule *old = draft->schedule;
+  if (old->mapping != KPAR_BY_LANES || !interchange_loops(draft)) return draft;
+  draft = start_draft(kernel, old->kernel->code.body, old->mapping, old->lanes);
+  if (draft) draft->schedule->conditions = old->conditions, draft->schedule->flags = old->flags;
+  return draft;
+}
+
+/* Inlining may have made several copies of a loop. */
+static void learn_verdicts(loop_list verdicts, loop_list found, bool applies) {
+  EACH (loop, found)
+    EACH (known, verdicts)
+      if ((*known)->offset == (*loop)->offset && !(*known)->axis && (*loop)->verdict &&
+          (applies || !(*loop)->is_mapped))
+        *known = *loop;
 }
 
 /* Null if it does not apply. Even then, `verdicts` learns what was found of each loop. */
@@ -84,13 +100,10 @@ static struct schedule *try_mapping(const struct kernel *kernel, const struct no
                                     enum kpar_mapping mapping, unsigned lanes,
                                     loop_list *verdicts) {
   struct draft *draft = start_draft(kernel, code, mapping, lanes);
-  if (!draft) return NULL;
+  if (!draft || !(draft = with_loops_swapped(draft, kernel))) return NULL;
   bool applies = apply_mapping(draft);
   if (mapping == KPAR_BY_THREADS) *verdicts = draft->loops;
-  EACH (loop, draft->loops) {
-    struct inner_loop **known = &verdicts->items[loop - draft->loops.items];
-    if (!(*known)->axis && (*loop)->verdict && (applies || !(*loop)->is_mapped)) *known = *loop;
-  }
+  learn_verdicts(*verdicts, draft->loops, applies);
   return applies ? draft->schedule : NULL;
 }
 
@@ -105,7 +118,7 @@ static const char *verdict_on(loop_list loops, const struct inner_loop *loop) {
 static void explain_mapping(struct kernel *kernel, loop_list loops) {
   EACH (loop, loops)
     *APPEND(kernel->mapping) =
-        format("loop at line %u: %s", line_at(kernel->nest->unit, offset_of((*loop)->node))->number,
+        format("loop at line %u: %s", line_at(kernel->nest->unit, (*loop)->offset)->number,
                verdict_on(loops, *loop));
   const struct schedule *last =
       kernel->schedules.count ? kernel->schedules.items[kernel->schedules.count - 1] : NULL;
@@ -162,6 +175,26 @@ static void schedule_on_host(struct kernel *kernel) {
   *APPEND(kernel->mapping) = "on the host: tiles of iterations run in step, in vector lanes";
 }
 
+static struct schedule *with_small_tiles(const struct schedule *large) {
+  struct schedule *small = NEW(struct schedule);
+  *small = *large;
+  *(small->kernel = NEW(struct kernel)) = *large->kernel;
+  small->kernel->schedule = small;
+  small->kernel->symbol = format("%s_small", large->kernel->symbol);
+  shrink_tile(small);
+  return small;
+}
+
+static void share_long_loops(struct kernel *kernel, const struct node *code, loop_list *verdicts) {
+  struct schedule *by_tiles = try_mapping(kernel, code, KPAR_BY_TILES, 1, verdicts);
+  if (keep(kernel, by_tiles)) {
+    keep(kernel, with_small_tiles(by_tiles));
+    return;
+  }
+  keep(kernel, try_mapping(kernel, code, KPAR_BY_LANES, KPAR_WARP, verdicts));
+  keep(kernel, try_mapping(kernel, code, KPAR_BY_LANES, 1, verdicts));
+}
+
 static void schedule_kernel(struct kernel *kernel) {
   const char *obstacle = obstacle_in(kernel);
   if (obstacle) {
@@ -174,11 +207,8 @@ static void schedule_kernel(struct kernel *kernel) {
   if (!code) return;
   loop_list loops = {0};
   struct schedule *by_threads = try_mapping(kernel, code, KPAR_BY_THREADS, 1, &loops);
-  if (has_long_loop(by_threads ? by_threads->kernel->code.body : code, FEW_TRIPS) &&
-      !keep(kernel, try_mapping(kernel, code, KPAR_BY_TILES, 1, &loops))) {
-    keep(kernel, try_mapping(kernel, code, KPAR_BY_LANES, KPAR_WARP, &loops));
-    keep(kernel, try_mapping(kernel, code, KPAR_BY_LANES, 1, &loops));
-  }
+  if (has_long_loop(by_threads ? by_threads->kernel->code.body : code, FEW_TRIPS))
+    share_long_loops(kernel, code, &loops);
   keep(kernel, by_threads);
   explain_mapping(kernel, loops);
 }

@@ -125,10 +125,10 @@ static bool split_off(struct draft *draft, const struct term **term, loop_set lo
 
 /* Two counters with one stride make one dimension. The loops' own pair comes first. */
 static bool pair_up(dimension_list *all, dimension_list lists[2], struct place a, struct place b) {
-  struct dimension *own = dimension_of(lists[0], a.counter),
-                   *other = dimension_of(lists[1], b.counter);
-  if (!own || !other || own->stride != other->stride) return false;
-  *APPEND(*all) = (struct dimension){own->stride, a.counter, b.counter, false};
+  struct dimension *own = a.counter ? dimension_of(lists[0], a.counter) : NULL;
+  struct dimension *other = b.counter ? dimension_of(lists[1], b.counter) : NULL;
+  if ((a.counter || b.counter) && (!own || !other || own->stride != other->stride)) return false;
+  if (own) *APPEND(*all) = (struct dimension){own->stride, a.counter, b.counter, false};
   EACH (dimension, lists[0])
     if (dimension != own) *APPEND(*all) = *dimension;
   EACH (dimension, lists[1]) {
@@ -184,7 +184,8 @@ static enum { FAILS, UNTESTED, HOLDS } foresee(dimension_list all, size_t bytes)
   bool is_known = !own->count;
   for (const struct dimension *other = all.items + 1; other < all.items + all.count; other++) {
     wide size = labs(other->stride->constant);
-    if (own->count && leading_atom(other->stride) == leading_atom(own)) return FAILS;
+    if (all.items->counter && own->count && leading_atom(other->stride) == leading_atom(own))
+      return FAILS;
     is_known &= !other->stride->count && size < step && count_of(other) >= 0;
     if (own->count || other->stride->count || !count_of(other)) continue;
     if (size < step)
@@ -207,16 +208,22 @@ static bool test_at_launch(struct draft *draft, dimension_list all, size_t bytes
   return true;
 }
 
+/* Without loops, their distance takes the place of a loop with two trips: one for each. */
 static bool meet_in_equal_trips(struct draft *draft, struct place a, struct place b,
                                 loop_set free) {
   dimension_list lists[2] = {0}, fixed = {0}, all = {0};
-  if (!a.counter || !b.counter || !split_off(draft, &a.address, free, &lists[0]) ||
+  if (!split_off(draft, &a.address, free, &lists[0]) ||
       !split_off(draft, &b.address, free, &lists[1]) || !pair_up(&all, lists, a, b))
     return false;
   const struct term *offset = sum_term(&draft->analysis->terms, a.address, b.address, -1);
   if (!split_off(draft, &offset, ~0UL, &fixed)) return false;
   EACH (dimension, fixed) *APPEND(all) = *dimension;
   if (offset->count || offset->constant) *APPEND(all) = (struct dimension){.stride = offset};
+  if (!a.counter) {
+    if (!offset->count && !offset->constant) return false;
+    all.items[all.count - 1] = all.items[0];
+    all.items[0] = (struct dimension){.stride = offset};
+  }
   size_t bytes = larger(a.bytes, b.bytes);
   return foresee(all, bytes) == HOLDS ||
          (foresee(all, bytes) == UNTESTED && test_at_launch(draft, all, bytes));

@@ -97,6 +97,14 @@ struct node *count_trips_from(struct draft *draft, const struct loop *loop,
   return choice;
 }
 
+struct variable *declare_trips(struct draft *draft, struct node *block, const struct loop *loop,
+                               struct variable **first) {
+  *first = declare_local(draft, block, "first", loop->index->type,
+                         copy_code(draft, loop->first, &(struct map){0}));
+  return declare_local(draft, block, "trips", draft->unit->types.size_type,
+                       count_trips_from(draft, loop, *first));
+}
+
 struct node *index_after(struct draft *draft, const struct loop *loop, struct variable *first,
                          struct node *trips) {
   const struct type *size = draft->unit->types.size_type;

@@ -2,12 +2,12 @@
  *
  * If each iteration uses most of a struct of its own, the warp copies those structs through shared
  * memory, so that neighbouring lanes touch neighbouring words. And since nvcc moves no load past an
- * atomic operation, a loop with bins fetches its operands ahead. */
+ * atomic operation, a loop with bins or an array target fetches its operands ahead. */
 #include "draft.h"
 
 #include <kpar/grid.h>
 
-enum { MOST_STAGED_BYTES = 256, MOST_OPERAND_BYTES = 64 };
+enum { MOST_STAGED_BYTES = 256, MOST_UNROLLED_NODES = 300 };
 
 typedef LIST(const struct use *) use_list;
 
@@ -128,8 +128,10 @@ bool take_stretches(struct draft *draft) {
   if (schedule->rank > 1 || minds_order(draft->kernel->nest) ||
       has_long_loop(draft->body, KPAR_WARP))
     return false;
-  EACH (use, draft->uses) stage_memory(draft, *use, &room);
-  if (!schedule->staged.count && !schedule->bin_types.count) return false;
+  if (!draft->kernel->scratch.count)
+    EACH (use, draft->uses) stage_memory(draft, *use, &room);
+  if (!schedule->staged.count && !schedule->bin_types.count && !draft->kernel->scratch.count)
+    return false;
   struct range range = draft->body->range;
   struct node *staged = replace_node(draft->body, new_node(NODE_BY_LANES, NULL, range));
   staged->stages = NEW(struct stages);
@@ -141,8 +143,11 @@ bool take_stretches(struct draft *draft) {
   add_child(staged, new_block(range));
   schedule->mapping = KPAR_BY_STRETCHES;
   schedule->lanes = KPAR_WARP;
-  if (schedule->staged.count) return schedule->flags |= KPAR_STAGES_STRUCTS;
-  size_t bytes = fetch_ahead(draft, &(struct inner_loop){.bit = 1, .nested = 1 | ~KERNEL_LOOPS}, staged);
-  staged->stages->unroll = bytes * KPAR_DEEP_UNROLL > MOST_OPERAND_BYTES ? 2 : KPAR_DEEP_UNROLL;
+  schedule->turns = 1;
+  if (schedule->staged.count) return true;
+  size_t bytes =
+      fetch_ahead(draft, &(struct inner_loop){.bit = 1, .nested = 1 | ~KERNEL_LOOPS}, staged);
+  unsigned most = count_nodes(staged) > MOST_UNROLLED_NODES ? KPAR_UNROLL : KPAR_WARP;
+  schedule->turns = staged->stages->unroll = trips_in_flight(4 * bytes, most);
   return true;
 }

@@ -277,6 +277,16 @@ static bool choose_shape(struct tiler *tiler) {
   return state && state <= MOST_BYTES && operands <= MOST_BYTES;
 }
 
+/* Few tiles leave the device waiting for memory. So these are more, and fetch further ahead. */
+void shrink_tile(struct schedule *schedule) {
+  const struct stages *stages = child(schedule->kernel->code.body, 0)->stages;
+  size_t operands = larger(bytes_of(stages->operands), bytes_of(stages->column_operands));
+  struct tile *tile = &schedule->tile;
+  tile->rows = tile->columns = 32;
+  tile->own_rows = 2, tile->own_columns = 4;
+  tile->depth = 256 / (unsigned)operands;
+}
+
 static void describe_levels(struct tiler *tiler) {
   const char *depth = "1";
   EACH (level, tiler->levels) {

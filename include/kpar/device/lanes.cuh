@@ -13,7 +13,9 @@ template <unsigned Size, unsigned TermBytes> struct lanes {
   KPAR_INLINE segment own() const {
     return Size == KPAR_WARP ? segment{rank, Size, ~0U} : segment::of(rank, Size);
   }
-  KPAR_INLINE void sync() const { __syncwarp(own().mask); }
+  KPAR_INLINE void sync() const {
+    if (Size > 1) __syncwarp(own().mask);
+  }
 
   template <int Rank, class Body> KPAR_INLINE void each(const kpar_grid &grid, Body body) const {
     constexpr unsigned long groups = KPAR_LANE_BLOCK / Size;
@@ -33,6 +35,13 @@ template <unsigned Size, unsigned TermBytes> struct lanes {
   template <int Unroll, class Operands, class Terms, class Count, class Fetch, class Compute,
             class Fold>
   KPAR_INLINE void fold_in_order(Count trips, Fetch fetch, Compute compute, Fold fold) const {
+    if constexpr (Size == 1)
+      return share<Unroll, Operands>(
+          trips, fetch, [&](Count trip, int ahead, const Operands &operands) KPAR_LAMBDA {
+            Terms made;
+            compute(trip, ahead, operands, made);
+            fold(made);
+          });
     Terms *terms = reinterpret_cast<Terms *>(room());
     auto make = [&](Count trip, int ahead, const Operands &operands) KPAR_LAMBDA {
       Terms made;
@@ -140,6 +149,19 @@ private:
     for (; next < count; next++) fold(terms[next]);
   }
 };
+
+using one_lane = lanes<1, 0>;
+
+// Whether each thread had better take a point of its own. Every warp samples the same points, so
+// all agree.
+template <int Rank, class Trips>
+KPAR_INLINE bool has_short_loops(const kpar_grid &grid, Trips trips) {
+  constexpr unsigned LeastMean = 12, Long = LeastMean * KPAR_WARP;
+  unsigned long own = trips(tile_at<Rank>(grid, (grid.tiles - 1) / (KPAR_WARP - 1) * lane()));
+  unsigned sum = own < Long ? unsigned(own) : Long;
+  lanes<KPAR_WARP, 0>().join(sum, [](unsigned &into, unsigned from) { into += from; });
+  return sum < Long;
+}
 
 } // namespace kpar
 

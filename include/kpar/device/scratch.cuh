@@ -12,7 +12,8 @@ template <int N> struct places {
 };
 
 // The calling thread's share of a request; null for an optional one that got no room. A level that
-// is known here lets the compiler use that memory's own instructions.
+// is known here lets the compiler use that memory's own instructions, and the mask, which
+// changes nothing, lets it load 16 bytes at once.
 template <int Owner, int Level, unsigned long Alignment>
 KPAR_INLINE char *place(const kpar_grid &grid, const kpar_scratch &request) {
   unsigned shift = Owner == KPAR_PER_BLOCK    ? 10
@@ -23,7 +24,7 @@ KPAR_INLINE char *place(const kpar_grid &grid, const kpar_scratch &request) {
   char *at;
   if (Level == KPAR_LEVEL_SHARED ||
       (Level != KPAR_LEVEL_GLOBAL && request.level == KPAR_LEVEL_SHARED))
-    at = kpar_shared + unsigned(request.offset + owner * request.stride);
+    at = kpar_shared + (unsigned(request.offset + owner * request.stride) & ~15U);
   else if (Level == KPAR_LEVEL_OPTIONAL)
     return nullptr;
   else
