@@ -6,9 +6,14 @@
 static cu_result explain(cu_result result, const char *file, const char *log, char *why,
                          size_t size) {
   char cause[256];
-  if (result == CU_NO_BINARY)
-    snprintf(why, size, "%s has no code for this GPU (%s); compile it with --kpar-cuda=sm_%u%u",
-             file, kpar_cuda.name, kpar_cuda.major, kpar_cuda.minor);
+  const unsigned architecture = 10 * kpar_cuda.major + kpar_cuda.minor;
+  if (result == CU_NO_BINARY && architecture < 70)
+    snprintf(why, size, "kpar needs a GPU of sm_70 or later, and this one (%s) is sm_%u",
+             kpar_cuda.name, architecture);
+  else if (result == CU_NO_BINARY)
+    snprintf(why, size, "%s has no code for this GPU (%s); compile it with --kpar-cuda=sm_%u%s",
+             file, kpar_cuda.name, architecture,
+             architecture < 75 ? " and a CUDA 12 toolkit, since later ones lack that GPU" : "");
   else if (result == CU_PTX_TOO_NEW)
     snprintf(why, size,
              "the CUDA driver is too old for the toolkit that compiled %s; update the driver, or "

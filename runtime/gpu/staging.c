@@ -6,10 +6,10 @@
 #include "gpu/staging.h"
 
 #include "gpu/faults.h"
+#include "support/processors.h"
 
 #include <kpar.h>
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -113,8 +113,10 @@ static kpar_status equip(struct lane *lane) {
 /* Returns how many lanes there are, the caller's included. Their threads take none of the program's
  * signals. */
 static size_t start_helpers(struct job *job) {
-  cpu_set_t cpus;
-  if (job->bytes < 2 * (size_t)BYTES_PER_LANE || sched_getaffinity(0, sizeof cpus, &cpus)) return 1;
+  pthread_attr_t attributes;
+  if (job->bytes < 2 * (size_t)BYTES_PER_LANE || pthread_attr_init(&attributes)) return 1;
+  cpu_set_t cpus = kpar_usable_processors();
+  pthread_attr_setaffinity_np(&attributes, sizeof cpus, &cpus);
   size_t wanted = kpar_min(kpar_min(job->bytes / BYTES_PER_LANE, MAX_LANES), CPU_COUNT(&cpus));
   sigset_t all, old;
   sigfillset(&all);
@@ -123,9 +125,10 @@ static size_t start_helpers(struct job *job) {
   for (; count < wanted; count++) {
     struct lane *lane = &lanes[count];
     lane->job = job;
-    if (equip(lane) || pthread_create(&lane->thread, NULL, run_lane, lane)) break;
+    if (equip(lane) || pthread_create(&lane->thread, &attributes, run_lane, lane)) break;
   }
   pthread_sigmask(SIG_SETMASK, &old, NULL);
+  pthread_attr_destroy(&attributes);
   return count;
 }
 

@@ -128,7 +128,7 @@ bool Lowering::has_pointers(QualType type) {
 }
 
 static bool is_packed(const ASTContext &ast, const RecordDecl *record) {
-  uint64_t alignment = ast.getTypeAlign(ast.getRecordType(record));
+  uint64_t alignment = ast.getTypeAlign(ast.getTypeDeclType(cast<TypeDecl>(record)));
   return record->hasAttr<PackedAttr>() || record->hasAttr<MaxFieldAlignmentAttr>() ||
          record->isMsStruct(ast) || llvm::any_of(record->fields(), [&](const FieldDecl *field) {
            uint64_t natural = ast.getTypeAlign(field->getType().getCanonicalType());
@@ -148,7 +148,9 @@ static void describe_field(const ASTContext &ast, const FieldDecl *field, struct
   made->bit_offset = ast.getFieldOffset(field);
   made->alignment = ast.getDeclAlign(field).getQuantity();
   made->is_bit_field = field->isBitField();
-  if (made->is_bit_field) made->bits = field->getBitWidthValue(ast);
+  if (made->is_bit_field)
+    made->bits =
+        static_cast<unsigned>(field->getBitWidth()->EvaluateKnownConstInt(ast).getZExtValue());
 }
 
 struct record *Lowering::record_of(const RecordDecl *declaration) {
@@ -160,12 +162,12 @@ struct record *Lowering::record_of(const RecordDecl *declaration) {
   if (*made->name)
     made->spelling =
         alias ? made->name : format("%s %s", keep(declaration->getKindName()), made->name);
-  made->type = type_of(ast.getRecordType(declaration));
+  made->type = type_of(ast.getTypeDeclType(cast<TypeDecl>(declaration)));
   made->is_union = declaration->isUnion();
   made->is_complete = declaration->isCompleteDefinition() && !declaration->isInvalidDecl();
   made->offset = offset(declaration->getLocation());
   made->is_local = declaration->getParentFunctionOrMethod();
-  made->holds_pointers = has_pointers(ast.getRecordType(declaration));
+  made->holds_pointers = has_pointers(ast.getTypeDeclType(cast<TypeDecl>(declaration)));
   made->is_packed = made->is_complete && is_packed(ast, declaration);
   made->pads_last_bits = made->is_complete && declaration->isMsStruct(ast);
   for (const FieldDecl *field : declaration->fields())
