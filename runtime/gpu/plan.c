@@ -243,6 +243,8 @@ void kpar_plan_schedule(struct kpar_launch *launch, const struct kpar_schedule *
   else
     shape_flat(launch, schedule, limits, plan);
 
+  for (unsigned i = 0; i < launch->scratch_count && schedule->mapping == KPAR_BY_LANES; i++)
+    if (launch->scratch[i].owner == KPAR_PER_LANE) launch->scratch[i].owner = KPAR_PER_TEAM;
   count slot = kernel->pattern == KPAR_PATTERN_REDUCE ? larger(kernel->partial_bytes, 1) : 0;
   if (plan->grid.team_threads > KPAR_WARP) slot = larger(slot, kernel->exchange_bytes);
   plan->shared_bytes = KPAR_EXCHANGE_BYTES(slot);

@@ -3,6 +3,7 @@
 // RUN: %gpu-kparcc --kpar-explain -c %s -o %t.o 2>&1 | FileCheck %s
 // RUN: %gpu-kparcc -O1 %s -o %t -lm
 // RUN: env KPAR_STANDIN_LOG=- %on-gpu %t 2>&1 | FileCheck --check-prefix=RAN %s
+#include <assert.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -192,6 +193,34 @@ static void recur(int n, int m, const double *x, double *y) {
     }
 }
 
+// CHECK-LABEL: kernel smooth
+// CHECK-COUNT-2: lanes share it
+// RAN: kpar_smooth_{{.*}}_lanes
+static void smooth(int n, int m, const double *x, double *y) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    double work[m];
+    work[0] = i;
+    for (int j = 1; j < m; j++) work[j] = x[i * m + j] + x[i * m + j - 1];
+    for (int j = 1; j < m; j++) y[i * m + j] += work[j - 1] * work[m - j];
+  }
+}
+
+// Two indices, an assertion, and a short loop beside single components.
+// CHECK-LABEL: kernel cells
+// CHECK: spread over threads
+// RAN: kpar_cells_{{.*}}_threads
+static void cells(int n, int m, double (*f)[3]) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    assert(m <= M);
+    for (int at = i * M, j = 0; j < m; j++, at++) {
+      for (int d = 0; d < 3; d++) f[at][d] += j;
+      f[at][1] *= f[at][2];
+    }
+  }
+}
+
 struct body {
   double x[3], v[3];
   float mass;
@@ -268,6 +297,8 @@ int main(void) {
  SHOW(sparse(N, start, a, out));
 }
   SHOW(recur(3, L, a, out));
+  SHOW(smooth(N, M, a, out));
+  SHOW(cells(N, L, (double (*)[3])out));
   SHOW(move(1000, (struct body *)out));
   SHOW(count(20001, a, out, others));
   printf("%ld %ld %ld\n", others[0], others[1], others[2]);

@@ -81,7 +81,7 @@ class Nest:
 
     def __init__(self, chance: random.Random) -> None:
         self.chance = chance
-        self.layout = self.pick("flat", "flat", "pointer", "columns", "rows")
+        self.layout = self.pick("flat", "flat", "pointer", "columns", "rows", "work")
         self.at_top = self.flip(0.3)
         self.indices: list[str] = []
         self.scalars: list[str] = []
@@ -111,6 +111,8 @@ class Nest:
         v, w = self.index(), self.index()
         if self.is_tame and self.flip(0.9):
             return " * 73 + ".join(self.indices[-2:]) or "5500"
+        if self.flip(0.15):
+            return f"{self.pick('3', '4', '5')} * {v} + {self.pick('0', '1', '3', '4', w)}"
         return self.pick(
             v, v, f"{v} + 1", f"{v} + 9", f"2 * {v}", f"2 * {v} + 1", f"{v} * m + {w}",
             f"{v} * l + {w} + 1", f"{v} + {w}", f"{v} + 80", "0", "m", f"{v} / 2", f"72 - {v}",
@@ -123,6 +125,7 @@ class Nest:
             "pointer": f"mine[{where}]",
             "columns": f"out[({where}) * n + i]",
             "rows": f"rows[i][{where}]",
+            "work": f"work[{where}]",
         }[self.layout]
 
     def load(self) -> str:
@@ -146,6 +149,9 @@ class Nest:
         self.indices.append(v)
         if self.flip(0.1):
             return f"for ({kind}{v} = {bound}; {v} > {first}; {v}--)"
+        if not plain and kind.strip() == "int" and self.flip(0.2):
+            self.indices[-1] = f"{v}b"
+            return f"for (int {v}b = 71, {v} = {first}; {v} < ({bound}); {v}b--, {v}++)"
         step = f"{v}++" if self.flip(0.85) else f"{v} += 2"
         return f"for ({kind}{v} = {first}; {v} {self.pick('<', '<', '<=')} ({bound}); {step})"
 
@@ -247,6 +253,9 @@ class Nest:
         if self.flip(0.2):  # rounds that only lanes can share, since each needs the one before
             body = f"for (int round = 0; round < 2; round++) {{\n{self.own('0')} += {self.own('7')};\n{body}\n}}"
         mine = "double *mine = out + i * stride;\n" if self.layout == "pointer" else ""
+        if self.layout == "work":
+            mine = "double work[ROOM];\nfor (int e = 0; e < ROOM; e++) work[e] = a[e];\n"
+            body += "\nfor (int e = 0; e < ROOM; e++) out[i * stride + e] = work[e];"
         directive, total = "parallel_for", ""
         if self.flip(0.2):
             directive = "parallel_reduce(+ : total)"

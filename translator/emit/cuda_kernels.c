@@ -52,12 +52,15 @@ static const char *parameters(struct cuda *cuda, enum list_form form) {
 static void place_scratch(struct cuda *cuda, const struct kernel *kernel) {
   static const char *const owners[] = {"BLOCK", "TEAM", "THREAD", "LANE"};
   static const char *const levels[] = {"SHARED", "GLOBAL", "ANY", "OPTIONAL"};
+  bool is_shared = kernel->schedule && kernel->schedule->mapping == KPAR_BY_LANES;
   EACH (scratch, kernel->scratch) {
     size_t number = (size_t)(scratch - kernel->scratch.items);
     text_add(&cuda->out,
              "char *kpar_scratch%zu = kpar::place<KPAR_PER_%s, KPAR_LEVEL_%s, %zu>(kpar_g, "
              "kpar_places.at[%zu]);\n",
-             number, owners[scratch->owner], levels[scratch->level], scratch->alignment, number);
+             number,
+             owners[is_shared && scratch->owner == KPAR_PER_LANE ? KPAR_PER_TEAM : scratch->owner],
+             levels[scratch->level], scratch->alignment, number);
   }
 }
 

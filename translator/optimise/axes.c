@@ -295,6 +295,7 @@ static void contract_array(struct draft *draft, struct node *home) {
 void contract_arrays(struct draft *draft) {
   EACH_NODE (node, draft->body)
     if (node->kind == NODE_DECLARE && is_local(node->variable) && !child(node, 0) &&
-        is_array(node->variable->type) && is_scalar(node->variable->type->element))
+        !map_get(&draft->kernel->code.storage, node->variable) && is_array(node->variable->type) &&
+        is_scalar(node->variable->type->element))
       contract_array(draft, node);
 }

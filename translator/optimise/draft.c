@@ -184,9 +184,15 @@ static bool add_use(struct draft *draft, const struct access *access, const stru
                       .is_unstable = is_unstable(location),
                       .within = KERNEL_LOOPS | loops_round(draft, access->site),
                       .homes = home ? loops_round(draft, home) : 0,
+                      .window = window_of(draft, access),
                       .roots = own_roots ? *own_roots : UINT64_MAX};
   if (!is_in_call(access)) map_put(&draft->uses_by_node, access->node, use);
   return true;
+}
+
+/* What a failed assertion prints is constant. */
+static bool is_failure_text(const struct access *access) {
+  return access->node->kind == NODE_CALL && call_kind(access->node) == CALL_ASSERT;
 }
 
 static bool find_uses_of(struct draft *draft) {
@@ -194,10 +200,20 @@ static bool find_uses_of(struct draft *draft) {
   EACH (outer, draft->analysis->outer)
     mark_roots(&roots, outer->location, (uint64_t)1 << (outer - draft->analysis->outer.items) % 64);
   EACH (access, draft->analysis->accesses) {
-    if (!((*access)->kind & KPAR_USED) || !is_inside((*access)->site, draft->body)) continue;
+    if (!((*access)->kind & KPAR_USED) || is_failure_text(*access) ||
+        !is_inside((*access)->site, draft->body))
+      continue;
     if ((*access)->kind & ACCESS_STOP || !add_use(draft, *access, &roots)) return false;
   }
   return true;
+}
+
+struct node *copy_kernel_code(const struct kernel *kernel, const struct node *code) {
+  struct map renamed = {0};
+  EACH_NODE (node, code)
+    if (node->kind == NODE_DECLARE && map_get(&kernel->code.storage, node->variable))
+      map_put(&renamed, node->variable, node->variable);
+  return copy_tree(code, &renamed, NULL);
 }
 
 struct schedule *new_schedule(const struct kernel *kernel, struct node *code,
@@ -222,7 +238,7 @@ struct schedule *new_schedule(const struct kernel *kernel, struct node *code,
 struct draft *start_draft(const struct kernel *kernel, const struct node *code,
                           enum kpar_mapping mapping, unsigned lanes) {
   struct draft *draft = NEW(struct draft);
-  draft->schedule = new_schedule(kernel, copy_tree(code, &(struct map){0}, NULL), mapping, lanes);
+  draft->schedule = new_schedule(kernel, copy_kernel_code(kernel, code), mapping, lanes);
   struct kernel *own = draft->kernel = draft->schedule->kernel;
   draft->unit = kernel->nest->unit;
   draft->body = child(own->code.body, 0);

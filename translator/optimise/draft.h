@@ -31,7 +31,7 @@ struct inner_loop {
 };
 typedef LIST(struct inner_loop *) loop_list;
 
-enum { LEAST_LANE_TRIPS = 16 };
+enum { LEAST_AXIS_TRIPS = 8, LEAST_LANE_TRIPS = 16 };
 
 /* It can be counted, and may be long enough for lanes. */
 static inline bool is_long(const struct inner_loop *loop) {
@@ -39,19 +39,28 @@ static inline bool is_long(const struct inner_loop *loop) {
   return loop->counter && (most < 0 || most >= LEAST_LANE_TRIPS);
 }
 
+/* Where an access lies, whatever the trips of the short loops round it: from `low` up to `high`
+ * bytes past `origin`. */
+struct window {
+  const struct term *origin;
+  long low, high;
+};
+
 /* An access that may depend on another. */
 struct use {
   const struct access *access;
   struct node *site;
   bool reads, writes;
   bool is_own;      /* to a variable of the iteration, of which each thread has a copy */
+  bool is_of_point; /* to an array of the iteration, which its lanes share */
   bool is_partial;  /* to a partial result */
   bool commutes;    /* an atomic update whose order cannot be seen */
   bool is_held;     /* a variable has taken its place, since nothing else in its loop meets it */
   bool is_unstable; /* the kernel may write that memory */
   loop_set within;  /* the loops whose bodies hold it */
   loop_set homes;   /* those whose bodies declare its variable */
-  uint64_t roots;   /* a bit for each argument that may lead to it */
+  struct window window;
+  uint64_t roots; /* a bit for each argument that may lead to it */
 };
 
 static inline bool stores_shared(const struct use *use) {
@@ -70,13 +79,16 @@ struct draft {
   struct map declarations; /* by variable */
   struct map bits, dependences;
   node_list lone[KPAR_MAX_COLLAPSE]; /* by axis: what only its first threads run */
+  struct map proofs;                 /* see separation.c */
   size_t questions;
   bool is_for_host;
 };
 
-/* inline.c, scopes.c: these come before the analysis. */
+/* inline.c, inductions.c, scopes.c: these come before the analysis. */
 void inline_calls(const struct kernel *kernel, struct node *code, bool is_for_host);
+void derive_inductions(const struct unit *unit, struct node *body);
 void narrow_scopes(struct node *body);
+bool is_live_after(const struct node *node, const struct node *declaration);
 
 /* draft.c */
 struct schedule *new_schedule(const struct kernel *kernel, struct node *code,
@@ -87,6 +99,9 @@ struct draft *start_draft(const struct kernel *kernel, const struct node *code,
                           enum kpar_mapping mapping, unsigned lanes);
 loop_set depends_on(struct draft *draft, const struct term *term);
 loop_set atom_depends_on(struct draft *draft, const struct atom *atom);
+
+/* A copy of a kernel's code. Arrays in scratch keep their variables, by which that is found. */
+struct node *copy_kernel_code(const struct kernel *kernel, const struct node *code);
 
 /* Whether it may make so many trips, in the code or in a function that it calls. */
 bool has_long_loop(const struct node *code, long trips);
@@ -114,6 +129,7 @@ struct pair {
 
 /* Whether they can meet only in equal trips; so never, if one has no loop. May add conditions. */
 bool are_separate(struct draft *draft, struct pair pair);
+struct window window_of(struct draft *draft, const struct access *access);
 bool are_different_objects(struct draft *draft, const struct use *a, const struct use *b);
 const char *describe_pair(const struct draft *draft, struct pair pair);
 

@@ -7,6 +7,8 @@
 
 #include "passes/passes.h"
 
+#include <string.h>
+
 enum {
   STATE_BYTES = 32 << 10,
   LANES = 8,
@@ -87,7 +89,7 @@ static bool add_footprint(struct draft *draft, const struct use *use, footprint_
   if (!low || !high) return false;
   *APPEND(*footprints) =
       (struct footprint){base, use->access->type, format("%s + %s", start, low),
-                    format("%s + %s + %zu", start, high, use->access->bytes), use->writes};
+                         format("%s + %s + %zu", start, high, use->access->bytes), use->writes};
   return true;
 }
 
@@ -137,10 +139,19 @@ static void choose_shape(struct tile *tile, const struct node *tiled) {
   tile->own_columns = LANES;
 }
 
+/* A call that may set errno keeps the lanes from becoming vectors, and then tiles only cost. */
+static bool has_scalar_call(const struct draft *draft, const struct node *step) {
+  EACH_NODE (node, step)
+    if (node->kind == NODE_CALL && !strstr(node->function->name, "abs"))
+      return !draft->kernel->nest->function->semantics->fast_math;
+  return false;
+}
+
 bool fit_to_host(struct draft *draft) {
   const struct node *tiled = draft->body->parent;
   EACH_NODE (node, tiled)
     if (!is_printable(draft, node)) return false;
+  if (has_scalar_call(draft, child(tiled, STAGE_COMPUTE))) return false;
   choose_shape(&draft->schedule->tile, tiled);
   return !(draft->schedule->flags & KPAR_NEEDS_ROWS_APART) && assume_apart(draft);
 }

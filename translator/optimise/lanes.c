@@ -27,6 +27,8 @@ static unsigned direction_of(struct draft *draft, const struct inner_loop *loop)
     const struct use *use = *each;
     const struct atom *across = counter_along(draft, use, densest);
     loop_set moves = depends_on(draft, use->access->address.term);
+    if (use->is_of_point && is_dense(stride_along(draft, use, loop->counter)))
+      flags |= KPAR_ALONG_ROWS;
     if (use->is_own || !across || !(moves & loop->bit) || !(moves & atom_depends_on(draft, across)))
       continue;
     if (is_dense(stride_along(draft, use, across)))
@@ -182,6 +184,7 @@ static struct node *sampled_trips(struct draft *draft, loop_list loops) {
   EACH (each, loops)
     if (most_trips_text(draft, (*each)->scope) || !is_sure_in((*each)->node, draft->body))
       return NULL;
+  if (draft->kernel->code.storage.count) return NULL;
   EACH (outer, draft->loops)
     if (*outer != loop && (*outer)->nested & loop->bit && !(*outer)->is_gone) return NULL;
   struct node *start = slice(draft, loop->header.first, draft->body, all);
@@ -192,7 +195,16 @@ static struct node *sampled_trips(struct draft *draft, loop_list loops) {
   return trips ? add_child(all, trips)->parent : NULL;
 }
 
+/* Arrays in scratch become the point's, and so are like any other memory that its lanes share. */
+static void share_arrays(struct draft *draft) {
+  const struct kernel *kernel = draft->kernel;
+  EACH (use, draft->uses)
+    if ((*use)->is_own && map_get(&kernel->code.storage, variable_at((*use)->access->address)))
+      (*use)->is_own = false, (*use)->is_of_point = (*use)->is_unstable = true, (*use)->homes = 0;
+}
+
 bool share_by_lanes(struct draft *draft) {
+  share_arrays(draft);
   loop_list loops = minds_order(draft->kernel->nest) ? (loop_list){0} : choose_loops(draft);
   node_list lone = {0};
   const char *problem = loops.count ? find_lone_statements(draft, loops, &lone) : NULL;

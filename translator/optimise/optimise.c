@@ -25,7 +25,7 @@ static const char *obstacle_in(const struct kernel *kernel) {
   if (calls(&nest->callees, CALL_PRINT)) return "it prints";
   if (kernel->analysis->may_lock) return "it uses atomic builtins or fences";
   if (nest->function->semantics->traps) return "-ftrapv checks its arithmetic";
-  if (kernel->code.storage.count) return "it has a large or variable-size array of its own";
+  if (kernel->code.sections.count) return "it has a private section";
   if (kernel->code.originals.count) return "a private variable keeps its last value";
   if (count_nodes(kernel->code.body) > MOST_NODES || has_odd_control(kernel->code.body))
     return "it has a label, or is very large";
@@ -62,12 +62,14 @@ static bool has_small_elements(const struct draft *draft) {
 
 /* Of an array target, for each thread. */
 static bool has_own_copies(const struct kernel *kernel) {
-  EACH (scratch, kernel->scratch)
-    if (scratch->owner != KPAR_PER_BLOCK) return true;
+  EACH (target, kernel->nest->targets)
+    if (target->holding == HELD_IN_COPIES) return true;
   return false;
 }
 
+/* Only lanes can share a large array of the iteration's own. Threads would each need one. */
 static bool apply_mapping(struct draft *draft) {
+  if (draft->kernel->code.storage.count && draft->schedule->mapping != KPAR_BY_LANES) return false;
   bool is_spread = spread_loops(draft);
   if (is_light(draft->body)) draft->schedule->flags |= KPAR_LIGHT_POINTS;
   if (has_small_elements(draft)) draft->schedule->flags |= KPAR_SMALL_ELEMENTS;
@@ -144,9 +146,10 @@ static bool keep(struct kernel *kernel, struct schedule *schedule) {
 }
 
 static const struct node *prepared_code(const struct kernel *kernel, bool is_for_host) {
-  struct node *code = copy_tree(kernel->code.body, &(struct map){0}, NULL);
+  struct node *code = copy_kernel_code(kernel, kernel->code.body);
   inline_calls(kernel, code, is_for_host);
   if (has_odd_control(code)) return NULL;
+  derive_inductions(kernel->nest->unit, child(code, 0));
   narrow_scopes(child(code, 0));
   return code;
 }
@@ -161,7 +164,7 @@ static bool is_understood(const struct node *code) {
 static void schedule_on_host(struct kernel *kernel) {
   const struct semantics *semantics = kernel->nest->function->semantics;
   if (!semantics->optimises || semantics->evaluation || semantics->stores_floats ||
-      semantics->single_constants || kernel->nest->targets.count || kernel->code.sections.count ||
+      semantics->single_constants || kernel->nest->targets.count || kernel->code.storage.count ||
       obstacle_in(kernel) || !has_long_loop(kernel->code.body, FEW_TRIPS) ||
       !is_understood(kernel->code.body))
     return;

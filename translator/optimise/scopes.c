@@ -52,8 +52,7 @@ static enum effect effect_of(const struct node *node, const struct variable *var
                      : if_mentioned(node, variable);
 }
 
-/* `home` is the declaration. */
-static bool is_live_after(const struct node *node, const struct node *home) {
+bool is_live_after(const struct node *node, const struct node *home) {
   bool has_jumped = false;
   for (; !is_inside(home, node); node = node->parent) {
     const struct node *parent = node->parent;

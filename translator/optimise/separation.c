@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_QUESTIONS = 50000, USUAL_TRIPS = 32 };
+enum { MOST_QUESTIONS = 50000, USUAL_TRIPS = 32, WIDEST_WINDOW = 1 << 30 };
 
 struct place {
   const struct term *address;
@@ -263,7 +263,8 @@ static bool places_separate(struct draft *draft, struct place a, struct place b,
 
 bool are_different_objects(struct draft *draft, const struct use *a, const struct use *b) {
   struct value first = a->access->address, second = b->access->address;
-  if (a->is_own || b->is_own || (variable_at(first) && variable_at(second)))
+  if (a->is_own || b->is_own || a->is_of_point || b->is_of_point ||
+      (variable_at(first) && variable_at(second)))
     return variable_at(first) != variable_at(second);
   if (locations_overlap(&draft->analysis->locations, first.location, second.location)) return false;
   const struct atom *base = base_of(first.term);
@@ -274,8 +275,8 @@ bool are_different_objects(struct draft *draft, const struct use *a, const struc
 /* What another iteration reads as well, this one does not write: the two are independent. */
 static bool is_read_by_others(struct draft *draft, const struct use *store,
                               const struct use *read) {
-  if (store->is_own || read->writes || store->access->is_atomic || read->access->is_atomic ||
-      is_in_call(read->access) || !is_sure_in(read->site, draft->body))
+  if (store->is_own || store->is_of_point || read->writes || store->access->is_atomic ||
+      read->access->is_atomic || is_in_call(read->access) || !is_sure_in(read->site, draft->body))
     return false;
   loop_set varies = depends_on(draft, read->access->address.term);
   EACH (loop, draft->loops)
@@ -295,13 +296,84 @@ static struct place place_of_use(struct draft *draft, struct pair pair, size_t s
                         pair.loops[side] ? pair.loops[side]->counter : NULL};
 }
 
+/* Windows. Small arrays and structs give hundreds of accesses that differ only in a few bytes. */
+
+struct window window_of(struct draft *draft, const struct access *access) {
+  struct terms *terms = &draft->analysis->terms;
+  const struct term *whole = unwrapped(draft, access->address.term);
+  struct window window = {sum_term(terms, whole, constant_term(terms, whole->constant), -1),
+                          whole->constant, 0};
+  if (labs(whole->constant) > WIDEST_WINDOW || access->bytes > WIDEST_WINDOW)
+    return (struct window){0};
+  window.high = window.low + (long)access->bytes;
+  EACH_MULTIPLE (part, whole) {
+    const struct scope *loop = part->atom->kind == ATOM_COUNTER ? part->atom->loop : NULL;
+    if (!loop || loop->number >= 0 || loop->most_trips < 1 ||
+        loop->most_trips >= LEAST_AXIS_TRIPS || labs(part->factor) > WIDEST_WINDOW)
+      continue;
+    window.origin = sum_term(terms, window.origin, atom_term(terms, part->atom), -part->factor);
+    *(part->factor > 0 ? &window.high : &window.low) += part->factor * (loop->most_trips - 1);
+  }
+  return window;
+}
+
+/* That windows of so many bytes at two origins are separate, while those assumptions stand. */
+struct proof {
+  const struct term *other;
+  struct pair pair;
+  long bytes;
+  struct assumptions needs;
+  const char *last_condition;
+  struct proof *next;
+};
+
+static const char *last_condition(const struct draft *draft, size_t count) {
+  return count ? draft->schedule->conditions.items[count - 1] : NULL;
+}
+
+static bool covers(const struct draft *draft, const struct proof *proof, struct pair pair,
+                   long bytes) {
+  struct assumptions now = assumptions_of(draft);
+  return proof->other == pair.uses[1]->window.origin && proof->pair.loops[0] == pair.loops[0] &&
+         proof->pair.loops[1] == pair.loops[1] && proof->pair.free == pair.free &&
+         proof->bytes >= bytes && !(proof->needs.flags & ~now.flags) &&
+         proof->needs.conditions <= now.conditions &&
+         proof->last_condition == last_condition(draft, proof->needs.conditions);
+}
+
+static bool windows_separate(struct draft *draft, struct pair pair) {
+  struct window a = pair.uses[0]->window, b = pair.uses[1]->window;
+  long bytes = kpar_larger(a.high, b.high) - kpar_smaller(a.low, b.low);
+  if (!a.origin || !b.origin || !pair.loops[0] || !pair.loops[1]) return false;
+  for (const struct proof *proof = map_get(&draft->proofs, a.origin); proof; proof = proof->next)
+    if (covers(draft, proof, pair, bytes)) return true;
+  struct assumptions before = assumptions_of(draft);
+  if (draft->questions++ > MOST_QUESTIONS ||
+      !places_separate(draft, (struct place){a.origin, (size_t)bytes, pair.loops[0]->counter},
+                       (struct place){b.origin, (size_t)bytes, pair.loops[1]->counter},
+                       pair.free | ANY_LOOP)) {
+    return_to(draft, before);
+    return false;
+  }
+  struct proof *proof = NEW(struct proof);
+  *proof = (struct proof){b.origin,
+                          pair,
+                          bytes,
+                          assumptions_of(draft),
+                          last_condition(draft, draft->schedule->conditions.count),
+                          map_get(&draft->proofs, a.origin)};
+  map_put(&draft->proofs, a.origin, proof);
+  return true;
+}
+
 bool are_separate(struct draft *draft, struct pair pair) {
   const struct use *store = pair.uses[0], *other = pair.uses[1];
   if (store->is_partial || other->is_partial || (store->commutes && other->commutes) ||
       are_different_objects(draft, store, other))
     return true;
-  if (draft->questions++ > MOST_QUESTIONS || !store->access->bytes || !other->access->bytes)
-    return false;
+  if (!store->access->bytes || !other->access->bytes) return false;
+  if (windows_separate(draft, pair)) return true;
+  if (draft->questions++ > MOST_QUESTIONS) return false;
   struct assumptions before = assumptions_of(draft);
   if (places_separate(draft, place_of_use(draft, pair, 0), place_of_use(draft, pair, 1),
                       pair.free | ANY_LOOP))

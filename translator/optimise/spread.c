@@ -6,7 +6,7 @@
  * the serial ones round it. */
 #include "draft.h"
 
-enum { LEAST_TRIPS = 8, MOST_INNER_AXES = 4 };
+enum { MOST_INNER_AXES = 4 };
 
 loop_list loops_along(const struct draft *draft, size_t axis) {
   loop_list loops = {0};
@@ -82,7 +82,7 @@ static bool may_join(const struct draft *draft, const struct inner_loop *loop, s
   if (!loop->counter || loop->axis) return false;
   EACH (other, draft->loops)
     if ((*other)->axis == axis && (*other)->nested & loop->bit) return false;
-  return loop->scope->most_trips < 0 || loop->scope->most_trips >= LEAST_TRIPS;
+  return loop->scope->most_trips < 0 || loop->scope->most_trips >= LEAST_AXIS_TRIPS;
 }
 
 static void gather_loops(struct draft *draft, size_t axis, size_t first) {

@@ -11,7 +11,7 @@ struct variable *copy_variable(const struct variable *variable, size_t offset) {
 struct node *copy_tree(const struct node *node, struct map *renamed, struct map *notes) {
   struct node *copy = copy_node(node);
   bool declares = renamed && node->kind == NODE_DECLARE && is_local(node->variable);
-  if (declares)
+  if (declares && map_get(renamed, node->variable) != node->variable)
     map_put(renamed, node->variable, copy_variable(node->variable, node->variable->offset));
   if (renamed && (declares || node->kind == NODE_VARIABLE) && map_get(renamed, node->variable))
     copy->variable = map_get(renamed, node->variable);

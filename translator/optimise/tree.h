@@ -4,8 +4,8 @@
 
 #include "ir/unit.h"
 
-/* What it declares gets new variables, which `renamed` collects, unless that is null. Each node's
- * entry in `notes`, which may be null, also goes to its copy. */
+/* What it declares gets new variables, which `renamed` collects, unless that is null or maps one to
+ * itself. Each node's entry in `notes`, which may be null, also goes to its copy. */
 struct node *copy_tree(const struct node *node, struct map *renamed, struct map *notes);
 struct variable *copy_variable(const struct variable *variable, size_t offset);
 void rename_in(struct node *code, const struct variable *old, struct variable *variable);

@@ -1,0 +1,103 @@
+/* Leaves one index in a header such as `for (i = 0, at = first; i < n; i++, at += 3)`, so that the
+ * loop can be counted. The body works out the others from it. */
+#include "draft.h"
+
+struct induction {
+  struct node *update;
+  struct variable *variable;
+  long step;
+};
+typedef LIST(struct induction) induction_list;
+
+static bool read_steps(struct node *node, induction_list *steps) {
+  if (is_binary(node, OP_COMMA))
+    return read_steps(child(node, 0), steps) && read_steps(child(node, 1), steps);
+  if (node->kind != NODE_UPDATE || (node->op != OP_ADD && node->op != OP_SUBTRACT)) return false;
+  struct variable *variable = named_variable(child(node, 0));
+  const struct node *by = child(node, 1);
+  if (!variable || !is_local(variable) || variable->is_address_taken || child(node, SCALE) ||
+      (by && (!is_integer_constant(by) || by->integer < 0 || by->integer > 1 << 20)))
+    return false;
+  EACH (earlier, *steps)
+    if (earlier->variable == variable) return false;
+  long size = by ? (long)by->integer : 1;
+  *APPEND(*steps) = (struct induction){node, variable, node->op == OP_ADD ? size : -size};
+  return true;
+}
+
+static const struct node *home_of(const struct node *body, const struct variable *variable) {
+  EACH_NODE (node, body)
+    if (node->kind == NODE_DECLARE && node->variable == variable) return node;
+  return NULL;
+}
+
+static bool can_follow(const struct node *body, const struct node *loop,
+                       const struct variable *variable, const struct variable *index) {
+  const struct type *type = variable->type;
+  const struct node *home = home_of(body, variable);
+  return home && (is_pointer(type) || (is_integer(type) && type->size >= index->type->size)) &&
+         !mentions(child(loop, LOOP_CONDITION), variable) &&
+         !is_assigned_in(child(loop, LOOP_BODY), variable) && !is_live_after(loop, home);
+}
+
+/* The one that the condition tests, if all others can follow it. */
+static const struct induction *index_among(const struct node *body, const struct node *loop,
+                                           induction_list steps) {
+  const struct induction *index = NULL;
+  EACH (each, steps)
+    if (mentions(child(loop, LOOP_CONDITION), each->variable)) index = each;
+  if (!index || (index->step != 1 && index->step != -1) || !is_integer(index->variable->type) ||
+      index->variable->type->size < sizeof(int) || !index->variable->type->is_signed ||
+      is_assigned_in(child(loop, LOOP_BODY), index->variable) ||
+      has_effects(child(loop, LOOP_CONDITION)))
+    return NULL;
+  EACH (each, steps)
+    if (each != index && !can_follow(body, loop, each->variable, index->variable)) return NULL;
+  return index;
+}
+
+static void follow(const struct unit *unit, struct node *body, const struct induction *own,
+                   const struct induction *index, struct variable *first) {
+  struct range range = body->range;
+  const struct type *type = own->variable->type->plain;
+  const struct type *whole = is_pointer(type) ? unit->types.long_type : type;
+  struct node *trips =
+      binary(OP_SUBTRACT, whole, converted_to(whole, value_of(index->variable, range)),
+             converted_to(whole, value_of(first, range)));
+  long step = own->step * index->step;
+  struct node *distance =
+      binary(OP_MULTIPLY, whole, trips, integer_constant(whole, step < 0 ? -step : step, range));
+  struct variable *now = new_variable(own->variable->name, type, offset_of(body));
+  rename_in(body, own->variable, now);
+  insert_child(body, 0,
+               declaration(now,
+                           binary(step < 0 ? OP_SUBTRACT : OP_ADD, type,
+                                  value_of(own->variable, range), distance),
+                           range));
+}
+
+static void rewrite(const struct unit *unit, struct node *loop, induction_list steps,
+                    const struct induction *index) {
+  struct range range = loop->range;
+  struct node *block = replace_node(loop, new_block(range));
+  struct variable *first = new_variable("first", index->variable->type->plain, range.begin);
+  if (child(loop, LOOP_START)) add_child(block, child(loop, LOOP_START));
+  add_child(block, declaration(first, value_of(index->variable, range), range));
+  add_child(block, loop);
+  set_child(loop, LOOP_START, assignment(name_of(index->variable, range), value_of(first, range)));
+  set_child(loop, LOOP_STEP, wrap(NODE_EVALUATE, NULL, index->update));
+  EACH (each, steps)
+    if (each != index) follow(unit, as_block(child(loop, LOOP_BODY)), each, index, first);
+}
+
+void derive_inductions(const struct unit *unit, struct node *body) {
+  EACH_NODE (loop, body) {
+    struct node *step = loop->kind == NODE_FOR ? expression_of(child(loop, LOOP_STEP)) : NULL;
+    induction_list steps = {0};
+    if (!step || !is_binary(step, OP_COMMA) || !child(loop, LOOP_CONDITION) ||
+        !read_steps(step, &steps))
+      continue;
+    const struct induction *index = index_among(body, loop, steps);
+    if (index) rewrite(unit, loop, steps, index);
+  }
+}
