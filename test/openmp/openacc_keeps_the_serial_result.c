@@ -109,6 +109,7 @@ static void atomics(void) {
 static void runtime(void) {
 #ifdef _OPENACC
   acc_init(acc_device_nvidia);
+  acc_init_device(0, acc_device_nvidia);
   int *device = acc_malloc(sizeof a);
   acc_memcpy_to_device(device, acc_copyin(a, sizeof a), sizeof a);
 #else
@@ -117,6 +118,7 @@ static void runtime(void) {
 #pragma acc parallel loop deviceptr(device) present(b)
   for (int i = 0; i < N; i++) b[i] = device[i] + 1;
 #ifdef _OPENACC
+  if (acc_wait_any(2, (int[]){acc_async_sync, 1}) != 1) return;
   acc_wait_all();
   acc_copyout(b, sizeof b);
   acc_free(device);

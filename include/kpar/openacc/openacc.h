@@ -40,6 +40,8 @@ KPAR_ACC void acc_set_device_num(int number, acc_device_t type) { (void)number, 
 KPAR_ACC void acc_set_device_type(acc_device_t type) { (void)type; }
 KPAR_ACC void acc_init(acc_device_t type) { (void)type; }
 KPAR_ACC void acc_shutdown(acc_device_t type) { (void)type; }
+KPAR_ACC void acc_init_device(int number, acc_device_t type) { (void)number, (void)type; }
+KPAR_ACC void acc_shutdown_device(int number, acc_device_t type) { (void)number, (void)type; }
 KPAR_ACC size_t acc_get_property(int number, acc_device_t type, acc_device_property_t property) {
   return (void)number, (void)type, property == acc_property_shared_memory_support;
 }
@@ -56,6 +58,11 @@ KPAR_ACC void acc_wait(int queue) { (void)queue; }
 KPAR_ACC void acc_wait_async(int queue, int waiter) { (void)queue, (void)waiter; }
 KPAR_ACC void acc_wait_all(void) {}
 KPAR_ACC void acc_wait_all_async(int waiter) { (void)waiter; }
+KPAR_ACC int acc_wait_any(int count, int *queues) {
+  int found = 0;
+  while (found < count && queues[found] == acc_async_sync) found++;
+  return found < count ? found : -1;
+}
 #define acc_async_wait acc_wait
 #define acc_async_wait_all acc_wait_all
 
