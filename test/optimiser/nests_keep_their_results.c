@@ -255,6 +255,15 @@ static void count(int n, const double *x, double *bins, long *others) {
   }
 }
 
+// Single bytes are loaded 16 at a time, wherever they begin.
+// RAN: kpar_letters_{{.*}}_threads
+static void letters(int n, const unsigned char *text, double *y) {
+  int seen[256] = {0};
+#pragma kpar parallel_reduce(+ : seen)
+  for (int i = 0; i < n; i++) seen[text[i]] += i % 5;
+  for (int c = 0; c < 256; c++) y[c] = seen[c];
+}
+
 static void show(const char *name) {
   uint64_t hash = 0, bits;
   for (int e = 0; e < ROOM; e++) {
@@ -301,6 +310,8 @@ int main(void) {
   SHOW(cells(N, L, (double (*)[3])out));
   SHOW(move(1000, (struct body *)out));
   SHOW(count(20001, a, out, others));
+  SHOW(letters(200001, (unsigned char *)a + 3, out));
+  SHOW(letters(9, (unsigned char *)a + 5, out));
   printf("%ld %ld %ld\n", others[0], others[1], others[2]);
   for (int i = 0; i < N; i++) printf("%a\n", sums[i]);
 }

@@ -118,8 +118,17 @@ void bins(int n, const int *key, int *count, int *next, int *slot) {
 
 // CHECK-LABEL: kernel structs
 // CHECK: schedule by stretches
-// CHECK: evaluate (update + (element (cast 'double *' (binary + {{.*}}kpar_staged0.own)) 0)))
+// CHECK: evaluate (update + (element (cast 'double *' (binary + {{.*}}kpar_staged0.own{{.*}})) 0)))
 void structs(int n, double *a) {
 #pragma kpar parallel_for
   for (int i = 0; i < n; i++) a[4 * i] += a[4 * i + 1] * a[4 * i + 3];
+}
+
+// Only what the kernel never writes may be loaded past a store.
+// RUN: %gpu-kparcc --kpar-emit=cuda %s | FileCheck --check-prefix=CUDA %s
+// CUDA: to_[i_][j_] = to_[i_][j_] * kpar::invariant(from_[i_][j_]);
+void tables(int n, double **from, double **to) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) to[i][j] = to[i][j] * from[i][j];
 }

@@ -220,7 +220,11 @@ void put_expression(struct cuda *cuda, const struct node *node) {
   case NODE_LITERAL: put_literal(cuda, node); break;
   case NODE_CONSTANT: put(cuda, "%s", number_text(node)); break;
   case NODE_LOAD:
-    put(cuda, is_atomic_object(cuda, first) ? "kpar::fenced(kpar::atomic_load(&%e))" : "%e", first);
+    put(cuda,
+        is_atomic_object(cuda, first) ? "kpar::fenced(kpar::atomic_load(&%e))"
+        : node->is_invariant          ? "kpar::invariant(%e)"
+                                      : "%e",
+        first);
     break;
   case NODE_ADDRESS: put_address(cuda, node); break;
   case NODE_DECAY: put_expression(cuda, first); break;

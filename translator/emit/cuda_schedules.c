@@ -83,9 +83,14 @@ static void open_stretch(struct cuda *cuda, const struct schedule *schedule) {
             "const auto kpar_at = kpar_stretch.at(0, 0);\n");
   EACH (staged, schedule->staged) {
     size_t number = (size_t)(staged - schedule->staged.items);
-    put(cuda, "const kpar::staged<%z, %z, %z, %z, %zUL> kpar_staged%z(%e, kpar_stretch.length);\n",
-        number, staged->stride, staged->bytes, staged->word, staged->written, number,
-        staged->start);
+    if (!staged->word)
+      put(cuda, "const kpar::narrow<%z> kpar_staged%z(%e, kpar_stretch.length);\n", staged->bytes,
+          number, staged->start);
+    else
+      put(cuda,
+          "const kpar::staged<%z, %z, %z, %z, %zUL> kpar_staged%z(%e, kpar_stretch.length);\n",
+          number, staged->stride, staged->bytes, staged->word, staged->written, number,
+          staged->start);
   }
 }
 

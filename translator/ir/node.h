@@ -139,9 +139,10 @@ struct node {
   unsigned slot; /* among its parent's children */
 
   bool is_lvalue, is_dead, is_parenthesised;
-  bool is_implicit; /* a cast that the user did not write, or the element in `p->m` */
-  bool is_postfix;  /* a store whose value is the old one */
-  bool is_broken;   /* Clang could not read it */
+  bool is_implicit;  /* a cast that the user did not write, or the element in `p->m` */
+  bool is_postfix;   /* a store whose value is the old one */
+  bool is_broken;    /* Clang could not read it */
+  bool is_invariant; /* a load of memory that the kernel never writes */
   bool is_constant;
   union { /* the value, if it is constant */
     wide integer;

@@ -41,9 +41,9 @@ struct tile {
 
 /* Memory of each iteration's own that a warp copies through shared memory. */
 struct staged {
-  struct node *start; /* its address, as a pointer to char */
-  size_t stride, bytes, word;
-  unsigned long written; /* a bit for each word */
+  struct node *start;         /* its address, as a pointer to char */
+  size_t stride, bytes, word; /* no word: narrow elements, which are only read */
+  unsigned long written;      /* a bit for each word */
 };
 
 /* Its axes are the kernel's own loops, and then those that it spreads. Texts are host expressions.

@@ -90,6 +90,22 @@ static void drop_statement(struct draft *draft, struct node *statement) {
   replace_node(statement, new_block(statement->range));
 }
 
+/* Takes away a test of nothing but the kernel's arguments, as in `if (bias) bias[i] += x`, and
+ * returns it; or null. Without it, nvcc can keep the sum in a register. */
+static struct node *take_fixed_test(const struct draft *draft, node_list lone) {
+  struct node *branch = lone.count == 1 ? child(child(*lone.items, 0), 1) : NULL;
+  if (!is_kind(branch, NODE_IF) || child(branch, 2)) return NULL;
+  EACH_NODE (node, child(branch, 0))
+    if (node->kind == NODE_VARIABLE
+            ? !argument_for(draft->kernel, node->variable) || !is_scalar(node->type) ||
+                  map_get(&draft->uses_by_node, node->parent)
+            : node->kind == NODE_ELEMENT || has_effects(node) || is_binary(node, OP_DIVIDE) ||
+                  is_binary(node, OP_REMAINDER))
+      return NULL;
+  replace_node(branch, child(branch, 1));
+  return child(branch, 0);
+}
+
 /* Those statements share nothing with the axis's loops, or it would have none. So a copy of the
  * iteration without the loops can run them at any time. */
 struct node *split_off_lone(struct draft *draft, const struct node *loop) {
@@ -98,6 +114,7 @@ struct node *split_off_lone(struct draft *draft, const struct node *loop) {
     EACH (statement, draft->lone[each])
       if (is_inside(*statement, loop)) axis = each;
   if (!axis) return NULL;
+  struct node *test = take_fixed_test(draft, draft->lone[axis]);
   struct map along = {0};
   EACH (each, draft->loops)
     if ((*each)->axis == axis) set_add(&along, (*each)->node);
@@ -108,7 +125,7 @@ struct node *split_off_lone(struct draft *draft, const struct node *loop) {
   EACH_NODE (node, copy)
     if (may_repeat(node) && !has_long_loop(child(node, LOOP_BODY), 2)) node->hints = &unrolled;
   EACH (statement, draft->lone[axis]) drop_statement(draft, *statement);
-  return wrap(NODE_BLOCK, NULL, by_first_threads(draft, axis, copy));
+  return wrap(NODE_BLOCK, NULL, by_first_threads(draft, axis, test ? only_if(test, copy) : copy));
 }
 
 /* Forms of a loop along an axis. */

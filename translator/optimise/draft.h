@@ -234,6 +234,9 @@ void shrink_tile(struct schedule *schedule);
 bool keep_bins(struct draft *draft);      /* bins.c */
 bool take_stretches(struct draft *draft); /* stretches.c, which comes after that */
 
+/* invariant.c: the last step for a GPU. */
+void mark_invariant_loads(struct draft *draft);
+
 /* teams.c. Null if it does not apply. */
 struct schedule *fix_team(const struct kernel *kernel);
 

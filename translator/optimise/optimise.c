@@ -104,6 +104,7 @@ static struct schedule *try_mapping(const struct kernel *kernel, const struct no
   struct draft *draft = start_draft(kernel, code, mapping, lanes);
   if (!draft || !(draft = with_loops_swapped(draft, kernel))) return NULL;
   bool applies = apply_mapping(draft);
+  if (applies) mark_invariant_loads(draft);
   if (mapping == KPAR_BY_THREADS) *verdicts = draft->loops;
   learn_verdicts(*verdicts, draft->loops, applies);
   return applies ? draft->schedule : NULL;
@@ -126,7 +127,7 @@ static void explain_mapping(struct kernel *kernel, loop_list loops) {
       kernel->schedules.count ? kernel->schedules.items[kernel->schedules.count - 1] : NULL;
   if (last && last->flags & KPAR_KEEPS_BINS)
     *APPEND(kernel->mapping) = "atomic sums: gathered in shared memory";
-  if (last && last->staged.count)
+  if (last && last->staged.count && last->staged.items->word)
     *APPEND(kernel->mapping) = "structs: copied through shared memory";
 }
 
@@ -137,7 +138,8 @@ static bool is_streaming(const struct kernel *kernel) {
     if (is_seen_memory(*access) && find_stride(kernel->analysis, *access, 0, 0, &stride) &&
         stride >= LEAST_STAGED_STRIDE)
       return false;
-  return kernel->nest->loops.count == 1 && !kernel->analysis->synchronises;
+  return kernel->nest->loops.count == 1 && !kernel->analysis->synchronises &&
+         !kernel->scratch.count;
 }
 
 static bool keep(struct kernel *kernel, struct schedule *schedule) {

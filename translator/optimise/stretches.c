@@ -13,14 +13,6 @@ typedef LIST(const struct use *) use_list;
 
 static long offset_in(const struct use *use) { return use->access->address.term->constant; }
 
-static bool is_packed(const struct node *lvalue) {
-  for (; lvalue; lvalue = follows_pointer(lvalue) ? NULL : step_back(lvalue))
-    if (lvalue->type->is_under_aligned ||
-        (lvalue->kind == NODE_MEMBER && (lvalue->field->record->is_packed || is_bit_field(lvalue))))
-      return true;
-  return false;
-}
-
 /* All that may touch the model's memory; none unless they differ from it only by constants. */
 static use_list uses_beside(struct draft *draft, const struct use *model) {
   use_list uses = {0};
@@ -89,8 +81,9 @@ static struct node *bytes_past(const struct draft *draft, struct node *pointer, 
 
 static void use_copy(struct draft *draft, const struct use *use, size_t number, long first) {
   struct node *lvalue = child(use->site, 0);
-  struct variable *own = generated_variable(format("kpar_staged%zu.own", number),
-                                            pointer_to(draft->unit->types.char_type));
+  struct variable *own =
+      generated_variable(format("kpar_staged%zu.own(kpar_trip + kpar_ahead)", number),
+                         pointer_to(draft->unit->types.char_type));
   struct node *place = bytes_past(draft, value_of(own, lvalue->range), offset_in(use) - first);
   struct node *element =
       wrap(NODE_ELEMENT, lvalue->type, converted_to(pointer_to(lvalue->type), place));
@@ -99,24 +92,46 @@ static void use_copy(struct draft *draft, const struct use *use, size_t number, 
   map_put(&draft->uses_by_node, use->site, NULL);
 }
 
+/* Of the first iteration of the stretch, less `before` bytes; null if it cannot be worked out. */
+static struct node *address_of(struct draft *draft, const struct use *use, long before) {
+  struct node *start =
+      new_node(NODE_SEQUENCE, pointer_to(draft->unit->types.char_type), use->site->range);
+  struct node *lvalue = slice(draft, child(use->site, 0), draft->body, start);
+  if (!lvalue) return NULL;
+  add_child(start,
+            bytes_past(draft, wrap(NODE_ADDRESS, pointer_to(lvalue->type), lvalue), -before));
+  return start;
+}
+
+static bool runs_with_iterations(struct draft *draft, const struct use *use) {
+  return !use->is_own && !use->is_partial && map_get(&draft->uses_by_node, use->site) &&
+         is_sure_in(use->site, draft->body) &&
+         !(depends_on(draft, use->access->address.term) & ~KERNEL_LOOPS);
+}
+
+/* A warp's load of single bytes uses a quarter of what the cache can give. */
+static void stage_narrow_elements(struct draft *draft, const struct use *use) {
+  struct staged staged = {.stride = use->access->bytes, .bytes = use->access->bytes};
+  if (staged.bytes >= sizeof(int) || use->site->kind != NODE_LOAD || use->is_unstable ||
+      use->access->is_atomic || !runs_with_iterations(draft, use) ||
+      is_packed(child(use->site, 0)) ||
+      stride_along(draft, use, draft->analysis->counters[0]) != (long)staged.stride ||
+      !(staged.start = address_of(draft, use, 0)))
+    return;
+  use_copy(draft, use, 0, offset_in(use));
+  *APPEND(draft->schedule->staged) = staged;
+}
+
 static void stage_memory(struct draft *draft, const struct use *model, size_t *room) {
   struct schedule *schedule = draft->schedule;
   long stride = stride_along(draft, model, draft->analysis->counters[0]), first = offset_in(model);
-  if (model->is_own || model->is_partial || !map_get(&draft->uses_by_node, model->site) ||
-      stride < LEAST_STAGED_STRIDE || (size_t)stride > *room ||
-      !is_sure_in(model->site, draft->body) ||
-      depends_on(draft, model->access->address.term) & ~KERNEL_LOOPS)
+  if (stride < LEAST_STAGED_STRIDE || (size_t)stride > *room || !runs_with_iterations(draft, model))
     return;
   struct staged staged = {.stride = (size_t)stride};
   use_list uses = uses_beside(draft, model);
   if (!uses.count || !measure(&staged, uses, &first) || !exists_whole(draft, uses, &staged, first))
     return;
-  staged.start =
-      new_node(NODE_SEQUENCE, pointer_to(draft->unit->types.char_type), model->site->range);
-  struct node *lvalue = slice(draft, child(model->site, 0), draft->body, staged.start);
-  if (!lvalue) return;
-  add_child(staged.start, bytes_past(draft, wrap(NODE_ADDRESS, pointer_to(lvalue->type), lvalue),
-                                     first - offset_in(model)));
+  if (!(staged.start = address_of(draft, model, offset_in(model) - first))) return;
   EACH (use, uses) use_copy(draft, *use, schedule->staged.count, first);
   *APPEND(schedule->staged) = staged;
   *room -= staged.stride;
@@ -132,6 +147,9 @@ bool take_stretches(struct draft *draft) {
     EACH (use, draft->uses) stage_memory(draft, *use, &room);
   if (!schedule->staged.count && !schedule->bin_types.count && !draft->kernel->scratch.count)
     return false;
+  bool has_structs = schedule->staged.count;
+  EACH (use, draft->uses)
+    if (!schedule->staged.count) stage_narrow_elements(draft, *use);
   struct range range = draft->body->range;
   struct node *staged = replace_node(draft->body, new_node(NODE_BY_LANES, NULL, range));
   staged->stages = NEW(struct stages);
@@ -144,7 +162,7 @@ bool take_stretches(struct draft *draft) {
   schedule->mapping = KPAR_BY_STRETCHES;
   schedule->lanes = KPAR_WARP;
   schedule->turns = 1;
-  if (schedule->staged.count) return true;
+  if (has_structs) return true;
   size_t bytes =
       fetch_ahead(draft, &(struct inner_loop){.bit = 1, .nested = 1 | ~KERNEL_LOOPS}, staged);
   unsigned most = count_nodes(staged) > MOST_UNROLLED_NODES ? KPAR_UNROLL : KPAR_WARP;

@@ -112,6 +112,14 @@ bool is_assigned_in(const struct node *code, const struct variable *variable) {
   return false;
 }
 
+bool is_packed(const struct node *lvalue) {
+  for (; lvalue; lvalue = follows_pointer(lvalue) ? NULL : step_back(lvalue))
+    if (lvalue->type->is_under_aligned ||
+        (lvalue->kind == NODE_MEMBER && (lvalue->field->record->is_packed || is_bit_field(lvalue))))
+      return true;
+  return false;
+}
+
 static bool is_optional(const struct node *node) {
   const struct node *parent = node->parent;
   bool chooses = parent->kind == NODE_IF || parent->kind == NODE_CHOICE ||

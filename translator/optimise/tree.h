@@ -30,6 +30,7 @@ void flatten_into(node_list *list, struct node *statement);
 
 size_t count_nodes(const struct node *code);
 bool has_effects(const struct node *code); /* or may have */
+bool is_packed(const struct node *lvalue); /* or a bit-field */
 bool mentions(const struct node *code, const struct variable *variable);
 bool is_assigned_in(const struct node *code, const struct variable *variable);
 

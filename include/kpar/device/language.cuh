@@ -4,6 +4,7 @@
 
 #include "arithmetic.cuh"
 #include "group.cuh"
+#include "traits.cuh"
 
 namespace kpar {
 
@@ -28,6 +29,22 @@ template <class T> KPAR_INLINE T fenced(T value) {
 
 template <class T> KPAR_INLINE T by_value(T value) { return value; }
 
+// Loads 4 or 8 bytes of global memory that the kernel never writes, so the load may pass any store.
+template <class T> KPAR_INLINE T invariant(const T &object) {
+#ifdef KPAR_STANDIN
+  return object;
+#else
+  typename traits::unsigned_of<sizeof(T)>::type bits;
+  if constexpr (sizeof(T) == 4)
+    asm("ld.global.nc.b32 %0, [%1];" : "=r"(bits) : "l"(&object));
+  else
+    asm("ld.global.nc.b64 %0, [%1];" : "=l"(bits) : "l"(&object));
+  T value;
+  ::memcpy(&value, &bits, sizeof value);
+  return value;
+#endif
+}
+
 // A zero that nvcc's optimiser cannot see through. ptxas can, so it costs nothing.
 KPAR_INLINE int hidden_zero() {
   int zero = 0;
@@ -37,7 +54,7 @@ KPAR_INLINE int hidden_zero() {
   return zero;
 }
 
-// Keeps nvcc from relating a loop's counter to its bound; print/loop_starts.cpp says why.
+// Keeps nvcc from relating a loop's counter to its bound; emit/cuda_loop_starts.c says why.
 template <class T> KPAR_INLINE void hide(T &counter) { counter += hidden_zero(); }
 template <class T> KPAR_INLINE void hide(T *&counter) {
   counter = (T *)((char *)counter + hidden_zero());

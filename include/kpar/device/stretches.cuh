@@ -31,7 +31,8 @@ struct staged {
 
   word *original, *copy;
   unsigned count;
-  char *own;
+
+  KPAR_INLINE char *own(unsigned) const { return reinterpret_cast<char *>(copy + lane() * Pitch); }
 
   template <class Move> KPAR_INLINE void each_word(unsigned long wanted, Move move) const {
 #pragma unroll
@@ -48,7 +49,6 @@ struct staged {
     __shared__ word room[KPAR_LANE_BLOCK * Pitch];
     word loaded[Words];
     copy = room + (threadIdx.x - lane()) * Pitch;
-    own = reinterpret_cast<char *>(copy + lane() * Pitch);
     each_word(used, [&](unsigned q, word &far, word &) KPAR_LAMBDA { loaded[q] = far; });
     __syncwarp();
     each_word(used, [&](unsigned q, word &, word &near) KPAR_LAMBDA { near = loaded[q]; });
@@ -58,6 +58,39 @@ struct staged {
   KPAR_INLINE void write_back() const {
     __syncwarp();
     each_word(Written, [](unsigned, word &far, word &near) KPAR_LAMBDA { far = near; });
+  }
+};
+
+// A copy of a stretch's elements of one or two bytes, which is loaded 16 bytes at a time.
+template <unsigned Bytes> struct narrow {
+  struct alignas(16) piece {
+    unsigned words[4];
+  };
+  static constexpr unsigned Pieces = KPAR_WARP * KPAR_WARP * Bytes / sizeof(piece) + 1;
+
+  char *first;
+
+  KPAR_INLINE char *own(unsigned trip) const { return first + trip * Bytes; }
+
+  KPAR_INLINE narrow(const char *start, unsigned count) {
+    __shared__ piece rooms[KPAR_LANE_BLOCK / KPAR_WARP][Pieces];
+    piece *room = rooms[threadIdx.x / KPAR_WARP], loaded[2 * Bytes];
+    const unsigned bytes = count * Bytes,
+                   gap = -reinterpret_cast<unsigned long>(start) % sizeof(piece);
+    const unsigned head = gap < bytes ? gap : bytes, whole = (bytes - head) / sizeof(piece);
+    const unsigned tail = head + whole * sizeof(piece) + lane();
+    first = reinterpret_cast<char *>(room) + -gap % sizeof(piece);
+#pragma unroll
+    for (unsigned q = 0; q < 2 * Bytes; q++)
+      if (q * KPAR_WARP + lane() < whole)
+        loaded[q] = reinterpret_cast<const piece *>(start + head)[q * KPAR_WARP + lane()];
+    __syncwarp();
+#pragma unroll
+    for (unsigned q = 0; q < 2 * Bytes; q++)
+      if (q * KPAR_WARP + lane() < whole) room[(gap != 0) + q * KPAR_WARP + lane()] = loaded[q];
+    if (lane() < head) first[lane()] = start[lane()];
+    if (tail < bytes) first[tail] = start[tail];
+    __syncwarp();
   }
 };
 

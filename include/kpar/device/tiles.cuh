@@ -270,7 +270,8 @@ struct tiling {
     }
   }
 
-  // Beside tensor cores, the test keeps ptxas from moving a fetch down to where it is needed.
+  // Beside tensor cores and in deep rounds, the test keeps ptxas from moving a fetch down to where
+  // it is needed.
   template <class FetchRow, class FetchColumn, class Step>
   KPAR_INLINE void take_steps(unsigned depth, FetchRow &fetch_row, FetchColumn &fetch_column,
                               Step &step) {
@@ -284,7 +285,7 @@ struct tiling {
       rows.publish(buffer), columns.publish(buffer);
       __syncthreads();
       if (done + Depth > depth) break;
-      if (!UsesTensorCores || done + Depth < depth) {
+      if (!(UsesTensorCores || Depth > 16) || done + Depth < depth) {
         rows.fetch(grid, corner, done + Depth, depth, fetch_row);
         columns.fetch(grid, corner, done + Depth, depth, fetch_column);
       }
