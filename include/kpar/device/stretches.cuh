@@ -72,7 +72,8 @@ template <unsigned Bytes> struct narrow {
 
   KPAR_INLINE char *own(unsigned trip) const { return first + trip * Bytes; }
 
-  KPAR_INLINE narrow(const char *start, unsigned count) {
+  KPAR_INLINE narrow(const void *elements, unsigned count) {
+    const char *start = static_cast<const char *>(elements);
     __shared__ piece rooms[KPAR_LANE_BLOCK / KPAR_WARP][Pieces];
     piece *room = rooms[threadIdx.x / KPAR_WARP], loaded[2 * Bytes];
     const unsigned bytes = count * Bytes,
