@@ -17,7 +17,8 @@ void start() { check(cudaMalloc(&workspace, room)); }
 void stop() { check(cudaFree(workspace)); }
 
 template <class T> void sum(job *job) {
-  check(cub::DeviceReduce::Sum(workspace, room, (const T *)job->x, pinned_result<T>(), int(job->n)));
+  check(
+      cub::DeviceReduce::Sum(workspace, room, (const T *)job->x, pinned_result<T>(), int(job->n)));
   job->result = awaited_result<T>();
 }
 

@@ -101,7 +101,8 @@ static void layer(int n, int m, int l, const double *x, const double *w, double 
 // CHECK-LABEL: kernel gradient
 // CHECK: tiles of points share its operands
 // RAN: kpar_gradient_{{.*}}_tiles
-static void gradient(int n, int m, int l, const double *x, const double *d, double *w, double *bias) {
+static void gradient(int n, int m, int l, const double *x, const double *d, double *w,
+                     double *bias) {
 #pragma kpar parallel_for
   for (int o = 0; o < n; o++)
     for (int t = 0; t < l; t++) {
@@ -301,13 +302,13 @@ int main(void) {
   SHOW(tally(N, M, a, out));
   SHOW(totals(N, M, a, out));
   for (int most = 5; most < 50; most += 40) {
- int start[N + 1] = {0};
- for (int i = 0; i < N; i++) start[i + 1] = start[i] + i * 7 % most;
- SHOW(sparse(N, start, a, out));
-}
+    int start[N + 1] = {0};
+    for (int i = 0; i < N; i++) start[i + 1] = start[i] + i * 7 % most;
+    SHOW(sparse(N, start, a, out));
+  }
   SHOW(recur(3, L, a, out));
   SHOW(smooth(N, M, a, out));
-  SHOW(cells(N, L, (double (*)[3])out));
+  SHOW(cells(N, L, (double(*)[3])out));
   SHOW(move(1000, (struct body *)out));
   SHOW(count(20001, a, out, others));
   SHOW(letters(200001, (unsigned char *)a + 3, out));

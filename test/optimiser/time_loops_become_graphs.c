@@ -1,5 +1,5 @@
-// Small kernels of a time loop are queued as graphs, though their arguments change, and the host sees
-// each one's result whenever it looks.
+// Small kernels of a time loop are queued as graphs, though their arguments change, and the host
+// sees each one's result whenever it looks.
 // RUN: %same %s
 // RUN: %gpu-kparcc -O1 %s -o %t
 // RUN: env KPAR_STANDIN_LOG=- %on-gpu %t 2>&1 | FileCheck %s

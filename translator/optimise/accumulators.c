@@ -37,7 +37,7 @@ static bool gather(struct draft *draft, const struct inner_loop *loop, const str
       return false;
   }
   bool is_in_loop = false;
-  for (const struct node *node = store->site; node && node != sure; node = node->parent)
+  for (const struct node *node = store->site; node != sure && node->parent; node = node->parent)
     is_in_loop |= is_loop(node);
   return is_plain(store) &&
          (store->is_own ||

@@ -129,7 +129,7 @@ static void move_to_fold(struct node *statement, struct node *staged) {
     if (is_new) add_child(block, assignment(name_of(term, operand->range), operand));
     previous = operand;
   }
-  if (!is_sure)
+  if (!is_sure && term)
     insert_child(compute, 0,
                  assignment(name_of(term, block->range), idle_term(update, term->type)));
   add_child(child(staged, STAGE_FOLD), statement);

@@ -71,11 +71,11 @@ bool minds_order(const struct nest *nest) {
 
 static bool keeps_order(struct draft *draft, size_t axis, node_list lone) {
   loop_list loops = loops_along(draft, axis);
+  if (loops.count != 1 || lone.count) return false;
   const struct inner_loop *only = loops.items[0];
   EACH (loop, draft->loops)
     if (!(*loop)->axis && (*loop)->nested & only->bit) return false;
-  return loops.count == 1 && !lone.count && value_text(draft, only->scope->span) &&
-         is_sure_in(only->node, draft->body);
+  return value_text(draft, only->scope->span) && is_sure_in(only->node, draft->body);
 }
 
 static bool may_join(const struct draft *draft, const struct inner_loop *loop, size_t axis) {
