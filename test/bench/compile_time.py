@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parent / "compile" / "three_kernels"
-TARGET = 5
+TARGET = 6
 
 
 def children_seconds() -> float:
