@@ -332,21 +332,38 @@ static const char *last_condition(const struct draft *draft, size_t count) {
 }
 
 static bool covers(const struct draft *draft, const struct proof *proof, struct pair pair,
-                   long bytes) {
+                   const struct term *other, long bytes) {
   struct assumptions now = assumptions_of(draft);
-  return proof->other == pair.uses[1]->window.origin && proof->pair.loops[0] == pair.loops[0] &&
+  return proof->other == other && proof->pair.loops[0] == pair.loops[0] &&
          proof->pair.loops[1] == pair.loops[1] && proof->pair.free == pair.free &&
          proof->bytes >= bytes && !(proof->needs.flags & ~now.flags) &&
          proof->needs.conditions <= now.conditions &&
          proof->last_condition == last_condition(draft, proof->needs.conditions);
 }
 
+/* `a[i - 1][k][2]` lies whole rows from `a[i][k][0]`, if the loop is k's. Those go into its origin.
+ */
+static struct window brought_near(struct draft *draft, const struct use *use,
+                                  const struct inner_loop *loop, struct window near) {
+  struct terms *terms = &draft->analysis->terms;
+  struct window far = use->window;
+  long step = labs(stride_along(draft, use, loop->counter));
+  long row = WIDEST_WINDOW, distance = far.low - near.low;
+  EACH_MULTIPLE (part, far.origin)
+    if (labs(part->factor) > step) row = kpar_smaller(row, labs(part->factor));
+  if (!step || labs(distance) < step) return far;
+  long shift = (distance + (distance < 0 ? -row : row) / 2) / row * row;
+  return (struct window){sum_term(terms, far.origin, constant_term(terms, shift), 1),
+                         far.low - shift, far.high - shift};
+}
+
 static bool windows_separate(struct draft *draft, struct pair pair) {
   struct window a = pair.uses[0]->window, b = pair.uses[1]->window;
-  long bytes = kpar_larger(a.high, b.high) - kpar_smaller(a.low, b.low);
   if (!a.origin || !b.origin || !pair.loops[0] || !pair.loops[1]) return false;
+  b = brought_near(draft, pair.uses[1], pair.loops[1], a);
+  long bytes = kpar_larger(a.high, b.high) - kpar_smaller(a.low, b.low);
   for (const struct proof *proof = map_get(&draft->proofs, a.origin); proof; proof = proof->next)
-    if (covers(draft, proof, pair, bytes)) return true;
+    if (covers(draft, proof, pair, b.origin, bytes)) return true;
   struct assumptions before = assumptions_of(draft);
   if (draft->questions++ > MOST_QUESTIONS ||
       !places_separate(draft, (struct place){a.origin, (size_t)bytes, pair.loops[0]->counter},
