@@ -403,6 +403,9 @@ struct kpar_schedule {
   } tile;
 };
 
+/* A larger stride may be a small negative one that has wrapped round in unsigned arithmetic. */
+#define KPAR_MOST_STRIDE (3L << 30)
+
 static __inline__ long kpar_larger(long a, long b) { return a > b ? a : b; }
 static __inline__ long kpar_smaller(long a, long b) { return a < b ? a : b; }
 

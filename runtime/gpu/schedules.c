@@ -21,13 +21,15 @@ int kpar_keeps_apart(long bytes, int rank, const long *strides_and_counts) {
   __extension__ unsigned __int128 below = (count)bytes, whole = step;
   for (const long *next = strides_and_counts + 2; --rank > 0; next += 2) {
     if (next[1] <= 1) continue;
+    if (size_of(next[0]) >= KPAR_MOST_STRIDE) return 0;
     if (size_of(next[0]) < step)
       below += (__typeof__(below))size_of(next[0]) * (count)(next[1] - 1);
     else
       above = common_divisor(above, size_of(next[0]));
   }
   whole = whole * (count)(strides_and_counts[1] - 1) + below;
-  return strides_and_counts[1] <= 1 || (below <= step && (!above || whole <= above));
+  return strides_and_counts[1] <= 1 ||
+         (below <= step && step < KPAR_MOST_STRIDE && (!above || whole <= above));
 }
 
 bool kpar_wants_rows_apart(const struct kpar_launch *launch) {

@@ -23,7 +23,13 @@ static bool is_listed(accumulator_list list, const struct use *store) {
   return false;
 }
 
-/* Shared memory is loaded and stored only if the loop surely would. */
+static bool has_fixed_place(const struct node *lvalue) {
+  EACH_NODE (node, lvalue)
+    if (node->kind == NODE_LOAD) return false;
+  return true;
+}
+
+/* Unless it is sure to exist, memory is loaded and stored only if the loop surely would. */
 static bool gather(struct draft *draft, const struct inner_loop *loop, const struct node *sure,
                    struct accumulator *accumulator) {
   const struct use *store = accumulator->store;
@@ -40,7 +46,7 @@ static bool gather(struct draft *draft, const struct inner_loop *loop, const str
   for (const struct node *node = store->site; node != sure && node->parent; node = node->parent)
     is_in_loop |= is_loop(node);
   return is_plain(store) &&
-         (store->is_own ||
+         ((store->is_own && has_fixed_place(lvalue_of(store))) ||
           (is_inside(store->site, sure) && is_sure_in(store->site, sure) && !is_in_loop)) &&
          slice(draft, lvalue_of(store), loop->node, new_block(sure->range));
 }
@@ -91,7 +97,9 @@ struct variable *hold_in_variable(struct draft *draft, const struct inner_loop *
                                   const struct accumulator *accumulator, struct node *home,
                                   struct node *before, struct node *after) {
   const struct node *lvalue = lvalue_of(accumulator->store);
-  if (accumulator->store->is_own && named_variable(lvalue)) return named_variable(lvalue);
+  bool is_named = accumulator->store->is_own;
+  EACH (use, accumulator->uses) is_named &= named_variable(lvalue_of(*use)) != NULL;
+  if (is_named) return named_variable(lvalue);
   struct range range = lvalue->range;
   struct variable *variable = declare_local(draft, home, "held", lvalue->type, NULL);
   struct node *from = slice(draft, lvalue, loop->node, before);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SECTOR_BYTES = 32, SERIAL_WEIGHT = 8 };
+enum { SERIAL_WEIGHT = 8 };
 
 static struct node *coordinate(const struct draft *draft, size_t axis, struct range range) {
   return value_of(generated_variable(format("kpar_at.k[%zu]", axis), draft->unit->types.size_type),
@@ -153,7 +153,8 @@ static bool counts_by_index(struct draft *draft, const struct inner_loop *loop) 
 static bool is_span_exact(struct draft *draft, const struct inner_loop *loop) {
   return value_text(draft, loop->scope->span) &&
          ((loop->header.compared_as->is_signed && !loop->header.is_unsigned) ||
-          (loop->header.first->is_constant && loop->header.step > 0));
+          (loop->header.first->is_constant && loop->header.first->integer >= 0 &&
+           loop->header.step > 0));
 }
 
 static enum form form_of(struct draft *draft, loop_list loops) {
@@ -273,13 +274,13 @@ void apply_axis(struct draft *draft, size_t axis) {
 /* Arrays of which a thread now uses one element. */
 
 /* Null unless that is just a constant and multiples of the thread's own trips. */
-static const struct term *own_element(struct draft *draft, const struct use *use) {
+static const struct term *element_of_thread(struct draft *draft, const struct use *use) {
   struct terms *terms = &draft->analysis->terms;
   const struct term *address = use->access->address.term;
   EACH (loop, draft->loops) {
     long stride = (*loop)->is_gone ? stride_along(draft, use, (*loop)->counter) : 0;
     const struct term *axis =
-        operation_term(terms, (size_t)own_element + (*loop)->axis, NULL, NULL);
+        operation_term(terms, (size_t)element_of_thread + (*loop)->axis, NULL, NULL);
     if (!stride) continue;
     address = sum_term(terms, address, atom_term(terms, (*loop)->counter), -stride);
     if (depends_on(draft, address) & ~KERNEL_LOOPS) return NULL;
@@ -294,7 +295,7 @@ static void contract_array(struct draft *draft, struct node *home) {
   EACH_NODE (node, draft->body) {
     if (node->kind != NODE_VARIABLE || node->variable != home->variable) continue;
     const struct use *use = map_get(&draft->uses_by_node, use_of(node));
-    const struct term *own = use && use->access->lvalue ? own_element(draft, use) : NULL;
+    const struct term *own = use && use->access->lvalue ? element_of_thread(draft, use) : NULL;
     if (!own || (element && own != element) ||
         !same_type(use->access->type, home->variable->type->element))
       return;

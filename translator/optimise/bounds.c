@@ -1,23 +1,30 @@
 /* Terms as expressions that the host evaluates before a launch. */
 #include "draft.h"
 
+#include "language/tokens.h"
 #include "passes/passes.h"
 
 #include <string.h>
 
+enum { LONGEST_TEXT = 4000 }; /* terms share their parts, so texts could grow exponentially */
+
 static const char *joined_texts(const char *pattern, const char *a, const char *b) {
-  return a && b ? format(pattern, a, b) : NULL;
+  return a && b && strlen(a) + strlen(b) < LONGEST_TEXT ? format(pattern, a, b) : NULL;
 }
 
-/* One that only an inlined function names. */
+/* One that only an inlined function names. The kernel's function must give that name no other
+ * meaning, so wherever its text has the word, its tree must have the variable. */
 static bool is_global_in_sight(const struct nest *nest, const struct variable *variable) {
+  const struct function *function = nest->function;
+  size_t words = 0;
   if (!variable->has_file_scope || variable->offset > nest->offset) return false;
-  EACH (parameter, nest->function->parameters)
-    if (strcmp((*parameter)->name, variable->name) == 0) return false;
-  EACH_IN_TEXT (node, nest->function->body)
-    if (node->kind == NODE_DECLARE && strcmp(node->variable->name, variable->name) == 0)
-      return false;
-  return true;
+  for (size_t at = function->range.begin; at < function->range.end; at++)
+    words += is_word_at(nest->unit->source.text, at, variable->name);
+  struct map places = {0};
+  EACH_IN_TEXT (node, function->body)
+    if (node->kind == NODE_VARIABLE && node->variable == variable)
+      words -= set_add(&places, nest->unit->source.text + offset_of(node));
+  return !words;
 }
 
 static const char *loaded_text(const struct draft *draft, const struct atom *load) {
@@ -49,17 +56,19 @@ static const char *operation_value_text(struct draft *draft, const struct atom *
              : NULL;
 }
 
+static const char *atom_bound(struct draft *draft, const struct atom *atom, bool is_upper);
+
 static const char *atom_text(struct draft *draft, const struct atom *atom) {
   const char *product = "1UL";
   if (atom->kind == ATOM_LOAD) return loaded_text(draft, atom);
   if (atom->kind == ATOM_OPERATION) return operation_value_text(draft, atom);
   if (atom->kind != ATOM_PRODUCT) return NULL;
   for (size_t i = 0; i < MOST_FACTORS && atom->factors[i]; i++)
-    product = joined_texts("%s * %s", product, atom_text(draft, atom->factors[i]));
+    product = joined_texts("%s * %s", product, atom_bound(draft, atom->factors[i], true));
   return joined_texts("(long)(%s)%s", product, "");
 }
 
-static const char *atom_bound(struct draft *draft, const struct atom *atom, bool is_upper) {
+static const char *find_bound(struct draft *draft, const struct atom *atom, bool is_upper) {
   if (!atom_depends_on(draft, atom)) return atom_text(draft, atom);
   if (atom->kind == ATOM_COUNTER)
     return is_upper ? joined_texts("(%s - 1)%s", most_trips_text(draft, atom->loop), "") : "0";
@@ -71,6 +80,13 @@ static const char *atom_bound(struct draft *draft, const struct atom *atom, bool
              ? joined_texts("(%s / %s)", bound_text(draft, atom->operands[0], is_upper),
                             format("%ld", operand))
              : NULL;
+}
+
+static const char *atom_bound(struct draft *draft, const struct atom *atom, bool is_upper) {
+  const char **known = map_get(&draft->bounds[is_upper], atom);
+  if (known) return *known;
+  map_put(&draft->bounds[is_upper], atom, known = NEW(const char *));
+  return *known = find_bound(draft, atom, is_upper);
 }
 
 const char *bound_text(struct draft *draft, const struct term *term, bool is_upper) {

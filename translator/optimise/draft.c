@@ -31,9 +31,10 @@ static loop_set merge_depends_on(struct draft *draft, const struct atom *merge) 
   return loops;
 }
 
-static bool is_unstable(const struct location *location) {
+static bool is_unstable(const struct draft *draft, const struct location *location) {
   location = find_location(location);
-  return location->uses & KPAR_WRITTEN || location->may_be_local;
+  return location->uses & KPAR_WRITTEN || location->may_be_local ||
+         map_get(&draft->aliased, location);
 }
 
 static loop_set trace(struct draft *draft, const struct atom *atom) {
@@ -43,7 +44,8 @@ static loop_set trace(struct draft *draft, const struct atom *atom) {
   case ATOM_COUNTER: return bit_of(draft, atom->loop);
   case ATOM_MERGE: return merge_depends_on(draft, atom);
   case ATOM_LOAD:
-    return is_unstable(atom->address.location) ? ANY_LOOP : depends_on(draft, atom->address.term);
+    return is_unstable(draft, atom->address.location) ? ANY_LOOP
+                                                      : depends_on(draft, atom->address.term);
   case ATOM_PRODUCT:
     for (size_t i = 0; i < MOST_FACTORS && atom->factors[i]; i++)
       loops |= atom_depends_on(draft, atom->factors[i]);
@@ -169,7 +171,8 @@ static bool add_use(struct draft *draft, const struct access *access, const stru
   const struct location *location = find_location(access->address.location);
   const struct node *home = variable ? map_get(&draft->declarations, variable) : NULL;
   if (variable && !home && !variable->partial &&
-      (is_own(draft->analysis, access) || (is_scalar(variable->type) && !is_unstable(location))))
+      (is_own(draft->analysis, access) ||
+       (is_scalar(variable->type) && !is_unstable(draft, location))))
     return true;
   if (!variable && location->may_be_local) return false;
   const uint64_t *own_roots = map_get(roots, location);
@@ -181,7 +184,6 @@ static bool add_use(struct draft *draft, const struct access *access, const stru
                       .is_own = home != NULL,
                       .is_partial = partial_at(access) != NULL,
                       .commutes = commutes(access),
-                      .is_unstable = is_unstable(location),
                       .within = KERNEL_LOOPS | loops_round(draft, access->site),
                       .homes = home ? loops_round(draft, home) : 0,
                       .window = window_of(draft, access),
@@ -195,6 +197,26 @@ static bool is_failure_text(const struct access *access) {
   return access->node->kind == NODE_CALL && call_kind(access->node) == CALL_ASSERT;
 }
 
+/* Two pointers that one argument leads to may be equal, though their locations differ. */
+static bool may_reach(const struct draft *draft, const struct use *store, const struct use *use) {
+  struct value to = store->access->address, from = use->access->address;
+  return store->writes && !store->is_own && !store->is_partial && !use->is_own &&
+         store->roots & use->roots && !(variable_at(to) && variable_at(from)) &&
+         (!base_of(to.term) || base_of(to.term) != base_of(from.term)) &&
+         may_alias(draft->unit, store->access, use->access);
+}
+
+static void find_unstable_uses(struct draft *draft) {
+  EACH (use, draft->uses) {
+    const struct location *location = find_location((*use)->access->address.location);
+    EACH (store, draft->uses)
+      if (!is_unstable(draft, location) && may_reach(draft, *store, *use))
+        set_add(&draft->aliased, location);
+  }
+  EACH (use, draft->uses)
+    (*use)->is_unstable = is_unstable(draft, (*use)->access->address.location);
+}
+
 static bool find_uses_of(struct draft *draft) {
   struct map roots = {0};
   EACH (outer, draft->analysis->outer)
@@ -205,6 +227,7 @@ static bool find_uses_of(struct draft *draft) {
       continue;
     if ((*access)->kind & ACCESS_STOP || !add_use(draft, *access, &roots)) return false;
   }
+  find_unstable_uses(draft);
   return true;
 }
 

@@ -14,7 +14,7 @@ typedef uint64_t loop_set;
 #define KERNEL_LOOPS ((loop_set)((1 << KPAR_MAX_COLLAPSE) - 1))
 #define ANY_LOOP ((loop_set)1 << 63)
 
-enum { LEAST_STAGED_STRIDE = 32 }; /* the cache serves smaller structs well enough */
+enum { SECTOR_BYTES = 32 }; /* what a GPU's cache loads at once */
 
 /* A loop of the draft's own text. */
 struct inner_loop {
@@ -79,7 +79,9 @@ struct draft {
   struct map declarations; /* by variable */
   struct map bits, dependences;
   node_list lone[KPAR_MAX_COLLAPSE]; /* by axis: what only its first threads run */
-  struct map proofs;                 /* see separation.c */
+  struct map aliased;                /* locations that a store may reach under another name */
+  struct map bounds[2];              /* by atom: the texts of its least and greatest values */
+  struct map proofs, unwrapped;      /* see separation.c */
   size_t questions;
   bool is_for_host;
 };

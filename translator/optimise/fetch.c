@@ -26,10 +26,10 @@ static bool follows_store(const struct fetcher *fetcher, const struct use *use) 
 
 static bool is_worth_fetching(const struct fetcher *fetcher, const struct node *node) {
   const struct use *use = map_get(&fetcher->draft->uses_by_node, node);
-  loop_set inner = serial_loops_in(fetcher->draft, fetcher->loop) & ~fetcher->loop->bit;
+  for (const struct node *outer = node; outer != fetcher->staged; outer = outer->parent)
+    if (may_repeat(outer)) return false;
   return use && use->reads && use->access->lvalue && !use->is_own && !use->is_partial &&
          !use->access->is_atomic && is_real(node->type) && !is_bit_field(child(node, 0)) &&
-         !(use->within & inner) &&
          depends_on(fetcher->draft, use->access->address.term) & fetcher->loop->bit &&
          !follows_store(fetcher, use);
 }

@@ -3,7 +3,7 @@
 
 #include "passes/reductions.h"
 
-enum { MOST_TERM_BYTES = 32 };
+enum { MOST_BYTES_OF_TRIP = 32 };
 
 static const struct update *update_in(const struct node *statement) {
   return match_update(expression_of(statement));
@@ -97,7 +97,7 @@ const char *find_folds(struct draft *draft, const struct inner_loop *loop, struc
     const struct update *update = update_in(fold->statement);
     if (!fold->is_ordered) continue;
     EACH (operand, update->operands) bytes += (*operand)->type->size;
-    if (bytes > MOST_TERM_BYTES || is_in_inner_loop(fold->statement, body) ||
+    if (bytes > MOST_BYTES_OF_TRIP || is_in_inner_loop(fold->statement, body) ||
         !(is_sure_in(fold->statement, body) || has_idle_term(update)))
       return format("the updates of '%s' must keep their order",
                     use_text(draft, accumulators->items[fold->accumulator].store));

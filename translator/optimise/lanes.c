@@ -7,7 +7,7 @@
 #include <kpar/grid.h>
 #include <stdlib.h>
 
-enum { SECTOR_BYTES = 32, MOST_TERM_BYTES = 128, MOST_UNROLLED_NODES = 300, FEW_LANES = 8 };
+enum { MOST_TERM_BYTES = 128, MOST_UNROLLED_NODES = 300, FEW_LANES = 8 };
 
 static bool examine(struct draft *draft, struct inner_loop *loop, struct folds *folds) {
   if (!is_long(loop) || loop->axis) return false;

@@ -5,7 +5,7 @@
 #include "draft.h"
 
 /* A loop with fewer trips costs each thread little. */
-enum { FEW_TRIPS = 33 };
+enum { LEAST_COSTLY_TRIPS = 33 };
 
 struct finder {
   struct draft *draft;
@@ -43,7 +43,7 @@ static const char *visit(struct finder *finder, struct node *node) {
     holds_shared |= is_inside((*loop)->node, node);
   }
   if (!holds_shared) {
-    if (has_long_loop(node, FEW_TRIPS))
+    if (has_long_loop(node, LEAST_COSTLY_TRIPS))
       return problem_at(finder, node, "has a loop that every thread would repeat");
     if (!stores_outside(finder->draft, node)) return NULL;
     if (!is_header(node) && !has_crossing_jump(node) &&

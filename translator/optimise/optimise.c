@@ -136,7 +136,7 @@ static bool is_streaming(const struct kernel *kernel) {
   long stride;
   EACH (access, kernel->analysis->accesses)
     if (is_seen_memory(*access) && find_stride(kernel->analysis, *access, 0, 0, &stride) &&
-        stride >= LEAST_STAGED_STRIDE)
+        stride >= SECTOR_BYTES)
       return false;
   return kernel->nest->loops.count == 1 && !kernel->analysis->synchronises &&
          !kernel->scratch.count;

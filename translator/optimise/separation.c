@@ -24,17 +24,22 @@ struct dimension {
 };
 typedef LIST(struct dimension) dimension_list;
 
-/* Unsigned subscripts wrap round, but two that are equal are still equal modulo 2^32. */
+/* Unsigned subscripts wrap round, but two that are equal are still equal modulo 2^32. That is as
+ * good as equal while all strides are below KPAR_MOST_STRIDE. */
 static const struct term *unwrapped(struct draft *draft, const struct term *term) {
   struct terms *terms = &draft->analysis->terms;
-  const struct term *whole = term;
+  const struct term *whole = map_get(&draft->unwrapped, term);
+  if (whole) return whole;
+  whole = term;
   EACH_MULTIPLE (part, term) {
     const struct atom *atom = part->atom;
     if (atom->kind != ATOM_OPERATION || !atom->type || atom->op || atom->type->size < sizeof(int))
       continue;
-    whole = sum_term(terms, whole, atom_term(terms, atom), -part->factor);
-    whole = sum_term(terms, whole, unwrapped(draft, atom->operands[0]), part->factor);
+    const struct term *inside = unwrapped(draft, atom->operands[0]);
+    whole = sum_term(terms, sum_term(terms, whole, atom_term(terms, atom), -part->factor), inside,
+                     part->factor);
   }
+  map_put(&draft->unwrapped, term, whole);
   return whole;
 }
 
@@ -248,9 +253,16 @@ static struct place offset_of_place(struct draft *draft, struct place place) {
   return place;
 }
 
+static bool has_huge_part(const struct term *term) {
+  EACH_MULTIPLE (part, term)
+    if (part->factor >= KPAR_MOST_STRIDE || part->factor <= -KPAR_MOST_STRIDE) return true;
+  return term->constant >= KPAR_MOST_STRIDE || term->constant <= -KPAR_MOST_STRIDE;
+}
+
 /* If rows lie apart, two accesses meet only at the same offset from the same entry of a table. */
 static bool places_separate(struct draft *draft, struct place a, struct place b, loop_set free) {
   const struct atom *base = base_of(a.address), *other = base_of(b.address);
+  if (has_huge_part(a.address) || has_huge_part(b.address)) return false;
   bool is_one_object = base && base == other && !(atom_depends_on(draft, base) & free);
   if (!is_one_object && !(is_row(draft, base) && is_row(draft, other))) return false;
   if (!is_one_object) draft->schedule->flags |= KPAR_NEEDS_ROWS_APART;

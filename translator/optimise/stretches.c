@@ -34,12 +34,15 @@ static use_list uses_beside(struct draft *draft, const struct use *model) {
 static bool exists_whole(const struct draft *draft, use_list uses, const struct staged *staged,
                          long first) {
   bool has_first = false, has_last = false, are_members = true;
+  const struct node *model = NULL;
   EACH (use, uses) {
     const struct node *whole = (*use)->access->lvalue;
     while (!follows_pointer(whole) && whole->kind != NODE_VARIABLE &&
            whole->type->size < staged->stride)
       whole = step_back(whole);
-    are_members &= is_record(whole->type) && whole->type->size == staged->stride;
+    if (!model) model = whole;
+    are_members &= is_record(whole->type) && whole->type->size == staged->stride &&
+                   same_expression(model, whole);
     if (!is_sure_in((*use)->site, draft->body)) continue;
     has_first |= offset_in(*use) == first;
     has_last |= offset_in(*use) + (long)(*use)->access->bytes == first + (long)staged->bytes;
@@ -125,7 +128,7 @@ static void stage_narrow_elements(struct draft *draft, const struct use *use) {
 static void stage_memory(struct draft *draft, const struct use *model, size_t *room) {
   struct schedule *schedule = draft->schedule;
   long stride = stride_along(draft, model, draft->analysis->counters[0]), first = offset_in(model);
-  if (stride < LEAST_STAGED_STRIDE || (size_t)stride > *room || !runs_with_iterations(draft, model))
+  if (stride < SECTOR_BYTES || (size_t)stride > *room || !runs_with_iterations(draft, model))
     return;
   struct staged staged = {.stride = (size_t)stride};
   use_list uses = uses_beside(draft, model);

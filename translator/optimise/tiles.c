@@ -24,15 +24,42 @@ struct tiler {
 
 /* The loop. */
 
+static bool is_assigned_or_declared_in(const struct node *code, const struct variable *variable) {
+  EACH_NODE (node, code)
+    if (node->kind == NODE_DECLARE && node->variable == variable) return true;
+  return is_assigned_in(code, variable);
+}
+
 static struct inner_loop *loop_at(const struct draft *draft, const struct node *node) {
   EACH (loop, draft->loops)
     if ((*loop)->node == node && !(*loop)->axis) return *loop;
   return NULL;
 }
 
+/* Each step works out the indices, from the inside, and then all declarations between the levels.
+ * So a header may use nothing of the levels round it, and the loop may change nothing of those. */
+static bool may_nest(const struct tiler *tiler, const struct inner_loop *loop) {
+  const struct node *outermost = tiler->levels.count ? tiler->levels.items[0]->node : loop->node;
+  const struct node *ends[] = {loop->header.first, loop->header.bound};
+  for (size_t end = 0; end < 2; end++)
+    EACH_NODE (node, ends[end])
+      if (node->kind == NODE_VARIABLE && is_assigned_or_declared_in(outermost, node->variable))
+        return false;
+  EACH (statement, tiler->statements) {
+    EACH_NODE (node, *statement)
+      if ((node->kind == NODE_VARIABLE || node->kind == NODE_DECLARE) && is_local(node->variable) &&
+          (node->variable->is_address_taken || is_assigned_in(loop->node, node->variable)))
+        return false;
+    if (has_effects(*statement)) return false;
+  }
+  return true;
+}
+
 static bool add_level(struct tiler *tiler, struct inner_loop *loop) {
   node_list statements = {0};
-  if (!loop || !loop->counter || !value_text(tiler->draft, loop->scope->span)) return false;
+  if (!loop || !loop->counter || !value_text(tiler->draft, loop->scope->span) ||
+      !may_nest(tiler, loop))
+    return false;
   *APPEND(tiler->levels) = loop;
   flatten_into(&statements, child(loop->node, LOOP_BODY));
   bool only_declares = true;

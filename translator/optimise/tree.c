@@ -125,7 +125,9 @@ static bool is_optional(const struct node *node) {
   bool chooses = parent->kind == NODE_IF || parent->kind == NODE_CHOICE ||
                  parent->kind == NODE_SWITCH ||
                  (parent->kind == NODE_BINARY && is_logical(parent->op));
-  return chooses && node->slot;
+  bool ends_trip =
+      is_loop(parent) && node->slot == (parent->kind == NODE_DO ? LOOP_CONDITION : LOOP_STEP);
+  return ends_trip || (chooses && node->slot);
 }
 
 static bool may_stop(const struct node *code) {
