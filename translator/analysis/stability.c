@@ -102,6 +102,12 @@ static bool is_type_changed(struct changes *changes, const struct type *type) {
   return false;
 }
 
+static bool is_array_stable(const struct changes *changes, const struct variable *array) {
+  return !map_get(&changes->assigned, array) && !changes->stores_bytes &&
+         !map_get(&changes->stored_types, alias_class(array->type)) &&
+         is_arithmetic(innermost_element(array->type)) && !calls_unseen(&changes->kernel->callees);
+}
+
 bool is_stable(const struct changes *changes, const struct node *lvalue) {
   const struct type *element = innermost_element(lvalue->type);
   const struct variable *storage = storage_of(lvalue);
@@ -110,6 +116,8 @@ bool is_stable(const struct changes *changes, const struct node *lvalue) {
   bool is_unreachable = storage && is_local(storage) && !storage->is_address_taken;
   if (is_unreachable && !map_get(&changes->assigned, storage)) return true;
   while (last->kind == NODE_ELEMENT && !follows_pointer(last)) last = step_back(last);
+  if (last->kind == NODE_VARIABLE && is_array(last->type))
+    return is_array_stable(changes, last->variable);
   if (last->kind == NODE_MEMBER ? is_field_changed(changes, last->field) : !is_record(lvalue->type))
     return false;
   for (const struct node *step = lvalue; step && !follows_pointer(step); step = step_back(step))

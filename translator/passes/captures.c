@@ -1,4 +1,4 @@
-/* What a kernel takes from outside: variables, and member paths such as `s->mesh->n` that the
+/* What a kernel takes from outside: variables, and paths such as `s->mesh->n` or `size[1]` that the
  * launch can follow once for all iterations. */
 #include "passes.h"
 
@@ -7,6 +7,9 @@
 
 /* A kernel's parameters may take 4 KiB. */
 enum { MOST_PATH_BYTES = 2048, MOST_LARGE_BYTES = 2560, LARGE = 16 };
+
+/* A larger array may lie on the device, from where a launch would have to fetch its element. */
+enum { MOST_ARRAY_BYTES = 255 };
 
 struct path {
   const struct node *lvalue;
@@ -107,15 +110,20 @@ static bool is_reached(struct captures *captures, const struct node *pointer) {
   return map_get(&captures->reached, pointer) != NULL;
 }
 
-/* Whether it lies at a constant offset in a struct from outside, or in one that a pointer which the
- * launch can load points to. */
+static bool is_small_array(const struct type *type) {
+  return is_array(type) && is_arithmetic(innermost_element(type)) && type->size &&
+         type->size <= MOST_ARRAY_BYTES;
+}
+
+/* Whether it lies at a constant offset in a struct or a small array from outside, or in a struct
+ * that a pointer which the launch can load points to. */
 static bool has_fixed_way(struct captures *captures, const struct node *lvalue) {
   const struct nest *nest = captures->nest;
   const struct node *subscript = lvalue->kind == NODE_ELEMENT ? child(lvalue, 1) : NULL;
   if (map_get(&nest->partials, lvalue)) return false;
   if (lvalue->kind == NODE_VARIABLE)
-    return is_record(lvalue->type) && is_argument(captures, lvalue->variable) &&
-           !owns(nest, lvalue->variable);
+    return (is_record(lvalue->type) || is_small_array(lvalue->type)) &&
+           is_argument(captures, lvalue->variable) && !owns(nest, lvalue->variable);
   if (lvalue->kind == NODE_MEMBER)
     return lvalue->is_lvalue && !lvalue->field->is_bit_field && !lvalue->field->runs_to_end &&
            has_fixed_way(captures, child(lvalue, 0));
@@ -128,6 +136,8 @@ static bool has_fixed_way(struct captures *captures, const struct node *lvalue) 
 }
 
 static bool is_loadable(struct captures *captures, const struct node *lvalue) {
+  const struct variable *storage = storage_of(lvalue);
+  if (storage && is_array(storage->type) && is_array(lvalue->type)) return false;
   return lvalue->type->size && lvalue->type->size <= MOST_PATH_BYTES &&
          has_fixed_way(captures, lvalue) && is_stable(captures->changes, lvalue);
 }
