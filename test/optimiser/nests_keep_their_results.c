@@ -222,6 +222,39 @@ static void cells(int n, int m, double (*f)[3]) {
   }
 }
 
+// The lanes load and square together. Then each makes all the comparisons.
+// CHECK-LABEL: kernel farthest
+// CHECK: lanes share it, and fold its terms in order
+// RAN: kpar_farthest_{{.*}}_lanes
+static void farthest(int n, int m, const double *x, double *y) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    double most = -1, mean = 0;
+    int where = -1;
+    for (int j = 0; j < m; j++) {
+      double square = x[i * m + j] * x[i * m + j], gap = square - mean;
+      if (square > most) most = square, where = j;
+      mean += gap / (j + 1);
+    }
+    y[i] = where + mean;
+  }
+}
+
+// Calls of the library, and pointers that the body advances, are loops like any other.
+// CHECK-LABEL: kernel shuffle
+// CHECK-COUNT-3: spread over threads
+// RAN: kpar_shuffle_{{.*}}_threads
+static void shuffle(int n, int m, const double *x, double *y) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    double *row = y + 2 * i * m, *to = row;
+    const double *from = x + i * m + m;
+    memset(row, 0, m * sizeof *row);
+    memcpy(row + m, x + i, sizeof *row * m);
+    for (int j = 0; j < m; j++) *to++ -= *--from;
+  }
+}
+
 struct body {
   double x[3], v[3];
   float mass;
@@ -309,6 +342,8 @@ int main(void) {
   SHOW(recur(3, L, a, out));
   SHOW(smooth(N, M, a, out));
   SHOW(cells(N, L, (double(*)[3])out));
+  SHOW(farthest(N, M, a, out));
+  SHOW(shuffle(N, M, a, out));
   SHOW(move(1000, (struct body *)out));
   SHOW(count(20001, a, out, others));
   SHOW(letters(200001, (unsigned char *)a + 3, out));

@@ -166,6 +166,7 @@ class Nest:
             f"if ({e} > {target}) {target} = {e};", f"if ({e} <= {target}) {target} = {e};",
             f"{target} = larger({target}, {e});", f"{target} = {target} < {e} ? {target} : {e};",
             f"if ({self.condition()}) {target} += {e};", f"{target} = 0.5 * {target} + {e};",
+            f"if ({e} > {target}) {target} = {self.index()} - {target};",
         )  # fmt: skip
 
     def loop(self, depth: int, *extra: str) -> str:

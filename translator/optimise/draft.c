@@ -76,7 +76,7 @@ loop_set depends_on(struct draft *draft, const struct term *term) {
 static bool has_own_long_loop(const struct node *code, long trips) {
   struct loop loop;
   EACH_NODE (node, code)
-    if (node->kind == NODE_BY_LANES ||
+    if (node->kind == NODE_BY_LANES || is_row_copy(node) ||
         (may_repeat(node) &&
          !(read_loop(node, &loop, NULL) && loop.trips >= 0 && loop.trips < trips)))
       return true;

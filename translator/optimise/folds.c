@@ -3,8 +3,6 @@
 
 #include "passes/reductions.h"
 
-enum { MOST_BYTES_OF_TRIP = 32 };
-
 static const struct update *update_in(const struct node *statement) {
   return match_update(expression_of(statement));
 }
@@ -76,7 +74,7 @@ static bool add_folds(struct draft *draft, const struct inner_loop *loop, struct
     is_ordered |= !has_any_order(draft, loop, update) || update->op != model->op ||
                   update->nan_rule != model->nan_rule;
     mentions += update->mentions.count;
-    *APPEND(folds->list) = (struct fold){statement, number, false};
+    *APPEND(folds->list) = (struct fold){.statement = statement, .accumulator = number};
   }
   for (size_t i = first; i < folds->list.count; i++) folds->list.items[i].is_ordered = is_ordered;
   folds->any_ordered |= is_ordered;
@@ -92,7 +90,9 @@ const char *find_folds(struct draft *draft, const struct inner_loop *loop, struc
     return format(carried, use_text(draft, accumulators->items[accumulators->count - 1].store));
   EACH (accumulator, *accumulators)
     if (!add_folds(draft, loop, folds, (size_t)(accumulator - accumulators->items)))
-      return format(carried, use_text(draft, accumulator->store));
+      return find_recurrence(draft, loop, folds)
+                 ? NULL
+                 : format(carried, use_text(draft, accumulator->store));
   EACH (fold, folds->list) {
     const struct update *update = update_in(fold->statement);
     if (!fold->is_ordered) continue;
@@ -174,7 +174,10 @@ void split_folds(struct draft *draft, const struct folds *folds, struct node *st
                  struct node *before) {
   EACH (fold, folds->list) {
     if (fold->is_ordered) {
-      move_to_fold(fold->statement, staged);
+      if (folds->is_recurrence)
+        move_recurrence(fold, staged);
+      else
+        move_to_fold(fold->statement, staged);
       continue;
     }
     const struct lane_sum *sum = sum_for(draft, staged->stages, update_in(fold->statement), before);

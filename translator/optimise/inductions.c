@@ -1,5 +1,6 @@
 /* Leaves one index in a header such as `for (i = 0, at = first; i < n; i++, at += 3)`, so that the
- * loop can be counted. The body works out the others from it. */
+ * loop can be counted. The body works out the others from it, and so too a pointer that it advances
+ * itself, as in `*p++ = x`. */
 #include "draft.h"
 
 struct induction {
@@ -31,13 +32,23 @@ static const struct node *home_of(const struct node *body, const struct variable
   return NULL;
 }
 
+static size_t count_stores(const struct node *code, const struct variable *variable) {
+  size_t count = 0;
+  EACH_NODE (node, code) count += is_store(node) && storage_of(child(node, 0)) == variable;
+  return count;
+}
+
 static bool can_follow(const struct node *body, const struct node *loop,
-                       const struct variable *variable, const struct variable *index) {
+                       const struct induction *own, const struct variable *index) {
+  const struct variable *variable = own->variable;
   const struct type *type = variable->type;
   const struct node *home = home_of(body, variable);
   return home && (is_pointer(type) || (is_integer(type) && type->size >= index->type->size)) &&
          !mentions(child(loop, LOOP_CONDITION), variable) &&
-         !is_assigned_in(child(loop, LOOP_BODY), variable) && !is_live_after(loop, home);
+         !is_inside(home, child(loop, LOOP_BODY)) && !variable->is_extent &&
+         count_stores(child(loop, LOOP_BODY), variable) ==
+             is_inside(own->update, child(loop, LOOP_BODY)) &&
+         !is_live_after(loop, home);
 }
 
 /* The one that the condition tests, if all others can follow it. */
@@ -52,7 +63,7 @@ static const struct induction *index_among(const struct node *body, const struct
       has_effects(child(loop, LOOP_CONDITION)))
     return NULL;
   EACH (each, steps)
-    if (each != index && !can_follow(body, loop, each->variable, index->variable)) return NULL;
+    if (each != index && !can_follow(body, loop, each, index->variable)) return NULL;
   return index;
 }
 
@@ -90,14 +101,31 @@ static void rewrite(const struct unit *unit, struct node *loop, induction_list s
     if (each != index) follow(unit, as_block(child(loop, LOOP_BODY)), each, index, first);
 }
 
+static bool runs_once_in(const struct node *node, const struct node *body) {
+  for (const struct node *outer = node; outer != body; outer = outer->parent)
+    if (is_loop(outer->parent)) return false;
+  return is_sure_in(node, body) && !has_crossing_jump(body);
+}
+
+/* Each trip advances a copy of its own. */
+static void add_steps_of_body(const struct node *body, struct node *loop, induction_list *steps,
+                              const struct variable *index) {
+  EACH_NODE (node, child(loop, LOOP_BODY))
+    if (node->kind == NODE_UPDATE && read_steps(node, steps) &&
+        (!runs_once_in(node, child(loop, LOOP_BODY)) ||
+         !can_follow(body, loop, &steps->items[steps->count - 1], index)))
+      steps->count--;
+}
+
 void derive_inductions(const struct unit *unit, struct node *body) {
   EACH_NODE (loop, body) {
     struct node *step = loop->kind == NODE_FOR ? expression_of(child(loop, LOOP_STEP)) : NULL;
     induction_list steps = {0};
-    if (!step || !is_binary(step, OP_COMMA) || !child(loop, LOOP_CONDITION) ||
-        !read_steps(step, &steps))
-      continue;
-    const struct induction *index = index_among(body, loop, steps);
-    if (index) rewrite(unit, loop, steps, index);
+    if (!step || !child(loop, LOOP_CONDITION) || !read_steps(step, &steps)) continue;
+    const struct induction *found = index_among(body, loop, steps);
+    if (!found) continue;
+    size_t index = (size_t)(found - steps.items);
+    add_steps_of_body(body, loop, &steps, found->variable);
+    if (steps.count > 1) rewrite(unit, loop, steps, &steps.items[index]);
   }
 }

@@ -177,6 +177,16 @@ static bool is_mostly_loops(const struct draft *draft, loop_list loops) {
   return count_nodes(draft->body) <= LEAST_LANE_TRIPS / 2 * inside;
 }
 
+/* Nor may the folds, which every lane repeats too, cost much. */
+static bool has_light_folds(const struct folds *folds, size_t count) {
+  for (const struct folds *own = folds; own < folds + count; own++)
+    EACH (fold, own->list)
+      EACH_NODE (node, own->is_recurrence ? fold->statement : NULL)
+        if (node->kind == NODE_CALL || node->op == OP_DIVIDE || node->op == OP_REMAINDER)
+          return false;
+  return true;
+}
+
 /* Only the data can tell whether sparse rows are long enough for lanes, so the kernel looks. */
 static struct node *sampled_trips(struct draft *draft, loop_list loops) {
   const struct inner_loop *loop = loops.items[0];
@@ -216,7 +226,7 @@ bool share_by_lanes(struct draft *draft) {
     if (!examine(draft, *loop, &folds[loop - loops.items])) return false;
   weigh_rereads(draft, loops);
   if (!choose_lanes(draft, loops, folds)) return false;
-  bool may_be_dense = is_mostly_loops(draft, loops);
+  bool may_be_dense = is_mostly_loops(draft, loops) && has_light_folds(folds, loops.count);
   draft->schedule->sampled_trips = sampled_trips(draft, loops);
   EACH (statement, lone) by_first_lane(draft, *statement);
   EACH (loop, loops) share_loop(draft, *loop, &folds[loop - loops.items]);

@@ -151,6 +151,7 @@ static const struct node *prepared_code(const struct kernel *kernel, bool is_for
   struct node *code = copy_kernel_code(kernel, kernel->code.body);
   inline_calls(kernel, code, is_for_host);
   if (has_odd_control(code)) return NULL;
+  if (!is_for_host) spell_out_copies(kernel->nest->unit, child(code, 0));
   derive_inductions(kernel->nest->unit, child(code, 0));
   narrow_scopes(child(code, 0));
   return code;

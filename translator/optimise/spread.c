@@ -6,6 +6,8 @@
  * the serial ones round it. */
 #include "draft.h"
 
+#include <kpar/grid.h>
+
 enum { MOST_INNER_AXES = 4 };
 
 loop_list loops_along(const struct draft *draft, size_t axis) {
@@ -100,6 +102,27 @@ static void gather_loops(struct draft *draft, size_t axis, size_t first) {
   }
 }
 
+/* Every thread repeats the code round the loops. Short ones are worth that only if it is little. */
+static bool outweighs_rest(const struct draft *draft, loop_list loops) {
+  const struct node *round = draft->body;
+  size_t inside = 0;
+  EACH (loop, loops) {
+    if ((*loop)->scope->most_trips < 0 || (*loop)->scope->most_trips > 2L * KPAR_WARP) return true;
+    inside += count_nodes((*loop)->node);
+  }
+  EACH (outer, draft->loops)
+    if ((*outer)->axis && (*outer)->axis < loops.items[0]->axis &&
+        (*outer)->nested & loops.items[0]->bit)
+      round = child((*outer)->node, LOOP_BODY);
+  EACH (other, draft->loops) {
+    bool is_beside =
+        is_inside((*other)->node, round) && (*other)->scope->most_trips >= LEAST_AXIS_TRIPS;
+    EACH (loop, loops) is_beside &= !((*loop)->nested & (*other)->nested);
+    if (is_beside) return false;
+  }
+  return 3 * inside >= count_nodes(round);
+}
+
 /* Tries the loop with that number, and all later ones that can go with it. */
 static bool try_axis(struct draft *draft, size_t axis, size_t first, node_list *lone) {
   struct assumptions before = assumptions_of(draft);
@@ -108,6 +131,7 @@ static bool try_axis(struct draft *draft, size_t axis, size_t first, node_list *
   if (!loops.count) return false;
   *lone = (node_list){0};
   const char *problem = find_lone_statements(draft, loops, lone);
+  if (!problem && !outweighs_rest(draft, loops)) problem = "it is short";
   if (!problem) problem = find_conflict(draft, axis, lone);
   if (!problem && minds_order(draft->kernel->nest) && !keeps_order(draft, axis, *lone))
     problem = "the order of the reduction could show";
