@@ -214,7 +214,8 @@ static count block_count(const struct kpar_kernel *kernel, const struct kpar_sch
     blocks = smaller(blocks, resident_blocks(limits, plan));
   /* An iteration with a loop walks data of its own, and the cache cannot hold that for every
    * thread. */
-  if (reduces && !team && !(schedule->flags & KPAR_LIGHT_POINTS))
+  bool is_flat = !(kernel->flags & KPAR_KERNEL_TEAM) && schedule->mapping != KPAR_BY_STRETCHES;
+  if (reduces && is_flat && !(schedule->flags & KPAR_LIGHT_POINTS))
     blocks = smaller(blocks, larger(capacity(limits) / 2 / plan->threads, 1));
   /* Small teams take several turns each, to spread the cost of starting a block. */
   if (per_block > 1) blocks = smaller(blocks, SMALL_TEAM_WAVES * resident_blocks(limits, plan));
