@@ -113,7 +113,7 @@ static const char *variable_problem(const struct code *code, struct variable *va
     return out_of_kernel("the size of this array type is not known on the GPU");
   if (is_local(variable) || is_table(code->unit, variable) || variable->has_file_scope) return NULL;
   return format(
-      "a launch cannot name '%s' to send it, and it is no plain constant; declare it at file scope",
+      "a GPU cannot use '%s', a static variable inside a function; declare it at file scope",
       variable->name);
 }
 

@@ -10,6 +10,7 @@
 #include "symbols.h"
 #include "temporary.h"
 
+#include <stdio.h>
 #include <string.h>
 
 typedef struct {
@@ -244,7 +245,8 @@ static void explain_unmarked_functions(Text diagnostics) {
     text_add(&explained, "%s", name);
     report("note",
            "a GPU kernel calls %s, of another file; put '#pragma kpar function' before its "
-           "definition, and compile that file with --kpar-cuda",
+           "definition, and compile that file with --kpar-cuda; or build all with "
+           "--kpar-whole-program",
            name);
   }
 }
@@ -259,6 +261,17 @@ static void explain_failure(Text diagnostics) {
                    "--kpar-cc=clang too");
 }
 
+/* A kernel's copies of erand48 and its kind leave this mark; see rewrite/library_bodies.c. */
+static void check_generators(const char *program) {
+  if (!is_regular_file(program) || !mentions(program, "kpar: default multiplier") ||
+      !mentions(program, "lcong48"))
+    return;
+  remove(program);
+  fail("the program calls 'lcong48', which a GPU's 'erand48', 'nrand48' and 'jrand48' would not "
+       "heed; add on(host) to the kernels that call those, or build their files without "
+       "--kpar-cuda");
+}
+
 int link_program(const Request *request, Arguments arguments) {
   Inputs inputs = gather_inputs(arguments);
   RuntimeUse use = last_with(arguments, ROLE_PARTIAL_LINK) ? USE_NONE : use_by_inputs(&inputs);
@@ -271,6 +284,9 @@ int link_program(const Request *request, Arguments arguments) {
   if (!status && use == USE_POSSIBLE && is_regular_file(link.output) && !runtime_use(link.output))
     return link_plain(request, arguments, NULL);
   show_diagnostics(link.diagnostics);
-  if (status) explain_failure(link.diagnostics);
+  if (status)
+    explain_failure(link.diagnostics);
+  else
+    check_generators(link.output);
   return status;
 }

@@ -73,10 +73,14 @@ const char *library_body(const struct source *into, const char *name) {
   const struct body *body = bodies;
   while (body->name && strcmp(body->name, name) != 0) body++;
   if (!body->name || (strstr(name, "48") && is_named_by_user(into, "lcong48"))) return NULL;
-  return format("\n# 1 \"<library>\" 3\n#pragma GCC diagnostic push\n"
+  /* The link looks for this mark, in case another file calls lcong48. */
+  const char *mark = format(
+      "__attribute__((__used__)) static const char kpar_rw_%s[] = \"kpar: default multiplier\";\n",
+      name);
+  return format("\n# 1 \"<library>\" 3\n%s#pragma GCC diagnostic push\n"
                 "#pragma GCC diagnostic ignored \"-Wattributes\"\n"
                 "extern __inline__ __attribute__((__gnu_inline__, __noinline__)) %s\n"
                 "# 1 \"<library>\"\n%s\n# 1 \"<library>\" 3\n(%s) { %s }\n"
                 "#pragma GCC diagnostic pop\n",
-                body->result, name, body->parameters, body->code);
+                strstr(name, "48") ? mark : "", body->result, name, body->parameters, body->code);
 }
