@@ -26,7 +26,10 @@ static void fading(int n, int m, double *a, double *b, double *c) {
       double s = 0;
       for (int p = 0; p < m; p++) {
         double w = 1;
-        for (int q = 0; q < m; q++) { s += w * a[i * 64 + p * m + q] * b[(p * m + q) * n + j]; w *= .5; }
+        for (int q = 0; q < m; q++) {
+          s += w * a[i * 64 + p * m + q] * b[(p * m + q) * n + j];
+          w *= .5;
+        }
       }
       c[i * n + j] = s;
     }
@@ -49,7 +52,9 @@ static void looks_back_too(int n, unsigned m, double *c) {
 }
 
 // Two members point to the same array.
-struct S { double *in, *out; };
+struct S {
+  double *in, *out;
+};
 static void twice_named(int n, struct S *s, double *a, double *b) {
 #pragma kpar parallel_for collapse(2)
   for (int i = 0; i < n; i++)
@@ -70,7 +75,9 @@ static void never_runs(int n, unsigned m, double *c) {
 
 // The caller hides the name of the callee's bound.
 static int len = 200;
-static void scale(double *x) { for (int j = 0; j < len; j++) x[j] *= 2; }
+static void scale(double *x) {
+  for (int j = 0; j < len; j++) x[j] *= 2;
+}
 static void hidden_bound(int n, double *c) {
   enum { len = 50 };
 #pragma kpar parallel_for
@@ -83,7 +90,10 @@ static void halves(int n, int m, double *a, double *c) {
   for (int i = 0; i < n; i++) {
     int s = 0;
     for (int j = 0; j < m; j++)
-      while (a[i * m + j] > 1) { a[i * m + j] /= 2; s++; }
+      while (a[i * m + j] > 1) {
+        a[i * m + j] /= 2;
+        s++;
+      }
     c[i] = s;
   }
 }
@@ -93,7 +103,10 @@ static void no_step(int n, int m, int cnt, int *by, double *a, double *c) {
 #pragma kpar parallel_for
   for (int i = 0; i < n; i++) {
     int s = 0;
-    for (int j = 0; j < m; j++) { s += a[i*m+j] > 3; for (int k = 0; k < cnt; k += by[j]) s++; }
+    for (int j = 0; j < m; j++) {
+      s += a[i * m + j] > 3;
+      for (int k = 0; k < cnt; k += by[j]) s++;
+    }
     c[i] = s;
   }
 }
@@ -115,20 +128,31 @@ static void two_names(int n, int m, double *a, double *c) {
 #pragma kpar parallel_for
   for (int i = 0; i < n; i++) {
     int s = 0;
-    for (int j = 0; j < m; j++) { s += 1; add(&s, (int)a[i * m + j]); }
+    for (int j = 0; j < m; j++) {
+      s += 1;
+      add(&s, (int)a[i * m + j]);
+    }
     c[i] = s;
   }
 }
 
 // An iteration's members lie in two structs.
-struct P { double x, y, z, w; };
+struct P {
+  double x, y, z, w;
+};
 static void next_struct(int n, struct P *p) {
 #pragma kpar parallel_for
-  for (int i = 0; i < n; i++) { p[i].y += p[i].z * p[i].w; if (i + 1 < n) p[i + 1].x = i; }
+  for (int i = 0; i < n; i++) {
+    p[i].y += p[i].z * p[i].w;
+    if (i + 1 < n) p[i + 1].x = i;
+  }
 }
 static void next_struct_too(int n, struct P *p) {
 #pragma kpar parallel_for
-  for (int i = 0; i < n; i++) { p[i].x += p[i].z * p[i].y; if (i > 0) p[i - 1].w = i; }
+  for (int i = 0; i < n; i++) {
+    p[i].x += p[i].z * p[i].y;
+    if (i > 0) p[i - 1].w = i;
+  }
 }
 
 static void show(const char *name) {
@@ -140,24 +164,25 @@ static void show(const char *name) {
 }
 
 // The first launch may be watched, and then runs as it was written.
-#define RUN(call) for (int again = 0; again < 2; again++) call, show(#call)
+#define RUN(call)                                                                                  \
+  for (int again = 0; again < 2; again++) call, show(#call)
 
 int main(int argc, char **argv) {
   A = calloc(R, sizeof *A), B = calloc(R, sizeof *B), C = calloc(R, sizeof *C);
   struct S s[2] = {{C, C}, {C, C}};
   len += argc - 1;
   show("start");
-RUN(blocked(40, 64, A, B, C));
-RUN(fading(40, 8, A, B, C));
-RUN(looks_back(10, 300, -1, C));
-RUN(looks_back_too(10, 300, C));
-RUN(twice_named(40, s, A, B));
-RUN(never_runs(10, 50, C));
-RUN(hidden_bound(10, C));
-RUN(halves(10, 200, A, C));
-RUN(no_step(10, 200, 0, NULL, A, C));
-RUN(guarded_bin(10, 200, NULL, A, C));
-RUN(two_names(10, 200, A, C));
-RUN(next_struct(R / 4, (struct P *)C));
-RUN(next_struct_too(R / 4, (struct P *)C));
+  RUN(blocked(40, 64, A, B, C));
+  RUN(fading(40, 8, A, B, C));
+  RUN(looks_back(10, 300, -1, C));
+  RUN(looks_back_too(10, 300, C));
+  RUN(twice_named(40, s, A, B));
+  RUN(never_runs(10, 50, C));
+  RUN(hidden_bound(10, C));
+  RUN(halves(10, 200, A, C));
+  RUN(no_step(10, 200, 0, NULL, A, C));
+  RUN(guarded_bin(10, 200, NULL, A, C));
+  RUN(two_names(10, 200, A, C));
+  RUN(next_struct(R / 4, (struct P *)C));
+  RUN(next_struct_too(R / 4, (struct P *)C));
 }
