@@ -51,7 +51,16 @@ static bool may_be_reached(struct doubts *doubts, const struct node *named, bool
   return may_reach(doubts, &whole, kind);
 }
 
-/* What the functions in a part of the header surely read, as in `i < size_of(list)`. */
+/* The launch computes the address, which must not trap where the header would have skipped it. */
+static bool has_safe_address(const struct access *read) {
+  if (!is_conditional(read) && !is_in_loop(read)) return true;
+  const struct atom *base = read->address.term->count == 1 ? base_of(read->address.term) : NULL;
+  return base && (base->kind == ATOM_ADDRESS ||
+                  (base->kind == ATOM_LOAD && base->address.term->count == 1 &&
+                   variable_at(base->address)));
+}
+
+/* What the functions in a part of the header read, as in `i < size_of(list)`. */
 static void add_called_bounds(struct doubts *doubts, const struct node *part) {
   const struct nest *nest = doubts->kernel->nest;
   if (!part || !find_kind(part, NODE_CALL)) return;
@@ -59,8 +68,7 @@ static void add_called_bounds(struct doubts *doubts, const struct node *part) {
   EACH (each, header->accesses) {
     const struct access *read = *each;
     bool counts = read->kind == ACCESS_READ && read->lvalue && is_in_call(read) &&
-                  !is_own(header, read) && !is_conditional(read) && !is_in_loop(read) &&
-                  !is_bit_field(read->lvalue);
+                  !is_own(header, read) && has_safe_address(read) && !is_bit_field(read->lvalue);
     const char *start = counts ? host_term(nest, read->address.term) : NULL;
     if (start && may_reach(doubts, read, ACCESS_WRITE))
       add_extent(
