@@ -104,8 +104,9 @@ void kpar_watch_conclude(struct kpar_launch *launch, const struct kpar_watch *wa
   found.uses[0].reads = false;
   if (found.is_stray) found.uses[0] = use_of(launch, watch, watch->stray);
   if (!can_save_result)
-    kpar_fail("%s:%u: kernel %s: its iterations depend on each other: %s; remove the directive, or "
-              "add 'independent' if their order cannot matter",
+    kpar_fail("%s:%u: kernel %s: its iterations depend on each other: %s; use 'reduce' or "
+              "'atomic' for a sum, add 'independent' if their order cannot matter, or else remove "
+              "the directive",
               launch->kernel->file, launch->kernel->line, launch->name, describe(&found));
   kpar_record_collision(launch, launch->test, &found);
   kpar_history_of(launch->test)->dependent |= 1U << launch->doubts;

@@ -94,6 +94,7 @@ static void check_nest(struct nest *nest) {
   check_private_names(nest);
   bool was_in_order = nest->in_order;
   if (!nest->outer) check_library_state(nest);
+  if (!nest->outer) check_unseen_calls(nest);
   if (unit->report.errors == errors && nest->in_order == was_in_order) check_races(nest);
 }
 

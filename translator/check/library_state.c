@@ -54,8 +54,7 @@ static bool is_foreign_call(const struct node *node) {
   return node->kind == NODE_CALL && call_kind(node) == CALL_FOREIGN;
 }
 
-/* Whether the call is given the same memory in every iteration. */
-static bool is_common(const struct nest *nest, const struct access *access) {
+bool is_common(const struct nest *nest, const struct access *access) {
   const struct variable *variable = variable_at(access->address);
   return !variance_of(access->address.term) && access->address.term->count &&
          !is_own(nest->analysis, access) && !(variable && is_per_thread(variable));

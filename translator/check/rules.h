@@ -46,9 +46,12 @@ void check_order(struct nest *nest, struct target *target, const struct update *
 void check_operator_order(const struct nest *nest, struct target *target);
 void run_in_order(struct nest *nest, const struct node *at, const char *cause, const char *remedy);
 
-/* library_state.c and errno.c, for a kernel. */
+/* library_state.c, errno.c and unseen_calls.c, for a kernel. */
 void check_errno(struct nest *nest);
 void check_library_state(struct nest *nest);
+void check_unseen_calls(struct nest *nest);
+/* Whether a call is given the same memory in every iteration. */
+bool is_common(const struct nest *nest, const struct access *access);
 
 /* remedies.c */
 bool is_part_of_sum(const struct access *access); /* of `x op= e`, whose value nothing uses */
