@@ -4,6 +4,8 @@ add_executable(kparcc ${sources} ../support/text.c)
 target_compile_definitions(kparcc PRIVATE _GNU_SOURCE KPAR_VERSION="${PROJECT_VERSION}"
                                           KPAR_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}")
 target_link_libraries(kparcc PRIVATE util)
+# All that it runs or links, so that building this one target gives a working compiler.
+add_dependencies(kparcc kpar-translate kpar kpar-for-linking)
 
 # The folder that kparcc adds to the include path holds kpar's headers and nothing else.
 set(header_links ${PROJECT_BINARY_DIR}/libexec/kpar/include)

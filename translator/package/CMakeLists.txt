@@ -15,7 +15,7 @@ if(NOT is_top_level)
   set_target_properties(kpar::kparcc kpar::library kpar::runtime PROPERTIES IMPORTED_GLOBAL ON)
   set_target_properties(kpar::runtime PROPERTIES
                         INTERFACE_LINK_OPTIONS "LINKER:-rpath,${CMAKE_INSTALL_PREFIX}/lib")
-  add_dependencies(kpar::runtime kparcc kpar-translate kpar kpar-for-linking)
+  add_dependencies(kpar::runtime kparcc)
   install(TARGETS kpar LIBRARY DESTINATION lib)
   return()
 endif()
