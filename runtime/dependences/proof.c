@@ -143,7 +143,7 @@ static struct kpar_interval counter_interval(struct kpar_proof *proof, unsigned 
   return kpar_counter_values(loop, kpar_interval_of(proof, loop->span));
 }
 
-/* A remainder is periodic only on one side of zero. */
+/* A remainder or a quotient is periodic only on one side of zero. */
 static struct kpar_interval compute(struct kpar_proof *proof, unsigned number) {
   const struct kpar_formula *formula = &proof->search.test->formulas[number];
   long value;
@@ -158,7 +158,7 @@ static struct kpar_interval compute(struct kpar_proof *proof, unsigned number) {
   if (a.low == a.high && b.low == b.high && formula->operation < KPAR_OP_LOAD &&
       kpar_apply(formula, a.low, b.low, &value))
     return (struct kpar_interval){value, value};
-  if (formula->operation == KPAR_OP_REMAINDER) {
+  if (formula->operation == KPAR_OP_REMAINDER || formula->operation == KPAR_OP_DIVIDE) {
     struct kpar_formula conversion = *formula;
     conversion.operation = KPAR_OP_CONVERT;
     proof->has_failed |= kpar_operate(&conversion, a, a).low < 0;

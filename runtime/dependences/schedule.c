@@ -49,10 +49,11 @@ void kpar_watch_forget(const struct kpar_launch *launch) {
   kpar_history_of(launch->test)->watched &= ~(1U << launch->doubts);
 }
 
-/* Stores that all change nothing, as in a first step from zeros, say little of later ones. */
+/* Stores that all change nothing, as in a first step from zeros, say little of later ones. Nor does
+ * a launch that skips the very stores which its test has found to collide. */
 void kpar_watch_count(const struct kpar_launch *launch, const struct kpar_watch *watch) {
   struct kpar_history *history = kpar_history_of(launch->test);
-  if (watch->has_kept && !watch->has_changed &&
+  if ((watch->has_kept || launch->doubts & KPAR_DOUBT_LATTICES) && !watch->has_changed &&
       history->idle_watches++ < (is_scheduled(launch) ? 1 : MOST_IDLE_WATCHES))
     kpar_watch_forget(launch);
 }

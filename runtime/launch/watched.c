@@ -3,7 +3,6 @@
  * before the loop.
  */
 #include "coherence/mirrors.h"
-#include "core/state.h"
 #include "dependences/dependences.h"
 #include "dependences/history.h"
 #include "launch/steps.h"
@@ -178,10 +177,7 @@ bool kpar_run_watched(struct kpar_launch_context *context, struct kpar_gpu_kerne
   bool queued = make_room(context, plan, &room) && run(context, entry, plan, &room);
   if (!queued) kpar_watch_forget(launch);
   /* Making and freeing a large table takes as long as the watch itself. */
-  if (room.table && kpar_checking)
-    kpar_device_keep(room.table, room.bytes);
-  else if (room.table)
-    kpar_backend->release(KPAR_DEVICE, room.table, room.bytes);
+  if (room.table) kpar_device_keep(room.table, room.bytes);
   free(launch->watch);
   launch->watch = NULL;
   return queued;

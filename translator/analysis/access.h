@@ -36,6 +36,7 @@ struct scope {
   const struct position *jump; /* that may skip it */
   const struct term
       *span; /* of a counted loop that nothing leaves: from its start to just past its end */
+  bool span_wraps;
   unsigned long step; /* its size, without its sign */
   long trips;         /* of a loop; -1 if they are unknown */
   long most_trips;    /* -1 if there is no known limit */
@@ -184,6 +185,14 @@ static inline enum overlap overlap_of(const struct access *a, const struct acces
 bool find_stride(const struct analysis *analysis, const struct access *access, size_t loop,
                  unsigned unwanted, long *stride);
 
+/* wraps.c */
+
+/* Of an access whose address wraps: the likeliest of the offsets that this one may stand for. */
+const struct term *nearest_offset(struct analysis *analysis, const struct access *access,
+                                  const struct term *offset);
+const struct term *nearest_address(struct analysis *analysis, const struct access *access,
+                                   const struct term *address);
+
 /* dependences.c */
 
 /* Two iterations, by how many trips each loop of the nest has made before them. */
@@ -206,6 +215,10 @@ bool may_alias(struct unit *unit, const struct access *a, const struct access *b
 enum meeting { MEET_NEVER, MEET_IF_ALIASED, MEET_MAYBE };
 enum meeting may_meet(struct analysis *analysis, const struct access *store,
                       const struct access *other);
+
+/* Whether they might meet all the same, as when a buffer is converted in place. */
+bool may_change_type(struct analysis *analysis, const struct access *store,
+                     const struct access *other);
 
 /* hazards.c */
 

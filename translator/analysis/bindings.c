@@ -174,6 +174,11 @@ struct value index_value(struct walker *walker, const struct loop *loop, const s
         sum_term(terms, first.term,
                  operation_term(terms, (size_t)loop->node, atom_term(terms, counter), NULL), 1);
   index.bounds = interval_of_type(type);
+  if (counter && goes_round(loop) && loop->bits < 32)
+    return integer_operation(walker, OP_NONE, type, index, index);
+  if (counter && !loop->pointer && loop->bits == 32 &&
+      (loop->is_unsigned && (!loop->step || goes_round(loop))))
+    return wrapped_value(walker, index, type);
   if (loop->pointer || loop->may_overrun || loop->relation == UNEQUAL) return index;
   struct interval run =
       loop->step > 0

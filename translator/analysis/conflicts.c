@@ -50,7 +50,8 @@ bool may_alias(struct unit *unit, const struct access *a, const struct access *b
   if (a->type->is_char != b->type->is_char && is_scalar(a->type) && is_scalar(b->type) &&
       bytes->lvalue && !follows_pointer(bytes->lvalue) && !is_in_union(bytes->lvalue))
     return false;
-  return holds_type(a->type, b->type) || holds_type(b->type, a->type);
+  return holds_type(a->type, b->type) || holds_type(b->type, a->type) ||
+         (is_in_union(a->lvalue) && is_in_union(b->lvalue));
 }
 
 enum meeting may_meet(struct analysis *analysis, const struct access *store,
@@ -69,6 +70,13 @@ enum meeting may_meet(struct analysis *analysis, const struct access *store,
     return MEET_NEVER;
   bool may_ask = analysis->questions++ < MOST_QUESTIONS + QUESTIONS_EACH * analysis->accesses.count;
   return may_ask && never_collide(analysis, store, other) ? MEET_NEVER : MEET_MAYBE;
+}
+
+bool may_change_type(struct analysis *analysis, const struct access *store,
+                     const struct access *other) {
+  return !variable_at(store->address) && !variable_at(other->address) &&
+         base_of(store->address.term) != base_of(other->address.term) &&
+         !may_alias(analysis->unit, store, other);
 }
 
 /* A block spans all the accesses whose addresses differ only by a constant. */

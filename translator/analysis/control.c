@@ -90,7 +90,8 @@ static struct branch walk_side(struct walker *walker, const struct node *node,
 static struct value merge_values(struct walker *walker, const struct type *type, struct value a,
                                  struct value b, const struct position *position) {
   if (a.term == b.term)
-    return (struct value){a.term, hull(a.bounds, b.bounds), a.location, a.is_alias};
+    return (struct value){a.term, hull(a.bounds, b.bounds), a.location, a.is_alias,
+                          a.wraps || b.wraps};
   struct atom *merge = new_merge(walker, type);
   add_incoming(merge, a.term, position);
   add_incoming(merge, b.term, position);
@@ -220,10 +221,15 @@ void count_trips(struct walker *walker, struct scope *scope, const struct loop *
   struct interval span = distance->count
                              ? combine_intervals(OP_SUBTRACT, bound.bounds, first.bounds)
                              : (struct interval){distance->constant, distance->constant};
-  scope->most_trips =
-      loop->pointer || !loop->step ? -1 : trips_over(loop, loop->step > 0 ? span.high : span.low);
+  bool may_wrap = goes_round(loop) && (loop->step > 0 ? span.low < 0 : span.high > 0);
+  scope->most_trips = loop->pointer || !loop->step || may_wrap
+                          ? -1
+                          : trips_over(loop, loop->step > 0 ? span.high : span.low);
   bool is_exact = is_point(span) && !loop->may_overrun && loop->relation != UNEQUAL;
   scope->trips = loop->trips >= 0 ? loop->trips : is_exact ? scope->most_trips : -1;
+  /* A negative index is then compared as a huge one. */
+  if (!loop->pointer && !loop->compared_as->is_signed && first.bounds.low < 0 && loop->step < 0)
+    scope->trips = scope->most_trips = -1;
 }
 
 /* Returns the index. */
@@ -238,6 +244,7 @@ static struct value count_loop(struct walker *walker, struct scope *scope, const
          includes_bound = loop->relation == AT_MOST || loop->relation == AT_LEAST;
     scope->span = sum_term(walker->terms, constant_term(walker->terms, includes_bound),
                            sum_term(walker->terms, bound.term, first.term, -1), sign);
+    scope->span_wraps = first.wraps || bound.wraps;
     scope->step = (unsigned long)(loop->step * sign);
   }
   scope->tested = operation_term(walker->terms, OP_LESS, first.term, bound.term);

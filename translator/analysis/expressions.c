@@ -29,6 +29,13 @@ struct value integer_operation(struct walker *walker, enum operation op, const s
   return result;
 }
 
+static bool may_wrap(const struct walker *walker, const struct type *type) {
+  const struct nest *nest = walker->kernel ? walker->kernel->nest : walker->analysis->nest;
+  const struct function *function = walker->frame->function;
+  if (!function && nest) function = nest->function;
+  return type->bits < 64 && (!type->is_signed || (function && function->semantics->wraps));
+}
+
 static struct value arithmetic(struct walker *walker, enum operation op, const struct type *type,
                                struct value a, struct value b) {
   const wide widest_shift = 32;
@@ -44,8 +51,12 @@ static struct value arithmetic(struct walker *walker, enum operation op, const s
     result = integer_operation(walker, op, type, a, b);
   struct interval exact = combine_intervals(op, a.bounds, b.bounds);
   /* The intervals of wider types are only nominal. */
-  if (type->bits <= 64 && holds(result.bounds, exact)) result.bounds = exact;
-  return is_point(result.bounds) ? constant_value(walker, result.bounds.low) : result;
+  bool fits = type->bits <= 64 && holds(result.bounds, exact);
+  if (fits) result.bounds = exact;
+  if (is_point(result.bounds)) return constant_value(walker, result.bounds.low);
+  if (!is_additive(op) && op != OP_MULTIPLY) return result;
+  result.wraps = a.wraps || b.wraps;
+  return !fits && may_wrap(walker, type) ? wrapped_value(walker, result, type) : result;
 }
 
 /* Pointers. */
@@ -53,12 +64,14 @@ static struct value arithmetic(struct walker *walker, enum operation op, const s
 struct value moved(struct walker *walker, struct value pointer, struct value bytes, long sign) {
   pointer.term = sum_term(walker->terms, pointer.term, bytes.term, sign);
   pointer.bounds = combine_intervals(sign > 0 ? OP_ADD : OP_SUBTRACT, pointer.bounds, bytes.bounds);
+  pointer.wraps |= bytes.wraps;
   return pointer;
 }
 
 static struct value scaled(struct walker *walker, struct value count, struct value size) {
   return (struct value){.term = product_term(walker->terms, count.term, size.term),
-                        .bounds = combine_intervals(OP_MULTIPLY, count.bounds, size.bounds)};
+                        .bounds = combine_intervals(OP_MULTIPLY, count.bounds, size.bounds),
+                        .wraps = count.wraps || size.wraps};
 }
 
 /* As an offset. Taking a constant off an index, as a stencil does, does not count. */
@@ -246,8 +259,9 @@ static struct value converted(struct walker *walker, struct value value, const s
   if (integers && holds(interval_of_type(to), value.bounds)) return value;
   struct value result = integers ? integer_operation(walker, OP_NONE, to, value, value)
                                  : operation_value(walker, tag_of(NODE_CAST), to, value, value);
-  if (integers && to->bits >= kept_bits) result.term = value.term;
-  return result;
+  if (!integers || to->bits < kept_bits) return result;
+  result.term = value.term, result.wraps = value.wraps;
+  return to->bits < 64 ? wrapped_value(walker, result, to) : result;
 }
 
 static struct value walk_update(struct walker *walker, const struct node *node) {

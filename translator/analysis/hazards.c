@@ -1,6 +1,7 @@
 /* The accesses of a nest whose order could be seen if two iterations met in them. Left out are
  * atomics, what a lock may guard, and reads that give the same outcome in any order. */
 #include "scopes.h"
+#include "walker.h"
 
 #include <string.h>
 
@@ -12,6 +13,7 @@ struct finder {
   struct map all_stores;  /* the same, of the whole nest */
   size_t acquired, freed; /* the accesses between these may hold a lock */
   bool gets_pointers;     /* from code that is not seen */
+  struct map unseen;      /* the locations that those may lead to */
   bool has_labels, calls_critical;
 };
 
@@ -50,6 +52,12 @@ static access_list latest(const access_list *list) {
 
 /* Reads of what the iteration itself has stored. Another's store there collides with that one. */
 
+static bool sweeps(const struct access *access) {
+  EACH_MULTIPLE (part, access->address.term)
+    if (part->atom->variance & VARIES && counter_in(part->atom)) return true;
+  return false;
+}
+
 static bool follows_own_store(struct finder *finder, const struct access *read) {
   access_list earlier = latest(list_at(&finder->stores, read));
   bool fills_alike = earlier.count && earlier.count == list_at(&finder->all_stores, read)->count;
@@ -60,7 +68,8 @@ static bool follows_own_store(struct finder *finder, const struct access *read) 
         is_within(read->position->scope, store->position->scope) &&
         is_within(read->position->skipped, store->position->skipped))
       return true;
-    fills_alike &= !is_conditional(store) && !(variance_of(store->address.term) & ~IS_SERIAL) &&
+    fills_alike &= !is_conditional(store) && (is_in_loop(store) || !sweeps(read)) &&
+                   !(variance_of(store->address.term) & ~IS_SERIAL) &&
                    store->kind == ACCESS_WRITE && one_value(finder->analysis, store) &&
                    !(is_in_loop(store) && is_within(read->position->scope, store->position->scope));
   }
@@ -150,7 +159,9 @@ static bool guards_own_mark(struct finder *finder, size_t number) {
     if (!is_idle || !one_value(finder->analysis, store) ||
         !moves_with(store->address.term, read->address.term))
       return false;
-    sets_mark |= store->address.term == read->address.term;
+    bool is_same = store->address.term == read->address.term;
+    if (!is_same && is_access_to(finder->analysis, store, read->address.location)) return false;
+    sets_mark |= is_same;
     guarded.stores--;
   }
   /* A called function's own variables make no access. */
@@ -253,12 +264,21 @@ static bool may_be_critical(const struct finder *finder, const struct access *ac
   return false;
 }
 
+static void add_unseen(struct finder *finder, const struct location *location) {
+  location = find_location(location);
+  if (!location || !set_add(&finder->unseen, location)) return;
+  add_unseen(finder, location->content);
+  add_unseen(finder, location->target);
+  EACH (part, location->parts) add_unseen(finder, part->location);
+}
+
 /* Unseen code may hand out one block again and again, as malloc does. */
 static bool may_be_threads_own(const struct finder *finder, const struct access *access) {
   size_t pointers;
   const struct variable *origin = origin_of(access->address, &pointers);
   if (origin && (origin->is_thread_local || origin->is_thread_private)) return true;
   return finder->gets_pointers &&
+         map_get(&finder->unseen, find_location(access->address.location)) &&
          (!origin || (is_local(origin) && (origin->function != finder->analysis->nest->function ||
                                            owns(finder->analysis->nest, origin))));
 }
@@ -290,6 +310,7 @@ hazard_list find_hazards(struct analysis *analysis) {
   }
   EACH (access, analysis->accesses)
     if (is_write(*access)) *APPEND(*list_at(&finder.all_stores, *access)) = *access;
+  EACH (location, analysis->walker->from_elsewhere) add_unseen(&finder, *location);
   find_locks(&finder);
   for (size_t i = 0; i < analysis->accesses.count; i++) {
     const struct access *access = analysis->accesses.items[i];

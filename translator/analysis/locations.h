@@ -34,11 +34,12 @@ struct location {
   const struct node *stored_by, *compared_by, *example;
 
   /* Once the locations are settled. */
-  unsigned uses;        /* KPAR_USED, of it and its parts */
-  bool outside;         /* may be memory from outside the code */
-  bool escapes;         /* such memory may point to it */
-  bool may_be_local;    /* to the code, or to a function that it calls */
-  variable_list owners; /* variables of the code's own that it may be part of */
+  unsigned uses;            /* KPAR_USED, of it and its parts */
+  bool outside;             /* may be memory from outside the code */
+  bool escapes;             /* such memory may point to it */
+  bool may_be_local;        /* to the code, or to a function that it calls */
+  struct location *overlay; /* round it, whose parts may share bytes, as those of a union do */
+  variable_list owners;     /* variables of the code's own that it may be part of */
   shape_id shape;
   unsigned long visit;
 };

@@ -25,7 +25,8 @@ static bool is_within(struct locations *locations, const struct location *part,
 
 bool locations_overlap(struct locations *locations, struct location *a, struct location *b) {
   a = find_location(a), b = find_location(b);
-  return is_within(locations, a, b) || is_within(locations, b, a);
+  return (a->overlay && a->overlay == b->overlay) || is_within(locations, a, b) ||
+         is_within(locations, b, a);
 }
 
 bool follows_pointers(struct locations *locations, struct location *location) {
@@ -138,6 +139,29 @@ static bool read_followed_pointers(struct locations *locations) {
   return any;
 }
 
+/* Also a struct that is cast to its first member, or that is found from a member's address. */
+static bool is_overlay(const struct location *location) {
+  EACH (part, location->parts) {
+    const struct record *record = part->field->record;
+    if (record->is_union || record != location->parts.items[0].field->record) return true;
+    const struct type *type = innermost_element(part->field->type);
+    EACH (inner, find_location(part->location)->parts)
+      if (!is_record(type) || inner->field->record != type->record) return true;
+  }
+  return false;
+}
+
+static void find_overlays(struct locations *locations) {
+  EACH (each, locations->all) {
+    struct location *location = *each;
+    if (location->merged || location->is_content || location->overlay || !is_overlay(location))
+      continue;
+    location_list within = locations_within(locations, location);
+    EACH (part, within) (*part)->overlay = location;
+    free((void *)within.items);
+  }
+}
+
 /* Flattening merges locations, which can close new circles and add parts, so those steps repeat.
  * The uses come last, since they change no structure. */
 void settle_locations(struct locations *locations) {
@@ -148,6 +172,7 @@ void settle_locations(struct locations *locations) {
   EACH (location, locations->all)
     if (!(*location)->merged) hand_down(*location);
   while (read_followed_pointers(locations)) continue;
+  find_overlays(locations);
 }
 
 void mark_outside(struct location *location) {

@@ -4,8 +4,8 @@
  * not take apart, such as a loop's counter, the address of a variable or what a load gives.
  * Addresses are terms in bytes. Equal terms are one pointer.
  *
- * A term may be right only modulo 2^32, where the code converts or wraps. That is enough to prove
- * two addresses equal. Sizes come from intervals instead, which are always right. */
+ * Where the code converts or wraps, a term is right only modulo 2^32, and its value says so. That
+ * is enough to prove two addresses equal; see wraps.c for the rest. Intervals are always right. */
 #ifndef KPAR_ANALYSIS_TERMS_H
 #define KPAR_ANALYSIS_TERMS_H
 
@@ -32,6 +32,7 @@ struct value {
   struct interval bounds;    /* of a pointer: its offset from the term's base */
   struct location *location; /* what a pointer points to; the content of a struct */
   bool is_alias; /* an address that a pointer from outside the code was initialised with */
+  bool wraps;    /* the term may be off by a multiple of 2^32 */
 };
 
 /* What a value depends on. The low bits stand for the loops of the nest. */

@@ -44,7 +44,8 @@ static unsigned merge_variance(const struct atom *merge) {
 static unsigned load_variance(const struct atom *load) {
   unsigned variance = variance_of(load->address.term);
   if (variance & VARIES) variance |= IS_FROM_DATA;
-  if (!(find_location(load->address.location)->uses & KPAR_WRITTEN)) return variance;
+  const struct location *location = find_location(load->address.location);
+  if (!((location->overlay ? location->overlay : location)->uses & KPAR_WRITTEN)) return variance;
   const struct variable *variable = variable_at(load->address);
   return variance | IS_UNSTABLE | (variable && is_scalar(variable->type) ? VARIES : 0);
 }

@@ -96,6 +96,10 @@ void set_value(struct walker *walker, struct binding *binding, struct value valu
 struct value atom_value(struct walker *walker, struct atom *atom, const struct type *type);
 struct atom *new_merge(struct walker *walker, const struct type *type);
 void add_incoming(struct atom *merge, const struct term *term, const struct position *position);
+/* Whether its index may pass the end of its type, as in `for (unsigned i = n; i != -1U; i--)`. */
+static inline bool goes_round(const struct loop *loop) {
+  return !loop->pointer && (loop->is_unsigned || loop->bits < 32) && loop->relation == UNEQUAL;
+}
 struct value index_value(struct walker *walker, const struct loop *loop, const struct atom *counter,
                          struct value first, struct value bound);
 
@@ -126,6 +130,8 @@ struct value walk_lvalue(struct walker *walker, const struct node *node); /* giv
 struct value operation_value(struct walker *walker, size_t tag, const struct type *type,
                              struct value a, struct value b);
 /* `type` is that of the operands. Without an operation, it converts `a` to that type. */
+/* Of a type of 32 bits or more, whose term may lie outside that type. */
+struct value wrapped_value(struct walker *walker, struct value value, const struct type *type);
 struct value integer_operation(struct walker *walker, enum operation op, const struct type *type,
                                struct value a, struct value b);
 struct value moved(struct walker *walker, struct value pointer, struct value bytes, long sign);

@@ -170,6 +170,10 @@ static void compare(struct doubts *doubts, const struct nest *nest, struct group
   bool are_lattices = pair[0]->is_lattice && pair[1]->is_lattice;
   bool are_apart = meeting == MEET_IF_ALIASED &&
                    pair[0]->doubts.items[0]->root != pair[1]->doubts.items[0]->root;
+  /* That is too rare to be worth a watched copy, but a test costs next to nothing. */
+  if (are_lattices && pair[0]->is_shared && pair[1]->is_shared &&
+      may_change_type(nest->analysis, pair[0]->hazard.access, pair[1]->hazard.access))
+    pair[0]->is_tested = pair[1]->is_tested = true;
   if (meeting && are_apart && !are_lattices) doubts->formulas.test->flags |= KPAR_MINDS_ALIASING;
   for (int side = 0; meeting && side < 2; side++) {
     pair[side]->is_tested |= are_lattices || are_apart;

@@ -53,6 +53,8 @@ unsigned counter_of(struct formulas *formulas, const struct scope *loop) {
   unsigned span = loop->span && (formulas->spans_may_vary || !variance_of(loop->span))
                       ? formula_of(formulas, loop->span)
                       : 0;
+  if (loop->span_wraps)
+    span = as_type(formulas, span, formulas->kernel->nest->unit->types.int_type);
   size_t number = formulas->kernel->nest->loops.count + formulas->test->loops.count + 1;
   if (!span || number > KPAR_MAX_COUNTERS) number = 0;
   bool is_parallel = loop->node->kind == NODE_PARALLEL && !is_vouched_for(loop->node->nest);
@@ -94,15 +96,12 @@ static unsigned named_value(struct formulas *formulas, const struct atom *load) 
       (size_t)address->constant + type->size > variable->type->size)
     return 0;
   const struct argument *argument = argument_for(formulas->kernel, variable);
-  /* Terms are right modulo 2^32, and a huge unsigned offset is far more likely a negative one. */
-  bool is_signed = type->is_signed || (type->size == sizeof(int) && !formulas->spans_may_vary);
   if (argument && argument->kind != KPAR_ARGUMENT_TARGET && same_type(argument->type, type))
-    return host_value(formulas, format(is_signed == type->is_signed ? "%s" : "(int)%s",
-                                       argument_value(formulas->kernel, argument)));
+    return host_value(formulas, argument_value(formulas->kernel, argument));
   if (!is_global(variable)) return 0;
   formulas->test->flags |= KPAR_READS_GLOBALS;
-  return add(formulas, (struct formula){{KPAR_OP_GLOBAL, (unsigned char)type->size, is_signed, 0, 0,
-                                         address->constant},
+  return add(formulas, (struct formula){{KPAR_OP_GLOBAL, (unsigned char)type->size, type->is_signed,
+                                         0, 0, address->constant},
                                         variable->name});
 }
 
@@ -211,6 +210,12 @@ unsigned bounds_of(struct formulas *formulas, const struct term *term) {
   return formula_of(formulas, term);
 }
 
+unsigned int_width_of(struct formulas *formulas, const struct term *term) {
+  unsigned bounds = bounds_of(formulas, term);
+  return apply(formulas, KPAR_OP_WIDTH, formulas->kernel->nest->unit->types.int_type, bounds,
+               bounds, 0);
+}
+
 static bool is_counted_at(const struct atom *atom, const struct position *position, size_t *steps);
 
 static bool are_counted_at(const struct term *term, const struct position *position,
@@ -269,7 +274,8 @@ bool describe_lattice(struct formulas *formulas, const struct access *access,
       !add_loops(formulas, access->position->scope, &entry->loops))
     return false;
   entry->bytes = (unsigned)access->bytes;
-  entry->address = formula_of(formulas, access->address.term);
+  entry->address = formula_of(
+      formulas, nearest_address(formulas->kernel->analysis, access, access->address.term));
   entry->source = formula_of(formulas, source_of(access));
   return entry->address != 0;
 }

@@ -31,6 +31,8 @@ bool counts_only_own_loops(const struct term *term, const struct position *posit
 
 /* For a proof. The first has an interval that holds all values of the term. */
 unsigned bounds_of(struct formulas *formulas, const struct term *term);
+/* Has no bounds unless all those values fit an int. */
+unsigned int_width_of(struct formulas *formulas, const struct term *term);
 unsigned load_formula(struct formulas *formulas, unsigned addresses, const struct type *type,
                       long stride);
 long stride_of(const struct term *address, const struct type *type); /* divides all distances */

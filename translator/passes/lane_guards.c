@@ -108,10 +108,12 @@ static const char *last_count(struct guard *guard, const struct scope *scope) {
   long step = loop->step * (loop->pointer ? (long)loop->index->type->element->size : 1);
   if (!step || (loop->may_overrun && loop->relation == UNEQUAL && labs(loop->step) > 1))
     return NULL;
-  const struct term *distance = sum_term(&analysis->terms, value_before(analysis, loop->bound).term,
-                                         value_before(analysis, loop->first).term, -1);
+  const struct value first = value_before(analysis, loop->first),
+                     bound = value_before(analysis, loop->bound);
+  const struct term *distance = sum_term(&analysis->terms, bound.term, first.term, -1);
   bool reaches_bound = loop->relation == AT_MOST || loop->relation == AT_LEAST;
-  return applied("((%s%s", term_text(guard, distance),
+  return applied(first.wraps || bound.wraps ? "(((long)(int)%s%s" : "((%s%s",
+                 term_text(guard, distance),
                  format(" - %d) / %ld)",
                         reaches_bound ? 0
                         : step > 0    ? 1
@@ -133,9 +135,12 @@ static struct stretch stretch_of(struct guard *guard, const struct access *acces
   EACH_MULTIPLE (part, access->address.term) {
     const struct atom *counter = counter_in(part->atom);
     if (!counter || counter->kind != ATOM_COUNTER) continue;
+    const struct atom *others = other_factors(terms, part->atom, counter);
+    const struct term *step =
+        sum_term(terms, constant_term(terms, 0),
+                 others ? atom_term(terms, others) : constant_term(terms, 1), part->factor);
     const char *stride =
-        applied("(long)(%s)%s",
-                multiple_text(guard, other_factors(terms, part->atom, counter), part->factor), "");
+        term_text(guard, others ? nearest_offset(guard->nest->analysis, access, step) : step);
     const char *reach = applied("(long)(1UL * %s * %s)", stride, last_count(guard, counter->loop));
     if (!reach) return (struct stretch){0};
     stretch.low = format("%s + (%s < 0 ? %s : 0)", stretch.low, stride, reach);
@@ -145,7 +150,9 @@ static struct stretch stretch_of(struct guard *guard, const struct access *acces
       stretch.stride = format("%s + %s", stretch.stride, stride);
     start = sum_term(terms, start, atom_term(terms, part->atom), -part->factor);
   }
-  const char *first = access->bytes ? term_text(guard, start) : NULL;
+  const char *first = access->bytes
+                          ? term_text(guard, nearest_address(guard->nest->analysis, access, start))
+                          : NULL;
   stretch.low = applied("0UL + %s%s", first, stretch.low);
   stretch.high = applied("0UL + %s%s", first, stretch.high);
   return stretch;

@@ -295,6 +295,19 @@ static bool add_area(struct prover *prover, const struct access *access, unsigne
   return area.offsets != 0;
 }
 
+/* An offset that may wrap is right if it is small. An area that nothing uses makes the launch check
+ * that. */
+static bool rule_out_wraps(struct prover *prover, const struct access *access) {
+  const struct term *address = access->address.term;
+  if (!access->address.wraps) return true;
+  if (!base_of(address)) return false;
+  unsigned width =
+      int_width_of(&prover->formulas, sum_term(prover->terms, address,
+                                               atom_term(prover->terms, base_of(address)), -1));
+  *APPEND(prover->formulas.test->rows) = (struct kpar_tested_rows){.offsets = width};
+  return width != 0;
+}
+
 struct lattice {
   struct kpar_tested_access entry;
   const struct way *way;
@@ -314,7 +327,8 @@ static bool add_access(struct prover *prover, const struct access *access,
   prover->counters = prover->steps = 0;
   if (!access->bytes || access->bytes > UINT16_MAX ||
       variance_of(access->address.term) & IS_UNSTABLE ||
-      !counts_only_own_loops(access->address.term, access->position))
+      !counts_only_own_loops(access->address.term, access->position) ||
+      !rule_out_wraps(prover, access))
     return false;
   const struct way *way =
       needs_only_bounds(access) ? NULL : find_way(prover, access->address.term, access->bytes, 0);

@@ -23,40 +23,23 @@ static bool is_given_pointer(const struct atom *base) {
   return base && base->kind == ATOM_ADDRESS;
 }
 
-static bool has_wrapping(const struct node *code, const struct function *function) {
-  EACH_NODE (node, code) {
-    if (!node->type || node->type->kind != TYPE_INTEGER || node->type->size != sizeof(int) ||
-        node->is_lvalue || is_integer_constant(node))
-      continue;
-    if (!node->type->is_signed ||
-        (node->kind == NODE_CAST && child(node, 0)->type->size > sizeof(int)) ||
-        (node->kind == NODE_UPDATE && node->computed_as->size > sizeof(int)))
-      return true;
-  }
-  return function->semantics->wraps;
-}
-
-/* A term is right only modulo 2^32 where the code wraps round, as `i + up` does with `unsigned up =
- * -width`. An offset of 2 GiB or more may then stand for a small one. */
-static bool may_wrap(const struct kernel *kernel) {
-  EACH (function, kernel->nest->callees.visible)
-    if (has_wrapping((*function)->body, *function)) return true;
-  return has_wrapping(kernel->code.body, kernel->nest->function);
-}
-
 static unsigned offset_formula(struct formulas *formulas, const struct access *access) {
   struct terms *terms = &formulas->kernel->analysis->terms;
   const struct atom *base = base_of(access->address.term);
   if (access->is_unseen || !access->bytes || !is_given_pointer(base)) return 0;
   const struct term *offset = sum_term(terms, access->address.term, atom_term(terms, base), -1);
-  return counts_only_own_loops(offset, access->position) ? formula_of(formulas, offset) : 0;
+  if (!counts_only_own_loops(offset, access->position)) return 0;
+  /* One of 2 GiB or more may stand for a small one. */
+  return access->address.wraps ? as_type(formulas, formula_of(formulas, offset),
+                                         formulas->kernel->nest->unit->types.int_type)
+                               : formula_of(formulas, offset);
 }
 
 typedef LIST(const struct access *) access_list;
 
 /* Returns whether all its accesses could be bounded. */
 static bool add_range(struct kernel *kernel, struct formulas *formulas, const struct map *accesses,
-                      struct location *location, bool wraps) {
+                      struct location *location) {
   struct launch_ranges *ranges = &kernel->ranges;
   size_t before = ranges->accesses.count;
   struct map seen = {0};
@@ -69,8 +52,6 @@ static bool add_range(struct kernel *kernel, struct formulas *formulas, const st
       unsigned offset = offset_formula(formulas, list->items[i]);
       known = offset != 0;
       if (!set_add2(&seen, (void *)(uintptr_t)offset, (void *)list->items[i]->bytes)) continue;
-      if (wraps) offset = as_type(formulas, offset, kernel->nest->unit->types.int_type);
-      known = offset != 0;
       *APPEND(ranges->accesses) =
           (struct kpar_ranged_access){ranges->count + 1, offset, list->items[i]->bytes};
     }
@@ -104,12 +85,11 @@ static struct kpar_range_value value_named(const struct kernel *kernel, const ch
 static void find_kernel_ranges(struct unit *unit, struct kernel *kernel) {
   struct formulas formulas = start_formulas(kernel);
   formulas.spans_may_vary = true;
-  const bool wraps = may_wrap(kernel);
   struct map accesses = accesses_by_location(kernel->analysis);
   EACH (each, kernel->analysis->locations.all) {
     struct location *location = *each;
     if (!location->merged && location->outside && location->shape &&
-        add_range(kernel, &formulas, &accesses, location, wraps))
+        add_range(kernel, &formulas, &accesses, location))
       unit->shapes.items[location->shape - 1].range = ++kernel->ranges.count;
   }
   kernel->ranges.table = formulas.test;

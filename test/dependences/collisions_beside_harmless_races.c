@@ -1,0 +1,44 @@
+// RUN: %same %s --falls-back='the loops have dependences'
+// RUN: %kparcc -O2 %s -o %t && %t 2>&1 | grep -c 'runs in order' | grep -x 3
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { N = 3000, ROOM = 4 * N };
+static unsigned *a;
+
+static void boundary(unsigned *from, unsigned *to, int n) {
+#pragma kpar parallel_for
+  for (int i = 1; i < n; i++) {
+    from[0] = 1;
+    to[i] = from[i - 1] * 3 + 1;
+  }
+}
+
+static void marks_ahead(unsigned *seen, int n) {
+  for (int i = 0; i < 2 * n; i++) seen[i] = 0;
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++)
+    if (!seen[i]) seen[i] = 1, seen[i + i] = 1;
+}
+
+static void when_asked(unsigned *x, int n, int accumulates) {
+#pragma kpar parallel_for
+  for (int i = 1; i < n; i++)
+    if (accumulates) x[i] += x[i - 1];
+}
+
+static void show_and_fill(void) {
+  unsigned hash = 0;
+  for (unsigned i = 0; i < ROOM; i++) hash = hash * 31 + a[i], a[i] = i * 2654435761U >> 12;
+  printf("%u\n", hash);
+}
+
+int main(void) {
+  a = calloc(ROOM, sizeof *a);
+  show_and_fill();
+  boundary(a, a, N), show_and_fill();
+  marks_ahead(a, N), show_and_fill();
+  when_asked(a, N, 0), when_asked(a, N, 1), show_and_fill();
+  free(a);
+}
