@@ -9,7 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { REMEMBERED = 256, VOUCHED = KPAR_DOUBT_KINDS, OUTCOMES = 2 * VOUCHED, CLOSE = 64 };
+/* A sweep over planes has other values for each plane, and each of its kernels. */
+enum { REMEMBERED = 1 << 16 };
+enum { VOUCHED = KPAR_DOUBT_KINDS, OUTCOMES = 2 * VOUCHED, CLOSE = 64 };
 
 /* A store and another access whose ways start from about the same place, as in a call that works in
  * place. Two lattices count only if the search has left a doubt. */
