@@ -17,7 +17,7 @@ struct kpar_watch *kpar_watch_if_due(struct kpar_launch *launch, enum kpar_alias
 
 /* proof.c: which accesses of such a launch need no watch. */
 enum kpar_proven { KPAR_NONE_PROVEN, KPAR_READS_PROVEN, KPAR_ALL_PROVEN };
-enum kpar_proven kpar_prove(const struct kpar_launch *launch);
+enum kpar_proven kpar_prove(const struct kpar_launch *launch, bool is_distinct);
 
 /* After a watch could not run, and after it has. */
 void kpar_watch_forget(const struct kpar_launch *launch);

@@ -195,16 +195,17 @@ static bool bound_lattices(struct kpar_proof *proof) {
 }
 
 /* One host thread reads the tables, and a GPU gets through a short iteration a thousand times as
- * fast. */
+ * fast. But a watch would also cost a launch its schedule. */
 static size_t budget_for(const struct kpar_launch *launch) {
-  if (!launch->on_host) return FREE_BYTES + launch->trips / 8;
+  if (!launch->on_host) return FREE_BYTES + (launch->schedule_count && launch->test->proof->flags & KPAR_MINDS_ALIASING ? 8 * launch->trips : launch->trips / 8);
   return launch->kernel->flags & KPAR_KERNEL_LIGHT ? FREE_BYTES + 256 * launch->trips : SIZE_MAX;
 }
 
-enum kpar_proven kpar_prove(const struct kpar_launch *launch) {
+enum kpar_proven kpar_prove(const struct kpar_launch *launch, bool is_distinct) {
   const struct kpar_test *test = launch->test->proof;
   if (!test || !(test->flags & (launch->on_host ? KPAR_WATCHES_ON_HOST : KPAR_WATCHES_ON_DEVICE)))
     return KPAR_NONE_PROVEN;
+  if (test->flags & KPAR_MINDS_ALIASING && !is_distinct) return KPAR_NONE_PROVEN;
   const unsigned rank = launch->kernel->rank, count = test->formula_count;
   struct kpar_proof proof = {.intervals = kpar_zeroed(count * sizeof *proof.intervals),
                              .is_evaluated = kpar_zeroed(count),

@@ -123,7 +123,7 @@ static struct kpar_watch *new_watch(const struct kpar_launch *launch, enum kpar_
 
 static struct kpar_watch *watch_unproven(const struct kpar_launch *launch,
                                          enum kpar_aliasing aliasing) {
-  enum kpar_proven proven = kpar_prove(launch);
+  enum kpar_proven proven = kpar_prove(launch, !aliasing && !(launch->doubts & ~KPAR_DOUBT_LONG));
   if (proven == KPAR_ALL_PROVEN) return NULL;
   struct kpar_watch *watch = new_watch(launch, aliasing);
   for (unsigned i = 0; proven == KPAR_READS_PROVEN && i < watch->use_count; i++)

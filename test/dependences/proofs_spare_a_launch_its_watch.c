@@ -61,6 +61,22 @@ static void mirror(unsigned *a, int n, int skew) {
     for (int j = i + skew; j < n; j++) a[j * n + i] = a[i * n + j] *= 3;
 }
 
+// No proof bounds the read, but a GPU's launch knows that it is of another object.
+// CHECK: kernel cells{{.*}} runs in order
+static void cells(unsigned *force, const unsigned *place, const int *count, int **near, int n) {
+#pragma kpar parallel_for
+  for (int cell = 0; cell < n; cell++)
+    for (int i = 4 * cell; i < 4 * cell + count[cell]; i++)
+      force[i] = force[i] * 3 + place[near[cell][i % 2]] + cell;
+}
+
+static void run_cells(int meets) {
+  static unsigned place[N] = {1, 2, 3, 4};
+  static int count[N], pair[2] = {1, 3}, *near[N];
+  for (int i = 0; i < N; i++) count[i] = 2 + i % 3 + meets, near[i] = pair;
+  cells(data, place, count, near, N);
+}
+
 static unsigned ***new_cube(unsigned *elements) {
   unsigned ***planes = malloc(N * sizeof *planes);
   for (int i = 0; i < N; i++) {
@@ -86,6 +102,7 @@ static void run(int meets) {
   sweep(to[0], N, 1);
   triangle(data, N, N - 2 * meets);
   mirror(data, 40, -meets);
+  run_cells(meets);
   show();
 }
 

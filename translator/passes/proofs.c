@@ -393,7 +393,12 @@ static unsigned proof_flags(const struct doubts *doubts) {
   return doubts->subscripts.count || doubts->kernel->analysis->repeats_frames ? 0 : flags;
 }
 
-void add_proof(struct doubts *doubts) {
+static bool is_in_doubt(const struct doubt *doubt, bool if_distinct) {
+  const unsigned tasks = KPAR_WATCH_LEVELS | KPAR_WATCH_EXTENTS;
+  return doubt->always & tasks || (!if_distinct && (doubt->is_tested || doubt->at_times & tasks));
+}
+
+static bool try_proof(struct doubts *doubts, bool if_distinct) {
   const struct kernel *kernel = doubts->kernel;
   struct prover prover = {.formulas = start_formulas(kernel), .terms = &kernel->analysis->terms};
   struct launch_test *test = doubts->formulas.test, *proof = prover.formulas.test;
@@ -402,22 +407,28 @@ void add_proof(struct doubts *doubts) {
   lattice_list lattices = {0};
   prover.formulas.spans_may_vary = prover.formulas.reads_memory = true;
   proof->flags = proof_flags(doubts);
-  if (!proof->flags) return;
+  if (!proof->flags) return false;
+  if (if_distinct) proof->flags |= KPAR_MINDS_ALIASING;
   proof->period = 1;
   proof->values.count = 0;
   EACH (value, test->values) *APPEND(proof->values) = *value;
   EACH (access, kernel->analysis->accesses) {
     const struct doubt *doubt = doubt_of(doubts, *access);
-    if (!doubt || is_own(kernel->analysis, *access) ||
-        !(doubt->is_tested ||
-          (doubt->always | doubt->at_times) & (KPAR_WATCH_LEVELS | KPAR_WATCH_EXTENTS)))
-      continue;
+    if (!doubt || is_own(kernel->analysis, *access) || !is_in_doubt(doubt, if_distinct)) continue;
     if (lattices.count + proof->rows.count > MOST_ACCESSES ||
         !add_access(&prover, *access, tested_access(doubts, doubt, &values, &prover.formulas),
                     labels, &lattices))
-      return;
+      return false;
   }
-  if (!finish(&prover, lattices)) return;
+  if (!finish(&prover, lattices)) return false;
   test->values = proof->values;
   test->proof = proof;
+  return true;
+}
+
+/* A launch that knows its objects to be distinct needs no proof for the reads of those that it does
+ * not write, which often lie behind several tables. */
+void add_proof(struct doubts *doubts) {
+  if (!try_proof(doubts, false) && doubts->formulas.test->flags & KPAR_WATCHES_ON_DEVICE)
+    try_proof(doubts, true);
 }
