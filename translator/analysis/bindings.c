@@ -160,6 +160,10 @@ void set_value(struct walker *walker, struct binding *binding, struct value valu
   if (binding->merges) add_incoming(binding->merges->atom, value.term, walker->position);
 }
 
+void note_in_memory(struct walker *walker, struct value value, const struct type *type) {
+  if (is_pointer(type) && value.location) *APPEND(walker->in_memory) = value;
+}
+
 /* The index after so many iterations; without a counter, only its bounds. */
 struct value index_value(struct walker *walker, const struct loop *loop, const struct atom *counter,
                          struct value first, struct value bound) {

@@ -23,6 +23,7 @@ static void pass_arguments(struct walker *walker, struct frame *frame,
     struct binding *binding = map_get(&frame->bindings, parameter);
     store_location(walker->locations, binding->address.location, arguments[i].location,
                    parameter->type);
+    if (!binding->is_tracked) note_in_memory(walker, arguments[i], parameter->type);
     /* One walk of a recursive function stands for all its calls. */
     if (is_new && binding->is_tracked && !frame->function->is_recursive)
       binding->value = arguments[i];

@@ -140,7 +140,7 @@ static struct value find_address(struct walker *walker, const struct node *node)
     return child(node, 1) ? stepped(walker, node, address, node->type, child(node, 1), 1) : address;
   case NODE_LITERAL:
     address = declare(walker, node->variable)->address;
-    initialise(walker, address.location, child(node, 0));
+    note_in_memory(walker, initialise(walker, address.location, child(node, 0)), node->type);
     return address;
   case NODE_STRING:
     address = (struct value){.term = operation_term(walker->terms, (uintptr_t)node, NULL, NULL),
@@ -225,7 +225,10 @@ static void store(struct walker *walker, const struct node *lvalue, struct acces
                   struct value value) {
   struct binding *binding = tracked(walker, lvalue);
   access->stored = value.term;
-  if (binding) set_value(walker, binding, value);
+  if (binding)
+    set_value(walker, binding, value);
+  else
+    note_in_memory(walker, value, lvalue->type);
 }
 
 static struct value walk_assignment(struct walker *walker, const struct node *node) {

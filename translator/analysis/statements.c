@@ -34,9 +34,11 @@ struct value initialise(struct walker *walker, struct location *location,
     if (!is_array(type)) store_location(walker->locations, location, value.location, type);
     return value;
   }
-  EACH_CHILD (item, initialiser)
-    initialise(walker, item->field ? part_of(walker->locations, location, item->field) : location,
-               child(item, 0));
+  EACH_CHILD (item, initialiser) {
+    struct location *part =
+        item->field ? part_of(walker->locations, location, item->field) : location;
+    note_in_memory(walker, initialise(walker, part, child(item, 0)), child(item, 0)->type);
+  }
   return (struct value){0};
 }
 
@@ -52,6 +54,7 @@ struct value walk_declaration(struct walker *walker, const struct node *node) {
   struct binding *binding = bind_private(walker, &own);
   if (!initialiser) return (struct value){0};
   struct value value = initialise(walker, binding->address.location, initialiser);
+  if (!binding->is_tracked) note_in_memory(walker, value, initialiser->type);
   if (value.term) set_value(walker, binding, value);
   return value;
 }

@@ -73,6 +73,7 @@ struct walker {
   LIST(struct binding *) owned; /* by the code itself */
   location_list locals;         /* of all frames */
   LIST(struct change) changes;  /* of tracked values, so that a branch can undo them */
+  LIST(struct value) in_memory; /* the pointers that the code puts there */
   location_list from_elsewhere; /* what unseen functions return */
   location_list made_integers;
   struct location *from_integers;
@@ -93,6 +94,7 @@ struct binding *bind_private(struct walker *walker, const struct private_variabl
 struct binding *outer_binding(struct walker *walker, struct variable *variable);
 struct binding *binding_of(struct walker *walker, struct variable *variable);
 void set_value(struct walker *walker, struct binding *binding, struct value value);
+void note_in_memory(struct walker *walker, struct value value, const struct type *type);
 struct value atom_value(struct walker *walker, struct atom *atom, const struct type *type);
 struct atom *new_merge(struct walker *walker, const struct type *type);
 void add_incoming(struct atom *merge, const struct term *term, const struct position *position);

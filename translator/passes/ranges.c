@@ -23,6 +23,18 @@ static bool is_given_pointer(const struct atom *base) {
   return base && base->kind == ATOM_ADDRESS;
 }
 
+/* A pointer that the code loads from its own arrays and structs counts as given. That is wrong if
+ * it has put any other there, as in `double *rows[] = {c + i * n}`. Returns what those point to. */
+static struct map behind_computed_pointers(struct analysis *analysis) {
+  struct map found = {0};
+  EACH (pointer, analysis->walker->in_memory) {
+    const struct atom *base = base_of(pointer->term);
+    if (!is_given_pointer(base) || pointer->term != atom_term(&analysis->terms, base))
+      set_add(&found, find_location(pointer->location));
+  }
+  return found;
+}
+
 static unsigned offset_formula(struct formulas *formulas, const struct access *access) {
   struct terms *terms = &formulas->kernel->analysis->terms;
   const struct atom *base = base_of(access->address.term);
@@ -39,7 +51,7 @@ typedef LIST(const struct access *) access_list;
 
 /* Returns whether all its accesses could be bounded. */
 static bool add_range(struct kernel *kernel, struct formulas *formulas, const struct map *accesses,
-                      struct location *location) {
+                      const struct map *computed, struct location *location) {
   struct launch_ranges *ranges = &kernel->ranges;
   size_t before = ranges->accesses.count;
   struct map seen = {0};
@@ -47,7 +59,7 @@ static bool add_range(struct kernel *kernel, struct formulas *formulas, const st
   location_list within = locations_within(&kernel->analysis->locations, location);
   EACH (part, within) {
     const access_list *list = map_get(accesses, *part);
-    known &= !(*part)->compared_by && !(*part)->external.count;
+    known &= !(*part)->compared_by && !(*part)->external.count && !map_get(computed, *part);
     for (size_t i = 0; known && list && i < list->count; i++) {
       unsigned offset = offset_formula(formulas, list->items[i]);
       known = offset != 0;
@@ -86,10 +98,11 @@ static void find_kernel_ranges(struct unit *unit, struct kernel *kernel) {
   struct formulas formulas = start_formulas(kernel);
   formulas.spans_may_vary = true;
   struct map accesses = accesses_by_location(kernel->analysis);
+  struct map computed = behind_computed_pointers(kernel->analysis);
   EACH (each, kernel->analysis->locations.all) {
     struct location *location = *each;
     if (!location->merged && location->outside && location->shape &&
-        add_range(kernel, &formulas, &accesses, location))
+        add_range(kernel, &formulas, &accesses, &computed, location))
       unit->shapes.items[location->shape - 1].range = ++kernel->ranges.count;
   }
   kernel->ranges.table = formulas.test;
