@@ -197,7 +197,10 @@ static bool bound_lattices(struct kpar_proof *proof) {
 /* One host thread reads the tables, and a GPU gets through a short iteration a thousand times as
  * fast. But a watch would also cost a launch its schedule. */
 static size_t budget_for(const struct kpar_launch *launch) {
-  if (!launch->on_host) return FREE_BYTES + (launch->schedule_count && launch->test->proof->flags & KPAR_MINDS_ALIASING ? 8 * launch->trips : launch->trips / 8);
+  if (!launch->on_host)
+    return FREE_BYTES + (launch->schedule_count && launch->test->proof->flags & KPAR_MINDS_ALIASING
+                             ? 8 * launch->trips
+                             : launch->trips / 8);
   return launch->kernel->flags & KPAR_KERNEL_LIGHT ? FREE_BYTES + 256 * launch->trips : SIZE_MAX;
 }
 

@@ -13,7 +13,49 @@ static void add_half(double x) {
   half_sum = half_sum + x / 2;
 }
 
+// Each update would give another value if its operand were first converted to the object's type.
+static void mix_types(void) {
+  enum { COUNT = 3000 };
+  static struct {
+    float sum, rest, kept, product;
+    int whole, quotient;
+    signed char tiny;
+    _Bool truth;
+  } cells[COUNT];
+  static float scattered[COUNT];
+  const double nudge = 0x1p-24 + 0x1p-50;
+  for (int i = 0; i < COUNT; i++) {
+    scattered[i] = cells[i].sum = 1, cells[i].rest = -1, cells[i].product = 3;
+    cells[i].whole = -5, cells[i].quotient = 7, cells[i].tiny = 10;
+  }
+#pragma kpar parallel_for
+  for (int i = 0; i < COUNT; i++) {
+#pragma kpar atomic
+    cells[i].kept = cells[i].sum += nudge;
+#pragma kpar atomic
+    cells[i].rest = cells[i].rest - nudge;
+#pragma kpar atomic
+    cells[i].product *= 1 + nudge;
+#pragma kpar atomic
+    cells[i].whole += 1.5;
+#pragma kpar atomic
+    cells[i].quotient /= 1L << 32 | 1;
+#pragma kpar atomic
+    cells[i].tiny *= 2.5F;
+#pragma kpar atomic
+    cells[i].truth -= 0.25;
+  }
+#pragma kpar parallel_for
+  for (int i = 0; i < COUNT; i++) {
+#pragma kpar atomic
+    scattered[i * 7 % COUNT] += nudge;
+  }
+  printf("%a %a %a %a %a %d %d %d %d\n", scattered[9], cells[9].sum, cells[9].kept, cells[9].rest,
+         cells[9].product, cells[9].whole, cells[9].quotient, cells[9].tiny, cells[9].truth);
+}
+
 int main(void) {
+  mix_types();
   int ticket = 0, after = 0, flag = 0, flips = 0, low = 1 << 30;
   unsigned product = 1, halved = 1U << 31, bits = 0;
   float high = -1, sum = 0;

@@ -93,8 +93,7 @@ static void put_effect(struct cuda *cuda, const struct node *node) {
 /* The device has more native operations than those that it shares with the host. */
 static const char *native_on_device(struct cuda *cuda, const struct update *update) {
   const struct type *type = update->object->type;
-  if (has_op(update, REDUCE_ADD) && type->kind == TYPE_REAL)
-    return update->subtracts ? "sub" : "add";
+  if (adds_own_type(update)) return update->subtracts ? "sub" : "add";
   if (is_extreme(update) && is_integer(type) &&
       strcmp(value_name(cuda, bare(update->operands.items[0])->type), value_name(cuda, type)) == 0)
     return operator_name(update->op);

@@ -270,3 +270,11 @@ const char *native_atomic(const struct update *update) {
   default: return NULL;
   }
 }
+
+bool adds_own_type(const struct update *update) {
+  const struct type *type = update->object->type;
+  if (!has_op(update, REDUCE_ADD) || type->kind != TYPE_REAL) return false;
+  const struct node *operand = update->operands.count ? bare(update->operands.items[0]) : NULL;
+  if (!operand || !is_floating(operand->type) || operand->type->size <= type->size) return true;
+  return operand->kind == NODE_CONSTANT && (float)operand->number.real == operand->number.real;
+}

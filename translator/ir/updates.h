@@ -53,6 +53,10 @@ static inline bool is_plain_store(const struct update *update) {
  */
 const char *native_atomic(const struct update *update);
 
+/* Whether it is a floating sum that stays the same if its operand is first converted to the
+ * object's type. C adds a double to a float before it rounds. */
+bool adds_own_type(const struct update *update);
+
 bool has_node(node_list list, const struct node *node);
 
 #endif

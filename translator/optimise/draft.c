@@ -162,7 +162,7 @@ static bool commutes(const struct access *access) {
     node = node->parent;
   const struct update *update = access->is_atomic && node ? match_atomic(child(node, 0)) : NULL;
   return update && has_op(update, REDUCE_ADD) && !update->capture &&
-         (is_floating(access->type) || native_atomic(update));
+         (adds_own_type(update) || native_atomic(update));
 }
 
 /* False if it may be either to a thread's own memory or to other. */
