@@ -15,6 +15,8 @@ void kpar_module_register(struct kpar_module *module) {
 }
 
 void kpar_module_unregister(struct kpar_module *module) {
+  /* A module of another version was refused, and has another layout. */
+  if (module->abi != KPAR_ABI) return;
   /* At exit the file stays mapped, and a later destructor may still run its kernels. */
   if (!module->state || kpar_exiting() || kpar_memory_held()) return;
   kpar_memory_lock((struct kpar_task){.call = "dlclose"});
