@@ -7,6 +7,7 @@
 #include "support/list.h"
 
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -107,9 +108,21 @@ static void trim_to_file(struct mapping *mapping) {
   mapping->unprobed = false;
 }
 
-/* Whether `next` carries on where `mapping` ends, in the same file. */
+/* From the lowest to the highest address at which the program has placed a mapping. */
+static _Atomic uintptr_t placed_start = UINTPTR_MAX, placed_end;
+
+void kpar_note_placed_mapping(struct kpar_extent at) {
+  uintptr_t start = placed_start, end = placed_end;
+  while (at.start < start && !atomic_compare_exchange_weak(&placed_start, &start, at.start))
+    continue;
+  while (at.end > end && !atomic_compare_exchange_weak(&placed_end, &end, at.end)) continue;
+}
+
+/* Whether `next` carries on where `mapping` ends: in the same file, or in another that the program
+ * may have put there to make one array of both. */
 static bool continues(struct mapping *mapping, const struct mapping *next) {
-  if (mapping->inode != next->inode) return false;
+  bool is_placed = placed_start <= next->at.start && next->at.start <= placed_end;
+  if (mapping->inode != next->inode && !is_placed) return false;
   trim_to_file(mapping);
   return mapping->at.end == next->at.start;
 }

@@ -3,6 +3,7 @@
 #include "objects/blocks.h"
 #include "objects/heap.h"
 #include "objects/libraries.h"
+#include "objects/mappings.h"
 #include "objects/modules.h"
 #include "wrappers/wrappers.h"
 
@@ -46,6 +47,8 @@ static bool is_plain_memory(size_t bytes, int access, int flags) {
  * pointer to its start is never the end of something else. */
 static long map(KPAR_PARAMETERS, uintptr_t caller, struct kpar_wrapped *wrapped) {
   if (d & MAP_FIXED) before_change(a, b, true);
+  if (d & MAP_FIXED && !kpar_is_system_code(caller))
+    kpar_note_placed_mapping(kpar_pages_round(kpar_bytes_at(a, (size_t)b)));
   if (a || !is_plain_memory((size_t)b, (int)c, (int)d) || !kpar_heap_spaced() ||
       kpar_is_system_code(caller))
     return kpar_next(wrapped)(KPAR_ARGUMENTS);

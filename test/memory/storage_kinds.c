@@ -24,6 +24,17 @@ static void deeper(unsigned char *callers, int depth) {
   if (depth) deeper(own, depth - 1);
   mix(callers, own, 50, 100);
 }
+/* A file in the middle of other memory, all used as one array. */
+static void across_mappings(int fd) {
+  const size_t part = 1 << 16;
+  unsigned char *all =
+      mmap(NULL, 3 * part, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (all == MAP_FAILED || ftruncate(fd, part) ||
+      mmap(all + part, part, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, fd, 0) == MAP_FAILED)
+    exit(1);
+  mix(all, constant, 3 * part, 64);
+  munmap(all, 3 * part);
+}
 int main(void) {
   unsigned char stack[N];
   static unsigned char inside[N];
@@ -44,6 +55,7 @@ int main(void) {
   if (file == MAP_FAILED) return 1;
   mix(stack, file, N, N);
   deeper(stack, 2);
+  across_mappings(fd);
   munmap(file, N);
   munmap(anon, N);
   close(fd);
