@@ -37,7 +37,8 @@ enum {
   KPAR_WATCH_HEADER = 1 << 11, /* it is to an inner loop's bound or target, and so runs beside it */
   KPAR_WATCH_STEERED = 1 << 12, /* its address may come from what another iteration stores */
   KPAR_WATCH_GRAIN = 13,        /* the two bits from this one on: an element has 2^grain bytes */
-  KPAR_WATCH_PLACE = 15, /* the bits from this one on: its place among the watched accesses */
+  KPAR_WATCH_ATOMIC = 1 << 15,  /* it is an atomic store, and so collides with no other */
+  KPAR_WATCH_PLACE = 16, /* the bits from this one on: its place among the watched accesses */
   KPAR_WATCH_TASKS = KPAR_WATCH_LEVELS | KPAR_WATCH_SAVE | KPAR_WATCH_PRIVATE | KPAR_WATCH_EXTENTS |
                      KPAR_WATCH_STEERED
 };
@@ -304,12 +305,15 @@ KPAR_WATCH_FUNCTION void kpar_mark_reader(const struct kpar_watcher *watcher, un
     (void)KPAR_MARK(&readers[1][cell], second, mark);
 }
 
-/* What a store adds to its mark. */
-KPAR_WATCH_FUNCTION kpar_word kpar_mark_of_store(const struct kpar_watcher *watcher, int is_update,
+/* What a store adds to its mark. Atomic sums in doubt count as stores of one value, and other
+ * atomic stores as loads. */
+KPAR_WATCH_FUNCTION kpar_word kpar_mark_of_store(const struct kpar_watcher *watcher, unsigned uses,
                                                  int changes, kpar_word value) {
+  if (uses & KPAR_WATCH_ATOMIC)
+    return uses & KPAR_WATCH_LEVELS ? watcher->watch->hash_mask | KPAR_MARK_STORES : 0;
   kpar_word hash = (value ^ value >> 32) * 0x9e3779b97f4a7c15ULL >> (64 - watcher->shifts[2]);
-  return is_update ? (kpar_word)changes * (KPAR_MARK_STORES | KPAR_MARK_UPDATES)
-                   : (hash & watcher->watch->hash_mask) | KPAR_MARK_STORES;
+  return uses & KPAR_READ ? (kpar_word)changes * (KPAR_MARK_STORES | KPAR_MARK_UPDATES)
+                          : (hash & watcher->watch->hash_mask) | KPAR_MARK_STORES;
 }
 
 /* Leaves the mark, and compares it with the others. Returns whether it is the cell's first writer.
@@ -325,7 +329,7 @@ KPAR_WATCH_FUNCTION int kpar_mark_cell(const struct kpar_watcher *watcher, unsig
   if (changes) {
     kpar_raise(&page->has_stores);
     writer = KPAR_PEEK(watch->writers[cell]);
-    if (is_doubted ? writer != mark : !writer)
+    if (is_doubted && !(uses & KPAR_WATCH_ATOMIC) ? writer != mark : !writer)
       writer = KPAR_MARK(&watch->writers[cell], writer, mark);
   } else if (is_doubted) {
     kpar_raise(&page->has_loads);

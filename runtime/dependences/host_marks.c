@@ -18,7 +18,8 @@
 enum {
   QUEUE = 128,
   UNUSUAL = KPAR_WATCH_MIXED | KPAR_WATCH_PRIVATE | KPAR_WATCH_EXTENTS,
-  MARKED = KPAR_WATCH_LEVELS | KPAR_WATCH_SAVE
+  MARKED = KPAR_WATCH_LEVELS | KPAR_WATCH_SAVE,
+  COMPARED = KPAR_WRITTEN | KPAR_WATCH_LEVEL | KPAR_WATCH_ATOMIC
 };
 
 /* kpar_page.has_stores */
@@ -74,11 +75,10 @@ INLINE struct mark *find_cells(struct thread *thread, struct mark *mark) {
     const size_t cell = kpar_cell_in(known->page, each->at, grain);
     const struct kpar_page *page = &watch->pages[known->page];
     *mark = (struct mark){kpar_mark_of(&(struct kpar_watcher){.id = each->id}, uses),
-                          (unsigned)cell, uses & (KPAR_WRITTEN | KPAR_WATCH_LEVEL), false};
+                          (unsigned)cell, uses & COMPARED, false};
     if (uses & KPAR_WRITTEN) {
       mark->changes = each->now != each->next;
-      mark->word |=
-          kpar_mark_of_store(&thread->watcher, uses & KPAR_READ, mark->changes, each->next);
+      mark->word |= kpar_mark_of_store(&thread->watcher, uses, mark->changes, each->next);
     }
     if (KPAR_PEEK(page->has_stores)) __builtin_prefetch(&watch->writers[cell], 1);
     if (KPAR_PEEK(page->has_loads)) __builtin_prefetch(&watch->readers[0][cell], 1);
@@ -93,8 +93,7 @@ __attribute__((noinline)) static void mark_fully(const struct thread *thread, st
                                   mark.word & -thread->step,
                                   {shifts[0], shifts[0], shifts[2]},
                                   {~0ULL, ~0ULL}};
-  kpar_mark_cell(&by, mark.uses & (KPAR_WRITTEN | KPAR_WATCH_LEVEL), mark.changes, mark.cell,
-                 mark.word);
+  kpar_mark_cell(&by, mark.uses & COMPARED, mark.changes, mark.cell, mark.word);
 }
 
 /* Most marks are the first in their cell. Like any, they go there before the others are sought. */

@@ -1,5 +1,5 @@
 // RUN: %same %s --falls-back='the loops have dependences'
-// RUN: %kparcc -O2 %s -o %t && %t 2>&1 | grep -c 'runs in order' | grep -x 3
+// RUN: %kparcc -O2 %s -o %t && %t 2>&1 | grep -c 'runs in order' | grep -x 6
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,6 +28,34 @@ static void when_asked(unsigned *x, int n, int accumulates) {
     if (accumulates) x[i] += x[i - 1];
 }
 
+static void zeroes_and_adds(unsigned *x, int n) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    x[i] = 0;
+#pragma kpar atomic
+    x[i * 7 % n] += i;
+  }
+}
+
+static void reads_unfinished_sum(unsigned *x, int n) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+#pragma kpar atomic
+    x[i * 7 % n] += i;
+#pragma kpar atomic
+    x[i] = x[i] + 1;
+    x[n + i] = x[i];
+  }
+}
+
+static void adds_previous(unsigned *x, int n, int back) {
+#pragma kpar parallel_for
+  for (int i = back; i < n; i++) {
+#pragma kpar atomic
+    x[i] += x[i - back];
+  }
+}
+
 static void show_and_fill(void) {
   unsigned hash = 0;
   for (unsigned i = 0; i < ROOM; i++) hash = hash * 31 + a[i], a[i] = i * 2654435761U >> 12;
@@ -40,5 +68,8 @@ int main(void) {
   boundary(a, a, N), show_and_fill();
   marks_ahead(a, N), show_and_fill();
   when_asked(a, N, 0), when_asked(a, N, 1), show_and_fill();
+  zeroes_and_adds(a, N), show_and_fill();
+  reads_unfinished_sum(a, N), show_and_fill();
+  adds_previous(a, N, 1), show_and_fill();
   free(a);
 }

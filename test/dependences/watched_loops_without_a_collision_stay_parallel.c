@@ -55,6 +55,22 @@ static void own_and_shared(int width) {
   }
 }
 
+static void atomics_beside_plain_accesses(unsigned *x, unsigned *least) {
+#pragma kpar parallel_for
+  for (int i = 0; i < N / 2; i++) {
+    x[N / 2 + order[order[i]] / 2] = 1;
+#pragma kpar atomic
+    x[order[i] % 100] += x[100 + order[order[i]] % 100];
+  }
+#pragma kpar parallel_for
+  for (int i = 0; i < N; i++) {
+    unsigned *own = &least[order[order[i]] % 100], offer = x[order[i]]++;
+    if (offer >= *own) continue;
+#pragma kpar atomic
+    if (offer < *own) *own = offer;
+  }
+}
+
 static void values_that_agree(int k) {
   static unsigned squares[16];
 #pragma kpar parallel_for
@@ -131,6 +147,7 @@ int main(int argc, char **argv) {
   breadth_first();
   own_and_shared(argc + 3);
   show();
+  atomics_beside_plain_accesses(a, b);
   values_that_agree(argc);
   show();
   teams();

@@ -1,5 +1,5 @@
 /* The accesses of a nest whose order could be seen if two iterations met in them. Left out are
- * atomics, what a lock may guard, and reads that give the same outcome in any order. */
+ * most atomics, what a lock may guard, and reads that give the same outcome in any order. */
 #include "scopes.h"
 #include "walker.h"
 
@@ -63,7 +63,7 @@ static bool follows_own_store(struct finder *finder, const struct access *read) 
   bool fills_alike = earlier.count && earlier.count == list_at(&finder->all_stores, read)->count;
   EACH (each, earlier) {
     const struct access *store = *each;
-    if (!finder->has_labels && store->address.term == read->address.term &&
+    if (!finder->has_labels && !store->is_atomic && store->address.term == read->address.term &&
         store->bytes == read->bytes && !(variance_of(read->address.term) & IS_UNSTABLE) &&
         is_within(read->position->scope, store->position->scope) &&
         is_within(read->position->skipped, store->position->skipped))
@@ -283,15 +283,48 @@ static bool may_be_threads_own(const struct finder *finder, const struct access 
                                            owns(finder->analysis->nest, origin))));
 }
 
+/* Atomic sums may come in any order, but not before or after a plain access to their element. Other
+ * atomics are how iterations talk to each other, as when a minimum is tested before it is updated.
+ */
+static bool is_atomic_sum(const struct access *access) {
+  const struct update *update = access->lvalue && is_write(access) && !access->type->is_atomic
+                                    ? match_update(access->node)
+                                    : NULL;
+  return update && update->has_op && !is_idempotent(update->op) && is_discarded(access->node);
+}
+
+static bool may_meet_plain_access(struct analysis *analysis, const struct access *sum,
+                                  hazard_list hazards) {
+  EACH (other, hazards)
+    if (!other->access->is_atomic && may_meet(analysis, sum, other->access) == MEET_MAYBE)
+      return true;
+  return false;
+}
+
+/* They all count as stores of one value. Most kernels use them on memory that nothing else touches,
+ * and should not pay for checks of pointers that might overlap. */
+static hazard_list settle_atomic_sums(struct analysis *analysis, hazard_list hazards) {
+  hazard_list kept = {0};
+  EACH (hazard, hazards) {
+    if (hazard->access->is_atomic)
+      hazard->value = operation_term(&analysis->terms, (size_t)settle_atomic_sums, NULL, NULL);
+    if (!hazard->access->is_atomic || may_meet_plain_access(analysis, hazard->access, hazards))
+      *APPEND(kept) = *hazard;
+  }
+  return kept;
+}
+
 static unsigned hazard_of(struct finder *finder, size_t number) {
   const struct access *access = finder->analysis->accesses.items[number];
-  if (!is_seen_memory(access) || access->is_atomic || is_own(finder->analysis, access) ||
-      may_be_threads_own(finder, access))
+  if (!is_seen_memory(access) || is_own(finder->analysis, access) ||
+      may_be_threads_own(finder, access) ||
+      (access->is_atomic && (finder->analysis->nest->outer || !is_atomic_sum(access))))
     return 0;
   if ((number > finder->acquired && number < finder->freed) || may_be_critical(finder, access)) {
-    finder->analysis->may_hold_lock = true;
+    finder->analysis->may_hold_lock |= !access->is_atomic;
     return 0;
   }
+  if (access->is_atomic) return ACCESS_WRITE;
   bool is_idle =
       access->kind & ACCESS_READ &&
       (is_write(access) ? sets_fixed_bits(access) || follows_own_store(finder, access)
@@ -318,7 +351,7 @@ hazard_list find_hazards(struct analysis *analysis) {
     if (kind) *APPEND(hazards) = (struct hazard){access, kind, one_value(analysis, access)};
     if (is_write(access)) *APPEND(*list_at(&finder.stores, access)) = access;
   }
-  return hazards;
+  return settle_atomic_sums(analysis, hazards);
 }
 
 enum meeting may_collide(struct analysis *analysis, const struct hazard *store,

@@ -33,7 +33,8 @@ struct doubt *doubt_of(const struct doubts *doubts, const struct access *access)
 static struct doubt *add_doubt(struct doubts *doubts, const struct access *access) {
   const struct node *subject = first_mention(doubts->kernel, subject_of(access));
   struct doubt *doubt = *APPEND(doubts->all) = NEW(struct doubt);
-  *doubt = (struct doubt){.subject = subject, .stores = is_write(access)};
+  *doubt = (struct doubt){
+      .subject = subject, .stores = is_write(access), .is_atomic = access->is_atomic};
   *map_place2(&doubts->by_key, (void *)subject->range.begin, key_of(subject, doubt->stores)) =
       doubt;
   return doubt;

@@ -9,7 +9,7 @@
 
 struct doubt {
   const struct node *subject; /* an lvalue, or a pointer that a library function gets */
-  bool stores;
+  bool stores, is_atomic;
   bool is_shared, is_own; /* at times, or always */
   struct location *location;
 

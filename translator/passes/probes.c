@@ -198,6 +198,7 @@ static void list_access(struct doubts *doubts, const struct doubt *doubt, unsign
   struct unit *unit = doubts->kernel->nest->unit;
   bool is_marked = (doubt->always | doubt->at_times) & KPAR_WATCH_LEVELS;
   unsigned uses = doubt->stores ? KPAR_WRITTEN | (doubt->kind & KPAR_READ) : KPAR_READ;
+  if (doubt->stores && doubt->is_atomic) uses |= KPAR_WATCH_ATOMIC;
   if (doubt->header) uses |= KPAR_WATCH_HEADER;
   if (doubt->is_own)
     uses |= doubt->is_shared ? KPAR_WATCH_MIXED : is_marked ? KPAR_WATCH_SCRATCH : 0;

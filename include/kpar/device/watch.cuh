@@ -88,7 +88,7 @@ static KPAR_INLINE void note_element(const kpar_watcher &by, unsigned uses, long
     now = kpar_element_at(at, grain);
     next = value ? kpar_element_at(value, grain) : ~now;
     if (!value) __threadfence();
-    mark |= kpar_mark_of_store(&by, !value || uses & KPAR_READ, next != now, next);
+    mark |= kpar_mark_of_store(&by, uses | (value ? 0 : KPAR_READ), next != now, next);
   }
   if (kpar_mark_cell(&by, uses, next != now, cell, mark)) by.watch->first_values[cell] = now;
 }
