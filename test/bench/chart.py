@@ -10,7 +10,7 @@ from itertools import groupby
 from pathlib import Path
 
 WIDTH, LEFT, TOP, BAR, GAP = 760, 190, 74, 12, 8
-TICKS = (0.25, 0.5, 1, 2, 4, 8)
+TICKS = (0.125, 0.25, 0.5, 1, 2, 4, 8)
 COLOURS = {"kokkos": "#0072b2", "tiled": "#56b4e9", "cub": "#009e73", "cuda": "#e69f00",
            "openmp": "#e69f00"}  # fmt: skip
 

@@ -1,5 +1,6 @@
 // Nests that look fit for a mapping, and are not, or only just. Each keeps the bits of plain cc.
 // RUN: %same %s -ffp-contract=off
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -155,6 +156,122 @@ static void next_struct_too(int n, struct P *p) {
   }
 }
 
+// An atomic update names its byte twice.
+static void counts_bytes(int n, const unsigned char *key, double *c) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+#pragma kpar atomic
+    c[key[i]] = c[key[i]] + 1;
+  }
+}
+
+// Two members, or two views of a struct, are the same memory.
+union U {
+  double from[64], to[64];
+};
+static void overlaid(int n, union U *u) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++)
+    for (int j = 1; j < 64; j++) u[i].to[j] += u[i].from[j - 1];
+}
+struct Row {
+  double at[64];
+};
+static void recast(int n, struct Row *r) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < 63; j++) ((double *)&r[i])[j + 1] += r[i].at[j];
+}
+
+// Bit-fields share a word.
+struct Bits {
+  unsigned first : 4, last : 12, count : 16;
+};
+static void packs_bits(int n, int m, struct Bits *b) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    for (int j = 0; j < m; j++) b[i * m + j].first = j % 16;
+    for (int j = 0; j < m; j++) b[i * m + m - 1 - j].last = j;
+  }
+}
+
+// A compound literal carries a sum.
+static void in_literal(int n, int m, double *a, double *c) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    double *sum = (double[2]){0, 1};
+    for (int j = 0; j < m; j++) c[i * m + j] = sum[j & 1] += a[i * m + j];
+  }
+}
+
+// A large array starts from zeros.
+static void from_zeros(int n, int m, double *a, double *c) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    double work[4000] = {1};
+    for (int j = 0; j < m; j++) work[j] += a[i * m + j];
+    for (int j = 0; j < m; j++) c[i * m + j] = work[m - j];
+  }
+}
+
+// Only a loop that runs may load its bounds.
+static void maybe_product(int n, const int *from, double *a, double *b, double *c) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      if (from) {
+        double s = 0;
+        for (int k = *from; k < *from + n; k++) s += a[i * n + k] * b[k * n + j];
+        c[i * n + j] = s;
+      }
+}
+
+// A header holds a sum.
+static void sum_in_header(int n, int m, double *a, double *c) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    double s = 0;
+    for (int j = 0; j < m; j++) {
+      int k = 0;
+      for (s += a[i * m + j]; k < 2; k++) c[n + i * m + j] += k;
+    }
+    c[i] = s;
+  }
+}
+
+// An expression ends the trip.
+static void skips(int n, int m, double *a, double *c) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    double s = 0;
+    for (int j = 0; j < m; j++)
+      s += __extension__({
+        if (a[i * m + j] > 9) continue;
+        a[i * m + j];
+      });
+    c[i] = s;
+  }
+}
+
+// The caller hides the name of a function that the callee calls.
+static double distance(double x, double y) { return fabs(x - y); }
+static void hidden_call(int n, double fabs, double *a, double *b, double *c) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      double s = fabs;
+      for (int k = 0; k < n; k++) s += distance(a[i * n + k], b[k * n + j]);
+      c[i * n + j] = s;
+    }
+}
+
+// A second index crosses more than half of its range.
+static void far_index(int n, int m, double *c) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++)
+    for (int j = 0, at = -2000000000; j < m; j++, at += 1000000) c[i * m + j] = (double)(long)at;
+}
+
 static void show(const char *name) {
   unsigned long hash = 0;
   for (size_t e = 0; e < R * sizeof *A; e++)
@@ -185,4 +302,15 @@ int main(int argc, char **argv) {
   RUN(two_names(10, 200, A, C));
   RUN(next_struct(R / 4, (struct P *)C));
   RUN(next_struct_too(R / 4, (struct P *)C));
+  RUN(counts_bytes(R, (unsigned char *)A, C));
+  RUN(overlaid(40, (union U *)C));
+  RUN(recast(40, (struct Row *)C));
+  RUN(packs_bits(10, 200, (struct Bits *)C));
+  RUN(in_literal(10, 200, A, C));
+  RUN(from_zeros(10, 200, A, C));
+  RUN(maybe_product(40, NULL, A, B, C));
+  RUN(sum_in_header(10, 200, A, C));
+  RUN(skips(10, 200, A, C));
+  RUN(hidden_call(40, 2, A, B, C));
+  RUN(far_index(4, 4000, C));
 }

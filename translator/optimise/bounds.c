@@ -12,19 +12,24 @@ static const char *joined_texts(const char *pattern, const char *a, const char *
   return a && b && strlen(a) + strlen(b) < LONGEST_TEXT ? format(pattern, a, b) : NULL;
 }
 
-/* One that only an inlined function names. The kernel's function must give that name no other
- * meaning, so wherever its text has the word, its tree must have the variable. */
-static bool is_global_in_sight(const struct nest *nest, const struct variable *variable) {
+/* For a name that only an inlined function uses. Wherever the text of the kernel's function has the
+ * word, its tree must have that variable or function. */
+bool has_one_meaning(const struct nest *nest, const char *name, const void *meaning) {
   const struct function *function = nest->function;
   size_t words = 0;
-  if (!variable->has_file_scope || variable->offset > nest->offset) return false;
   for (size_t at = function->range.begin; at < function->range.end; at++)
-    words += is_word_at(nest->unit->source.text, at, variable->name);
+    words += is_word_at(nest->unit->source.text, at, name);
   struct map places = {0};
   EACH_IN_TEXT (node, function->body)
-    if (node->kind == NODE_VARIABLE && node->variable == variable)
+    if ((node->kind == NODE_VARIABLE && node->variable == meaning) ||
+        (node->kind == NODE_CALL && node->function == meaning))
       words -= set_add(&places, nest->unit->source.text + offset_of(node));
   return !words;
+}
+
+static bool is_global_in_sight(const struct nest *nest, const struct variable *variable) {
+  return variable->has_file_scope && variable->offset <= nest->offset &&
+         has_one_meaning(nest, variable->name, variable);
 }
 
 static const char *loaded_text(const struct draft *draft, const struct atom *load) {

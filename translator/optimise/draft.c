@@ -131,7 +131,8 @@ static void find_loops(struct draft *draft) {
   EACH_NODE (node, draft->body) {
     const struct scope *scope = is_loop(node) ? map_get(&scopes, node) : NULL;
     if (scope) add_loop(draft, node, scope, map_get(&counters, scope));
-    if (node->kind == NODE_DECLARE) map_put(&draft->declarations, node->variable, node);
+    if (node->kind == NODE_DECLARE || node->kind == NODE_LITERAL)
+      map_put(&draft->declarations, node->variable, node);
   }
 }
 
@@ -165,7 +166,8 @@ static bool commutes(const struct access *access) {
          (adds_own_type(update) || native_atomic(update));
 }
 
-/* False if it may be either to a thread's own memory or to other. */
+/* False if it may be either to a thread's own memory or to other; or if it stores a shared
+ * bit-field, which rewrites its neighbours too. */
 static bool add_use(struct draft *draft, const struct access *access, const struct map *roots) {
   const struct variable *variable = variable_at(access->address);
   const struct location *location = find_location(access->address.location);
@@ -175,6 +177,8 @@ static bool add_use(struct draft *draft, const struct access *access, const stru
        (is_scalar(variable->type) && !is_unstable(draft, location))))
     return true;
   if (!variable && location->may_be_local) return false;
+  if (!home && access->kind & ACCESS_WRITE && access->lvalue && is_bit_field(access->lvalue))
+    return false;
   const uint64_t *own_roots = map_get(roots, location);
   struct use *use = *APPEND(draft->uses) = NEW(struct use);
   *use = (struct use){.access = access,

@@ -120,6 +120,7 @@ const char *value_text(struct draft *draft, const struct term *term);
 const char *bound_text(struct draft *draft, const struct term *term, bool is_upper);
 const char *most_trips_text(struct draft *draft, const struct scope *loop); /* at most */
 const char *offset_bound(struct draft *draft, const struct term *offset, bool is_upper); /* tight */
+bool has_one_meaning(const struct nest *nest, const char *name, const void *meaning);
 void assume(struct draft *draft, const char *condition);
 
 /* separation.c */

@@ -10,7 +10,9 @@ static const struct update *update_in(const struct node *statement) {
 /* The store's own statement, or the `if` that makes it a minimum or a maximum. */
 static struct node *statement_of(const struct use *store) {
   struct node *statement = store->site->parent, *outer = statement;
-  if (statement->kind != NODE_EVALUATE) return NULL;
+  if (statement->kind != NODE_EVALUATE ||
+      (is_loop(statement->parent) && statement->slot != LOOP_BODY))
+    return NULL;
   while (outer->parent->kind == NODE_BLOCK && only_statement(outer->parent) == statement)
     outer = outer->parent;
   const struct update *update = outer->parent->kind == NODE_IF ? match_update(outer->parent) : NULL;

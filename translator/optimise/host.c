@@ -42,7 +42,9 @@ static bool is_printable(const struct draft *draft, const struct node *node) {
   case NODE_DECLARE: return is_plain(node->variable->type) && is_in_reach(draft, node->variable);
   case NODE_CONSTANT:
     return (node->type && is_integer(node->type)) || __builtin_isfinite(node->number.real);
-  case NODE_CALL: return calls_library(node) && !has_effects(node);
+  case NODE_CALL:
+    return calls_library(node) && !has_effects(node) &&
+           has_one_meaning(draft->kernel->nest, node->function->name, node->function);
   case NODE_INDEX: return !node->loop->pointer;
   case NODE_ELEMENT:
   case NODE_SEQUENCE:

@@ -67,24 +67,24 @@ static const struct induction *index_among(const struct node *body, const struct
   return index;
 }
 
+/* Even where the variable never overflows, its distance from its first value may. */
 static void follow(const struct unit *unit, struct node *body, const struct induction *own,
                    const struct induction *index, struct variable *first) {
   struct range range = body->range;
-  const struct type *type = own->variable->type->plain;
-  const struct type *whole = is_pointer(type) ? unit->types.long_type : type;
+  const struct type *type = own->variable->type->plain, *whole = unit->types.long_type;
   struct node *trips =
       binary(OP_SUBTRACT, whole, converted_to(whole, value_of(index->variable, range)),
              converted_to(whole, value_of(first, range)));
   long step = own->step * index->step;
   struct node *distance =
       binary(OP_MULTIPLY, whole, trips, integer_constant(whole, step < 0 ? -step : step, range));
+  const struct type *sum = type->size < whole->size ? whole : type;
+  struct node *value = binary(step < 0 ? OP_SUBTRACT : OP_ADD, sum,
+                              converted_to(sum, value_of(own->variable, range)),
+                              is_pointer(sum) ? distance : converted_to(sum, distance));
   struct variable *now = new_variable(own->variable->name, type, offset_of(body));
   rename_in(body, own->variable, now);
-  insert_child(body, 0,
-               declaration(now,
-                           binary(step < 0 ? OP_SUBTRACT : OP_ADD, type,
-                                  value_of(own->variable, range), distance),
-                           range));
+  insert_child(body, 0, declaration(now, converted_to(type, value), range));
 }
 
 static void rewrite(const struct unit *unit, struct node *loop, induction_list steps,

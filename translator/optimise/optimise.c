@@ -12,7 +12,17 @@ enum { MOST_NODES = 12000, MOST_LOOPS = 48, MOST_LIGHT_NODES = 1600, FEW_TRIPS =
 static bool has_odd_control(const struct node *code) {
   size_t loops = 0;
   EACH_NODE (node, code)
-    if (node->kind == NODE_LABEL || (is_loop(node) && (++loops > MOST_LOOPS || has_entry(node))))
+    if (node->kind == NODE_LABEL || (is_loop(node) && (++loops > MOST_LOOPS || has_entry(node))) ||
+        (node->kind == NODE_SEQUENCE && has_crossing_jump(node)))
+      return true;
+  return false;
+}
+
+/* The lanes that share such an array would all initialise it. */
+static bool initialises_scratch(const struct device_code *code) {
+  EACH_NODE (node, code->body)
+    if ((node->kind == NODE_DECLARE || node->kind == NODE_LITERAL) && child(node, 0) &&
+        map_get(&code->storage, node->variable))
       return true;
   return false;
 }
@@ -27,8 +37,9 @@ static const char *obstacle_in(const struct kernel *kernel) {
   if (nest->function->semantics->traps) return "-ftrapv checks its arithmetic";
   if (kernel->code.sections.count) return "it has a private section";
   if (kernel->code.originals.count) return "a private variable keeps its last value";
+  if (initialises_scratch(&kernel->code)) return "a large array has an initialiser";
   if (count_nodes(kernel->code.body) > MOST_NODES || has_odd_control(kernel->code.body))
-    return "it has a label, or is very large";
+    return "it has a label, jumps out of an expression, or is very large";
   return NULL;
 }
 
@@ -88,6 +99,19 @@ static struct draft *with_loops_swapped(struct draft *draft, const struct kernel
   return draft;
 }
 
+/* In an atomic `x[k] = x[k] + 1`, a mapping may change one `k` and not the other. Then that reads
+ * as a plain store of a value, or as no update at all. */
+static size_t count_broken_updates(const struct node *code) {
+  size_t count = 0;
+  EACH_NODE (node, code) {
+    if (node->kind != NODE_ATOMICALLY && node->kind != NODE_MERGE) continue;
+    const struct update *update =
+        node->kind == NODE_MERGE ? match_update(child(node, 0)) : match_atomic(child(node, 0));
+    count += !update || is_plain_store(update);
+  }
+  return count;
+}
+
 /* Inlining may have made several copies of a loop. */
 static void learn_verdicts(loop_list verdicts, loop_list found, bool applies) {
   EACH (loop, found)
@@ -103,7 +127,8 @@ static struct schedule *try_mapping(const struct kernel *kernel, const struct no
                                     loop_list *verdicts) {
   struct draft *draft = start_draft(kernel, code, mapping, lanes);
   if (!draft || !(draft = with_loops_swapped(draft, kernel))) return NULL;
-  bool applies = apply_mapping(draft);
+  size_t broken = count_broken_updates(draft->kernel->code.body);
+  bool applies = apply_mapping(draft) && count_broken_updates(draft->kernel->code.body) <= broken;
   if (applies) mark_invariant_loads(draft);
   if (mapping == KPAR_BY_THREADS) *verdicts = draft->loops;
   learn_verdicts(*verdicts, draft->loops, applies);

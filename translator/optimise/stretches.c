@@ -82,17 +82,20 @@ static struct node *bytes_past(const struct draft *draft, struct node *pointer, 
                 integer_constant(draft->unit->types.long_type, bytes, pointer->range));
 }
 
-static void use_copy(struct draft *draft, const struct use *use, size_t number, long first) {
-  struct node *lvalue = child(use->site, 0);
-  struct variable *own =
-      generated_variable(format("kpar_staged%zu.own(kpar_trip + kpar_ahead)", number),
-                         pointer_to(draft->unit->types.char_type));
-  struct node *place = bytes_past(draft, value_of(own, lvalue->range), offset_in(use) - first);
-  struct node *element =
-      wrap(NODE_ELEMENT, lvalue->type, converted_to(pointer_to(lvalue->type), place));
-  element->is_lvalue = true;
-  replace_node(lvalue, element);
-  map_put(&draft->uses_by_node, use->site, NULL);
+static void use_copy(struct draft *draft, use_list uses, struct staged staged, long first) {
+  struct variable *own = generated_variable(
+      format("kpar_staged%zu.own(kpar_trip + kpar_ahead)", draft->schedule->staged.count),
+      pointer_to(draft->unit->types.char_type));
+  EACH (use, uses) {
+    struct node *lvalue = child((*use)->site, 0);
+    struct node *place = bytes_past(draft, value_of(own, lvalue->range), offset_in(*use) - first);
+    struct node *element =
+        wrap(NODE_ELEMENT, lvalue->type, converted_to(pointer_to(lvalue->type), place));
+    element->is_lvalue = true;
+    replace_node(lvalue, element);
+    map_put(&draft->uses_by_node, (*use)->site, NULL);
+  }
+  *APPEND(draft->schedule->staged) = staged;
 }
 
 /* Of the first iteration of the stretch, less `before` bytes; null if it cannot be worked out. */
@@ -121,12 +124,16 @@ static void stage_narrow_elements(struct draft *draft, const struct use *use) {
       stride_along(draft, use, draft->analysis->counters[0]) != (long)staged.stride ||
       !(staged.start = address_of(draft, use, 0)))
     return;
-  use_copy(draft, use, 0, offset_in(use));
-  *APPEND(draft->schedule->staged) = staged;
+  use_list uses = {0};
+  EACH (each, draft->uses)
+    if (map_get(&draft->uses_by_node, (*each)->site) && (*each)->site->kind == NODE_LOAD &&
+        (*each)->access->address.term == use->access->address.term &&
+        same_expression((*each)->site, use->site))
+      *APPEND(uses) = *each;
+  use_copy(draft, uses, staged, offset_in(use));
 }
 
 static void stage_memory(struct draft *draft, const struct use *model, size_t *room) {
-  struct schedule *schedule = draft->schedule;
   long stride = stride_along(draft, model, draft->analysis->counters[0]), first = offset_in(model);
   if (stride < SECTOR_BYTES || (size_t)stride > *room || !runs_with_iterations(draft, model))
     return;
@@ -135,8 +142,7 @@ static void stage_memory(struct draft *draft, const struct use *model, size_t *r
   if (!uses.count || !measure(&staged, uses, &first) || !exists_whole(draft, uses, &staged, first))
     return;
   if (!(staged.start = address_of(draft, model, offset_in(model) - first))) return;
-  EACH (use, uses) use_copy(draft, *use, schedule->staged.count, first);
-  *APPEND(schedule->staged) = staged;
+  use_copy(draft, uses, staged, first);
   *room -= staged.stride;
 }
 

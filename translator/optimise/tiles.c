@@ -170,6 +170,13 @@ static bool is_harmless(const struct node *node) {
          !(divides && is_integer(node->type) && !child(node, 1)->is_constant);
 }
 
+/* The steps are counted even if no point reaches the loop. */
+static bool is_all_harmless(const struct node *code) {
+  EACH_NODE (node, code)
+    if (!is_harmless(node)) return false;
+  return true;
+}
+
 static bool take_operands(struct tiler *tiler, struct node *statement) {
   EACH_NODE (node, statement) {
     const struct use *use = map_get(&tiler->draft->uses_by_node, node);
@@ -345,7 +352,7 @@ static bool cut_iteration(struct tiler *tiler, node_list rest) {
   add_child(place, tiler->step);
   add_child(place, finish);
   struct node *again = new_block(range);
-  if (!make_step(tiler, counting) || !take_all_operands(tiler) ||
+  if (!make_step(tiler, counting) || !is_all_harmless(counting) || !take_all_operands(tiler) ||
       !connect(tiler, tiler->step, NULL, loads) || !connect(tiler, finish, again, loads))
     return false;
   place->children.count -= 2;
