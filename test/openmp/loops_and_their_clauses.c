@@ -3,7 +3,7 @@
 // RUN: %kparcc --kpar-openmp --kpar-explain --kpar-emit=cuda %s 2>%t.explained >/dev/null
 // RUN: not grep -E ': (stays|runs in order)' %t.explained
 // RUN: grep -c ': kernel ' %t.explained | FileCheck %s
-// CHECK: {{^24$}}
+// CHECK: {{^26$}}
 #include <omp.h>
 #include <stdio.h>
 
@@ -213,6 +213,13 @@ static void flags(void) {
   printf("%d %d %d %d %d\n", bits, mask, any, all, level);
 }
 
+// This is two kernels, of which one works in place.
+static void add_rows(int n, int step, int (*from)[SIDE], int (*to)[SIDE]) {
+#pragma omp parallel for
+  for (int i = 0; i < n; i++)
+    for (int j = step; j < n; j++) to[i][j] += from[i][j - step];
+}
+
 int main(void) {
   privates();
   variable_length(5, b);
@@ -224,6 +231,9 @@ int main(void) {
   updates();
   inner_forms();
   flags();
+  add_rows(SIDE, 1, grid, grid);
+  add_rows(SIDE, 0, (int(*)[SIDE])a, grid);
+  show("in place", grid[0], SIDE * SIDE);
   targets();
   thread_sums();
 }

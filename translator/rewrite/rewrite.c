@@ -276,6 +276,7 @@ struct translation rewrite_and_translate(const struct input *given) {
   if (adopts_any(options) || imports) {
     unit = parsed(given, input.source.text, input.source.size);
     if (imports) unit = with_imports(given, unit);
+    if (options->cuda) unit = with_versions_in_place(given, unit);
     input.source = unit->source;
     all = find_constructs(unit);
     plan_loops(all);

@@ -23,6 +23,9 @@ struct translation rewrite_and_translate(const struct input *input);
 /* A text as a tree, unchecked. */
 struct unit *parsed(const struct input *input, const char *text, size_t size);
 
+/* in_place.c */
+struct unit *with_versions_in_place(const struct input *input, struct unit *unit);
+
 /* missing_bodies.c */
 struct unit *with_imports(const struct input *input, struct unit *unit);
 bool calls_other_files(struct unit *unit);
