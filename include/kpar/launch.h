@@ -409,9 +409,10 @@ struct kpar_schedule {
 static __inline__ long kpar_larger(long a, long b) { return a > b ? a : b; }
 static __inline__ long kpar_smaller(long a, long b) { return a < b ? a : b; }
 
-/* Whether pieces of so many bytes, at sums of multiples of the strides, overlap only where the
- * first multiple is the same. Each stride is followed by how many multiples there are of it. */
-int kpar_keeps_apart(long bytes, int rank, const long *strides_and_counts);
+/* Whether two accesses meet only where their multiples of the first stride are the same. Each
+ * stride is followed by how many multiples of it the first access has, and the second. Apart from
+ * those, the first one's bytes lie from `offset + low` to `offset + high` past the second's. */
+int kpar_keeps_apart(long offset, long low, long high, int rank, const long *strides_and_counts);
 
 struct kpar_watch;
 

@@ -14,22 +14,47 @@ static unsigned long size_of(long value) { return value < 0 ? -(count)value : (c
 
 static count common_divisor(count a, count b) { return b ? common_divisor(b, a % b) : a; }
 
-/* Strides below the axis's must fit between two of its steps. Those above must all be multiples of
- * something that the whole axis fits into. */
-int kpar_keeps_apart(long bytes, int rank, const long *strides_and_counts) {
-  count step = size_of(strides_and_counts[0]), above = 0;
-  __extension__ unsigned __int128 below = (count)bytes, whole = step;
-  for (const long *next = strides_and_counts + 2; --rank > 0; next += 2) {
-    if (next[1] <= 1) continue;
+__extension__ typedef __int128 wide;
+
+struct distances {
+  wide low, high;
+};
+
+/* What a stride and its two counts can add to the distance between two accesses. */
+static struct distances reach_of(const long *stride) {
+  wide first = (wide)stride[0] * (kpar_larger(stride[1], 1) - 1);
+  wide second = (wide)stride[0] * (1 - kpar_larger(stride[2], 1));
+  return first < second ? (struct distances){first, second} : (struct distances){second, first};
+}
+
+/* Any number of whole rows may be added to the distance. What is left of it must stay below one
+ * step of the axis, and with the whole axis below one row. */
+static bool fits_in_row(struct distances rest, const long *axis, wide row) {
+  wide step = size_of(axis[0]), middle = (rest.low + rest.high) / 2;
+  wide rows = row ? (middle + (middle < 0 ? -row : row) / 2) / row * row : 0;
+  wide low = rest.low - rows, high = rest.high - rows;
+  return -low < step && high < step &&
+         (!row || (-(low + reach_of(axis).low) < row && high + reach_of(axis).high < row));
+}
+
+/* Strides above the axis's are all multiples of some row. A large offset may count as one too. */
+int kpar_keeps_apart(long offset, long low, long high, int rank, const long *strides_and_counts) {
+  const long *axis = strides_and_counts;
+  struct distances rest = {low, high};
+  count row = 0;
+  for (const long *next = axis + 3; --rank > 0; next += 3) {
+    if (next[1] <= 1 && next[2] <= 1) continue;
     if (size_of(next[0]) >= KPAR_MOST_STRIDE) return 0;
-    if (size_of(next[0]) < step)
-      below += (__typeof__(below))size_of(next[0]) * (count)(next[1] - 1);
+    if (size_of(next[0]) < size_of(axis[0]))
+      rest.low += reach_of(next).low, rest.high += reach_of(next).high;
     else
-      above = common_divisor(above, size_of(next[0]));
+      row = common_divisor(row, size_of(next[0]));
   }
-  whole = whole * (count)(strides_and_counts[1] - 1) + below;
-  return strides_and_counts[1] <= 1 ||
-         (below <= step && step < KPAR_MOST_STRIDE && (!above || whole <= above));
+  if (size_of(offset) >= KPAR_MOST_STRIDE) return 0;
+  if (axis[1] <= 1 && axis[2] <= 1) return 1;
+  return size_of(axis[0]) < KPAR_MOST_STRIDE &&
+         (fits_in_row((struct distances){rest.low + offset, rest.high + offset}, axis, row) ||
+          fits_in_row(rest, axis, common_divisor(row, size_of(offset))));
 }
 
 bool kpar_wants_rows_apart(const struct kpar_launch *launch) {

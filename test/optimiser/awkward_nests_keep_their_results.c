@@ -272,6 +272,37 @@ static void far_index(int n, int m, double *c) {
     for (int j = 0, at = -2000000000; j < m; j++, at += 1000000) c[i * m + j] = (double)(long)at;
 }
 
+// Each of these arrays passes values from one trip to the next.
+static void kept_rows(int n, int m, const double *a, double *c) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    double ring[2], first[1], window[2];
+    for (int j = 0; j < m; j++) {
+      ring[j % 2] = a[j];
+      if (j) c[i * m + j] += ring[1 - j % 2];
+    }
+    for (int j = 0; j < m; j++) {
+      if (a[j] == a[0]) first[0] = j;
+      c[(n + i) * m + j] += first[0];
+    }
+    for (int j = 0; j < m; j++) {
+      window[0] = a[j];
+      if (j) c[(2 * n + i) * m + j] += window[1];
+      window[1] = window[0];
+    }
+  }
+}
+
+// The second loop reads one element past its row.
+static void spills(int n, int m, double *c) {
+#pragma kpar parallel_for
+  for (int k = 0; k < 3; k++)
+    for (int j = 0; j < n; j++) {
+      for (int i = 0; i < m; i++) c[k * 4000 + j * 40 + i] += j;
+      for (int i = 1; i < m; i++) c[k * 4000 + 2000 + j * 40 + i] = c[k * 4000 + j * 40 + i + 1];
+    }
+}
+
 static void show(const char *name) {
   unsigned long hash = 0;
   for (size_t e = 0; e < R * sizeof *A; e++)
@@ -300,6 +331,8 @@ int main(int argc, char **argv) {
   RUN(no_step(10, 200, 0, NULL, A, C));
   RUN(guarded_bin(10, 200, NULL, A, C));
   RUN(two_names(10, 200, A, C));
+  RUN(kept_rows(10, 200, A, C));
+  RUN(spills(40, 40, C));
   RUN(next_struct(R / 4, (struct P *)C));
   RUN(next_struct_too(R / 4, (struct P *)C));
   RUN(counts_bytes(R, (unsigned char *)A, C));

@@ -298,6 +298,51 @@ static void letters(int n, const unsigned char *text, double *y) {
   for (int c = 0; c < 256; c++) y[c] = seen[c];
 }
 
+// CHECK-LABEL: kernel work_rows
+// CHECK: spread over threads
+// CHECK-COUNT-2: lanes share it
+// RAN: kpar_work_rows_{{.*}}_lanes
+static void work_rows(int n, int m, const double *u, double *v) {
+#pragma kpar parallel_for
+  for (int k = 0; k < 3; k++) {
+    double row[1000];
+    for (int j = 0; j < n; j++) {
+      for (int i = 0; i < m; i++) row[i] = u[(k * n + j) * m + i] * j;
+      for (int i = 1; i < m - 1; i++) v[(k * n + j) * m + i] = row[i - 1] - row[i + 1];
+    }
+  }
+}
+
+// RAN: kpar_sized_{{.*}}_threads
+static void sized(const int *size, double (*v)[L][L]) {
+#pragma kpar parallel_for
+  for (int k = 0; k < 5; k++)
+    for (int j = 0; j < size[1]; j++)
+      for (int i = 0; i < size[0]; i++) v[k][j][i] += i - j;
+}
+
+// The rows have no room to spare.
+// RAN: kpar_full_rows_{{.*}}_{{lanes|threads}}
+static void full_rows(int n, double (*v)[L][L][2]) {
+#pragma kpar parallel_for
+  for (int k = 0; k < 3; k++)
+    for (int j = 0; j < n; j++) {
+      for (int i = 0; i < n; i++) v[k][j][i][0] = i * j;
+      for (int i = 1; i < n - 1; i++) v[k][j][i][1] = v[k][j][i + 1][0] - v[k][j][i - 1][0];
+    }
+}
+
+// CHECK-LABEL: kernel complains
+// CHECK: lanes share it
+// RAN: kpar_complains_{{.*}}_lanes
+static void complains(int n, int m, double *v) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    for (int j = 0; j < m; j++) v[i * m + j] += j;
+    if (i == 3) printf("row %d ends in %g\n", i, v[i * m + m - 1]);
+  }
+}
+
 static void show(const char *name) {
   uint64_t hash = 0, bits;
   for (int e = 0; e < ROOM; e++) {
@@ -348,6 +393,10 @@ int main(void) {
   SHOW(count(20001, a, out, others));
   SHOW(letters(200001, (unsigned char *)a + 3, out));
   SHOW(letters(9, (unsigned char *)a + 5, out));
+  SHOW(work_rows(L, M, a, out));
+  SHOW(sized((int[]){L, 9}, (double(*)[L][L])out));
+  SHOW(full_rows(L, (double(*)[L][L][2])out));
+  SHOW(complains(N, M, out));
   printf("%ld %ld %ld\n", others[0], others[1], others[2]);
   for (int i = 0; i < N; i++) printf("%a\n", sums[i]);
 }

@@ -23,7 +23,7 @@ void rows(int n, int m, double *a, int *done) {
 // The outer loop has the unit stride. Only a launch can tell that the others do not overlap.
 // CHECK-LABEL: kernel columns
 // CHECK: schedule by threads, axes 1 2 0
-// CHECK-NEXT: if kpar_keeps_apart(8, 2,
+// CHECK-NEXT: if kpar_keeps_apart({{.*}}, -7, 7, 2,
 // CHECK-NOT: {{^ *for}}
 void columns(int n, int m, int width, double *a) {
   int j, k;

@@ -32,11 +32,47 @@ static bool is_global_in_sight(const struct nest *nest, const struct variable *v
          has_one_meaning(nest, variable->name, variable);
 }
 
+static bool is_surely_read(const struct draft *draft, const struct term *address) {
+  EACH (use, draft->uses)
+    if ((*use)->access->address.term == address && !is_conditional((*use)->access)) return true;
+  return false;
+}
+
+/* A fixed element of an array, as in `size[1]`. It lies in a named variable, or behind an argument
+ * through which the kernel is sure to read it. */
+static const char *element_text(const struct draft *draft, const struct atom *load) {
+  const struct term *address = load->address.term;
+  const struct atom *base = base_of(address);
+  const struct variable *array = variable_at(load->address);
+  const struct variable *pointer =
+      base && base->kind == ATOM_LOAD ? variable_at(base->address) : NULL;
+  if (draft->is_for_host || (!array && !pointer) || (array && !is_array(array->type))) return NULL;
+  const struct argument *argument = argument_for(draft->kernel, array ? array : pointer);
+  const char *type = host_name(load->type), *start = NULL;
+  if (!array)
+    return argument && is_pointer(pointer->type) && is_surely_read(draft, address)
+               ? format("(%s ? (long)*(const %s *)kpar_readable((const char *)%s + %ldL, %zu) : 0)",
+                        argument_value(draft->kernel, argument), type,
+                        argument_value(draft->kernel, argument), address->constant,
+                        load->type->size)
+               : NULL;
+  if (argument ? argument->kind == KPAR_ARGUMENT_OBJECT
+               : is_global_in_sight(draft->kernel->nest, array))
+    start = argument ? argument->host : array->name;
+  return start && address->constant >= 0 &&
+                 (size_t)address->constant + load->type->size <= array->type->size
+             ? format("(long)*(const %s *)((const char *)(%s) + %ld)", type, start,
+                      address->constant)
+             : NULL;
+}
+
 static const char *loaded_text(const struct draft *draft, const struct atom *load) {
   const struct variable *variable = variable_at(load->address);
-  if (!variable || !is_integer(variable->type) || !same_type(variable->type, load->type) ||
-      load->address.term->count != 1 || load->address.term->constant)
+  if (!is_integer(load->type) || load->type->size > sizeof(long) ||
+      load->address.term->count != 1 || load->address.term->parts->factor != 1)
     return NULL;
+  if (!variable || !is_scalar(variable->type)) return element_text(draft, load);
+  if (!same_type(variable->type, load->type) || load->address.term->constant) return NULL;
   const struct argument *argument = argument_for(draft->kernel, variable);
   if (argument) return format("(long)%s", argument_value(draft->kernel, argument));
   return is_global_in_sight(draft->kernel->nest, variable) ? format("(long)%s", variable->name)

@@ -20,15 +20,23 @@ static loop_set decided_by(struct draft *draft, const struct position *position)
   return position && position->skipped ? ANY_LOOP : loops;
 }
 
-/* What a loop assigns depends on its trip, and on those of the loops round it. */
-static loop_set merge_depends_on(struct draft *draft, const struct atom *merge) {
-  loop_set loops = merge->loop ? KERNEL_LOOPS : 0;
-  for (const struct scope *scope = merge->loop; scope; scope = scope->outer)
+static loop_set all_loops_of(const struct draft *draft, const struct scope *scope) {
+  loop_set loops = KERNEL_LOOPS;
+  for (; scope; scope = scope->outer)
     if (scope->kind == SCOPE_LOOP) loops |= bit_of(draft, scope);
-  if (!merge->loop)
-    EACH (incoming, merge->incoming)
-      loops |= depends_on(draft, incoming->term) | decided_by(draft, incoming->position);
   return loops;
+}
+
+/* What a loop assigns depends on its trip, and on those of the loops round it. So at worst does
+ * what a branch assigns: it stays the same in a loop that begins later. */
+static loop_set merge_depends_on(struct draft *draft, const struct atom *merge) {
+  loop_set loops = 0, round = 0;
+  if (merge->loop) return all_loops_of(draft, merge->loop);
+  EACH (incoming, merge->incoming) {
+    loops |= depends_on(draft, incoming->term) | decided_by(draft, incoming->position);
+    round |= incoming->position ? all_loops_of(draft, incoming->position->scope) : ANY_LOOP;
+  }
+  return loops & ANY_LOOP ? (loops & ~ANY_LOOP) | round : loops;
 }
 
 static bool is_unstable(const struct draft *draft, const struct location *location) {
@@ -90,6 +98,12 @@ bool has_long_loop(const struct node *code, long trips) {
   EACH (function, callees.visible)
     if (has_own_long_loop((*function)->body, trips)) return true;
   return has_own_long_loop(code, trips);
+}
+
+bool may_print(const struct node *code) {
+  struct callees callees = {0};
+  add_callees(&callees, code);
+  return calls(&callees, CALL_PRINT);
 }
 
 static bool is_in_expression(const struct node *node) {

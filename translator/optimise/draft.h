@@ -94,6 +94,10 @@ void derive_inductions(const struct unit *unit, struct node *body);
 void narrow_scopes(struct node *body);
 bool is_live_after(const struct node *node, const struct node *declaration);
 
+/* work_arrays.c. Afterwards the draft's code must be analysed again. */
+bool has_work_array(const struct node *code);
+void narrow_work_arrays(struct draft *draft);
+
 /* draft.c */
 struct schedule *new_schedule(const struct kernel *kernel, struct node *code,
                               enum kpar_mapping mapping, unsigned lanes);
@@ -106,6 +110,9 @@ loop_set atom_depends_on(struct draft *draft, const struct atom *atom);
 
 /* A copy of a kernel's code. Arrays in scratch keep their variables, by which that is found. */
 struct node *copy_kernel_code(const struct kernel *kernel, const struct node *code);
+
+/* Also in a function that it calls. Only one thread of an iteration may do so. */
+bool may_print(const struct node *code);
 
 /* Whether it may make so many trips, in the code or in a function that it calls. */
 bool has_long_loop(const struct node *code, long trips);

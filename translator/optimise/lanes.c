@@ -11,7 +11,7 @@ enum { MOST_TERM_BYTES = 128, MOST_UNROLLED_NODES = 300, FEW_LANES = 8 };
 
 static bool examine(struct draft *draft, struct inner_loop *loop, struct folds *folds) {
   if (!is_long(loop) || loop->axis) return false;
-  const char *problem = find_folds(draft, loop, folds);
+  const char *problem = may_print(loop->node) ? "it prints" : find_folds(draft, loop, folds);
   if (!problem) problem = find_conflict_in(draft, loop, loop, folds->accumulators);
   if (problem) loop->verdict = problem;
   return !problem;
@@ -230,7 +230,7 @@ bool share_by_lanes(struct draft *draft) {
   draft->schedule->sampled_trips = sampled_trips(draft, loops);
   EACH (statement, lone) by_first_lane(draft, *statement);
   EACH (loop, loops) share_loop(draft, *loop, &folds[loop - loops.items]);
-  speed_up_serial_loops(draft);
+  if (!may_print(draft->body)) speed_up_serial_loops(draft);
   if (!may_be_dense) draft->schedule->flags &= ~(unsigned)KPAR_ALONG_ROWS;
   return true;
 }

@@ -1,7 +1,8 @@
 /* Finds the statements that only one of an iteration's threads may run.
  *
  * Every thread works out the iteration's variables for itself, so nothing need be passed between
- * them. Only a store to shared memory or to a partial result must not be repeated. */
+ * them. Only output, and a store to shared memory or to a partial result must not be
+ * repeated. */
 #include "draft.h"
 
 /* A loop with fewer trips costs each thread little. */
@@ -21,7 +22,7 @@ static const char *problem_at(const struct finder *finder, const struct node *no
 static bool stores_outside(const struct draft *draft, const struct node *code) {
   EACH (use, draft->uses)
     if ((*use)->writes && !(*use)->is_own && is_inside((*use)->site, code)) return true;
-  return false;
+  return may_print(code);
 }
 
 static bool sets_lasting_variable(const struct draft *draft, const struct node *code) {

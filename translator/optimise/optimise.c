@@ -32,7 +32,6 @@ static const char *obstacle_in(const struct kernel *kernel) {
   const struct nest *nest = kernel->nest;
   if (calls_unseen(&nest->callees)) return "it calls a function whose body is not in this file";
   if (nest->callees.recursive) return "it calls a recursive function";
-  if (calls(&nest->callees, CALL_PRINT)) return "it prints";
   if (kernel->analysis->may_lock) return "it uses atomic builtins or fences";
   if (nest->function->semantics->traps) return "-ftrapv checks its arithmetic";
   if (kernel->code.sections.count) return "it has a private section";
@@ -78,10 +77,13 @@ static bool has_own_copies(const struct kernel *kernel) {
   return false;
 }
 
-/* Only lanes can share a large array of the iteration's own. Threads would each need one. */
+/* Only lanes can share a large array of the iteration's own. Threads would each need one. And only
+ * lanes can wait while one of them prints. */
 static bool apply_mapping(struct draft *draft) {
-  if (draft->kernel->code.storage.count && draft->schedule->mapping != KPAR_BY_LANES) return false;
-  bool is_spread = spread_loops(draft);
+  bool prints = may_print(draft->body);
+  if ((draft->kernel->code.storage.count || prints) && draft->schedule->mapping != KPAR_BY_LANES)
+    return false;
+  bool is_spread = !prints && spread_loops(draft);
   if (is_light(draft->body)) draft->schedule->flags |= KPAR_LIGHT_POINTS;
   if (has_small_elements(draft)) draft->schedule->flags |= KPAR_SMALL_ELEMENTS;
   if (draft->schedule->mapping == KPAR_BY_TILES) return tile_loops(draft);
@@ -93,7 +95,8 @@ static bool apply_mapping(struct draft *draft) {
 
 static struct draft *with_loops_swapped(struct draft *draft, const struct kernel *kernel) {
   const struct schedule *old = draft->schedule;
-  if (old->mapping != KPAR_BY_LANES || !interchange_loops(draft)) return draft;
+  if (old->mapping != KPAR_BY_LANES || may_print(draft->body) || !interchange_loops(draft))
+    return draft;
   draft = start_draft(kernel, old->kernel->code.body, old->mapping, old->lanes);
   if (draft) draft->schedule->conditions = old->conditions, draft->schedule->flags = old->flags;
   return draft;
@@ -116,8 +119,8 @@ static size_t count_broken_updates(const struct node *code) {
 static void learn_verdicts(loop_list verdicts, loop_list found, bool applies) {
   EACH (loop, found)
     EACH (known, verdicts)
-      if ((*known)->offset == (*loop)->offset && !(*known)->axis && (*loop)->verdict &&
-          (applies || !(*loop)->is_mapped))
+      if ((*known)->offset == (*loop)->offset && !(*known)->axis &&
+          ((*loop)->verdict ? applies || !(*loop)->is_mapped : applies && (*loop)->axis))
         *known = *loop;
 }
 
@@ -179,7 +182,11 @@ static const struct node *prepared_code(const struct kernel *kernel, bool is_for
   if (!is_for_host) spell_out_copies(kernel->nest->unit, child(code, 0));
   derive_inductions(kernel->nest->unit, child(code, 0));
   narrow_scopes(child(code, 0));
-  return code;
+  struct draft *draft =
+      !is_for_host && has_work_array(code) ? start_draft(kernel, code, KPAR_BY_THREADS, 1) : NULL;
+  if (!draft) return code;
+  narrow_work_arrays(draft);
+  return draft->kernel->code.body;
 }
 
 static bool is_understood(const struct node *code) {
@@ -193,8 +200,8 @@ static void schedule_on_host(struct kernel *kernel) {
   const struct semantics *semantics = kernel->nest->function->semantics;
   if (!semantics->optimises || semantics->evaluation || semantics->stores_floats ||
       semantics->single_constants || kernel->nest->targets.count || kernel->code.storage.count ||
-      obstacle_in(kernel) || !has_long_loop(kernel->code.body, FEW_TRIPS) ||
-      !is_understood(kernel->code.body))
+      obstacle_in(kernel) || may_print(kernel->code.body) ||
+      !has_long_loop(kernel->code.body, FEW_TRIPS) || !is_understood(kernel->code.body))
     return;
   const struct node *code = prepared_code(kernel, true);
   struct draft *draft = code ? start_draft(kernel, code, KPAR_BY_TILES, 1) : NULL;

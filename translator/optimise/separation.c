@@ -8,12 +8,13 @@
 
 #include <stdlib.h>
 
-enum { MOST_QUESTIONS = 50000, USUAL_TRIPS = 32, WIDEST_WINDOW = 1 << 30 };
+enum { MOST_QUESTIONS = 50000, WIDEST_WINDOW = 1 << 30 };
 
 struct place {
   const struct term *address;
   size_t bytes;
   const struct atom *counter; /* of its loop; may be null */
+  size_t unused;              /* of those bytes, at their start */
 };
 
 struct dimension {
@@ -21,6 +22,7 @@ struct dimension {
   const struct atom *counter; /* null for an offset, which is there or not */
   const struct atom *partner; /* the other access's counter with that stride */
   bool is_unbounded;
+  bool is_partners; /* only the other access has it */
 };
 typedef LIST(struct dimension) dimension_list;
 
@@ -133,7 +135,7 @@ static bool pair_up(dimension_list *all, dimension_list lists[2], struct place a
   struct dimension *own = a.counter ? dimension_of(lists[0], a.counter) : NULL;
   struct dimension *other = b.counter ? dimension_of(lists[1], b.counter) : NULL;
   if ((a.counter || b.counter) && (!own || !other || own->stride != other->stride)) return false;
-  if (own) *APPEND(*all) = (struct dimension){own->stride, a.counter, b.counter, false};
+  if (own) *APPEND(*all) = (struct dimension){own->stride, a.counter, b.counter, false, false};
   EACH (dimension, lists[0])
     if (dimension != own) *APPEND(*all) = *dimension;
   EACH (dimension, lists[1]) {
@@ -146,7 +148,7 @@ static bool pair_up(dimension_list *all, dimension_list lists[2], struct place a
       match->partner = dimension->counter;
     else
       *APPEND(*all) = (struct dimension){dimension->stride, dimension->counter, dimension->counter,
-                                         dimension->is_unbounded};
+                                         dimension->is_unbounded, true};
   }
   return true;
 }
@@ -160,11 +162,17 @@ static long count_of(const struct dimension *dimension) {
   return own < 0 || other < 0 ? -1 : own > other ? own : other;
 }
 
-static const char *count_text(struct draft *draft, const struct dimension *dimension) {
-  if (count_of(dimension) >= 0) return format("%ldL", count_of(dimension));
-  const char *own = most_trips_text(draft, dimension->counter->loop);
-  const char *other = dimension->partner ? most_trips_text(draft, dimension->partner->loop) : own;
-  return own && other ? format("kpar_larger(%s, %s)", own, other) : "1L << 32";
+static const char *trips_text(struct draft *draft, const struct atom *counter) {
+  const char *trips = counter ? most_trips_text(draft, counter->loop) : "1";
+  return trips ? trips : "1L << 32";
+}
+
+/* How many multiples of the stride each access has. */
+static const char *counts_text(struct draft *draft, const struct dimension *dimension) {
+  if (!dimension->counter) return "2, 1";
+  if (dimension->is_unbounded) return "1L << 32, 1L << 32";
+  return format("%s, %s", trips_text(draft, dimension->is_partners ? NULL : dimension->counter),
+                trips_text(draft, dimension->partner));
 }
 
 static size_t degree_of(const struct atom *atom) {
@@ -185,7 +193,7 @@ static const struct atom *leading_atom(const struct term *term) {
 static enum { FAILS, UNTESTED, HOLDS } foresee(dimension_list all, size_t bytes) {
   const struct term *own = all.items->stride;
   wide step = labs(own->constant), below = (wide)bytes;
-  wide trips = count_of(all.items) < 0 ? USUAL_TRIPS : count_of(all.items);
+  wide trips = count_of(all.items) < 0 ? LEAST_LANE_TRIPS : count_of(all.items);
   bool is_known = !own->count;
   for (const struct dimension *other = all.items + 1; other < all.items + all.count; other++) {
     wide size = labs(other->stride->constant);
@@ -201,15 +209,24 @@ static enum { FAILS, UNTESTED, HOLDS } foresee(dimension_list all, size_t bytes)
   return !own->count && below > step ? FAILS : is_known ? HOLDS : UNTESTED;
 }
 
-static bool test_at_launch(struct draft *draft, dimension_list all, size_t bytes) {
+static bool test_at_launch(struct draft *draft, dimension_list all, struct place a,
+                           struct place b) {
   struct text numbers = {0};
+  const char *offset = "0";
+  size_t rank = 0;
   EACH (dimension, all) {
     const char *stride = value_text(draft, dimension->stride);
     if (!stride) return false;
-    text_add(&numbers, "%s, %s, ", stride, count_text(draft, dimension));
+    if (dimension != all.items && !dimension->counter) {
+      offset = stride;
+      continue;
+    }
+    text_add(&numbers, "%s, %s, ", stride, counts_text(draft, dimension));
+    rank++;
   }
-  assume(draft, format("kpar_keeps_apart(%zu, %zu, __extension__(const long[]){%s})", bytes,
-                       all.count, numbers.data));
+  assume(draft, format("kpar_keeps_apart(%s, %ld, %ld, %zu, __extension__(const long[]){%s})",
+                       offset, (long)a.unused - (long)b.bytes + 1,
+                       (long)a.bytes - (long)b.unused - 1, rank, numbers.data));
   return true;
 }
 
@@ -231,7 +248,7 @@ static bool meet_in_equal_trips(struct draft *draft, struct place a, struct plac
   }
   size_t bytes = larger(a.bytes, b.bytes);
   return foresee(all, bytes) == HOLDS ||
-         (foresee(all, bytes) == UNTESTED && test_at_launch(draft, all, bytes));
+         (foresee(all, bytes) == UNTESTED && test_at_launch(draft, all, a, b));
 }
 
 /* Pointers. */
@@ -244,7 +261,7 @@ static bool is_row(struct draft *draft, const struct atom *base) {
 
 static struct place entry_of(struct draft *draft, struct place place) {
   return (struct place){unwrapped(draft, base_of(place.address)->address.term), sizeof(void *),
-                        place.counter};
+                        place.counter, 0};
 }
 
 static struct place offset_of_place(struct draft *draft, struct place place) {
@@ -305,7 +322,7 @@ static bool is_read_by_others(struct draft *draft, const struct use *store,
 static struct place place_of_use(struct draft *draft, struct pair pair, size_t side) {
   const struct access *access = pair.uses[side]->access;
   return (struct place){unwrapped(draft, access->address.term), access->bytes,
-                        pair.loops[side] ? pair.loops[side]->counter : NULL};
+                        pair.loops[side] ? pair.loops[side]->counter : NULL, 0};
 }
 
 /* Windows. Small arrays and structs give hundreds of accesses that differ only in a few bytes. */
@@ -329,11 +346,12 @@ struct window window_of(struct draft *draft, const struct access *access) {
   return window;
 }
 
-/* That windows of so many bytes at two origins are separate, while those assumptions stand. */
+/* That two origins are separate for windows that lie so to each other, while those assumptions
+ * stand. */
 struct proof {
   const struct term *other;
   struct pair pair;
-  long bytes;
+  struct interval distances; /* from a byte of the second window to one of the first */
   struct assumptions needs;
   const char *last_condition;
   struct proof *next;
@@ -344,11 +362,11 @@ static const char *last_condition(const struct draft *draft, size_t count) {
 }
 
 static bool covers(const struct draft *draft, const struct proof *proof, struct pair pair,
-                   const struct term *other, long bytes) {
+                   const struct term *other, struct interval distances) {
   struct assumptions now = assumptions_of(draft);
   return proof->other == other && proof->pair.loops[0] == pair.loops[0] &&
          proof->pair.loops[1] == pair.loops[1] && proof->pair.free == pair.free &&
-         proof->bytes >= bytes && !(proof->needs.flags & ~now.flags) &&
+         holds(proof->distances, distances) && !(proof->needs.flags & ~now.flags) &&
          proof->needs.conditions <= now.conditions &&
          proof->last_condition == last_condition(draft, proof->needs.conditions);
 }
@@ -369,25 +387,31 @@ static struct window brought_near(struct draft *draft, const struct use *use,
                          far.low - shift, far.high - shift};
 }
 
+static struct place place_of_window(struct window window, long start,
+                                    const struct inner_loop *loop) {
+  return (struct place){window.origin, (size_t)(window.high - start), loop->counter,
+                        (size_t)(window.low - start)};
+}
+
 static bool windows_separate(struct draft *draft, struct pair pair) {
   struct window a = pair.uses[0]->window, b = pair.uses[1]->window;
   if (!a.origin || !b.origin || !pair.loops[0] || !pair.loops[1]) return false;
   b = brought_near(draft, pair.uses[1], pair.loops[1], a);
-  long bytes = kpar_larger(a.high, b.high) - kpar_smaller(a.low, b.low);
+  long start = kpar_smaller(a.low, b.low);
+  struct interval distances = {a.low - b.high + 1, a.high - b.low - 1};
   for (const struct proof *proof = map_get(&draft->proofs, a.origin); proof; proof = proof->next)
-    if (covers(draft, proof, pair, b.origin, bytes)) return true;
+    if (covers(draft, proof, pair, b.origin, distances)) return true;
   struct assumptions before = assumptions_of(draft);
   if (draft->questions++ > MOST_QUESTIONS ||
-      !places_separate(draft, (struct place){a.origin, (size_t)bytes, pair.loops[0]->counter},
-                       (struct place){b.origin, (size_t)bytes, pair.loops[1]->counter},
-                       pair.free | ANY_LOOP)) {
+      !places_separate(draft, place_of_window(a, start, pair.loops[0]),
+                       place_of_window(b, start, pair.loops[1]), pair.free | ANY_LOOP)) {
     return_to(draft, before);
     return false;
   }
   struct proof *proof = NEW(struct proof);
   *proof = (struct proof){b.origin,
                           pair,
-                          bytes,
+                          distances,
                           assumptions_of(draft),
                           last_condition(draft, draft->schedule->conditions.count),
                           map_get(&draft->proofs, a.origin)};
