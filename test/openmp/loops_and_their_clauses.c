@@ -3,7 +3,7 @@
 // RUN: %kparcc --kpar-openmp --kpar-explain --kpar-emit=cuda %s 2>%t.explained >/dev/null
 // RUN: not grep -E ': (stays|runs in order)' %t.explained
 // RUN: grep -c ': kernel ' %t.explained | FileCheck %s
-// CHECK: {{^26$}}
+// CHECK: {{^28$}}
 #include <omp.h>
 #include <stdio.h>
 
@@ -211,6 +211,27 @@ static void flags(void) {
     all &= i != 9;
   }
   printf("%d %d %d %d %d\n", bits, mask, any, all, level);
+  any = 9, all = 7;
+#pragma omp parallel for reduction(|| : any) reduction(&& : all)
+  for (int i = 0; i < N; i++)
+    if (a[i] == -12345) any = 1, all = 0;
+  printf("%d %d\n", any, all);
+}
+
+static int setting = 1;
+#pragma omp threadprivate(setting)
+
+static void copies(void) {
+  int pair[2] = {1, 2}, *original = pair, least = 99;
+  setting = 5;
+#pragma omp parallel for copyin(setting) firstprivate(pair)
+  for (int i = 0; i < N; i++) {
+    if (i == N - 1) original[1] = 7;
+    b[i] = i == N - 1 ? pair[1] : 0;
+  }
+#pragma omp parallel reduction(min : least)
+  least = setting;
+  printf("%d %d %d\n", least, b[N - 1], pair[1]);
 }
 
 // This is two kernels, of which one works in place.
@@ -231,6 +252,7 @@ int main(void) {
   updates();
   inner_forms();
   flags();
+  copies();
   add_rows(SIDE, 1, grid, grid);
   add_rows(SIDE, 0, (int(*)[SIDE])a, grid);
   show("in place", grid[0], SIDE * SIDE);

@@ -191,6 +191,18 @@ void respell_flag(struct construct *loop, const struct variable *variable) {
   EACH (edit, edits.list) edit_add(&loop->plan.edits, edit);
 }
 
+void normalise_truth(struct construct *loop, const struct variable *variable) {
+  const char *op = operator_of(loop, variable), *name = variable->name;
+  const struct type *type = variable->type;
+  if (is_openacc(loop) || (strcmp(op, "&&") != 0 && strcmp(op, "||") != 0)) return;
+  while (is_array(type) || is_pointer(type)) type = type->element;
+  if (is_bool(type)) return;
+  if (type == variable->type)
+    text_add(&loop->plan.outside, "%s = %s %s %d;\n", name, name, op, *op == '&');
+  else
+    obstruct(loop, loop->range.begin, "'%s' would have to make all of '%s' 0 or 1", op, name);
+}
+
 /* Another caller's threads may update a static variable too, so only a local one is reduced. */
 static bool plan_guarded(struct construct *loop, const struct update *update) {
   const struct variable *variable = named_variable(update->object);

@@ -152,6 +152,15 @@ static const char *unless_on_host(const struct construct *loop, const char *comp
                               "kpar_rw_host_"));
 }
 
+/* Later regions see what `copyin` has given the other threads. */
+static const char *copies_for_threads(const struct construct *loop) {
+  struct text clauses = {0};
+  EACH (clause, loop->directive->clauses)
+    EACH (item, clause->items)
+      if (clause->kind == OMP_THREAD_COPYIN) text_add(&clauses, " copyin(%s)", item->variable);
+  return clauses.length ? format("#pragma omp parallel%s\n{ __asm__(\"\"); }\n", clauses.data) : "";
+}
+
 static void replace_directive(const struct construct *construct, struct edits *edits,
                               const char *opening, const char *closing) {
   if (construct->line)
@@ -169,7 +178,8 @@ static void adopt_loop(struct construct *loop, struct edits *edits) {
       is_inner || loop->race.text ? NULL : comparison_of_copies(loop, "kpar_rw_stays");
   text_add(&opening, "{\n");
   if (is_openmp && !is_inner)
-    text_add(&opening, "%s%s", unless_on_host(loop, comparison), unless_conditions_fail(loop));
+    text_add(&opening, "%s%s%s", copies_for_threads(loop), unless_on_host(loop, comparison),
+             unless_conditions_fail(loop));
   text_add(&opening, "{\n%s%s{\n", has_team && !comparison ? "#pragma omp barrier\n" : "",
            has_team ? "#pragma omp master\n" : "");
   if (is_openmp) text_add(&opening, "%s", side_effects(loop));

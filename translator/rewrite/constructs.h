@@ -139,6 +139,9 @@ bool plan_partial_result(struct construct *loop, const struct variable *variable
 /* A flag in a `reduction` clause may be set in forms that kpar's own reductions lack. */
 void respell_flag(struct construct *loop, const struct variable *variable);
 
+/* OpenMP's `&&` and `||` leave 0 or 1, even if no iteration updates the variable. */
+void normalise_truth(struct construct *loop, const struct variable *variable);
+
 /* An `omp critical` in the loop may guard only such updates. */
 void plan_critical_sections(struct construct *loop, construct_list all);
 

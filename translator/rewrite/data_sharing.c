@@ -290,7 +290,9 @@ static void plan_private(struct construct *loop, const struct variable *variable
 
 static void plan_firstprivate(struct construct *loop, const struct variable *variable) {
   if (!is_changed(loop, variable)) {
-    if (is_scalar(variable->type)) text_add(&loop->plan.outside, "%s", filled_copy(variable));
+    /* The loop might change the original through a pointer. */
+    if (is_scalar(variable->type) || is_address_kept(loop->unit, variable, true))
+      text_add(&loop->plan.outside, "%s", filled_copy(variable));
     return;
   }
   if (may_carry_value(loop, variable)) keep_threads(loop, variable);
@@ -371,6 +373,15 @@ static bool names_inner_sum(const struct construct *loop, const struct omp_item 
   EACH (variable, variables)
     if (item == item_naming(loop, OMP_REDUCTION, *variable)) return is_inner_sum(loop, *variable);
   return false;
+}
+
+static void plan_reduced(struct construct *loop, const struct variable *variable) {
+  if (is_inner_sum(loop, variable)) {
+    copy_for_iteration(loop, variable, false);
+    return;
+  }
+  respell_flag(loop, variable);
+  normalise_truth(loop, variable);
 }
 
 static void add_reductions(struct construct *loop, variable_list variables) {
@@ -485,10 +496,7 @@ void plan_variables(struct construct *loop, construct_list all) {
     if (is_collapsed_index(loop, variable)) {
       plan_index(loop, variable);
     } else if (item_naming(loop, OMP_REDUCTION, variable)) {
-      if (is_inner_sum(loop, variable))
-        copy_for_iteration(loop, variable, false);
-      else
-        respell_flag(loop, variable);
+      plan_reduced(loop, variable);
     } else if (map_get(&loop->plan.settled, variable) ||
                (is_openacc(loop) ? plan_acc_clause : plan_omp_clause)(loop, variable)) {
       continue;

@@ -23,6 +23,9 @@ static bool is_understood_clause(const struct construct *loop, const struct omp_
     return strcmp(clause->name, "reduction") == 0 && !clause->modifiers.count &&
            is_listed(" + - * & | ^ && || min max ", clause->op);
   case OMP_NUM_THREADS: return !clause_says(loop, OMP_NUM_THREADS, "1");
+  case OMP_THREAD_COPYIN: /* see copies_for_threads */
+    return !clause_of(loop, OMP_THREAD_COPYIN) ||
+           (!clause_of(loop, OMP_NUM_THREADS) && !clause_of(loop, OMP_IF));
   case OMP_IN_ORDER:
   case OMP_SEQ: return false;
   default: return true;

@@ -67,10 +67,10 @@ KPAR_ACC int acc_wait_any(int count, int *queues) {
 #define acc_async_wait_all acc_wait_all
 
 /* All files of a program share it. */
-__attribute__((__weak__)) int acc_default_queue_ = acc_async_noval;
+__attribute__((__weak__)) int acc_default_queue_ = 0;
 KPAR_ACC int acc_get_default_async(void) { return acc_default_queue_; }
 KPAR_ACC void acc_set_default_async(int queue) {
-  acc_default_queue_ = queue == acc_async_default ? acc_async_noval : queue;
+  acc_default_queue_ = queue == acc_async_default ? 0 : queue;
 }
 
 /* Memory. */
