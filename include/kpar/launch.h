@@ -254,7 +254,11 @@ struct kpar_formula {
 /* Beside KPAR_READ and KPAR_WRITTEN. */
 enum {
   KPAR_IS_LATTICE = 4, /* its address is linear in the counters */
-  KPAR_IS_SURE = 8     /* every iteration makes it, and a store is taken to change something */
+  KPAR_IS_SURE = 8,    /* every iteration makes it, and a store is taken to change something */
+  /* A store in a scan's `final`, and a later read outside it. They collide even in one iteration,
+   * since the body also runs without that store. */
+  KPAR_IS_FINAL = 16,
+  KPAR_FOLLOWS_FINAL = 32
 };
 
 struct kpar_tested_access {

@@ -37,8 +37,9 @@ enum {
   KPAR_WATCH_HEADER = 1 << 11, /* it is to an inner loop's bound or target, and so runs beside it */
   KPAR_WATCH_STEERED = 1 << 12, /* its address may come from what another iteration stores */
   KPAR_WATCH_GRAIN = 13,        /* the two bits from this one on: an element has 2^grain bytes */
-  KPAR_WATCH_ATOMIC = 1 << 15,  /* it is an atomic store, and so collides with no other */
-  KPAR_WATCH_PLACE = 16, /* the bits from this one on: its place among the watched accesses */
+  KPAR_WATCH_ATOMIC = 1 << 15,  /* it is an atomic store */
+  KPAR_WATCH_ALIKE = 1 << 16,   /* all stores with this flag count as those of one value */
+  KPAR_WATCH_PLACE = 17, /* the bits from this one on: its place among the watched accesses */
   KPAR_WATCH_TASKS = KPAR_WATCH_LEVELS | KPAR_WATCH_SAVE | KPAR_WATCH_PRIVATE | KPAR_WATCH_EXTENTS |
                      KPAR_WATCH_STEERED
 };
@@ -51,7 +52,8 @@ enum {
 };
 
 /* From its highest bit down, a mark holds an iteration's id, a hash of the value that it stores in
- * all the bits that are left, the access's place, and these two. */
+ * all the bits that are left, the access's place, and these two. An atomic store has only the
+ * second, and a hash only if it is a sum in doubt. */
 enum { KPAR_MARK_STORES = 1, KPAR_MARK_UPDATES = 2, KPAR_MARK_PLACE = 4 };
 
 typedef unsigned long long kpar_word;
@@ -278,12 +280,17 @@ KPAR_WATCH_FUNCTION int kpar_is_own_mark(const struct kpar_watcher *watcher, kpa
   return !((mark ^ watcher->id) >> watcher->shifts[2]);
 }
 
+/* An atomic store collides with a plain one, and a sum also with a plain load. */
+KPAR_WATCH_FUNCTION int kpar_marks_collide(kpar_word a, kpar_word b, kpar_word hash_mask) {
+  if (!((a | b) & KPAR_MARK_STORES)) return (a ^ b) & KPAR_MARK_UPDATES && (a | b) & hash_mask;
+  return (a | b) & KPAR_MARK_UPDATES || (a ^ b) & (hash_mask | KPAR_MARK_STORES);
+}
+
 KPAR_WATCH_FUNCTION void kpar_compare_marks(const struct kpar_watcher *watcher, unsigned uses,
                                             kpar_word own, kpar_word other) {
   unsigned level = kpar_level_beside(watcher, uses, other);
   if (__builtin_expect(level == 3, 1) || !(uses & KPAR_WATCH_LEVEL << level) ||
-      !((own | other) & KPAR_MARK_UPDATES ||
-        (own ^ other) & (watcher->watch->hash_mask | KPAR_MARK_STORES)))
+      !kpar_marks_collide(own, other, watcher->watch->hash_mask))
     return;
   kpar_note_finding(watcher->watch, KPAR_COLLISION, other, own, level,
                     level ? watcher->since[level - 1] : 0);
@@ -305,12 +312,13 @@ KPAR_WATCH_FUNCTION void kpar_mark_reader(const struct kpar_watcher *watcher, un
     (void)KPAR_MARK(&readers[1][cell], second, mark);
 }
 
-/* What a store adds to its mark. Atomic sums in doubt count as stores of one value, and other
- * atomic stores as loads. */
+/* What a store adds to its mark. */
 KPAR_WATCH_FUNCTION kpar_word kpar_mark_of_store(const struct kpar_watcher *watcher, unsigned uses,
                                                  int changes, kpar_word value) {
+  const int is_alike = uses & KPAR_WATCH_ALIKE && uses & KPAR_WATCH_LEVELS;
   if (uses & KPAR_WATCH_ATOMIC)
-    return uses & KPAR_WATCH_LEVELS ? watcher->watch->hash_mask | KPAR_MARK_STORES : 0;
+    return KPAR_MARK_UPDATES | (is_alike ? watcher->watch->hash_mask : 0);
+  if (is_alike) return KPAR_MARK_STORES | watcher->watch->hash_mask;
   kpar_word hash = (value ^ value >> 32) * 0x9e3779b97f4a7c15ULL >> (64 - watcher->shifts[2]);
   return uses & KPAR_READ ? (kpar_word)changes * (KPAR_MARK_STORES | KPAR_MARK_UPDATES)
                           : (hash & watcher->watch->hash_mask) | KPAR_MARK_STORES;

@@ -95,7 +95,7 @@ void kpar_watch_conclude(struct kpar_launch *launch, const struct kpar_watch *wa
   if (finding->kind > KPAR_COLLISION)
     fail_for_misuse(launch, use_of(launch, watch, finding->marks[0]),
                     &launch->test->extents[finding->where], finding->kind == KPAR_UNSET_READ);
-  int store = !(finding->marks[0] & KPAR_MARK_STORES);
+  int store = !(finding->marks[0] & (KPAR_MARK_STORES | KPAR_MARK_UPDATES));
   struct kpar_collision found = {
       {use_of(launch, watch, finding->marks[store]), use_of(launch, watch, finding->marks[!store])},
       finding->where > 0,

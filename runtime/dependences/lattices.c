@@ -80,6 +80,11 @@ static bool changes_element(const struct equation *equation) {
          !kpar_evaluate(search, store->address, &address) || source != address;
 }
 
+static bool reads_final(const struct kpar_tested_access *store,
+                        const struct kpar_tested_access *other) {
+  return other && store->uses & KPAR_IS_FINAL && other->uses & KPAR_FOLLOWS_FINAL;
+}
+
 /* Of the loops round both accesses, the outermost in which a solution differs must be parallel. A
  * counter that neither address depends on can be chosen so. An inner loop's header runs beside all
  * its iterations. */
@@ -87,7 +92,7 @@ static bool is_dependence(struct equation *equation) {
   long *store = equation->counters[STORE], *other = equation->counters[OTHER];
   const struct kpar_tested_access *a = equation->sides[STORE]->access,
                                   *b = equation->sides[OTHER]->access;
-  if (!b) return true;
+  if (!b || reads_final(a, b)) return true;
   unsigned common = ((1U << equation->search->rank) - 1) | (a->loops & b->loops);
   for (unsigned i = 0; i < equation->search->counter_count; i++) {
     if (!(common >> i & 1) || equation->trips[i] < 2 || (store[i] == other[i] && store[i] >= 0))
@@ -141,7 +146,8 @@ static enum kpar_verdict judge(struct equation *equation, const struct kpar_latt
   if (!solve(equation, 0, (wide)store->start - other->start))
     return equation->steps > MOST_STEPS ? KPAR_MAY_COLLIDE : KPAR_APART;
   unsigned uses = store->access->uses & (other->access ? other->access->uses : KPAR_IS_SURE);
-  return uses & KPAR_IS_SURE ? KPAR_COLLIDE : KPAR_MAY_COLLIDE;
+  return uses & KPAR_IS_SURE || reads_final(store->access, other->access) ? KPAR_COLLIDE
+                                                                          : KPAR_MAY_COLLIDE;
 }
 
 /* The solution's iteration, counted through the loops in `loops`. */
@@ -160,9 +166,10 @@ static struct kpar_use use_of(const struct equation *equation, int side, unsigne
 
 static struct kpar_collision collision_of(const struct equation *equation) {
   unsigned loops = (1U << equation->search->rank) - 1;
-  bool is_inner =
-      use_of(equation, STORE, loops).iteration == use_of(equation, OTHER, loops).iteration;
   const struct kpar_tested_access *store = equation->sides[STORE]->access;
+  bool is_inner =
+      !reads_final(store, equation->sides[OTHER]->access) &&
+      use_of(equation, STORE, loops).iteration == use_of(equation, OTHER, loops).iteration;
   if (is_inner) loops = equation->parallel & (store->loops | store->header);
   struct kpar_collision found = {
       {use_of(equation, STORE, loops), use_of(equation, OTHER, loops)}, is_inner, NULL, false};
@@ -257,7 +264,8 @@ static enum kpar_verdict search_extents(struct equation *equation,
 
 static bool store_one_value(const struct kpar_tested_access *a,
                             const struct kpar_tested_access *b) {
-  return a->value && a->value == b->value && !((a->uses | b->uses) & KPAR_READ);
+  return a->value && a->value == b->value && a->bytes == b->bytes &&
+         !((a->uses | b->uses) & KPAR_READ);
 }
 
 static enum kpar_verdict search_pairs(struct equation *equation,

@@ -1,8 +1,9 @@
 // RUN: %same %s --falls-back='the loops have dependences'
-// RUN: %kparcc -O2 %s -o %t && %t 2>&1 | grep -c 'runs in order' | grep -x 6
+// RUN: %kparcc -O2 %s -o %t && %t 2>&1 | grep -c 'runs in order' | grep -x 11
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { N = 3000, ROOM = 4 * N };
 static unsigned *a;
@@ -56,6 +57,44 @@ static void adds_previous(unsigned *x, int n, int back) {
   }
 }
 
+static void resets_minimum(unsigned *x, int n) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    unsigned *other = &x[i * 7 % n], offer = i;
+    x[i] = -1;
+#pragma kpar atomic
+    if (offer < *other) *other = offer;
+  }
+}
+
+static void zeroes_beside_builtin(unsigned *x, int n) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    x[i] = 0;
+    __atomic_fetch_add(&x[i * 7 % n], i, __ATOMIC_RELAXED);
+  }
+}
+
+static void one_value_shifted(unsigned *x, int n) {
+  const struct four {
+    unsigned parts[4];
+  } four = {{1, 2, 3, 4}};
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) *(struct four *)&x[i * 7 % n] = four;
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) memcpy((char *)&x[2 * n] + 3 * i, "rgb", 4);
+}
+
+static void scan_reads_its_output(const unsigned *from, unsigned *to, int n) {
+  unsigned sum = 1;
+#pragma kpar parallel_scan(+ : sum)
+  for (int i = 0; i < n; i++) {
+#pragma kpar final
+    to[i] = sum * 2;
+    sum += from[i];
+  }
+}
+
 static void show_and_fill(void) {
   unsigned hash = 0;
   for (unsigned i = 0; i < ROOM; i++) hash = hash * 31 + a[i], a[i] = i * 2654435761U >> 12;
@@ -71,5 +110,9 @@ int main(void) {
   zeroes_and_adds(a, N), show_and_fill();
   reads_unfinished_sum(a, N), show_and_fill();
   adds_previous(a, N, 1), show_and_fill();
+  resets_minimum(a, N), show_and_fill();
+  zeroes_beside_builtin(a, N), show_and_fill();
+  one_value_shifted(a, N), show_and_fill();
+  scan_reads_its_output(a, a, N), show_and_fill();
   free(a);
 }

@@ -71,6 +71,18 @@ static void atomics_beside_plain_accesses(unsigned *x, unsigned *least) {
   }
 }
 
+static void marks_of_one_value(unsigned *x, unsigned *flag, const int *key, unsigned mask) {
+#pragma kpar parallel_for
+  for (int i = 0; i < N; i++) x[key[i] / 4] |= mask;
+#pragma kpar parallel_for
+  for (int i = 0; i < N; i++) memset(&x[N / 2 + key[key[i]] / 4], 1, 3 * sizeof *x);
+#pragma kpar team
+  for (int row = 0; row < 4; row++) {
+#pragma kpar parallel_for
+    for (int j = 0; j < SIDE; j++) *flag = 1, x[row * SIDE + j] += key[j];
+  }
+}
+
 static void values_that_agree(int k) {
   static unsigned squares[16];
 #pragma kpar parallel_for
@@ -148,6 +160,7 @@ int main(int argc, char **argv) {
   own_and_shared(argc + 3);
   show();
   atomics_beside_plain_accesses(a, b);
+  marks_of_one_value(a, b, order, 4 * argc);
   values_that_agree(argc);
   show();
   teams();

@@ -147,6 +147,10 @@ static inline bool is_seen_memory(const struct access *access) {
   return (access->kind & KPAR_USED) && !access->is_unseen;
 }
 
+/* Whether the second is a read outside `final` that an iteration may make after the first. Both
+ * point into the analysis's list. */
+bool may_follow_final(struct access *const *store, struct access *const *read);
+
 /* The variable whose storage an address lies in; null if it lies behind a pointer. */
 struct variable *variable_at(struct value address);
 

@@ -111,8 +111,6 @@ static long trips_of(const struct system *system, const struct atom *counter, si
   return most >= 0 && most < ASSUMED_TRIPS ? most : ASSUMED_TRIPS;
 }
 
-static long common_divisor(long a, long b) { return b ? common_divisor(b, a % b) : labs(a); }
-
 /* Spares isl most questions. The unknowns add up to a multiple of their factors' common divisor, so
  * there is no solution if no such multiple lies in the range. And if only `first` and `second` are
  * left, with opposite factors, a range round 0 makes them equal, which is one iteration. */

@@ -17,23 +17,51 @@ struct finder {
   bool has_labels, calls_critical;
 };
 
-static bool sets_fixed_bits(const struct access *store) {
+/* Of `x |= mask` or `x &= mask`, with one mask in all iterations: what it does. Else null. */
+static const struct term *fixed_bits(struct analysis *analysis, const struct access *store) {
   const struct update *update = store->lvalue ? match_update(store->node) : NULL;
-  return update && (has_op(update, REDUCE_OR) || has_op(update, REDUCE_AND)) &&
-         update->operands.count == 1 && is_integer_constant(update->operands.items[0]);
+  if (!update || !(has_op(update, REDUCE_OR) || has_op(update, REDUCE_AND)) ||
+      update->operands.count != 1)
+    return NULL;
+  const struct node *operand = update->operands.items[0];
+  const struct visit *visit =
+      is_in_call(store) ? NULL : map_get(&analysis->walker->visits, operand);
+  const struct term *mask = is_integer_constant(operand)
+                                ? constant_term(&analysis->terms, (long)operand->integer)
+                            : visit && !operand->is_lvalue ? visit->value.term
+                                                           : NULL;
+  if (!mask || variance_of(mask)) return NULL;
+  return operation_term(&analysis->terms, mix((size_t)fixed_bits, update->op), mask, NULL);
+}
+
+/* Stores of one value agree only where they cover the same bytes, unlike `memcpy(c + 3 * i, &x,
+ * 4)`. Aligned scalars always do. Anything else must keep to a grid, which then counts as a part of
+ * its value. Null if there is none. */
+static const struct term *value_on_grid(struct terms *terms, const struct access *store) {
+  const struct term *origin = store->address.term;
+  long stride = 0;
+  if (!store->lvalue && calls_library(store->node) &&
+      !strcmp(store->node->function->library->name, "memset"))
+    return store->stored;
+  EACH_MULTIPLE (part, store->address.term) {
+    if (!part->atom->variance || part->atom->is_pointer) continue;
+    stride = common_divisor(stride, part->factor);
+    origin = sum_term(terms, origin, atom_term(terms, part->atom), -part->factor);
+  }
+  if ((is_real(store->type) || is_pointer(store->type)) && stride % (long)store->bytes == 0)
+    return store->stored;
+  if (stride && (!store->bytes || stride < (long)store->bytes)) return NULL;
+  return operation_term(terms, mix((size_t)value_on_grid, (size_t)stride), store->stored, origin);
 }
 
 /* A table that all iterations fill alike gets one value in each element. */
 static const struct term *one_value(struct analysis *analysis, const struct access *store) {
   struct terms *terms = &analysis->terms;
   if (!is_write(store)) return NULL;
-  if (sets_fixed_bits(store)) {
-    const struct update *update = match_update(store->node);
-    return operation_term(terms, mix((size_t)sets_fixed_bits, update->op),
-                          constant_term(terms, (long)update->operands.items[0]->integer), NULL);
-  }
+  const struct term *bits = fixed_bits(analysis, store);
+  if (bits) return bits;
   if (!store->stored || variance_of(store->stored) & ~IS_SERIAL) return NULL;
-  if (!variance_of(store->stored)) return store->stored;
+  if (!variance_of(store->stored)) return value_on_grid(terms, store);
   return variance_of(store->address.term) & ~IS_SERIAL
              ? NULL
              : operation_term(terms, (size_t)one_value, store->stored, store->address.term);
@@ -283,32 +311,36 @@ static bool may_be_threads_own(const struct finder *finder, const struct access 
                                            owns(finder->analysis->nest, origin))));
 }
 
-/* Atomic sums may come in any order, but not before or after a plain access to their element. Other
- * atomics are how iterations talk to each other, as when a minimum is tested before it is updated.
- */
-static bool is_atomic_sum(const struct access *access) {
-  const struct update *update = access->lvalue && is_write(access) && !access->type->is_atomic
-                                    ? match_update(access->node)
-                                    : NULL;
-  return update && update->has_op && !is_idempotent(update->op) && is_discarded(access->node);
+/* Atomic updates may come in any order, but not before or after a plain access to their element. So
+ * a sum counts as a store of one value. Others count as loads, since a plain one often comes first,
+ * as when a minimum is tested before it is updated. One whose result is used may be a lock. */
+static unsigned atomic_hazard(const struct access *access) {
+  const struct node *node = access->node;
+  if (!is_write(access) || access->type->is_atomic || !is_discarded(node)) return 0;
+  if (node->kind == NODE_ATOMIC) return strstr(node->text, "fetch") ? ACCESS_READ : 0;
+  while (node->type || node->kind == NODE_EVALUATE || node->kind == NODE_BLOCK) node = node->parent;
+  const struct update *update = match_update(node->kind == NODE_IF ? node : access->node);
+  if (!update || !update->has_op) return 0;
+  return is_idempotent(update->op) ? ACCESS_READ : ACCESS_WRITE;
 }
 
-static bool may_meet_plain_access(struct analysis *analysis, const struct access *sum,
+static bool may_meet_plain_access(struct analysis *analysis, const struct hazard *atomic,
                                   hazard_list hazards) {
   EACH (other, hazards)
-    if (!other->access->is_atomic && may_meet(analysis, sum, other->access) == MEET_MAYBE)
+    if (!other->access->is_atomic && (atomic->kind | other->kind) & ACCESS_WRITE &&
+        may_meet(analysis, atomic->access, other->access) == MEET_MAYBE)
       return true;
   return false;
 }
 
-/* They all count as stores of one value. Most kernels use them on memory that nothing else touches,
- * and should not pay for checks of pointers that might overlap. */
-static hazard_list settle_atomic_sums(struct analysis *analysis, hazard_list hazards) {
+/* Most kernels use atomics on memory that nothing else touches, and should not pay for checks of
+ * pointers that might overlap. */
+static hazard_list settle_atomics(struct analysis *analysis, hazard_list hazards) {
+  static const struct term any_sum; /* the same at all levels of a kernel */
   hazard_list kept = {0};
   EACH (hazard, hazards) {
-    if (hazard->access->is_atomic)
-      hazard->value = operation_term(&analysis->terms, (size_t)settle_atomic_sums, NULL, NULL);
-    if (!hazard->access->is_atomic || may_meet_plain_access(analysis, hazard->access, hazards))
+    if (hazard->access->is_atomic) hazard->value = &any_sum;
+    if (!hazard->access->is_atomic || may_meet_plain_access(analysis, hazard, hazards))
       *APPEND(kept) = *hazard;
   }
   return kept;
@@ -317,17 +349,16 @@ static hazard_list settle_atomic_sums(struct analysis *analysis, hazard_list haz
 static unsigned hazard_of(struct finder *finder, size_t number) {
   const struct access *access = finder->analysis->accesses.items[number];
   if (!is_seen_memory(access) || is_own(finder->analysis, access) ||
-      may_be_threads_own(finder, access) ||
-      (access->is_atomic && (finder->analysis->nest->outer || !is_atomic_sum(access))))
+      may_be_threads_own(finder, access))
     return 0;
   if ((number > finder->acquired && number < finder->freed) || may_be_critical(finder, access)) {
     finder->analysis->may_hold_lock |= !access->is_atomic;
     return 0;
   }
-  if (access->is_atomic) return ACCESS_WRITE;
+  if (access->is_atomic) return atomic_hazard(access);
   bool is_idle =
       access->kind & ACCESS_READ &&
-      (is_write(access) ? sets_fixed_bits(access) || follows_own_store(finder, access)
+      (is_write(access) ? fixed_bits(finder->analysis, access) || follows_own_store(finder, access)
                         : follows_own_store(finder, access) || only_saves_store(access) ||
                               guards_own_mark(finder, number) || seeks_other_value(finder, access));
   return access->kind & (is_idle ? ACCESS_WRITE : KPAR_USED);
@@ -351,13 +382,14 @@ hazard_list find_hazards(struct analysis *analysis) {
     if (kind) *APPEND(hazards) = (struct hazard){access, kind, one_value(analysis, access)};
     if (is_write(access)) *APPEND(*list_at(&finder.stores, access)) = access;
   }
-  return settle_atomic_sums(analysis, hazards);
+  return settle_atomics(analysis, hazards);
 }
 
 enum meeting may_collide(struct analysis *analysis, const struct hazard *store,
                          const struct hazard *other) {
-  bool agree =
-      store->value && store->value == other->value && !((store->kind | other->kind) & ACCESS_READ);
+  bool agree = store->value && store->value == other->value &&
+               store->access->bytes == other->access->bytes &&
+               !((store->kind | other->kind) & ACCESS_READ);
   return store->kind & ACCESS_WRITE && !agree ? may_meet(analysis, store->access, other->access)
                                               : MEET_NEVER;
 }

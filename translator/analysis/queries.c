@@ -31,6 +31,19 @@ bool is_in_loop(const struct access *access) {
   return false;
 }
 
+static const struct scope *outermost_loop(const struct access *access) {
+  const struct scope *found = NULL;
+  for (const struct scope *scope = access->position->scope; scope; scope = scope->outer)
+    if (scope->kind == SCOPE_LOOP && is_loop(scope->node)) found = scope;
+  return found;
+}
+
+bool may_follow_final(struct access *const *store, struct access *const *read) {
+  const struct scope *loop = outermost_loop(*read);
+  return !(*read)->in_final && (*read)->kind & ACCESS_READ &&
+         (read > store || (loop && loop == outermost_loop(*store)));
+}
+
 struct variable *variable_at(struct value address) {
   const struct atom *base = address.term ? base_of(address.term) : NULL;
   return base && base->kind == ATOM_ADDRESS ? base->variable : NULL;

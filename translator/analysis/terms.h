@@ -20,6 +20,10 @@ static inline bool holds(struct interval outer, struct interval inner) {
 }
 static inline bool is_point(struct interval values) { return values.low == values.high; }
 
+static inline long common_divisor(long a, long b) {
+  return b ? common_divisor(b, a % b) : a < 0 ? -a : a;
+}
+
 /* Other types than integers count as 65 bits. */
 struct interval interval_of_type(const struct type *type);
 

@@ -1,13 +1,6 @@
 /* A scan's body runs more than once, so all that it changes must be in `final`, and stay there. */
 #include "rules.h"
 
-static const struct scope *outermost_loop(const struct access *access) {
-  const struct scope *found = NULL;
-  for (const struct scope *scope = access->position->scope; scope; scope = scope->outer)
-    if (scope->kind == SCOPE_LOOP && is_loop(scope->node)) found = scope;
-  return found;
-}
-
 /* Whether a final statement stores where the accumulator points, as a compaction does. */
 static bool scatters(const struct nest *scan, const struct access *write) {
   EACH_NODE (node, is_in_call(write) ? NULL : write->lvalue)
@@ -38,9 +31,7 @@ static void check_reads_of(const struct nest *scan, struct access *const *write)
         !locations_overlap(&analysis->locations, read->address.location,
                            (*write)->address.location))
       continue;
-    bool follows =
-        each > write || (outermost_loop(read) && outermost_loop(read) == outermost_loop(*write));
-    if (follows && !are_other_elements(scan, *write, read)) {
+    if (may_follow_final(write, each) && !are_other_elements(scan, *write, read)) {
       add_note(error_at(scan->unit, offset_of(read->site),
                         "this may read what 'final' wrote, which the other runs of the body do not "
                         "see; read it into a local variable before the final statement"),

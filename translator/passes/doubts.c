@@ -111,7 +111,13 @@ static void join_group(struct map *known, group_list *groups, const struct hazar
   group->is_sure &= doubt->is_sure;
   group->is_shared |= doubt->is_shared;
   group->is_own |= doubt->is_own;
-  doubt->value = !doubt->kind || doubt->value == hazard->value ? hazard->value : NULL;
+}
+
+/* Each level has terms of its own, so the outermost names the value. */
+static void add_hazard(struct doubt *doubt, const struct hazard *hazard, const struct nest *nest) {
+  if (!doubt->kind) doubt->value = hazard->value, doubt->named_by = nest;
+  if (!hazard->value || (doubt->named_by == nest && doubt->value != hazard->value))
+    doubt->value = NULL;
   doubt->kind |= hazard->kind;
 }
 
@@ -150,8 +156,10 @@ static group_list find_groups(struct doubts *doubts, const struct nest *nest) {
   EACH (hazard, hazards) {
     struct doubt *doubt = doubt_of(doubts, hazard->access);
     if (doubt && hazard->kind && (nest->outer ? is_shared_by_team(doubt) : doubt->is_shared) &&
-        !map_get(&at_times_own, doubt))
+        !map_get(&at_times_own, doubt)) {
       join_group(&known, &groups, hazard, doubt);
+      add_hazard(doubt, hazard, nest);
+    }
   }
   return groups;
 }
@@ -202,6 +210,20 @@ static void doubt_nest(struct doubts *doubts, const struct nest *nest) {
       if ((*group)->is_tested) leave_to_test(*doubt, level, !(*group)->is_doubted_at_times);
       if ((*group)->is_doubted || compared > MOST_COMPARED) (*doubt)->always |= level;
     }
+}
+
+/* The checks have refused a read of what `final` wrote, unless it has another name. */
+static void doubt_finals(struct doubts *doubts, struct analysis *analysis) {
+  EACH (store, analysis->accesses) {
+    struct doubt *stored = (*store)->in_final && is_write(*store) ? doubt_of(doubts, *store) : NULL;
+    if (!stored || !stored->is_tested) continue;
+    EACH (other, analysis->accesses) {
+      struct doubt *read = doubt_of(doubts, *other);
+      if (read && read->is_tested && may_follow_final(store, other) &&
+          may_meet(analysis, *store, *other))
+        stored->order = KPAR_IS_FINAL, read->order = KPAR_FOLLOWS_FINAL;
+    }
+  }
 }
 
 /* Whatever the team's code and its loops use may collide across a missing barrier. */
@@ -290,6 +312,7 @@ struct doubts *find_doubts(struct kernel *kernel) {
   EACH_NEST (nest, kernel->nest) {
     if (nest->outer && (nest->serial || !has_teams)) continue;
     if (nest->loops.count && !is_vouched_for(nest)) doubt_nest(doubts, nest);
+    if (is_scan(nest) && !is_vouched_for(nest)) doubt_finals(doubts, nest->analysis);
     if (has_teams && has_nowait(nest)) doubt_nowait(doubts, nest);
   }
   EACH (access, kernel->analysis->accesses) {

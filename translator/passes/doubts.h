@@ -17,11 +17,13 @@ struct doubt {
   bool is_lattice, is_sure;
   const struct atom *root; /* the pointer from which its way starts, if it is one for all calls */
   bool is_tested;
+  unsigned order; /* KPAR_IS_FINAL, KPAR_FOLLOWS_FINAL or 0 */
 
-  unsigned kind;             /* KPAR_USED, as far as its order may be seen */
-  const struct term *value;  /* the one that all iterations store */
-  const struct nest *header; /* the inner loop whose bound or target it is */
-  unsigned always, at_times; /* see struct kpar_watched_access */
+  unsigned kind;               /* KPAR_USED, as far as its order may be seen */
+  const struct term *value;    /* the one that all iterations store */
+  const struct nest *named_by; /* whose term that is */
+  const struct nest *header;   /* the inner loop whose bound or target it is */
+  unsigned always, at_times;   /* see struct kpar_watched_access */
 };
 
 struct doubts {

@@ -41,10 +41,6 @@ static inline bool is_loadable(const struct type *type) {
   return (is_integer(type) || is_pointer(type)) && type->size <= sizeof(long);
 }
 
-static inline long common_divisor(long a, long b) {
-  return b ? common_divisor(b, a % b) : a < 0 ? -a : a;
-}
-
 /* Gives the entry its bytes, loops, address and source. False if the access is no lattice: its
  * address must be linear in the counters, and the loops round it of one length. */
 bool describe_lattice(struct formulas *formulas, const struct access *access,

@@ -19,8 +19,9 @@ struct kpar_tested_access tested_access(const struct doubts *doubts, const struc
                                         struct map *values, struct formulas *formulas) {
   if (doubt->value && set_add(values, doubt->value))
     map_put(values, doubt->value, (void *)values->count);
+  bool stores = doubt->stores && !(doubt->is_atomic && doubt->kind == KPAR_READ);
   return (struct kpar_tested_access){
-      .uses = doubt->stores ? KPAR_WRITTEN | (doubt->kind & KPAR_READ) : KPAR_READ,
+      .uses = doubt->order | (stores ? KPAR_WRITTEN | (doubt->kind & KPAR_READ) : KPAR_READ),
       .value = (unsigned)(size_t)map_get(values, doubt->value),
       .header = doubt->header ? counters_of(doubts, doubt->header, formulas) : 0};
 }

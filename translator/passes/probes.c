@@ -194,11 +194,26 @@ static void add_saves(struct doubts *doubts) {
   }
 }
 
+/* A probe cannot see the value that memset stores, even if that is the same in all iterations. */
+static bool has_hidden_value(const struct doubt *doubt) {
+  return doubt->value && !doubt->is_atomic && !doubt->subject->is_lvalue;
+}
+
+/* Atomic sums are, and the stores of the first such value. */
+static bool is_alike(const struct doubts *doubts, const struct doubt *doubt) {
+  if (doubt->is_atomic) return doubt->kind == KPAR_WRITTEN;
+  if (!has_hidden_value(doubt)) return false;
+  EACH (first, doubts->all)
+    if (has_hidden_value(*first)) return doubt->value == (*first)->value;
+  return false;
+}
+
 static void list_access(struct doubts *doubts, const struct doubt *doubt, unsigned grain) {
   struct unit *unit = doubts->kernel->nest->unit;
   bool is_marked = (doubt->always | doubt->at_times) & KPAR_WATCH_LEVELS;
   unsigned uses = doubt->stores ? KPAR_WRITTEN | (doubt->kind & KPAR_READ) : KPAR_READ;
   if (doubt->stores && doubt->is_atomic) uses |= KPAR_WATCH_ATOMIC;
+  if (is_alike(doubts, doubt)) uses |= KPAR_WATCH_ALIKE;
   if (doubt->header) uses |= KPAR_WATCH_HEADER;
   if (doubt->is_own)
     uses |= doubt->is_shared ? KPAR_WATCH_MIXED : is_marked ? KPAR_WATCH_SCRATCH : 0;
