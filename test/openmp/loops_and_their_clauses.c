@@ -3,7 +3,7 @@
 // RUN: %kparcc --kpar-openmp --kpar-explain --kpar-emit=cuda %s 2>%t.explained >/dev/null
 // RUN: not grep -E ': (stays|runs in order)' %t.explained
 // RUN: grep -c ': kernel ' %t.explained | FileCheck %s
-// CHECK: {{^28$}}
+// CHECK: {{^29$}}
 #include <omp.h>
 #include <stdio.h>
 
@@ -115,6 +115,22 @@ static void updates(void) {
     next++;
   }
   printf("%d %d %ld %d %d\n", best, where, total, found, next);
+  double least = 1e9;
+  int row = -1, column = -1;
+#pragma omp parallel for
+  for (int i = 0; i < SIDE; i++)
+    for (int j = 0; j < SIDE; j++) {
+      double cost = (i * SIDE + j + 77) * 7 % N;
+      if (cost < least) {
+#pragma omp critical
+        if (cost < least) {
+          row = i;
+          least = cost;
+          column = j;
+        }
+      }
+    }
+  printf("%g %d %d\n", least, row, column);
 }
 
 #pragma omp declare target

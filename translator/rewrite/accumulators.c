@@ -234,6 +234,47 @@ static void drop_first_test(struct construct *loop, const struct construct *crit
   test->is_dead = true;
 }
 
+/* The variable that the statement assigns, if it is a local one that all threads share. */
+static const struct variable *shared_result(const struct construct *loop,
+                                            const struct node *statement) {
+  const struct node *store = expression_of(statement);
+  const struct variable *variable =
+      is_kind(store, NODE_ASSIGN) ? named_variable(child(store, 0)) : NULL;
+  if (!variable || !is_local(variable) || in_range(loop->range, variable->offset) ||
+      is_threads_own(loop, variable))
+    return NULL;
+  EACH (clause, loop->directive->clauses)
+    if (clause->kind != OMP_SHARED && clause->kind != OMP_MAP &&
+        item_naming(loop, clause->kind, variable))
+      return NULL;
+  return variable;
+}
+
+/* `if (e > best) { best = e; row = i; column = j; }`. rewrite_extreme checks the details. */
+static bool plan_extreme(struct construct *loop, const struct construct *critical) {
+  const struct node *branch = only_statement(critical->statement);
+  const struct node *test = branch->kind == NODE_IF ? bare(child(branch, 0)) : NULL;
+  if ((!is_binary(test, OP_LESS) && !is_binary(test, OP_GREATER)) ||
+      child(branch, 1)->kind != NODE_BLOCK || child(branch, 1)->children.count < 3)
+    return false;
+  struct text others = {0};
+  const char *best = NULL;
+  EACH_CHILD (statement, child(branch, 1)) {
+    const struct variable *result = shared_result(loop, statement);
+    if (!result || !set_add(&loop->plan.settled, result)) return false;
+    bool is_right = result == named_variable(child(test, 1));
+    if (!best && (is_right || result == named_variable(child(test, 0))))
+      best =
+          format("%sloc: %s", is_right == (test->op == OP_GREATER) ? "max" : "min", result->name);
+    else
+      text_add(&others, ", %s", result->name);
+  }
+  if (!best) return false;
+  drop_first_test(loop, critical);
+  text_add(&loop->plan.clauses, " reduce(%s%s)", best, text_string(&others));
+  return true;
+}
+
 static bool plan_critical(struct construct *loop, const struct construct *critical) {
   const struct update *best = match_update(only_statement(critical->statement));
   if (best && is_extreme(best)) drop_first_test(loop, critical);
@@ -245,7 +286,7 @@ static bool plan_critical(struct construct *loop, const struct construct *critic
   node_list statements = independent_updates(critical->statement);
   EACH (statement, statements)
     if (!plan_guarded(loop, match_atomic(*statement))) return false;
-  return statements.count > 0;
+  return statements.count > 0 || plan_extreme(loop, critical);
 }
 
 void plan_critical_sections(struct construct *loop, construct_list all) {

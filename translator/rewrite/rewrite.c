@@ -184,12 +184,16 @@ static const char *kernel_problem(const struct construct *loop, const struct ker
              : NULL;
 }
 
-/* Messages advise on kpar's own directives after their first part. */
+/* Messages advise on kpar's own directives after their first part. Quoted code is no part's end. */
 static const char *cause_in(const char *text) {
   static const char in_order[] = "one thread runs this loop, since ";
   if (strncmp(text, in_order, strlen(in_order)) == 0) text += strlen(in_order);
-  const char *end = strstr(text, "; ");
-  return end ? copy_string(text, (size_t)(end - text)) : text;
+  bool is_quoted = false;
+  for (const char *at = text; *at; at++) {
+    if (*at == '\'') is_quoted = !is_quoted && (at == text || at[-1] == ' ');
+    if (!is_quoted && strncmp(at, "; ", 2) == 0) return copy_string(text, (size_t)(at - text));
+  }
+  return text;
 }
 
 static void take_back(const struct blame *blame) {
