@@ -1,5 +1,5 @@
 // RUN: %same %s --falls-back='the loops have dependences'
-// RUN: %kparcc -O2 %s -o %t && %t 2>&1 | grep -c 'runs in order' | grep -x 11
+// RUN: %kparcc -O2 %s -o %t && %t 2>&1 | grep -c 'runs in order' | grep -x 13
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -85,6 +85,23 @@ static void one_value_shifted(unsigned *x, int n) {
   for (int i = 0; i < n; i++) memcpy((char *)&x[2 * n] + 3 * i, "rgb", 4);
 }
 
+static void neighbouring_bits(unsigned *x, int n) {
+  struct {
+    unsigned seen : 1, queued : 1;
+  } *marks = calloc(n, sizeof *marks);
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) marks[i].seen = 1, marks[i * 7 % n].queued = 1;
+  for (int i = 0; i < n; i++) x[i] = marks[i].seen + marks[i].queued;
+  free(marks);
+}
+
+static void last_trip_differs(unsigned *x, int n) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++)
+    for (int k = 0; k < 8; k++)
+      if (x[n + i + k] % 3 == 0) x[k / 2] = k;
+}
+
 static void scan_reads_its_output(const unsigned *from, unsigned *to, int n) {
   unsigned sum = 1;
 #pragma kpar parallel_scan(+ : sum)
@@ -113,6 +130,8 @@ int main(void) {
   resets_minimum(a, N), show_and_fill();
   zeroes_beside_builtin(a, N), show_and_fill();
   one_value_shifted(a, N), show_and_fill();
+  neighbouring_bits(a, N), show_and_fill();
+  last_trip_differs(a, N), show_and_fill();
   scan_reads_its_output(a, a, N), show_and_fill();
   free(a);
 }

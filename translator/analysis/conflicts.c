@@ -54,13 +54,22 @@ bool may_alias(struct unit *unit, const struct access *a, const struct access *b
          (is_in_union(a->lvalue) && is_in_union(b->lvalue));
 }
 
+/* Each writes the other's bits back, as it has read them. */
+static bool store_neighbouring_bits(const struct access *a, const struct access *b) {
+  return a->lvalue && b->lvalue && is_write(b) && is_bit_field(a->lvalue) &&
+         is_bit_field(b->lvalue) && a->lvalue->field != b->lvalue->field &&
+         a->lvalue->field->record == b->lvalue->field->record &&
+         base_of(a->address.term) == base_of(b->address.term);
+}
+
 enum meeting may_meet(struct analysis *analysis, const struct access *store,
                       const struct access *other) {
   const struct variable *stored = variable_at(store->address), *used = variable_at(other->address);
   if ((stored && used && stored != used) || are_different_members(store->lvalue, other->lvalue))
     return MEET_NEVER;
   bool overlap =
-      locations_overlap(&analysis->locations, store->address.location, other->address.location);
+      locations_overlap(&analysis->locations, store->address.location, other->address.location) ||
+      store_neighbouring_bits(store, other);
   if (!overlap && base_of(store->address.term) != base_of(other->address.term))
     return may_alias(analysis->unit, store, other) ? MEET_IF_ALIASED : MEET_NEVER;
   /* Two locations with one base are two members, unless a second pointer has a copy of it. */

@@ -54,17 +54,39 @@ static const struct term *value_on_grid(struct terms *terms, const struct access
   return operation_term(terms, mix((size_t)value_on_grid, (size_t)stride), store->stored, origin);
 }
 
+/* Whether each trip of the inner loops round a store seems to have an element of its own. */
+static bool fills_table(const struct access *store) {
+  size_t loops = 0;
+  for (const struct scope *scope = store->position->scope; scope; scope = scope->outer) {
+    if (scope->kind != SCOPE_LOOP || !is_loop(scope->node) || !may_repeat(scope->node)) continue;
+    bool moves = false;
+    EACH_MULTIPLE (part, store->address.term)
+      moves |= (counter_in(part->atom) ? counter_in(part->atom) : part->atom)->loop == scope;
+    if (!moves) return false;
+    loops++;
+  }
+  /* Two counters may give one address twice, and a condition would then decide the last value. */
+  return !(variance_of(store->address.term) & ~IS_SERIAL) && (loops < 2 || !is_conditional(store));
+}
+
 /* A table that all iterations fill alike gets one value in each element. */
-static const struct term *one_value(struct analysis *analysis, const struct access *store) {
+static const struct term *common_value(struct analysis *analysis, const struct access *store) {
   struct terms *terms = &analysis->terms;
   if (!is_write(store)) return NULL;
   const struct term *bits = fixed_bits(analysis, store);
   if (bits) return bits;
   if (!store->stored || variance_of(store->stored) & ~IS_SERIAL) return NULL;
   if (!variance_of(store->stored)) return value_on_grid(terms, store);
-  return variance_of(store->address.term) & ~IS_SERIAL
-             ? NULL
-             : operation_term(terms, (size_t)one_value, store->stored, store->address.term);
+  return fills_table(store)
+             ? operation_term(terms, (size_t)common_value, store->stored, store->address.term)
+             : NULL;
+}
+
+/* A store to a bit-field also writes its neighbours back, so only those to the same one agree. */
+static const struct term *one_value(struct analysis *analysis, const struct access *store) {
+  const struct term *value = common_value(analysis, store);
+  if (!value || !store->lvalue || !is_bit_field(store->lvalue)) return value;
+  return operation_term(&analysis->terms, (size_t)store->lvalue->field, value, NULL);
 }
 
 static access_list *list_at(struct map *lists, const struct access *access) {

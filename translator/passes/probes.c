@@ -194,9 +194,11 @@ static void add_saves(struct doubts *doubts) {
   }
 }
 
-/* A probe cannot see the value that memset stores, even if that is the same in all iterations. */
+/* A probe cannot see the value that memset stores, or a bit-field gets, even if that is the same in
+ * all iterations. */
 static bool has_hidden_value(const struct doubt *doubt) {
-  return doubt->value && !doubt->is_atomic && !doubt->subject->is_lvalue;
+  return doubt->value && !doubt->is_atomic &&
+         (!doubt->subject->is_lvalue || is_bit_field(doubt->subject));
 }
 
 /* Atomic sums are, and the stores of the first such value. */
