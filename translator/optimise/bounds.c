@@ -163,7 +163,7 @@ static const struct atom *last_counter(const struct term *term) {
   return last;
 }
 
-static bool has_factor(const struct atom *atom, const struct atom *factor) {
+bool has_factor(const struct atom *atom, const struct atom *factor) {
   size_t count = atom == factor;
   for (size_t i = 0; i < MOST_FACTORS; i++) count += atom->factors[i] == factor;
   return count == 1;

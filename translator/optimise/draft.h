@@ -122,11 +122,18 @@ static inline const char *use_text(const struct draft *draft, const struct use *
   return code_of(draft->unit, access->lvalue ? access->lvalue : access->node);
 }
 
+static inline bool is_in_scope(const struct access *access, const struct scope *wanted) {
+  const struct scope *scope = access->position->scope;
+  while (scope && scope != wanted) scope = scope->outer;
+  return scope == wanted;
+}
+
 /* bounds.c: host expressions of type long; null where there is none. */
 const char *value_text(struct draft *draft, const struct term *term);
 const char *bound_text(struct draft *draft, const struct term *term, bool is_upper);
 const char *most_trips_text(struct draft *draft, const struct scope *loop); /* at most */
 const char *offset_bound(struct draft *draft, const struct term *offset, bool is_upper); /* tight */
+bool has_factor(const struct atom *atom, const struct atom *factor); /* just once */
 bool has_one_meaning(const struct nest *nest, const char *name, const void *meaning);
 void assume(struct draft *draft, const char *condition);
 
@@ -144,6 +151,18 @@ bool are_separate(struct draft *draft, struct pair pair);
 struct window window_of(struct draft *draft, const struct access *access);
 bool are_different_objects(struct draft *draft, const struct use *a, const struct use *b);
 const char *describe_pair(const struct draft *draft, struct pair pair);
+
+const struct term *unwrapped(struct draft *draft, const struct term *term);
+bool has_huge_part(const struct term *term);
+bool is_row(struct draft *draft, const struct atom *base); /* from a table that stays as it is */
+
+/* Takes the counter's multiple out of a term. Null if anything else in it depends on those loops.
+ */
+const struct term *take_slope(struct draft *draft, const struct term **term,
+                              const struct atom *counter, loop_set free);
+
+/* meetings.c: the last resort of are_separate. */
+bool meet_only_in_one_trip(struct draft *draft, struct pair pair);
 
 /* In bytes; 0 if the address does not move with the counter, or not by a constant. */
 long stride_along(struct draft *draft, const struct use *use, const struct atom *counter);

@@ -28,7 +28,7 @@ typedef LIST(struct dimension) dimension_list;
 
 /* Unsigned subscripts wrap round, but two that are equal are still equal modulo 2^32. That is as
  * good as equal while all strides are below KPAR_MOST_STRIDE. */
-static const struct term *unwrapped(struct draft *draft, const struct term *term) {
+const struct term *unwrapped(struct draft *draft, const struct term *term) {
   struct terms *terms = &draft->analysis->terms;
   const struct term *whole = map_get(&draft->unwrapped, term);
   if (whole) return whole;
@@ -128,6 +128,14 @@ static bool split_off(struct draft *draft, const struct term **term, loop_set lo
     *term = sum_term(terms, *term, atom_term(terms, part->atom), -part->factor);
   }
   return true;
+}
+
+const struct term *take_slope(struct draft *draft, const struct term **term,
+                              const struct atom *counter, loop_set free) {
+  dimension_list list = {0};
+  if (!split_off(draft, term, free, &list)) return NULL;
+  if (!list.count) return constant_term(&draft->analysis->terms, 0);
+  return list.count == 1 && list.items->counter == counter ? list.items->stride : NULL;
 }
 
 /* Two counters with one stride make one dimension. The loops' own pair comes first. */
@@ -253,7 +261,7 @@ static bool meet_in_equal_trips(struct draft *draft, struct place a, struct plac
 
 /* Pointers. */
 
-static bool is_row(struct draft *draft, const struct atom *base) {
+bool is_row(struct draft *draft, const struct atom *base) {
   if (!base || base->kind != ATOM_LOAD || atom_depends_on(draft, base) & ANY_LOOP) return false;
   const struct variable *variable = variable_at(base->address);
   return !variable || is_array(variable->type);
@@ -270,7 +278,7 @@ static struct place offset_of_place(struct draft *draft, struct place place) {
   return place;
 }
 
-static bool has_huge_part(const struct term *term) {
+bool has_huge_part(const struct term *term) {
   EACH_MULTIPLE (part, term)
     if (part->factor >= KPAR_MOST_STRIDE || part->factor <= -KPAR_MOST_STRIDE) return true;
   return term->constant >= KPAR_MOST_STRIDE || term->constant <= -KPAR_MOST_STRIDE;
@@ -432,7 +440,7 @@ bool are_separate(struct draft *draft, struct pair pair) {
                       pair.free | ANY_LOOP))
     return true;
   return_to(draft, before);
-  return is_read_by_others(draft, store, other);
+  return meet_only_in_one_trip(draft, pair) || is_read_by_others(draft, store, other);
 }
 
 const char *describe_pair(const struct draft *draft, struct pair pair) {

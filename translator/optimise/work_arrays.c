@@ -19,12 +19,6 @@ bool has_work_array(const struct node *code) {
   return false;
 }
 
-static bool is_in_scope(const struct access *access, const struct scope *wanted) {
-  const struct scope *scope = access->position->scope;
-  while (scope && scope != wanted) scope = scope->outer;
-  return scope == wanted;
-}
-
 static bool is_alike_in_all_trips(struct draft *draft, const struct access *store,
                                   const struct inner_loop *loop) {
   loop_set varies = depends_on(draft, store->address.term);
