@@ -87,7 +87,7 @@ static void one_value_shifted(unsigned *x, int n) {
 
 static void neighbouring_bits(unsigned *x, int n) {
   struct {
-    unsigned seen : 1, queued : 1;
+    unsigned seen : 1, depth : 12, queued : 3;
   } *marks = calloc(n, sizeof *marks);
 #pragma kpar parallel_for
   for (int i = 0; i < n; i++) marks[i].seen = 1, marks[i * 7 % n].queued = 1;

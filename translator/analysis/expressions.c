@@ -115,7 +115,8 @@ static struct value member_address(struct walker *walker, const struct node *nod
     record.location = temporary;
   }
   record.location = part_of(walker->locations, record.location, node->field);
-  return moved(walker, record, constant_value(walker, (wide)(node->field->bit_offset / 8)), 1);
+  size_t offset = is_bit_field(node) ? run_of(node->field).offset : node->field->bit_offset / 8;
+  return moved(walker, record, constant_value(walker, (wide)offset), 1);
 }
 
 static struct value half_address(struct walker *walker, const struct node *node) {
@@ -175,8 +176,7 @@ static struct binding *tracked(struct walker *walker, const struct node *lvalue)
 }
 
 static size_t bytes_of(const struct node *lvalue) {
-  if (!is_bit_field(lvalue)) return lvalue->type->size;
-  return (lvalue->field->bit_offset % 8 + lvalue->field->bits + 7) / 8;
+  return is_bit_field(lvalue) ? run_of(lvalue->field).bytes : lvalue->type->size;
 }
 
 /* A called function's tracked variables concern nobody else. */

@@ -51,3 +51,13 @@ bool has_exact_size(const struct type *type) {
   return !type->is_incomplete &&
          !(fields && type->record->fields.items[fields - 1].type->is_incomplete);
 }
+
+struct bit_run run_of(const struct field *field) {
+  const struct field *fields = field->record->fields.items, *first = field;
+  size_t end = 0;
+  while (first > fields && first[-1].is_bit_field && first[-1].bits) first--;
+  for (const struct field *each = first;
+       each < fields + field->record->fields.count && each->is_bit_field && each->bits; each++)
+    end = larger(end, (each->bit_offset + each->bits + 7) / 8);
+  return (struct bit_run){first->bit_offset / 8, end - first->bit_offset / 8};
+}

@@ -28,6 +28,13 @@ struct field {
   bool runs_to_end; /* a flexible array member, or the older idiom for one */
 };
 
+/* The bytes of a bit-field and of those next to it. C lets a store to one write all of them back.
+ */
+struct bit_run {
+  size_t offset, bytes;
+};
+struct bit_run run_of(const struct field *field);
+
 struct record {
   const char *name;     /* its tag, else its typedef's name; may be empty */
   const char *spelling; /* "struct tag" or the typedef's name; null if it has neither */

@@ -29,7 +29,8 @@ static bool has_statements(const struct node *expression) {
 static struct probe probe_bit_field(const struct node *lvalue, size_t bytes) {
   struct probe probe = {.form = PROBE_PLACE, .node = lvalue, .bytes = bytes};
   do {
-    probe.offset += probe.node->field->bit_offset / 8;
+    probe.offset +=
+        probe.node == lvalue ? run_of(lvalue->field).offset : probe.node->field->bit_offset / 8;
     probe.node = child(probe.node, 0);
   } while (probe.node->kind == NODE_MEMBER && !*probe.node->field->name);
   if (probe.node->kind == NODE_ELEMENT && !child(probe.node, 1))
