@@ -132,3 +132,57 @@ void tables(int n, double **from, double **to) {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++) to[i][j] = to[i][j] * from[i][j];
 }
+
+// Each trip works out the pointer that the loop advances.
+// CHECK-LABEL: kernel pointers
+// CHECK: schedule by threads, axes 0 1
+// CHECK: declare 'double *' p (binary + (load p) {{.*}}(load j)) (cast 'long' (load first))
+void pointers(int n, int m, double *a) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    double *p = a + i * m;
+    for (int j = 0; j < m; j++) *p++ = j;
+  }
+}
+
+// CHECK-LABEL: kernel copies
+// CHECK: schedule by threads, axes 0 1
+// CHECK: evaluate (assign (element (load to) (load e)) (load (element (load from) (load e))))
+void copies(int n, int m, const double *a, double *b) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) __builtin_memcpy(b + i * m, a + i * m, m * sizeof *a);
+}
+
+// The lanes load the terms, and then each runs the whole recurrence.
+// CHECK-LABEL: kernel places
+// CHECK: schedule by lanes
+// CHECK: evaluate (assign kpar_terms.m1 (load j))
+// CHECK: if (binary > (load kpar_terms.m0) (load most))
+// CHECK-NEXT: (assign where (load kpar_terms.m1))
+void places(int n, int m, const double *a, int *at) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    double most = 0;
+    int where = 0;
+    for (int j = 0; j < m; j++)
+      if (a[i * m + j] > most) most = a[i * m + j], where = j;
+    at[i] = where;
+  }
+}
+
+// The work array moves into the loop.
+// CHECK-LABEL: kernel works
+// CHECK: schedule by threads, axes 0 1
+// CHECK-NOT: pair
+// CHECK: declare 'int' j
+// CHECK: declare 'double[2]' pair
+void works(int n, int m, double *a) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    double pair[2];
+    for (int j = 0; j < m; j++) {
+      pair[0] = i, pair[1] = j;
+      a[i * m + j] = pair[j & 1];
+    }
+  }
+}
