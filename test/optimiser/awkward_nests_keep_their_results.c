@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { R = 20000 };
 static double *A, *B, *C;
@@ -303,6 +304,57 @@ static void spills(int n, int m, double *c) {
     }
 }
 
+// A switch runs for both colours, and may skip the store before a case.
+static void switches(int n, int m, int mode, const double *a, double *c) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++)
+    for (int j = 1; j < m; j++) switch (j & 1) {
+      case 0: c[i * m + j] += c[i * m + j - 1]; break;
+      default: c[i * m + j] -= c[i * m + j - 1];
+      }
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    double last[1];
+    for (int j = 0; j < m; j++) {
+      switch (mode) {
+      case 0: last[0] = 1; // fall through
+      case 1:
+        if (j) c[(n + i) * m + j] = last[0];
+      }
+      last[0] = a[j];
+    }
+  }
+}
+
+// A copy runs over several members, or starts at a packed one.
+struct __attribute__((packed)) Record {
+  char tag;
+  double values[40];
+};
+static void copies_members(int n, int m, const double *b, struct P *p, double *c) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    memcpy(&p[i].x, b + 4 * i, m * sizeof *b);
+    c[i] = p[i].y + p[i].w;
+  }
+}
+static void unpacks(int n, int m, struct Record *r, double *c) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) memcpy(c + i * m, r[i].values, m * sizeof *c);
+}
+
+// A value from a union is needed after another member has overwritten it.
+static void overwritten(int n, union U *u, double *a, double *b) {
+#pragma kpar parallel_for collapse(2)
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      double old = u[i].from[j], t = 0;
+      u[i].to[j] = 0;
+      for (int k = 0; k < n; k++) t += a[i * n + k] * b[k * n + j];
+      u[i].to[j] += t + old;
+    }
+}
+
 static void show(const char *name) {
   unsigned long hash = 0;
   for (size_t e = 0; e < R * sizeof *A; e++)
@@ -346,4 +398,8 @@ int main(int argc, char **argv) {
   RUN(skips(10, 200, A, C));
   RUN(hidden_call(40, 2, A, B, C));
   RUN(far_index(4, 4000, C));
+  RUN(switches(10, 200, 1, A, C));
+  RUN(copies_members(100, 4, B, (struct P *)A, C));
+  RUN(unpacks(10, 40, (struct Record *)A, C));
+  RUN(overwritten(40, (union U *)C, A, B));
 }

@@ -139,11 +139,14 @@ static bool read_followed_pointers(struct locations *locations) {
   return any;
 }
 
-/* Also a struct that is cast to its first member, or that is found from a member's address. */
+/* Also a struct that is cast to its first member, or that is found from a member's address, or
+ * whose members are walked like an array, as by `memset(&s->first, 0, bytes)`. */
 static bool is_overlay(const struct location *location) {
   EACH (part, location->parts) {
     const struct record *record = part->field->record;
     if (record->is_union || record != location->parts.items[0].field->record) return true;
+    if (!is_array(part->field->type) && find_location(part->location)->flags & KPAR_INDEXED)
+      return true;
     const struct type *type = innermost_element(part->field->type);
     EACH (inner, find_location(part->location)->parts)
       if (!is_record(type) || inner->field->record != type->record) return true;

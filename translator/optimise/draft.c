@@ -41,7 +41,8 @@ static loop_set merge_depends_on(struct draft *draft, const struct atom *merge) 
 
 static bool is_unstable(const struct draft *draft, const struct location *location) {
   location = find_location(location);
-  return location->uses & KPAR_WRITTEN || location->may_be_local ||
+  const struct location *shares_bytes = location->overlay ? location->overlay : location;
+  return shares_bytes->uses & KPAR_WRITTEN || location->may_be_local ||
          map_get(&draft->aliased, location);
 }
 

@@ -128,6 +128,11 @@ static inline bool is_in_scope(const struct access *access, const struct scope *
   return scope == wanted;
 }
 
+/* Its one scope holds all its cases, so it does not say which of them run. */
+static inline bool is_switch(const struct scope *scope) {
+  return is_kind(scope->node, NODE_SWITCH);
+}
+
 /* bounds.c: host expressions of type long; null where there is none. */
 const char *value_text(struct draft *draft, const struct term *term);
 const char *bound_text(struct draft *draft, const struct term *term, bool is_upper);

@@ -109,10 +109,10 @@ static long period_of(struct draft *draft, struct pair pair, const struct term *
   return fits && !term->constant && term->parts->factor == 1 ? period : 0;
 }
 
-/* Of a branch that runs only where such a term has one value. */
+/* Of a branch that runs only where such a term has one value. A switch runs for all its values. */
 static long period_in(struct draft *draft, struct pair pair, const struct scope *branch) {
   const struct term *tested = branch->kind == SCOPE_BRANCH ? branch->tested : NULL;
-  if (!tested || tested->count != 1 || tested->constant) return 0;
+  if (!tested || is_switch(branch) || tested->count != 1 || tested->constant) return 0;
   const struct atom *test = tested->parts->atom;
   long own = period_of(draft, pair, tested);
   if (own) return !branch->holds || own == 2 ? own : 0;

@@ -25,7 +25,7 @@ static bool is_alike_in_all_trips(struct draft *draft, const struct access *stor
   if (!store->lvalue || is_bit_field(store->lvalue) || store->position->skipped) return false;
   for (const struct scope *scope = store->position->scope; scope != loop->scope;
        scope = scope->outer) {
-    if (!scope || scope->kind == SCOPE_SKIPPED) return false;
+    if (!scope || scope->kind == SCOPE_SKIPPED || is_switch(scope)) return false;
     varies |= depends_on(draft, scope->kind == SCOPE_LOOP ? scope->span : scope->tested);
   }
   return !(varies & (loop->bit | ANY_LOOP));
