@@ -338,6 +338,21 @@ static void copies_members(int n, int m, const double *b, struct P *p, double *c
     c[i] = p[i].y + p[i].w;
   }
 }
+struct Halves {
+  double low[40], high[40];
+};
+static void clears_both(int n, int m, struct Halves *h, double *c) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    memset(h[i].low, 0, sizeof h[i]);
+    for (int j = 0; j < 40; j++) c[i * 40 + j] = h[i].high[j] + j;
+  }
+#pragma kpar parallel_for
+  for (int i = n; i < 2 * n; i++) {
+    memset(h[i].low, 0, m * sizeof *c);
+    for (int j = 0; j < 40; j++) c[i * 40 + j] = h[i].high[j] + j;
+  }
+}
 static void unpacks(int n, int m, struct Record *r, double *c) {
 #pragma kpar parallel_for
   for (int i = 0; i < n; i++) memcpy(c + i * m, r[i].values, m * sizeof *c);
@@ -400,6 +415,7 @@ int main(int argc, char **argv) {
   RUN(far_index(4, 4000, C));
   RUN(switches(10, 200, 1, A, C));
   RUN(copies_members(100, 4, B, (struct P *)A, C));
+  RUN(clears_both(10, 80, (struct Halves *)A, C));
   RUN(unpacks(10, 40, (struct Record *)A, C));
   RUN(overwritten(40, (union U *)C, A, B));
 }

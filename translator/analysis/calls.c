@@ -150,13 +150,17 @@ static void record_argument(struct walker *walker, const struct node *node, size
     access.bytes = access.type->size;
   } else {
     mark_location(access.address.location, access.type, KPAR_INDEXED);
+    struct location *location = find_location(access.address.location);
     bool has_length = argument(node, 2) != NULL;
     if (has_length && is_point(arguments[2].bounds) && arguments[2].bounds.low > 0) {
       access.bytes = (size_t)arguments[2].bounds.low;
+      location->range_size = larger(location->range_size, access.bytes);
     } else if (has_length) {
       struct scope *scope = enter_scope(walker, SCOPE_LOOP, node);
       scope->tested = arguments[2].term;
       scope->is_never = !arguments[2].bounds.high;
+      /* A doubt costs device code only a mapping. */
+      if (walker->on_device) location->range_size = SIZE_MAX;
     }
   }
   record(walker, access);

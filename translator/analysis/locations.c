@@ -90,6 +90,7 @@ static void merge_facts(struct location *a, const struct location *b) {
   a->outside |= b->outside;
   note_size(a, b->size);
   a->row_size = larger(a->row_size, b->row_size);
+  a->range_size = larger(a->range_size, b->range_size);
   if (!a->record) a->record = b->record;
   if (!a->literal) a->literal = b->literal;
   if (!a->stored_by) a->stored_by = b->stored_by;

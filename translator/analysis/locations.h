@@ -24,6 +24,7 @@ struct location {
 
   unsigned flags; /* of struct kpar_shape */
   size_t size, row_size;
+  size_t range_size;           /* the most that a call such as memset is taken to use at once */
   const struct record *record; /* that it has been seen as */
   bool resized;                /* seen under types of different sizes */
   bool flat;                   /* its structure is lost, so any word may be its pointer */

@@ -139,14 +139,20 @@ static bool read_followed_pointers(struct locations *locations) {
   return any;
 }
 
-/* Also a struct that is cast to its first member, or that is found from a member's address, or
- * whose members are walked like an array, as by `memset(&s->first, 0, bytes)`. */
+/* As in `memset(&s->first, 0, bytes)`, which goes on into the next members. */
+static bool may_be_overrun(const struct location_part *part) {
+  const struct location *location = find_location(part->location);
+  const struct field *field = part->field;
+  return is_array(field->type) ? !field->runs_to_end && location->range_size > field->type->size
+                               : location->flags & KPAR_INDEXED;
+}
+
+/* Also a struct that is cast to its first member, or that is found from a member's address. */
 static bool is_overlay(const struct location *location) {
   EACH (part, location->parts) {
     const struct record *record = part->field->record;
     if (record->is_union || record != location->parts.items[0].field->record) return true;
-    if (!is_array(part->field->type) && find_location(part->location)->flags & KPAR_INDEXED)
-      return true;
+    if (may_be_overrun(part)) return true;
     const struct type *type = innermost_element(part->field->type);
     EACH (inner, find_location(part->location)->parts)
       if (!is_record(type) || inner->field->record != type->record) return true;

@@ -4,10 +4,12 @@
 
 #include <string.h>
 
-/* memcpy takes a pointer to a packed member, but a load through it would be misaligned. */
-static bool may_be_misaligned(const struct node *pointer) {
+/* memcpy may start at a packed member, and may run past the end of an array in a struct. A loop
+ * over elements may do neither. */
+static bool may_start_in_struct(const struct node *pointer) {
   EACH_NODE (node, pointer)
-    if ((node->kind == NODE_ADDRESS || node->kind == NODE_DECAY) && is_packed(child(node, 0)))
+    if ((node->kind == NODE_ADDRESS || node->kind == NODE_DECAY) &&
+        (is_packed(child(node, 0)) || child(node, 0)->kind == NODE_MEMBER))
       return true;
   return false;
 }
@@ -16,8 +18,8 @@ static struct node *typed_pointer(struct node *given) {
   while (given->kind == NODE_CAST && is_pointer(child(given, 0)->type)) given = child(given, 0);
   const struct type *element = is_pointer(given->type) ? given->type->element : NULL;
   return element && is_real(element) && !is_bool(element) && element->size <= sizeof(long) &&
-                 !element->is_volatile && !element->is_under_aligned && !may_be_misaligned(given) &&
-                 !has_effects(given)
+                 !element->is_volatile && !element->is_under_aligned &&
+                 !may_start_in_struct(given) && !has_effects(given)
              ? given
              : NULL;
 }
