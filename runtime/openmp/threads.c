@@ -87,6 +87,7 @@ static _Thread_local struct {
   bool has_launched, is_quiet;
   femode_t mode;
   int flags; /* that the caller does not have */
+  int error; /* its own errno */
 } own;
 
 /* Such a handler may leave by siglongjmp, which only works on the caller's thread. */
@@ -104,6 +105,7 @@ bool kpar_threads_begin(struct kpar_caller *caller, bool calls_out) {
   fegetmode(&caller->mode);
   caller->flags = fetestexcept(FE_ALL_EXCEPT);
   atomic_init(&caller->raised, 0);
+  atomic_init(&caller->error, 0);
   caller->has_mask = calls_out && !pthread_sigmask(SIG_BLOCK, NULL, &caller->mask);
   return true;
 }
@@ -130,12 +132,16 @@ bool kpar_thread_join(const struct kpar_caller *caller) {
   if (own.flags) feclearexcept(own.flags);
   fegetmode(&own.mode);
   fesetmode(&caller->mode);
+  own.error = errno;
+  errno = 0;
   return true;
 }
 
 void kpar_thread_part(struct kpar_caller *caller) {
   int raised = fetestexcept(FE_ALL_EXCEPT & ~caller->flags);
   if (raised) atomic_fetch_or_explicit(&caller->raised, raised, memory_order_relaxed);
+  if (errno) atomic_store_explicit(&caller->error, errno, memory_order_relaxed);
+  errno = own.error;
   fesetmode(&own.mode);
   if (own.flags) fesetexcept(own.flags);
   if (caller->has_mask) go_quiet();

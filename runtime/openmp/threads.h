@@ -2,6 +2,7 @@
 #ifndef KPAR_OPENMP_THREADS_H
 #define KPAR_OPENMP_THREADS_H
 
+#include <errno.h>
 #include <fenv.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -13,6 +14,7 @@ struct kpar_caller {
   femode_t mode;
   int flags;         /* the floating-point exceptions that it had */
   atomic_int raised; /* and those that the workers add */
+  atomic_int error;  /* what one of them has left in errno; or 0 */
   bool has_mask;
   sigset_t mask;
 };
@@ -23,7 +25,9 @@ bool kpar_threads_begin(struct kpar_caller *caller, bool calls_out);
 
 static inline void kpar_threads_end(const struct kpar_caller *caller) {
   int raised = atomic_load_explicit(&caller->raised, memory_order_relaxed);
+  int error = atomic_load_explicit(&caller->error, memory_order_relaxed);
   if (raised) fesetexcept(raised);
+  if (error) errno = error;
 }
 
 /* On every thread of the loop. The first returns false on the caller itself. */

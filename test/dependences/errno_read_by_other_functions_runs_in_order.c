@@ -25,7 +25,16 @@ static void unread(void) {
   for (int i = 0; i < N; i++) x[i] = sqrt(i);
 }
 
+/* The C library reads it, where kpar cannot see. */
+static void read_by_library(void) {
+  errno = 0;
+#pragma kpar parallel_for on(host)
+  for (int i = 0; i < N; i++) x[i] = sqrt(N - 2 - i);
+  printf("%m\n");
+}
+
 int main(void) {
+  read_by_library();
   unread();
   errno = 0;
   then_reported();
