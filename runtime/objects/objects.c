@@ -102,12 +102,26 @@ unsigned kpar_objects_near(uintptr_t pointer, size_t element,
   return search.count;
 }
 
+/* A program may place mappings side by side, to make one array. If kpar has not seen it call mmap,
+ * only the range that a launch uses can show that. */
+static void add_neighbours(struct kpar_object *object, struct kpar_extent used) {
+  struct kpar_object next;
+  if (object->kind != KPAR_OBJECT_MAPPING || kpar_heap_interposed()) return;
+  while (object->at.end < used.end && kpar_object_at(object->at.end, &next) &&
+         next.kind == KPAR_OBJECT_MAPPING)
+    object->at.end = next.at.end;
+  while (object->at.start > used.start && kpar_object_at(object->at.start - 1, &next) &&
+         next.kind == KPAR_OBJECT_MAPPING)
+    object->at.start = next.at.start;
+}
+
 /* The analysis computes some offsets only modulo 2^32, so one that is far off finds no object. */
 static bool find_by_use(uintptr_t pointer, struct kpar_extent used, struct kpar_object *object) {
   const uintptr_t far = (uintptr_t)1 << 31;
   uintptr_t middle = used.start + kpar_length(used) / 2;
-  return used.start - pointer + far < 2 * far && kpar_object_at(middle, object) &&
-         kpar_length(kpar_common(object->at, used)) > kpar_length(used) / 2;
+  if (used.start - pointer + far >= 2 * far || !kpar_object_at(middle, object)) return false;
+  add_neighbours(object, used);
+  return kpar_length(kpar_common(object->at, used)) > kpar_length(used) / 2;
 }
 
 static bool is_listed(const struct kpar_object *objects, unsigned count, struct kpar_object one) {
@@ -131,6 +145,10 @@ unsigned kpar_objects_used(uintptr_t pointer, size_t element, struct kpar_extent
   for (unsigned i = 0; i < count; i++) {
     struct kpar_object object = objects[i];
     if (!kpar_overlap(object.at, used)) continue;
+    if (object.kind == KPAR_OBJECT_MAPPING && kept &&
+        kpar_covers(objects[kept - 1].at, kpar_common(object.at, used)))
+      continue;
+    add_neighbours(&object, used);
     if (kpar_ordinary(object.kind) && !(whole && kpar_length(object.span)))
       object.at = kpar_common(object.at, used);
     objects[kept++] = object;
