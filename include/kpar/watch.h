@@ -35,11 +35,13 @@ enum {
   KPAR_WATCH_EXTENTS = 1 << 9, /* it may reach one of the launch's extents */
   KPAR_WATCH_SPARE = 1 << 10,  /* it is hardly worth room in the table */
   KPAR_WATCH_HEADER = 1 << 11, /* it is to an inner loop's bound or target, and so runs beside it */
-  KPAR_WATCH_STEERED = 1 << 12, /* its address may come from what another iteration stores */
+  KPAR_WATCH_AFTER_FINAL =
+      1 << 12,                  /* a scan's read, which must not see its own iteration's store */
   KPAR_WATCH_GRAIN = 13,        /* the two bits from this one on: an element has 2^grain bytes */
   KPAR_WATCH_ATOMIC = 1 << 15,  /* it is an atomic store */
   KPAR_WATCH_ALIKE = 1 << 16,   /* all stores with this flag count as those of one value */
-  KPAR_WATCH_PLACE = 17, /* the bits from this one on: its place among the watched accesses */
+  KPAR_WATCH_STEERED = 1 << 17, /* its address may come from what another iteration stores */
+  KPAR_WATCH_PLACE = 18, /* the bits from this one on: its place among the watched accesses */
   KPAR_WATCH_TASKS = KPAR_WATCH_LEVELS | KPAR_WATCH_SAVE | KPAR_WATCH_PRIVATE | KPAR_WATCH_EXTENTS |
                      KPAR_WATCH_STEERED
 };
@@ -343,6 +345,8 @@ KPAR_WATCH_FUNCTION int kpar_mark_cell(const struct kpar_watcher *watcher, unsig
     kpar_raise(&page->has_loads);
     kpar_mark_reader(watcher, uses, cell, mark);
     if (KPAR_PEEK(page->has_stores)) writer = KPAR_PEEK(watch->writers[cell]);
+    if (uses & KPAR_WATCH_AFTER_FINAL && writer && kpar_is_own_mark(watcher, writer))
+      kpar_note_finding(watch, KPAR_COLLISION, writer, mark, 0, 0);
   }
   kpar_word other = is_doubted ? writer : 0;
   KPAR_FOR (int reader = is_doubted && changes && KPAR_PEEK(page->has_loads) ? 0 : 2;; reader++) {

@@ -11,7 +11,7 @@
 
 /* A sweep over planes has other values for each plane, and each of its kernels. */
 enum { REMEMBERED = 1 << 16 };
-enum { VOUCHED = KPAR_DOUBT_KINDS, OUTCOMES = 2 * VOUCHED, CLOSE = 64 };
+enum { VOUCHED = KPAR_ALL_DOUBTS + 1, OUTCOMES = 2 * VOUCHED, CLOSE = 64 };
 
 /* A store and another access whose ways start from about the same place, as in a call that works in
  * place. Two lattices count only if the search has left a doubt. */
@@ -29,6 +29,52 @@ static unsigned close_pointers(struct kpar_search *search, bool with_lattices) {
         hash += store->root + other->root;
     }
   return hash ? 2 * (hash % 3 + 1) : 0;
+}
+
+/* Where an access lies. One that is no lattice is guessed to have an element for each iteration,
+ * from its pointer on. */
+struct stretch {
+  long start, bytes;
+};
+
+static void find_stretches(struct kpar_search *search, struct stretch *stretches) {
+  const struct kpar_test *test = search->test;
+  struct kpar_lattice lattices[test->access_count + 1];
+  unsigned long trips = 1;
+  for (unsigned i = 0; i < search->rank; i++) trips *= (unsigned long)search->trips[i];
+  memset(search->counters, 0, sizeof search->counters);
+  search->moment++;
+  for (unsigned i = 0; i < test->access_count; i++) {
+    const struct kpar_tested_access *access = &test->accesses[i];
+    stretches[i].bytes = (long)(trips * access->bytes);
+    if (access->uses & KPAR_IS_LATTICE || !kpar_evaluate(search, access->root, &stretches[i].start))
+      stretches[i].start = 0;
+  }
+  for (size_t i = kpar_find_lattices(search, lattices); i-- > 0;)
+    stretches[lattices[i].access - test->accesses] =
+        (struct stretch){(long)lattices[i].low, (long)(lattices[i].high - lattices[i].low)};
+}
+
+/* Of an access that is no lattice, beside another. It may go as far as that one does. */
+static unsigned relation(long start, struct stretch other, bool is_lattice) {
+  if (!start || !other.start || labs(start - other.start) >= other.bytes) return 0;
+  return is_lattice && start >= other.start ? KPAR_DOUBT_WITHIN : KPAR_DOUBT_NEAR;
+}
+
+/* Pointers that may overlap in part, as in `to[i] = from[key[i]]` with `to = from + 100`. */
+static unsigned near_pointers(struct kpar_search *search) {
+  const struct kpar_test *test = search->test;
+  struct stretch stretches[test->access_count + 1];
+  unsigned doubts = 0;
+  find_stretches(search, stretches);
+  for (unsigned i = 0; i < test->access_count; i++)
+    for (unsigned k = 0; k < test->access_count && !(test->accesses[i].uses & KPAR_IS_LATTICE);
+         k++) {
+      const struct kpar_tested_access *own = &test->accesses[i], *other = &test->accesses[k];
+      if ((own->uses | other->uses) & KPAR_WRITTEN && own->root != other->root)
+        doubts |= relation(stretches[i].start, stretches[k], other->uses & KPAR_IS_LATTICE);
+    }
+  return doubts & KPAR_DOUBT_WITHIN ? KPAR_DOUBT_WITHIN : doubts;
 }
 
 /* Returns the doubts that are left. */
@@ -51,7 +97,9 @@ __attribute__((noinline)) static unsigned search(struct kpar_launch *launch, str
   enum kpar_verdict verdict = kpar_search_lattices(&search, &found);
   if (verdict == KPAR_COLLIDE) kpar_record_collision(launch, test, &found);
   if (!test->watched_count) return 0;
-  return (verdict ? KPAR_DOUBT_LATTICES : 0) | close_pointers(&search, verdict);
+  unsigned pointers = close_pointers(&search, verdict);
+  if (!pointers && test->flags & KPAR_MINDS_ALIASING) pointers = near_pointers(&search);
+  return (verdict ? KPAR_DOUBT_LATTICES : 0) | pointers;
 }
 
 static inline uint64_t mixed(uint64_t hash, long value) {

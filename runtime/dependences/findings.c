@@ -109,5 +109,5 @@ void kpar_watch_conclude(struct kpar_launch *launch, const struct kpar_watch *wa
               "the directive",
               launch->kernel->file, launch->kernel->line, launch->name, describe(&found));
   kpar_record_collision(launch, launch->test, &found);
-  kpar_history_of(launch->test)->dependent |= 1U << launch->doubts;
+  kpar_history_of(launch->test)->dependent |= kpar_kind_of(launch);
 }

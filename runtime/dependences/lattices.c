@@ -224,7 +224,7 @@ static bool next_class(struct kpar_search *search) {
   return false;
 }
 
-static size_t find_lattices(struct kpar_search *search, struct kpar_lattice *lattices) {
+size_t kpar_find_lattices(struct kpar_search *search, struct kpar_lattice *lattices) {
   const struct kpar_test *test = search->test;
   size_t count = 0;
   do {
@@ -299,7 +299,7 @@ enum kpar_verdict kpar_search_lattices(struct kpar_search *search, struct kpar_c
   struct kpar_lattice lattices[most + 1];
   struct equation equation;
   enum kpar_verdict verdict = KPAR_APART;
-  size_t count = find_lattices(search, lattices);
+  size_t count = kpar_find_lattices(search, lattices);
   equation.search = search;
   equation.trips = search->trips;
   equation.parallel = 0;

@@ -33,10 +33,15 @@ static bool is_scheduled(const struct kpar_launch *launch) {
   return !launch->on_host && launch->schedule_count;
 }
 
+/* A small table often lies just before an array, so pointers that are only near do not count. */
+static bool is_suspect(const struct kpar_launch *launch) {
+  return launch->doubts & ~(unsigned)(KPAR_DOUBT_LONG | KPAR_DOUBT_NEAR);
+}
+
 static bool is_due(struct kpar_history *history, const struct kpar_launch *launch) {
   unsigned long work = atomic_load_explicit(&history->unwatched_work, memory_order_relaxed) +
                        launch->trips + (launch->on_host ? HOST_LAUNCH_COST : GPU_LAUNCH_COST);
-  uint32_t kind = 1U << launch->doubts;
+  uint32_t kind = kpar_kind_of(launch);
   unsigned long apart = is_scheduled(launch) ? SCHEDULED_APART : LAUNCHES_APART;
   bool due =
       kpar_checking || !(history->watched & kind) || work / apart >= launch->trips + WATCH_COST;
@@ -46,7 +51,7 @@ static bool is_due(struct kpar_history *history, const struct kpar_launch *launc
 }
 
 void kpar_watch_forget(const struct kpar_launch *launch) {
-  kpar_history_of(launch->test)->watched &= ~(1U << launch->doubts);
+  kpar_history_of(launch->test)->watched &= ~kpar_kind_of(launch);
 }
 
 /* Stores that all change nothing, as in a first step from zeros, say little of later ones. Nor does
@@ -60,10 +65,11 @@ void kpar_watch_count(const struct kpar_launch *launch, const struct kpar_watch 
 
 static unsigned uses_of(const struct kpar_launch *launch, const struct kpar_watched_access *access,
                         enum kpar_aliasing aliasing) {
-  bool is_suspect = launch->doubts & ~KPAR_DOUBT_LONG;
-  unsigned uses = access->always | (is_suspect || aliasing ? access->at_times : 0);
+  unsigned uses = access->always | (is_suspect(launch) || aliasing ? access->at_times : 0);
   if (launch->on_host) uses &= ~(unsigned)(KPAR_WATCH_INNER_LEVELS | KPAR_WATCH_STEERED);
-  if (!is_suspect && !(access->always & KPAR_WATCH_LEVELS) && !(uses & KPAR_WRITTEN))
+  if (launch->on_host && launch->kernel->pattern != KPAR_PATTERN_SCAN)
+    uses &= ~(unsigned)KPAR_WATCH_AFTER_FINAL; /* the host runs an inner scan as it is written */
+  if (!is_suspect(launch) && !(access->always & KPAR_WATCH_LEVELS) && !(uses & KPAR_WRITTEN))
     uses |= KPAR_WATCH_SPARE;
   return uses | (unsigned)(access - launch->test->watched) % MOST_PLACES << KPAR_WATCH_PLACE;
 }
@@ -117,13 +123,13 @@ static struct kpar_watch *new_watch(const struct kpar_launch *launch, enum kpar_
   for (unsigned i = 0; i < test->watched_count; i++)
     watch->uses[test->watched[i].number] = uses_of(launch, &test->watched[i], aliasing);
   lay_out_marks(launch, watch);
-  if (launch->doubts & ~KPAR_DOUBT_LONG) share_grain(watch);
+  if (is_suspect(launch)) share_grain(watch);
   return watch;
 }
 
 static struct kpar_watch *watch_unproven(const struct kpar_launch *launch,
                                          enum kpar_aliasing aliasing) {
-  enum kpar_proven proven = kpar_prove(launch, !aliasing && !(launch->doubts & ~KPAR_DOUBT_LONG));
+  enum kpar_proven proven = kpar_prove(launch, !aliasing && !is_suspect(launch));
   if (proven == KPAR_ALL_PROVEN) return NULL;
   struct kpar_watch *watch = new_watch(launch, aliasing);
   for (unsigned i = 0; proven == KPAR_READS_PROVEN && i < watch->use_count; i++)
@@ -137,11 +143,12 @@ struct kpar_watch *kpar_watch_if_due(struct kpar_launch *launch, enum kpar_alias
   unsigned needs = KPAR_NEEDS_WATCH | (launch->on_host ? 0 : KPAR_NEEDS_DEVICE_WATCH);
   if (!(flags & KPAR_MINDS_ALIASING)) aliasing = KPAR_DISTINCT;
   if (aliasing == KPAR_ALIASED) launch->doubts |= KPAR_DOUBT_ALIASED;
+  if (!aliasing) launch->doubts &= ~(unsigned)(KPAR_DOUBT_WITHIN | KPAR_DOUBT_NEAR);
   if (!(flags & (launch->on_host ? KPAR_WATCHES_ON_HOST : KPAR_WATCHES_ON_DEVICE)) ||
       !(flags & needs || launch->doubts || aliasing))
     return NULL;
   if (launch->trips >= LONG_TRIPS) launch->doubts |= KPAR_DOUBT_LONG;
-  if (!(history->dependent & 1U << launch->doubts))
+  if (!(history->dependent & kpar_kind_of(launch)))
     return is_due(history, launch) ? watch_unproven(launch, aliasing) : NULL;
   launch->collision = history->finding;
   return NULL;

@@ -83,6 +83,8 @@ static inline long kpar_global_value(const struct kpar_formula *formula) {
 /* lattices.c */
 enum kpar_verdict { KPAR_APART, KPAR_MAY_COLLIDE, KPAR_COLLIDE };
 enum kpar_verdict kpar_search_lattices(struct kpar_search *search, struct kpar_collision *found);
+/* Those that the launch reaches, in the order of the accesses. Returns how many there are. */
+size_t kpar_find_lattices(struct kpar_search *search, struct kpar_lattice *lattices);
 
 /* triangles.c */
 bool kpar_meet_within_bounds(struct kpar_search *search, const struct kpar_lattice *store,

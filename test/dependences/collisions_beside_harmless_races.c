@@ -1,5 +1,5 @@
 // RUN: %same %s --falls-back='the loops have dependences'
-// RUN: %kparcc -O2 %s -o %t && %t 2>&1 | grep -c 'runs in order' | grep -x 13
+// RUN: %kparcc -O2 %s -o %t && %t 2>&1 | grep -c 'runs in order' | grep -x 15
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -112,6 +112,25 @@ static void scan_reads_its_output(const unsigned *from, unsigned *to, int n) {
   }
 }
 
+static void scans_read_by_key(const unsigned *from, unsigned *to, int n) {
+  int *key = malloc(n * sizeof *key);
+  unsigned sum = 1;
+  for (int i = 0; i < n; i++) key[i] = i;
+#pragma kpar parallel_scan(+ : sum)
+  for (int i = 0; i < n; i++) {
+#pragma kpar final
+    to[i] += sum * 2;
+    sum += from[key[i]];
+  }
+#pragma kpar parallel_scan(+ : sum)
+  for (int i = 0; i < n; i++) {
+#pragma kpar final
+    to[i] += sum * 2;
+    sum += to[key[i]];
+  }
+  free(key);
+}
+
 static void show_and_fill(void) {
   unsigned hash = 0;
   for (unsigned i = 0; i < ROOM; i++) hash = hash * 31 + a[i], a[i] = i * 2654435761U >> 12;
@@ -133,5 +152,6 @@ int main(void) {
   neighbouring_bits(a, N), show_and_fill();
   last_trip_differs(a, N), show_and_fill();
   scan_reads_its_output(a, a, N), show_and_fill();
+  scans_read_by_key(a, a, ROOM), show_and_fill();
   free(a);
 }

@@ -2,7 +2,7 @@
 // RUN:   --prints="what iteration 1 writes as 'to[i]' on line 14, iteration 2 reads as 'from[i - 1]'" \
 // RUN:   --prints="iteration 9 reads as 'x[i - 8]'" --prints="as 's->grid[r * s->n + c]'"
 // RUN: %kparcc -O2 --kpar-explain %s -o %t 2>&1 | FileCheck %s
-// RUN: %t 2>&1 | grep -c 'runs in order' | grep -x 4
+// RUN: %t 2>&1 | grep -c 'runs in order' | grep -x 7
 // RUN: env KPAR_INDEPENDENT=1 %t 2>&1 | not grep 'kpar:'
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,6 +38,31 @@ static void rows(unsigned *a, int n, int width, int pitch) {
     for (int c = 0; c < width; c++) a[r * pitch + c] = a[r * pitch + c] * 3 + r;
 }
 
+static void gather(const unsigned *from, unsigned *to, const int *key, int n) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) to[i] = from[key[i]] * 3 + 1;
+}
+
+static void gather_ahead(const unsigned *from, unsigned *to, const int *key, int n) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) to[i] += from[key[i]];
+}
+
+static void scatter(const unsigned *from, unsigned *to, const int *key, int n) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) to[key[i]] = from[i] * 3 + 1;
+}
+
+/* The first launch of each is watched and passes. */
+static void overlap_later(unsigned *a, int n) {
+  int *key = malloc(n * sizeof *key);
+  for (int i = 0; i < n; i++) key[i] = i * 7 % n;
+  gather(a, a + n, key, n), gather(a, a + 100, key, n);
+  gather_ahead(a, a + n, key, n), gather_ahead(a + 100, a, key, n);
+  scatter(a, a + n, key, n), scatter(a, a + 100, key, n);
+  free(key);
+}
+
 static void show(const unsigned *a, int n) {
   unsigned hash = 0;
   for (int i = 0; i < n; i++) hash = hash * 31 + a[i];
@@ -57,6 +82,8 @@ int main(void) {
   diagonals(&(struct sheet){a, 100});
   rows(a, 50, 10, 10);
   rows(a, 50, 11, 10);
+  show(a, 2 * N);
+  overlap_later(a, N);
   show(a, 2 * N);
   free(a);
 }

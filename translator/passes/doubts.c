@@ -212,14 +212,14 @@ static void doubt_nest(struct doubts *doubts, const struct nest *nest) {
     }
 }
 
-/* The checks have refused a read of what `final` wrote, unless it has another name. */
+/* The checks have refused a read of what `final` wrote, unless it has another name or subscript. */
 static void doubt_finals(struct doubts *doubts, struct analysis *analysis) {
   EACH (store, analysis->accesses) {
     struct doubt *stored = (*store)->in_final && is_write(*store) ? doubt_of(doubts, *store) : NULL;
-    if (!stored || !stored->is_tested) continue;
+    if (!stored || !(stored->is_tested || stored->always)) continue;
     EACH (other, analysis->accesses) {
       struct doubt *read = doubt_of(doubts, *other);
-      if (read && read->is_tested && may_follow_final(store, other) &&
+      if (read && (read->is_tested || read->always) && may_follow_final(store, other) &&
           may_meet(analysis, *store, *other))
         stored->order = KPAR_IS_FINAL, read->order = KPAR_FOLLOWS_FINAL;
     }

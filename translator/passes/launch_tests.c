@@ -37,6 +37,7 @@ static void list_accesses(struct doubts *doubts) {
     struct kpar_tested_access entry = tested_access(doubts, doubt, &values, formulas);
     entry.text = code_of(analysis->unit, doubt->subject);
     entry.line = line_at(analysis->unit, offset_of(doubt->subject))->number;
+    entry.bytes = (unsigned)access->bytes;
     if (doubt->is_lattice && describe_lattice(formulas, access, &entry))
       entry.uses |= KPAR_IS_LATTICE | (doubt->is_sure && doubt->kind ? KPAR_IS_SURE : 0);
     entry.root = root_formula(formulas, access->address.term);

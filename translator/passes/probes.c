@@ -217,6 +217,7 @@ static void list_access(struct doubts *doubts, const struct doubt *doubt, unsign
   unsigned uses = doubt->stores ? KPAR_WRITTEN | (doubt->kind & KPAR_READ) : KPAR_READ;
   if (doubt->stores && doubt->is_atomic) uses |= KPAR_WATCH_ATOMIC;
   if (is_alike(doubts, doubt)) uses |= KPAR_WATCH_ALIKE;
+  if (doubt->order == KPAR_FOLLOWS_FINAL) uses |= KPAR_WATCH_AFTER_FINAL;
   if (doubt->header) uses |= KPAR_WATCH_HEADER;
   if (doubt->is_own)
     uses |= doubt->is_shared ? KPAR_WATCH_MIXED : is_marked ? KPAR_WATCH_SCRATCH : 0;
