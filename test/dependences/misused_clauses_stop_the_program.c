@@ -1,11 +1,11 @@
 // What only a launch can show to be wrong, and no order of the iterations would mend.
 // DEFINE: %{stops} = %gpu-case %s -w --status=1
-// RUN: %{stops} --each=CASE=section,private,unset,target,member,original,bound,called,skipped,global,output,inner \
+// RUN: %{stops} --each=CASE=section,private,unset,target,member,original,bound,called,skipped,indexed,global,output,inner \
 // RUN:   --prints='kpar: error: '
 // RUN: %kparcc -O2 -w %s -o %t && %gpu-kparcc -O2 -w %s -o %t.gpu
-// RUN: for case in section private unset target member original bound called skipped global output inner; do \
+// RUN: for case in section private unset target member original bound called skipped indexed global output inner; do \
 // RUN:   not env CASE=$case OMP_NUM_THREADS=4 %t; done 2>&1 | FileCheck %s
-// RUN: for case in section private unset target member original bound called skipped global output inner inner_target inner_unset; do \
+// RUN: for case in section private unset target member original bound called skipped indexed global output inner inner_target inner_unset; do \
 // RUN:   not env CASE=$case %on-gpu %t.gpu; done 2>&1 | FileCheck %s --check-prefixes=CHECK,GPU
 #include <stdio.h>
 #include <stdlib.h>
@@ -86,6 +86,15 @@ static void skipped(const struct totals *list, int *stop) {
     if (i == 777) *stop = i;
 }
 
+static int size_in(int *const *sizes, int k) { return k < 2 ? sizes[k][0] : 0; }
+
+// CHECK: :[[@LINE+2]]: kernel indexed{{.*}} the body changes the bound 'size_in(sizes, k)'
+static void indexed(int *const *sizes, int k, int *stop) {
+#pragma kpar parallel_for
+  for (int i = 0; i < size_in(sizes, k); i++)
+    if (i == 777) *stop = i;
+}
+
 // CHECK: 'stop[key[i] / 99]' on line [[@LINE+4]] changes 'limit'
 static void global(int *stop) {
 #pragma kpar parallel_for
@@ -149,6 +158,7 @@ int main(void) {
   if (strcmp(wanted, "called") == 0) totals.sum = N, called(&totals, &totals.sum);
   if (strcmp(wanted, "skipped") == 0)
     totals.sum = N, skipped(NULL, out), skipped(&totals, &totals.sum);
+  if (strcmp(wanted, "indexed") == 0) indexed((int *[]){key, out}, 1, out);
   if (strcmp(wanted, "global") == 0) global(&limit);
   if (strcmp(wanted, "output") == 0) output();
   if (strcmp(wanted, "inner") == 0) inner(calloc(20, sizeof(int)), 9);

@@ -1,5 +1,6 @@
 // Other functions read them after the loop.
-// RUN: %same %s
+// RUN: %same %s -w --falls-back='two loops run in order'
+// RUN: %kparcc -c %s -o %t.o 2>&1 | FileCheck %s --implicit-check-not=warning:
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -34,6 +35,32 @@ static void in_a_team(void) {
   }
 }
 
+static int parts[4], chosen, bins[4], scratch[4], twice;
+
+static void leaves_parts(void) {
+#pragma kpar parallel_for private(parts)
+  for (int i = 0; i < N; i++) out[i] += parts[i % 4] = i;
+#pragma kpar parallel_for private(chosen)
+  for (int i = 0; i < N; i++)
+    if (i % 7 == 1) out[i] += chosen = i;
+}
+
+/* The first is cleared in every iteration, and the second is filled again before it is read. */
+static void leaves_nothing_to_read(void) {
+#pragma kpar parallel_for private(bins, scratch, twice)
+  for (int i = 0; i < N; i++) {
+    for (int k = 0; k < 4; k++) bins[k] = 0;
+    bins[i % 4] = scratch[i % 4] = twice = 2 * i;
+  }
+}
+
+static void show_parts(void) {
+  for (int k = 0; k < 4; k++) scratch[k] = k;
+  // CHECK: :[[@LINE+2]]:{{.*}} warning: one thread runs this loop{{.*}} 'parts'
+  // CHECK: :[[@LINE+1]]:{{.*}} warning: one thread runs this loop{{.*}} 'chosen'
+  printf("%d %d %d %d\n", parts[0], chosen, bins[3], scratch[1]);
+}
+
 static void show(const int *row) {
   printf("%d %d %d %d %d %d %d\n", work[1], work[3], large[2], latest, row[0], row[3], out[49]);
 }
@@ -45,5 +72,10 @@ int main(void) {
   by_section(row, 3);
   in_a_team();
   show(row);
+  chosen = twice = -1;
+  leaves_parts();
+  leaves_nothing_to_read();
+  show_parts();
+  printf("%d\n", twice);
   free(row);
 }

@@ -1,7 +1,7 @@
 // Under -ftrapv a kernel aborts where the host would, and only there. The host's own checks survive
 // only without optimisation.
 //
-// RUN: %same %s -O0 -ftrapv --each=OPERATION=0,1,2,3,4,5 --no-sanitizer='abort traps on purpose'
+// RUN: %same %s -O0 -w -ftrapv --each=OPERATION=0,1,2,3,4,5,6,7 --no-sanitizer='abort traps on purpose'
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
@@ -27,5 +27,11 @@ int main(void) {
     if (operation == 4) out[i] = -least;
     if (operation == 5) out[i] = ++x;
   }
+  /* Only the running sum overflows in case 6, and only a partial sum would in case 7. */
+  int sum = operation == 6 ? most : -most;
+#pragma kpar parallel_reduce(+ : sum)
+  for (int i = 0; i < 4; i++)
+    sum += operation == 6 ? (i ? -1 : 1) : operation == 7 && i < 2 ? most : 0;
+  out[0] += sum;
   printf("%ld\n", out[0]);
 }

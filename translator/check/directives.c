@@ -92,6 +92,7 @@ static void check_nest(struct nest *nest) {
   check_sharing(nest);
   check_replaced_clauses(nest);
   check_private_names(nest);
+  if (!nest->outer && unit->report.errors == errors) check_private_leftovers(nest);
   bool was_in_order = nest->in_order;
   if (!nest->outer) check_library_state(nest);
   if (!nest->outer) check_unseen_calls(nest);

@@ -30,6 +30,9 @@ void check_private_values(const struct nest *nest);
 /* Whether a directive inside the nest gives this mention a private variable of its own. */
 bool is_inner_private(const struct nest *nest, const struct node *name);
 
+/* private_leftovers.c, for a kernel. */
+void check_private_leftovers(struct nest *nest);
+
 /* targets.c. The first comes before the analysis, and returns false if a clause is wrong. */
 bool read_targets(struct nest *nest);
 void check_targets(struct nest *nest);
@@ -44,6 +47,7 @@ void check_updates(struct nest *nest, struct target *target, const struct target
 /* target_order.c */
 void check_order(struct nest *nest, struct target *target, const struct update *update);
 void check_operator_order(const struct nest *nest, struct target *target);
+void check_overflow_order(struct nest *nest, const struct target *target);
 void run_in_order(struct nest *nest, const struct node *at, const char *cause, const char *remedy);
 
 /* library_state.c, errno.c and unseen_calls.c, for a kernel. */

@@ -111,6 +111,28 @@ void check_operator_order(const struct nest *nest, struct target *target) {
     target->order_matters = !function->body || !commutes(function, function->body);
 }
 
+/* Narrower integers are added as ints, and then converted. */
+static bool holds_signed(const struct unit *unit, const struct type *type) {
+  type = innermost_element(type);
+  if (!is_record(type))
+    return is_integer(type) && type->is_signed && type->size >= unit->types.int_type->size;
+  EACH (field, type->record->fields)
+    if (holds_signed(unit, field->type)) return true;
+  return false;
+}
+
+/* Partial results overflow at other times than the serial loop's running value does. The count of a
+ * rewritten filter is a long, and is added to the user's variable afterwards. */
+void check_overflow_order(struct nest *nest, const struct target *target) {
+  bool computes =
+      target->op == REDUCE_ADD || target->op == REDUCE_MULTIPLY || target->op == REDUCE_CUSTOM;
+  if (computes && nest->function->semantics->traps && !nest->in_order &&
+      holds_signed(nest->unit, target->element) && strcmp(target->text, "kpar_rw_kept") != 0)
+    run_in_order(nest, target->lvalue,
+                 format("-ftrapv must check each value that '%s' takes", target->text),
+                 "make it unsigned, or compile this file without that option");
+}
+
 void check_order(struct nest *nest, struct target *target, const struct update *update) {
   EACH (compared, update->compared) check_fit(nest, target, *compared);
   check_skipped(nest, update, update->later_guard);

@@ -159,6 +159,7 @@ static void check_target(struct nest *nest, struct target *target) {
   check_updates(nest, target, has_location(target->op) ? target + 1 : NULL);
   target->holding = choose_holding(nest, target);
   check_operator_order(nest, target);
+  check_overflow_order(nest, target);
   nest->serial |= nest->outer && target->holding == HELD_IN_COPIES;
 }
 

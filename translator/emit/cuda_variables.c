@@ -131,8 +131,9 @@ static bool outlasts_its_expression(const struct node *node) {
 /* See host_loops.c. One that the threads of a team share lies in storage. */
 static void use_original(struct cuda *cuda, struct variable *variable, const char *original) {
   const char *own = variable_text(cuda, variable, variable->type);
+  const struct nest *nest = cuda->kernel->nest;
   const char *is_last =
-      format("kpar::is_last(kpar_g, kpar_at, %zu)", cuda->kernel->nest->loops.count);
+      nest->in_order ? "true" : format("kpar::is_last(kpar_g, kpar_at, %zu)", nest->loops.count);
   bool is_pointer = map_get(&cuda->code->sections, variable) || has_open_size(variable->type);
   const char *pointer = is_pointer ? own : format("%.*s", (int)strlen(own) - 3, own + 2);
   if (map_get(&cuda->code->storage, variable))

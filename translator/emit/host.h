@@ -31,6 +31,7 @@ const char *host_expression(struct host *host, struct range range);
 
 void host_trip_counts(struct host *host, const struct nest *nest);
 const char *has_negative_zero(const struct target *target, const char *value);
+void host_recheck_bounds(struct host *host, const struct nest *nest);
 void host_final_indices(struct host *host, const struct nest *nest);
 
 /* Repeats, inside a parallel region, what the compiler would lose sight of there. */

@@ -195,6 +195,7 @@ void host_kernel(struct host *host, const struct site *site) {
   run_on_host(host, kernel);
   host_add(host, "} while (%s);\nkpar_end(&kpar_launch);",
            is_watched_on_host(kernel) ? "kpar_launch.watch && kpar_run_again(&kpar_launch)" : "0");
+  host_recheck_bounds(host, nest);
   host_final_indices(host, nest);
   host_add(host, "}");
   EACH (target, nest->targets) {

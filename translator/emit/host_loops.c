@@ -7,6 +7,16 @@
 
 static const char *type_of(const struct loop *loop) { return format("kpar_l%u_type", loop->id); }
 
+static bool rechecks_bound(const struct nest *nest, const struct loop *loop) {
+  EACH_NODE (node, nest->outer || is_vouched_for(nest) ? NULL : loop->bound)
+    if (node->kind == NODE_CALL && !calls_library(node)) return true;
+  return false;
+}
+
+static const char *compared_type(const struct loop *loop) {
+  return loop->pointer ? type_of(loop) : host_name(loop->compared_as);
+}
+
 void host_trip_counts(struct host *host, const struct nest *nest) {
   /* The headers never run as written, but the compiler should still warn about them. */
   host_add(host, "if (0)");
@@ -30,6 +40,10 @@ void host_trip_counts(struct host *host, const struct nest *nest) {
         .bound = host_expression(host, loop->bound->range),
         .step_size = loop->step_size ? host_expression(host, loop->step_size->range) : NULL,
     };
+    if (rechecks_bound(nest, loop)) {
+      host_add(host, "%s kpar_l%u_bound = 0;", compared_type(loop), loop->id);
+      text.bound = format("kpar_l%u_bound = (%s)(%s)", loop->id, compared_type(loop), text.bound);
+    }
     host_add(host, "%s",
              trip_count(loop, &text, loop == nest->loops.items ? NULL : loop - 1, failure));
   }
@@ -40,6 +54,20 @@ void host_known_starts(struct host *host, const struct nest *nest) {
     const char *first = source_code(&host->unit->source, loop->first->range);
     if (!first[strspn(first, "0123456789 ")])
       host_add(host, "%s kpar_l%u_first = %s;", type_of(loop), loop->id, first);
+  }
+}
+
+/* The other checks cannot follow all that a function reads. The serial loop too evaluates its bound
+ * after the last iteration, so that is safe. */
+void host_recheck_bounds(struct host *host, const struct nest *nest) {
+  EACH (loop, nest->loops) {
+    if (!rechecks_bound(nest, loop)) continue;
+    host_add(host, "if (kpar_trips && kpar_l%u_bound != (%s)(%s))", loop->id, compared_type(loop),
+             host_expression(host, loop->bound->range));
+    host_add(host, "  kpar_kernel_fail(&kpar_kernel%u, %s);", nest->id,
+             quoted(format("the body changes the bound '%s'; a parallel loop needs its trip count "
+                           "before it starts, so remove the directive",
+                           code_of(host->unit, loop->bound))));
   }
 }
 
@@ -68,8 +96,10 @@ static void declare_private(struct host *host, const struct private_variable *va
   }
 }
 
+/* In order, each iteration is the last so far. */
 static const char *is_last_iteration(const struct nest *nest) {
   struct text test = {0};
+  if (nest->in_order) return "1";
   EACH (loop, nest->loops)
     text_add(&test, " && %s == %s", loop->index->name,
              index_at(loop, type_of(loop), format("(kpar_l%u_count - 1)", loop->id)));
