@@ -127,9 +127,20 @@ static struct kpar_watch *new_watch(const struct kpar_launch *launch, enum kpar_
   return watch;
 }
 
+/* A proof leaves out the atomics that matter only where pointers are close. */
+static bool suspects_atomics(const struct kpar_launch *launch) {
+  for (unsigned i = 0; is_suspect(launch) && i < launch->test->watched_count; i++) {
+    const struct kpar_watched_access *access = &launch->test->watched[i];
+    if (access->always & KPAR_WATCH_ATOMIC && access->at_times & KPAR_WATCH_LEVELS) return true;
+  }
+  return false;
+}
+
 static struct kpar_watch *watch_unproven(const struct kpar_launch *launch,
                                          enum kpar_aliasing aliasing) {
-  enum kpar_proven proven = kpar_prove(launch, !aliasing && !is_suspect(launch));
+  enum kpar_proven proven = suspects_atomics(launch)
+                                ? KPAR_NONE_PROVEN
+                                : kpar_prove(launch, !aliasing && !is_suspect(launch));
   if (proven == KPAR_ALL_PROVEN) return NULL;
   struct kpar_watch *watch = new_watch(launch, aliasing);
   for (unsigned i = 0; proven == KPAR_READS_PROVEN && i < watch->use_count; i++)

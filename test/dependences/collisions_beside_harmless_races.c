@@ -1,5 +1,5 @@
 // RUN: %same %s --falls-back='the loops have dependences'
-// RUN: %kparcc -O2 %s -o %t && %t 2>&1 | grep -c 'runs in order' | grep -x 15
+// RUN: %kparcc -O2 %s -o %t && %t 2>&1 | grep -c 'runs in order' | grep -x 17
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -72,6 +72,19 @@ static void zeroes_beside_builtin(unsigned *x, int n) {
   for (int i = 0; i < n; i++) {
     x[i] = 0;
     __atomic_fetch_add(&x[i * 7 % n], i, __ATOMIC_RELAXED);
+  }
+}
+
+static void through_two_pointers(unsigned *sums, unsigned *x, int n) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+#pragma kpar atomic
+    sums[i * 7 % n] += x[i];
+  }
+#pragma kpar parallel_for
+  for (int i = 1; i < n; i++) {
+#pragma kpar atomic
+    sums[i] += x[i - 1];
   }
 }
 
@@ -148,6 +161,7 @@ int main(void) {
   adds_previous(a, N, 1), show_and_fill();
   resets_minimum(a, N), show_and_fill();
   zeroes_beside_builtin(a, N), show_and_fill();
+  through_two_pointers(a, a + N, N), through_two_pointers(a, a, N), show_and_fill();
   one_value_shifted(a, N), show_and_fill();
   neighbouring_bits(a, N), show_and_fill();
   last_trip_differs(a, N), show_and_fill();

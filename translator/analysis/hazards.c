@@ -346,24 +346,27 @@ static unsigned atomic_hazard(const struct access *access) {
   return is_idempotent(update->op) ? ACCESS_READ : ACCESS_WRITE;
 }
 
-static bool may_meet_plain_access(struct analysis *analysis, const struct hazard *atomic,
-                                  hazard_list hazards) {
-  EACH (other, hazards)
-    if (!other->access->is_atomic && (atomic->kind | other->kind) & ACCESS_WRITE &&
-        may_meet(analysis, atomic->access, other->access) == MEET_MAYBE)
-      return true;
-  return false;
+static enum meeting meeting_with_plain(struct analysis *analysis, const struct hazard *atomic,
+                                       hazard_list hazards) {
+  enum meeting most = MEET_NEVER;
+  EACH (other, hazards) {
+    if (other->access->is_atomic || !((atomic->kind | other->kind) & ACCESS_WRITE)) continue;
+    enum meeting meeting = may_meet(analysis, atomic->access, other->access);
+    if (meeting == MEET_MAYBE) return meeting;
+    if (meeting) most = meeting;
+  }
+  return most;
 }
 
-/* Most kernels use atomics on memory that nothing else touches, and should not pay for checks of
- * pointers that might overlap. */
 static hazard_list settle_atomics(struct analysis *analysis, hazard_list hazards) {
   static const struct term any_sum; /* the same at all levels of a kernel */
   hazard_list kept = {0};
   EACH (hazard, hazards) {
-    if (hazard->access->is_atomic) hazard->value = &any_sum;
-    if (!hazard->access->is_atomic || may_meet_plain_access(analysis, hazard, hazards))
-      *APPEND(kept) = *hazard;
+    bool is_atomic = hazard->access->is_atomic;
+    enum meeting meeting = is_atomic ? meeting_with_plain(analysis, hazard, hazards) : MEET_MAYBE;
+    if (is_atomic) hazard->value = &any_sum;
+    hazard->is_remote = meeting == MEET_IF_ALIASED;
+    if (meeting) *APPEND(kept) = *hazard;
   }
   return kept;
 }
@@ -401,7 +404,7 @@ hazard_list find_hazards(struct analysis *analysis) {
   for (size_t i = 0; i < analysis->accesses.count; i++) {
     const struct access *access = analysis->accesses.items[i];
     unsigned kind = hazard_of(&finder, i);
-    if (kind) *APPEND(hazards) = (struct hazard){access, kind, one_value(analysis, access)};
+    if (kind) *APPEND(hazards) = (struct hazard){access, kind, one_value(analysis, access), false};
     if (is_write(access)) *APPEND(*list_at(&finder.stores, access)) = access;
   }
   return settle_atomics(analysis, hazards);

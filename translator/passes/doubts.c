@@ -81,6 +81,7 @@ static void gather(struct doubts *doubts) {
 
 void leave_to_test(struct doubt *doubt, unsigned tasks, bool is_sure) {
   doubt->is_tested = true;
+  doubt->is_remote = false;
   if (!is_sure) doubt->at_times |= tasks;
 }
 
@@ -92,6 +93,7 @@ struct group {
 
   /* What its comparisons have left. */
   bool is_tested, is_doubted_at_times, is_doubted;
+  bool is_remotely_tested, is_remotely_doubted;
 };
 typedef LIST(struct group *) group_list;
 
@@ -155,6 +157,7 @@ static group_list find_groups(struct doubts *doubts, const struct nest *nest) {
       set_add(&at_times_own, doubt_of(doubts, *access));
   EACH (hazard, hazards) {
     struct doubt *doubt = doubt_of(doubts, hazard->access);
+    if (hazard->is_remote && (nest->outer || !can_copy_text(nest->unit, nest->body))) continue;
     if (doubt && hazard->kind && (nest->outer ? is_shared_by_team(doubt) : doubt->is_shared) &&
         !map_get(&at_times_own, doubt)) {
       join_group(&known, &groups, hazard, doubt);
@@ -170,6 +173,27 @@ static bool may_share_memory(struct doubts *doubts, const struct group *a, const
          (a->is_own && b->is_own &&
           locations_overlap(&doubts->kernel->analysis->locations, a->doubts.items[0]->location,
                             b->doubts.items[0]->location));
+}
+
+/* Most kernels use atomics on memory that nothing else touches. So a remote one is watched only in
+ * a launch whose test finds the two pointers close. */
+static void compare_remotely(const struct nest *nest, struct group *pair[2]) {
+  bool are_lattices = pair[0]->is_lattice && pair[1]->is_lattice;
+  const struct atom *roots[2] = {pair[0]->doubts.items[0]->root, pair[1]->doubts.items[0]->root};
+  if ((pair[0]->hazard.access->is_atomic && pair[1]->hazard.access->is_atomic) ||
+      !(are_lattices || (roots[0] && roots[1] && roots[0] != roots[1])) ||
+      !may_collide(nest->analysis, &pair[0]->hazard, &pair[1]->hazard))
+    return;
+  for (int side = 0; side < 2; side++) {
+    pair[side]->is_remotely_tested = true;
+    pair[side]->is_remotely_doubted |= !are_lattices || !pair[0]->is_sure || !pair[1]->is_sure;
+  }
+}
+
+static void leave_remotely(struct doubt *doubt, unsigned level, bool is_sure) {
+  bool is_remote = doubt->is_remote || !doubt->is_tested;
+  leave_to_test(doubt, level, is_sure);
+  doubt->is_remote = is_remote;
 }
 
 static void compare(struct doubts *doubts, const struct nest *nest, struct group *pair[2]) {
@@ -201,13 +225,19 @@ static void doubt_nest(struct doubts *doubts, const struct nest *nest) {
   EACH (store, groups) {
     if (!((*store)->hazard.kind & ACCESS_WRITE) || (compared += groups.count) > MOST_COMPARED)
       continue;
-    EACH (other, groups)
-      if (other >= store || !((*other)->hazard.kind & ACCESS_WRITE))
+    EACH (other, groups) {
+      if (other < store && (*other)->hazard.kind & ACCESS_WRITE) continue;
+      if ((*store)->hazard.is_remote || (*other)->hazard.is_remote)
+        compare_remotely(nest, (struct group *[]){*store, *other});
+      else
         compare(doubts, nest, (struct group *[]){*store, *other});
+    }
   }
   EACH (group, groups)
     EACH (doubt, (*group)->doubts) {
       if ((*group)->is_tested) leave_to_test(*doubt, level, !(*group)->is_doubted_at_times);
+      if ((*group)->is_remotely_tested)
+        leave_remotely(*doubt, level, !(*group)->is_remotely_doubted);
       if ((*group)->is_doubted || compared > MOST_COMPARED) (*doubt)->always |= level;
     }
 }

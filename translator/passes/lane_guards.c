@@ -186,7 +186,7 @@ static hazard_list hazards_in_memory(const struct nest *nest) {
   hazard_list all = find_hazards(nest->analysis), distinct = {0};
   struct map seen = {0};
   EACH (hazard, all)
-    if (is_in_memory(nest, hazard->access) &&
+    if (!hazard->is_remote && is_in_memory(nest, hazard->access) &&
         set_add2(&seen, hazard->access->address.term,
                  (void *)mix(mix(0, hazard->kind), (size_t)hazard->value)))
       *APPEND(distinct) = *hazard;

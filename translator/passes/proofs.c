@@ -395,7 +395,8 @@ static unsigned proof_flags(const struct doubts *doubts) {
 
 static bool is_in_doubt(const struct doubt *doubt, bool if_distinct) {
   const unsigned tasks = KPAR_WATCH_LEVELS | KPAR_WATCH_EXTENTS;
-  return doubt->always & tasks || (!if_distinct && (doubt->is_tested || doubt->at_times & tasks));
+  return doubt->always & tasks ||
+         (!if_distinct && !doubt->is_remote && (doubt->is_tested || doubt->at_times & tasks));
 }
 
 static bool try_proof(struct doubts *doubts, bool if_distinct) {
