@@ -71,8 +71,10 @@ kpar_function *kpar_find_next(struct kpar_wrapped *wrapped) {
 extern struct kpar_wrapped __start_kpar_wrapped[], __stop_kpar_wrapped[];
 
 __attribute__((constructor)) static void find_libc_functions(void) {
+  kpar_busy_begin();
   for (struct kpar_wrapped *each = __start_kpar_wrapped; each < __stop_kpar_wrapped; each++)
     each->next = __extension__(kpar_function *) find_after_runtime(each->name);
+  kpar_busy_end();
 }
 
 /* CUDA's runtime gets the driver's functions in this way. Otherwise the call must be the last thing

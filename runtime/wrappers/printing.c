@@ -64,7 +64,7 @@ static bool has_strings(long format) {
     va_end(arguments);                                                                             \
     return result;                                                                                 \
   }                                                                                                \
-  KPAR_WRAPPER(KPAR_OF_LIBC, name, "", KPAR_PARAMETERS, REAL_PARAMETERS) {                         \
+  KPAR_WRAPPER(KPAR_OF_LIBC, name, "", KPAR_REGISTER_PARAMETERS, REAL_PARAMETERS) {                \
     static kpar_function *_Atomic with_strings;                                                    \
     kpar_function *next = kpar_next(&name##_entry);                                                \
     if (has_strings(format)) {                                                                     \
@@ -74,7 +74,7 @@ static bool has_strings(long format) {
                            : next;                                                                 \
       next = with_strings;                                                                         \
     }                                                                                              \
-    return next(KPAR_ARGUMENTS, REALS);                                                            \
+    return next(KPAR_REGISTERS, REALS);                                                            \
   }
 
 WRAP(printf, vprintf, (long a), (a), a)

@@ -9,6 +9,7 @@
 
 #include <aio.h>
 #include <errno.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -169,9 +170,14 @@ KPAR_WRAPPER(KPAR_OF_LIBC, syscall, "", long number, KPAR_PARAMETERS) {
   return result;
 }
 
-/* Clocks are read often, and seldom by the system itself. So they are lent only after a failure. */
-#define WRAP_CLOCK(name, uses)                                                                     \
+/* Clocks are read often, and seldom by the system itself. So they are lent only after a failure.
+ *
+ * An allocator may read one for dlsym, while that is still looking for these functions. A second
+ * dlsym would then free its last message twice, so the time is zero until the first has ended. */
+#define WRAP_CLOCK(name, uses, time)                                                               \
   KPAR_WRAPPER(KPAR_OF_LIBC, name, uses, long a, long b) {                                         \
+    if (!name##_entry.next && kpar_busy && (time))                                                 \
+      return memset(kpar_pointer((uintptr_t)(time)), 0, sizeof(struct timespec)), 0;               \
     if (!kpar_intercepts()) return kpar_next(&name##_entry)(a, b);                                 \
     int error = errno;                                                                             \
     if (!(int)kpar_next(&name##_entry)(a, b)) return 0;                                            \
@@ -179,5 +185,5 @@ KPAR_WRAPPER(KPAR_OF_LIBC, syscall, "", long number, KPAR_PARAMETERS) {
     return kpar_call_lending(a, b, 0, 0, 0, 0, &name##_entry);                                     \
   }
 
-WRAP_CLOCK(clock_gettime, ".l")
-WRAP_CLOCK(gettimeofday, "ll")
+WRAP_CLOCK(clock_gettime, ".l", b)
+WRAP_CLOCK(gettimeofday, "ll", a)

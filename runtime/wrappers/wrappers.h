@@ -63,6 +63,15 @@ static inline struct kpar_extent kpar_bytes_at(long start, size_t bytes) {
 #define KPAR_PARAMETERS long a, long b, long c, long d, long e, long f
 #define KPAR_ARGUMENTS a, b, c, d, e, f
 
+/* For a jump to a variadic function: all integer registers that may hold arguments. */
+#ifdef __x86_64__
+#define KPAR_REGISTER_PARAMETERS KPAR_PARAMETERS
+#define KPAR_REGISTERS KPAR_ARGUMENTS
+#else
+#define KPAR_REGISTER_PARAMETERS KPAR_PARAMETERS, long g, long h
+#define KPAR_REGISTERS KPAR_ARGUMENTS, g, h
+#endif
+
 /* The C library's functions are looked up when the runtime is loaded, since a signal handler may
  * call them first. Those of other libraries wait for their first call. */
 #define KPAR_OF_LIBC __attribute__((section("kpar_wrapped"), used, aligned(8)))
@@ -81,9 +90,9 @@ static inline struct kpar_extent kpar_bytes_at(long start, size_t bytes) {
 
 /* Does `action` and then jumps to the function, which so sees its real caller and stack. */
 #define KPAR_BEFORE(name, action)                                                                  \
-  KPAR_WRAPPER(KPAR_OF_LIBC, name, "", KPAR_PARAMETERS) {                                          \
+  KPAR_WRAPPER(KPAR_OF_LIBC, name, "", KPAR_REGISTER_PARAMETERS) {                                 \
     if (kpar_intercepts()) (action);                                                               \
-    return kpar_next(&name##_entry)(KPAR_ARGUMENTS);                                               \
+    return kpar_next(&name##_entry)(KPAR_REGISTERS);                                               \
   }
 
 #endif
