@@ -167,16 +167,18 @@ bool kpar_any_code(const struct kpar_file *file, bool (*test)(struct kpar_extent
  * is known by the instructions with which it sets the mode. */
 static bool sets_fast_math(const struct dl_phdr_info *file, uintptr_t constructor) {
 #ifdef __x86_64__
-  static const char code[] = "\x40\x80\x00\x00\x0f\xae"; /* or $0x8040; ldmxcsr */
+  static const char bits[] = "\x40\x80\x00\x00", setter[] = "\x0f\xae"; /* 0x8040; ldmxcsr */
 #else
-  static const char code[] = "\x00\x20\xa0\xd2\x00\x44\x1b\xd5"; /* mov x0, 1 << 24; msr fpcr, x0 */
+  static const char bits[] = "\x00\x20\xa0", setter[] = "\x00\x44\x1b\xd5"; /* 1 << 24; msr fpcr */
 #endif
   enum { LENGTH = 32 };
   struct search search = {.address = constructor};
   search_file((struct dl_phdr_info *)file, 0, &search);
   if (!search.holder) return false;
+  const char *code = kpar_pointer(constructor);
   size_t bytes = kpar_min(LENGTH, extent_of(file, search.holder).end - constructor);
-  return memmem(kpar_pointer(constructor), bytes, code, sizeof code - 1);
+  const char *found = memmem(code, bytes, bits, sizeof bits - 1);
+  return found && memmem(found, bytes - (size_t)(found - code), setter, sizeof setter - 1);
 }
 
 static int has_fast_math(struct dl_phdr_info *file, size_t size, void *context) {
