@@ -39,10 +39,16 @@ static bool has_strings(long format) {
   return kpar_intercepts() && format && strchr(kpar_pointer((uintptr_t)format), 's');
 }
 
+/* The widest type that is passed in a floating-point register. */
+#ifdef __x86_64__
+typedef double real;
+#else
+typedef long double real;
+#endif
+
 #define UNPACK(...) __VA_ARGS__
 #define REALS x0, x1, x2, x3, x4, x5, x6, x7
-#define REAL_PARAMETERS                                                                            \
-  double x0, double x1, double x2, double x3, double x4, double x5, double x6, double x7
+#define REAL_PARAMETERS real x0, real x1, real x2, real x3, real x4, real x5, real x6, real x7
 
 /* `name` passes all its registers on, and leaves the stack as it is. So a library's own function of
  * that name is still called. */
