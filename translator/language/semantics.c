@@ -70,7 +70,7 @@ static const struct rule {
     {SWITCH, GCC, "-fsigned-bitfields", SET(unsigned_bitfields, 0)},
     {SWITCH, BOTH, "-mms-bitfields", SET(ms_bitfields, 1)},
 
-    /* What Clang cannot express. frontend/check/semantics.cpp refuses it in device code. */
+    /* What Clang cannot express. clang/semantics.cpp refuses it in device code. */
     {PRAGMA | ATTRIBUTE, GCC, "scalar_storage_order big*", SET(reversed, 1)},
     {PRAGMA | ATTRIBUTE, GCC, "scalar_storage_order little-endian|scalar_storage_order default",
      SET(reversed, 0)},
