@@ -212,8 +212,10 @@ bool surely_collide(struct analysis *analysis, const struct access *a, const str
 /* Whether they cannot, however long the loops are. */
 bool never_collide(struct analysis *analysis, const struct access *a, const struct access *b);
 
-/* conflicts.c. Pointers to different types are taken to lead to different objects. */
+/* conflicts.c. Pointers to different types lead to different objects, as far as C says so. */
 
+/* Whether -fno-strict-aliasing or the attribute `may_alias` lifts that rule for the access. */
+bool aliases_anything(const struct unit *unit, const struct access *access);
 bool may_alias(struct unit *unit, const struct access *a, const struct access *b);
 
 enum meeting { MEET_NEVER, MEET_IF_ALIASED, MEET_MAYBE };

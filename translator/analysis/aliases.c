@@ -72,7 +72,8 @@ const struct access *access_by_pointer(const struct analysis *analysis, const st
     const struct value *address = &access->address;
     if (!(access->kind & kind) || access->is_unseen || is_own(analysis, access) ||
         variable_at(*address) || (access->lvalue && access->lvalue->kind != NODE_ELEMENT) ||
-        (!is_void(access->type) && !may_be_same_object(access->type, type)))
+        !(is_void(access->type) || may_be_same_object(access->type, type) ||
+          aliases_anything(analysis->unit, access)))
       continue;
     bool is_first = address->term->count == 1 && !address->term->constant &&
                     !(variance_of(address->term) & VARIES);

@@ -10,6 +10,18 @@ static bool is_in_union(const struct node *lvalue) {
   return false;
 }
 
+bool aliases_anything(const struct unit *unit, const struct access *access) {
+  for (const struct node *part = access->lvalue; part; part = step_back(part)) {
+    if (part->type->may_alias) return true;
+    if (follows_pointer(part)) break;
+  }
+  return unit->ignores_types;
+}
+
+static bool obey_types(const struct unit *unit, const struct access *a, const struct access *b) {
+  return !aliases_anything(unit, a) && !aliases_anything(unit, b);
+}
+
 /* Neighbouring bit-fields share their bytes. */
 static bool are_different_members(const struct node *a, const struct node *b) {
   if (!a || !b || is_in_union(a) || is_in_union(b) || (is_bit_field(a) && is_bit_field(b)))
@@ -42,9 +54,11 @@ static bool is_behind_pointers(struct unit *unit, const struct variable *variabl
 
 bool may_alias(struct unit *unit, const struct access *a, const struct access *b) {
   const struct variable *first = variable_at(a->address), *second = variable_at(b->address);
-  if (are_different_members(a->lvalue, b->lvalue)) return false;
+  bool has_types = obey_types(unit, a, b);
+  if ((has_types || (first && second)) && are_different_members(a->lvalue, b->lvalue)) return false;
   if (first && second) return first == second;
   if ((first || second) && !is_behind_pointers(unit, first ? first : second)) return false;
+  if (!has_types) return true;
   /* Bytes that are declared as such hold nothing else. */
   const struct access *bytes = a->type->is_char ? a : b;
   if (a->type->is_char != b->type->is_char && is_scalar(a->type) && is_scalar(b->type) &&
@@ -65,7 +79,8 @@ static bool store_neighbouring_bits(const struct access *a, const struct access 
 enum meeting may_meet(struct analysis *analysis, const struct access *store,
                       const struct access *other) {
   const struct variable *stored = variable_at(store->address), *used = variable_at(other->address);
-  if ((stored && used && stored != used) || are_different_members(store->lvalue, other->lvalue))
+  if ((stored && used && stored != used) || (obey_types(analysis->unit, store, other) &&
+                                             are_different_members(store->lvalue, other->lvalue)))
     return MEET_NEVER;
   bool overlap =
       locations_overlap(&analysis->locations, store->address.location, other->address.location) ||

@@ -45,6 +45,7 @@ void Lowering::note_unparsed_mentions(const FunctionDecl *definition) {
 void Lowering::lower_body(const FunctionDecl *definition) {
   function = functions[definition->getCanonicalDecl()];
   function->semantics = new struct semantics(semantics_of(unit, definition));
+  unit.ignores_types |= function->semantics->ignores_types != 0;
   Node *body = new_node(NODE_BLOCK, nullptr, range(definition->getBody()->getSourceRange()));
   for (const ParmVarDecl *parameter : definition->parameters()) {
     declare_extents(parameter->getType(), body);

@@ -83,6 +83,13 @@ static QualType with_fixed_length(ASTContext &ast, QualType type) {
                                   0);
 }
 
+static bool has_may_alias(QualType type) {
+  for (; const auto *named = type->getAs<TypedefType>(); type = named->desugar())
+    if (named->getDecl()->hasAttr<MayAliasAttr>()) return true;
+  const TagDecl *tag = type->getAsTagDecl();
+  return tag && tag->hasAttr<MayAliasAttr>();
+}
+
 const struct type *Lowering::type_of(QualType type) {
   if (const struct type *known = types.lookup(type)) return known;
   if (QualType fixed = with_fixed_length(ast, type); !fixed.isNull()) return type_of(fixed);
@@ -95,6 +102,7 @@ const struct type *Lowering::type_of(QualType type) {
   made->is_const = qualifiers.hasConst();
   made->is_volatile = qualifiers.hasVolatile();
   made->is_atomic = type->isAtomicType();
+  made->may_alias = has_may_alias(type);
   made->alignment = 1;
   if (type->isVoidType() || type->isFunctionType()) made->size = 1;
   if (type->isDependentType() || type->isPlaceholderType() || type->isUndeducedType()) {

@@ -59,6 +59,7 @@ struct type {
   bool is_const, is_volatile, is_atomic;
   bool is_incomplete;
   bool is_under_aligned; /* by a typedef */
+  bool may_alias;        /* it has that attribute */
 
   /* Numbers. */
   const char *basic; /* its standard name, or an enum's integer's; null if a GPU has no such type */

@@ -76,6 +76,7 @@ struct unit {
   /* From the front end. */
   function_list functions; /* those that it defines */
   bool is_parsed;
+  bool ignores_types;           /* one of them has -fno-strict-aliasing */
   variable_list statics;        /* all that it names */
   variable_list static_objects; /* its own static arrays and structs */
   struct map extent_texts;      /* by extent of a typedef; see name_extents */

@@ -7,7 +7,7 @@
  * The other options of GCC and Clang need no row, for one of these reasons:
  * - They only permit something (-fassociative-math, -ffinite-math-only, -fno-signed-zeros, -mrecip,
  *   -fmerge-all-constants, -fstrict-flex-arrays), and device code does without it.
- * - They forbid what device code never does: -fno-strict-aliasing, -fzero-init-padding-bits.
+ * - They forbid what device code never does: -fzero-init-padding-bits.
  * - The preprocessor has dealt with them: -finput-charset, -trigraphs, -fdollars-in-identifiers.
  * - They watch the program and leave its results alone: -fsanitize, --coverage, -pg.
  * - They admit syntax that Clang rejects, so a kernel that uses it is refused: -fgnu-tm,
@@ -106,6 +106,10 @@ static const struct rule {
     /* `copy` takes another function's attributes, so assume those that are safe for any. */
     {ATTRIBUTE, GCC, "copy*", SET(wraps, 1)},
     {ATTRIBUTE, GCC, "copy*", SET(contraction, CONTRACT_LIMITED)},
+
+    /* Whether an object may be used under any type. See aliases_anything. */
+    {SWITCH, GCC, "-fstrict-aliasing", SET(ignores_types, 0)},
+    {OPTION, CLANG, "-relaxed-aliasing", SET(ignores_types, 1)},
 
     /* Contraction. See may_contract. Clang's pragmas end with their block, but are taken to last,
      * which is safe since contraction is never required. GCC ignores them. */

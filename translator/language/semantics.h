@@ -39,7 +39,7 @@ struct semantics {
   int own_layout, own_values; /* of one type: GCC does what Clang cannot */
 
   /* Integers and pointers. */
-  int wraps, traps, pointers_wrap, saturates, zeroes_locals;
+  int wraps, traps, pointers_wrap, saturates, zeroes_locals, ignores_types;
 
   /* Floating point. */
   int fast_math, finite_math, has_fma, optimises, stores_floats;

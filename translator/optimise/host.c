@@ -64,7 +64,7 @@ static bool is_printable(const struct draft *draft, const struct node *node) {
 /* The bytes that an access may touch. */
 struct footprint {
   const struct atom *base;
-  const struct type *type;
+  const struct access *access;
   const char *low, *high;
   bool is_written;
 };
@@ -91,7 +91,7 @@ static bool add_footprint(struct draft *draft, const struct use *use, footprint_
   const char *low = offset_bound(draft, offset, false), *high = offset_bound(draft, offset, true);
   if (!low || !high) return false;
   *APPEND(*footprints) =
-      (struct footprint){base, use->access->type, format("%s + %s", start, low),
+      (struct footprint){base, use->access, format("%s + %s", start, low),
                          format("%s + %s + %zu", start, high, use->access->bytes), use->writes};
   return true;
 }
@@ -105,7 +105,8 @@ static bool keeps_values(struct draft *draft, const struct footprint *store) {
   EACH (argument, draft->kernel->arguments) {
     const struct variable *variable = argument->variable;
     if (argument->kind == KPAR_ARGUMENT_OBJECT || !argument->passed ||
-        !may_share_bytes(argument->type, store->type))
+        !(aliases_anything(draft->unit, store->access) ||
+          may_share_bytes(argument->type, store->access->type)))
       continue;
     if (argument->kind == KPAR_ARGUMENT_PATH || (variable->is_register && variable->is_static))
       return false;
