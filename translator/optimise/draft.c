@@ -225,11 +225,22 @@ static bool may_reach(const struct draft *draft, const struct use *store, const 
          may_alias(draft->unit, store->access, use->access);
 }
 
+bool spares_table(struct draft *draft, const struct use *store, const struct use *entry) {
+  const struct access *stored = store->access, *read = entry->access;
+  if (entry->writes || !is_pointer(read->type) || holds_pointers(stored->type) ||
+      locations_overlap(&draft->analysis->locations, stored->address.location,
+                        read->address.location))
+    return false;
+  draft->schedule->flags |= KPAR_NEEDS_ROWS_APART;
+  return true;
+}
+
 static void find_unstable_uses(struct draft *draft) {
   EACH (use, draft->uses) {
     const struct location *location = find_location((*use)->access->address.location);
     EACH (store, draft->uses)
-      if (!is_unstable(draft, location) && may_reach(draft, *store, *use))
+      if (!is_unstable(draft, location) && may_reach(draft, *store, *use) &&
+          !spares_table(draft, *store, *use))
         set_add(&draft->aliased, location);
   }
   EACH (use, draft->uses)

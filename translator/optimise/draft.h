@@ -108,6 +108,10 @@ struct draft *start_draft(const struct kernel *kernel, const struct node *code,
 loop_set depends_on(struct draft *draft, const struct term *term);
 loop_set atom_depends_on(struct draft *draft, const struct atom *atom);
 
+/* By its type, a store of bytes might reach the table that its row comes from. Returns whether the
+ * launch can rule that out, and then asks it to. */
+bool spares_table(struct draft *draft, const struct use *store, const struct use *entry);
+
 /* A copy of a kernel's code. Arrays in scratch keep their variables, by which that is found. */
 struct node *copy_kernel_code(const struct kernel *kernel, const struct node *code);
 

@@ -306,7 +306,8 @@ bool are_different_objects(struct draft *draft, const struct use *a, const struc
   if (locations_overlap(&draft->analysis->locations, first.location, second.location)) return false;
   const struct atom *base = base_of(first.term);
   return !(a->roots & b->roots) || !may_alias(draft->unit, a->access, b->access) ||
-         (base && base == base_of(second.term) && !atom_depends_on(draft, base));
+         (base && base == base_of(second.term) && !atom_depends_on(draft, base)) ||
+         spares_table(draft, a, b);
 }
 
 /* What another iteration reads as well, this one does not write: the two are independent. */
