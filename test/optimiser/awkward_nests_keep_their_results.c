@@ -353,6 +353,14 @@ static void clears_both(int n, int m, struct Halves *h, double *c) {
     for (int j = 0; j < 40; j++) c[i * 40 + j] = h[i].high[j] + j;
   }
 }
+static void clears_middle(int n, struct Halves *h, double *c) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) {
+    double *middle = h[i].low + 20;
+    memset(middle, 0, sizeof h[i].low);
+    for (int j = 0; j < 40; j++) c[i * 40 + j] = h[i].high[j] + j;
+  }
+}
 static void unpacks(int n, int m, struct Record *r, double *c) {
 #pragma kpar parallel_for
   for (int i = 0; i < n; i++) memcpy(c + i * m, r[i].values, m * sizeof *c);
@@ -416,6 +424,7 @@ int main(int argc, char **argv) {
   RUN(switches(10, 200, 1, A, C));
   RUN(copies_members(100, 4, B, (struct P *)A, C));
   RUN(clears_both(10, 80, (struct Halves *)A, C));
+  RUN(clears_middle(10, (struct Halves *)A, C));
   RUN(unpacks(10, 40, (struct Record *)A, C));
   RUN(overwritten(40, (union U *)C, A, B));
 }

@@ -159,9 +159,11 @@ static void record_argument(struct walker *walker, const struct node *node, size
       struct scope *scope = enter_scope(walker, SCOPE_LOOP, node);
       scope->tested = arguments[2].term;
       scope->is_never = !arguments[2].bounds.high;
-      /* A doubt costs device code only a mapping. */
-      if (walker->on_device) location->range_size = SIZE_MAX;
     }
+    /* It may start anywhere in an array that it does not name. That doubt costs only a mapping. */
+    if (walker->on_device && has_length &&
+        !(access.bytes && is_array(without_casts(argument(node, number))->type)))
+      location->range_size = SIZE_MAX;
   }
   record(walker, access);
   walker->position = position;
