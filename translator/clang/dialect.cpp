@@ -241,6 +241,10 @@ struct semantics semantics_of(const struct unit &unit, const Decl *declaration) 
   for (const auto *annotation : declaration->specific_attrs<AnnotateAttr>())
     if (StringRef words = annotation->getAnnotation(); words.consume_front(annotation_prefix))
       semantics_add_attribute(&found, words.str().c_str());
+  // Clang 22 has a gcc_struct of its own, which leaves no annotation.
+  if (isa<RecordDecl>(declaration))
+    for (const Attr *attribute : declaration->attrs())
+      semantics_add_attribute(&found, attribute->getSpelling());
   return found;
 }
 
