@@ -174,9 +174,10 @@ struct value index_value(struct walker *walker, const struct loop *loop, const s
   if (counter && loop->step && scale)
     index.term = sum_term(terms, first.term, atom_term(terms, counter), loop->step * scale);
   else if (counter)
-    index.term =
-        sum_term(terms, first.term,
-                 operation_term(terms, (size_t)loop->node, atom_term(terms, counter), NULL), 1);
+    index.term = sum_term(terms, first.term,
+                          operation_term(terms, (size_t)loop->node, atom_term(terms, counter),
+                                         constant_term(terms, 0)),
+                          1);
   index.bounds = interval_of_type(type);
   if (counter && goes_round(loop) && loop->bits < 32)
     return integer_operation(walker, OP_NONE, type, index, index);

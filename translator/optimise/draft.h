@@ -86,10 +86,11 @@ struct draft {
   bool is_for_host;
 };
 
-/* inline.c, copies.c, inductions.c, scopes.c: these come before the analysis. */
+/* inline.c, copies.c, conditions.c, inductions.c, scopes.c: these come before the analysis. */
 void inline_calls(const struct kernel *kernel, struct node *code, bool is_for_host);
 bool is_row_copy(const struct node *node);
 void spell_out_copies(const struct unit *unit, struct node *body);
+void merge_bounds(struct node *body);
 void derive_inductions(const struct unit *unit, struct node *body);
 void narrow_scopes(struct node *body);
 bool is_live_after(const struct node *node, const struct node *declaration);

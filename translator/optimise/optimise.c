@@ -180,6 +180,7 @@ static const struct node *prepared_code(const struct kernel *kernel, bool is_for
   inline_calls(kernel, code, is_for_host);
   if (has_odd_control(code)) return NULL;
   if (!is_for_host) spell_out_copies(kernel->nest->unit, child(code, 0));
+  if (!is_for_host) merge_bounds(child(code, 0));
   derive_inductions(kernel->nest->unit, child(code, 0));
   narrow_scopes(child(code, 0));
   struct draft *draft =
