@@ -54,8 +54,7 @@ static Inputs gather_inputs(Arguments arguments) {
 
 static RuntimeUse stronger(RuntimeUse a, RuntimeUse b) { return a > b ? a : b; }
 
-/* The shared library and the archive of that name, in the first folder that has either. */
-static Words find_library(const char *name, Words folders) {
+Words find_library(const char *name, Words folders) {
   Words found = {0};
   for (size_t i = 0; i < folders.count && !found.count; i++) {
     const char *folder = folders.items[i];

@@ -7,4 +7,7 @@
 /* `arguments` are the request's, with objects in place of the sources. Returns an exit status. */
 int link_program(const Request *request, Arguments arguments);
 
+/* The shared library and the archive that -l names, in the first folder that has either. */
+Words find_library(const char *name, Words folders);
+
 #endif

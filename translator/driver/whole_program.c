@@ -7,6 +7,7 @@
 
 #include "detect.h"
 #include "files.h"
+#include "link.h"
 #include "response.h"
 #include "symbols.h"
 #include "temporary.h"
@@ -74,11 +75,40 @@ static void read_section(Part *part) {
   write_file(part->flat.path, part->flat.text);
 }
 
+/* The linker searches the folders of -L before any other. */
+static const char *archive_named(const char *name, Arguments arguments) {
+  Words folders = {0};
+  for (size_t i = 0; i < arguments.count; i++) {
+    if (arguments.items[i].role != ROLE_LIBRARY_FOLDER) continue;
+    if (strchr("=$", arguments.items[i].value[0])) break; /* it lies under the linker's sysroot */
+    words_push(&folders, arguments.items[i].value);
+  }
+  Words found = find_library(name, folders);
+  return found.count && ends_with(found.items[0], ".a") ? found.items[0] : NULL;
+}
+
+/* A program's own archives are often named by -l. Their paths mean the same to the linker. */
+static void name_archives_by_path(Arguments arguments) {
+  for (Argument *each = arguments.items; each < arguments.items + arguments.count; each++) {
+    const char *path = each->role == ROLE_LIBRARY ? archive_named(each->value, arguments) : NULL;
+    if (path && mentions(path, SECTION))
+      *each = (Argument){.word = path, .role = ROLE_INPUT, .kind = INPUT_LINKER};
+  }
+}
+
+/* Archives that need each other are named several times. */
+static bool is_repeated(const Argument *input, Arguments arguments) {
+  for (const Argument *earlier = arguments.items; earlier < input; earlier++)
+    if (earlier->role == ROLE_INPUT && equal(earlier->word, input->word)) return true;
+  return false;
+}
+
 static Parts read_parts(Arguments arguments) {
   Parts parts = {0};
   bool follows_unseen = false; /* a library that may define the same functions, and so win */
   for (Argument *input = arguments.items; input < arguments.items + arguments.count; input++) {
     bool is_archive = false;
+    if (is_repeated(input, arguments)) continue;
     Objects objects =
         input->role == ROLE_INPUT ? objects_in(input->word, SECTION, &is_archive) : (Objects){0};
     EACH (object, objects) {
@@ -166,9 +196,9 @@ static int complete(const Request *link, Part *part, Parts parts) {
 }
 
 /* A copy of the archive, with the new members in the places of the old. */
-static int replace_archive(Argument *archive, Parts parts) {
+static int replace_archive(const Argument *archive, Parts parts, Arguments arguments) {
   Words command = {0};
-  const char *copy = temporary(base_name(archive->word));
+  const char *path = archive->word, *copy = temporary(base_name(path));
   WORDS_ADD(&command, "ar", "qcs", copy);
   EACH (part, parts) {
     if (part->input != archive) continue;
@@ -176,7 +206,8 @@ static int replace_archive(Argument *archive, Parts parts) {
     if (!part->replacement) write_file(member, part->object.bytes);
     words_push(&command, member);
   }
-  archive->word = copy;
+  for (Argument *each = arguments.items; each < arguments.items + arguments.count; each++)
+    if (each->role == ROLE_INPUT && equal(each->word, path)) each->word = copy;
   return run(command, (Plumbing){0});
 }
 
@@ -194,6 +225,7 @@ static bool may_redirect_calls(Arguments arguments) {
 
 int complete_objects(const Request *request, Arguments arguments) {
   bool calls_out = false;
+  name_archives_by_path(arguments);
   for (size_t i = 0; i < arguments.count; i++)
     calls_out |= arguments.items[i].role == ROLE_INPUT &&
                  !strstr(base_name(arguments.items[i].word), ".so") &&
@@ -209,7 +241,7 @@ int complete_objects(const Request *request, Arguments arguments) {
     if (!part->replacement || part->input == replaced) continue;
     replaced = part->input;
     if (part->is_member)
-      status |= replace_archive(part->input, parts);
+      status |= replace_archive(part->input, parts, arguments);
     else
       part->input->word = part->replacement;
   }
