@@ -93,10 +93,21 @@ static const struct node *statement_round(const struct node *node) {
   return node;
 }
 
+/* As in `if (mine > 0) busy++`. */
+static bool counts_threads(const struct node *code) {
+  EACH_NODE (node, code) {
+    const struct update *update = is_store(node) ? match_update(node) : NULL;
+    if (update && has_op(update, REDUCE_ADD) &&
+        (!update->operands.count || update->operands.items[0]->is_constant))
+      return true;
+  }
+  return false;
+}
+
 /* As in `if (mine > 0)` before an `atomic`, which only saves work. */
 static bool guards_merge(const struct tracer *tracer, const struct node *lvalue) {
   const struct node *branch = statement_round(lvalue);
-  if (branch->kind != NODE_IF || child(branch, 2)) return false;
+  if (branch->kind != NODE_IF || child(branch, 2) || counts_threads(child(branch, 1))) return false;
   const struct node *only = only_statement(child(branch, 1)), *store = expression_of(only);
   return exclusive_part(tracer, only) ||
          (tracer->only_selects && store->kind == NODE_ASSIGN && child(store, 1)->is_constant);
