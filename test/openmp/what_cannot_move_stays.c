@@ -111,18 +111,18 @@ static void threads_needed(void) {
 #pragma omp ordered
     a[i] += a[i - 1] % 7;
   }
-  // CHECK: :[[@LINE+1]]: stays OpenMP: a GPU cannot run 'omp_set_lock' (line [[@LINE+3]])
+  // CHECK: :[[@LINE+1]]: stays OpenMP: it does not set and unset this lock in one block
 #pragma omp parallel for
   for (int i = 0; i < N; i++) {
-    omp_set_lock(&lock);
-    count++;
-    omp_unset_lock(&lock);
+    if (i % 2) omp_set_lock(&lock);
+    if (i % 2) count++;
+    if (i % 2) omp_unset_lock(&lock);
   }
-  // CHECK: :[[@LINE+1]]: stays OpenMP: its 'critical' section does more than accumulate
+  // CHECK: :[[@LINE+1]]: stays OpenMP: its threads take turns to do more than accumulate
 #pragma omp parallel for
   for (int i = 0; i < N; i++) {
 #pragma omp critical
-    b[count++ % N] = 1;
+    count = (count * 5 + 1) % N;
   }
   // CHECK: :[[@LINE+1]]: stays OpenMP: a GPU cannot run 'snprintf'
 #pragma omp parallel for private(text)

@@ -144,12 +144,14 @@ struct function *Lowering::function_of(const FunctionDecl *declared) {
   const FunctionDecl *definition = definition_of(ast, declared);
   // The C library's headers hold bodies that only stand in for its real functions.
   bool has_body = definition && !(system && definition->hasAttr<GNUInlineAttr>());
-  enum call_kind kind = name == "kpar_view_fail"              ? CALL_CHECK
-                        : library                             ? CALL_LIBRARY
-                        : special != special_functions.end()  ? special->second
-                        : has_body                            ? CALL_VISIBLE
-                        : system || name.starts_with("kpar_") ? CALL_FOREIGN
-                                                              : CALL_EXTERNAL;
+  // Older codes ask OpenMP without including its header.
+  bool is_foreign = system || name.starts_with("kpar_") || name.starts_with("omp_get_");
+  enum call_kind kind = name == "kpar_view_fail"             ? CALL_CHECK
+                        : library                            ? CALL_LIBRARY
+                        : special != special_functions.end() ? special->second
+                        : has_body                           ? CALL_VISIBLE
+                        : is_foreign                         ? CALL_FOREIGN
+                                                             : CALL_EXTERNAL;
   struct function *made =
       kind == CALL_VISIBLE ? defined_function(definition) : new_function(declared);
   if (kind == CALL_VISIBLE && definition != declared->getDefinition() &&

@@ -1,12 +1,10 @@
 /* Finds the reductions that no clause names: those that OpenACC implies, and the sums that each
  * thread of a region keeps for itself and merges afterwards. */
 #include "constructs.h"
-#include "forms.h"
 
 #include <string.h>
 
-/* Whether all iterations would compute the same address or value. */
-static bool is_invariant(const struct construct *loop, const struct node *part) {
+bool is_same_for_all(const struct construct *loop, const struct node *part) {
   for (const struct node *node = part; node;) {
     if (is_thread_number(node) || (node->kind == NODE_CALL && node->is_constant)) {
       node = next_live_after(node, part);
@@ -24,7 +22,7 @@ static bool is_invariant(const struct construct *loop, const struct node *part) 
 
 /* The object itself or the array that holds it, if that is the same in all iterations. */
 static const struct node *fixed_part(const struct construct *loop, const struct node *object) {
-  for (; !is_invariant(loop, object); object = step_back(object))
+  for (; !is_same_for_all(loop, object); object = step_back(object))
     if (object->kind != NODE_ELEMENT || follows_pointer(object)) return NULL;
   return object;
 }
@@ -41,8 +39,6 @@ static const char *launch_text(const struct unit *unit, const struct node *lvalu
   text_add(&text, "%s", source_code(&unit->source, rest));
   return text.data;
 }
-
-typedef LIST(const struct update *) update_list;
 
 static bool are_distinct_members(const struct node *a, const struct node *b) {
   return a->kind == NODE_MEMBER && b->kind == NODE_MEMBER && a->field != b->field &&
@@ -85,7 +81,7 @@ static bool is_atomic_already(const struct update *update) {
          (node->kind == NODE_BLOCK && is_directive(node->parent, DIRECTIVE_ATOMIC));
 }
 
-static bool make_atomic(struct construct *loop, update_list updates) {
+bool make_atomic(struct construct *loop, update_list updates) {
   EACH (update, updates) {
     const struct node *statement = statement_of(*update);
     if (statement->type || statement->parent->kind == NODE_SEQUENCE || !match_atomic(statement) ||
@@ -106,7 +102,7 @@ static bool sets_flag(const struct construct *loop, const struct update *update,
   for (const struct node *node = update->node; node != loop->statement; node = node->parent)
     has_condition |= node->kind == NODE_IF;
   return has_condition && is_plain_store(update) && is_plain_store(first) &&
-         is_invariant(loop, update->operands.items[0]) &&
+         is_same_for_all(loop, update->operands.items[0]) &&
          same_expression(update->operands.items[0], first->operands.items[0]);
 }
 
@@ -201,102 +197,4 @@ void normalise_truth(struct construct *loop, const struct variable *variable) {
     text_add(&loop->plan.outside, "%s = %s %s %d;\n", name, name, op, *op == '&');
   else
     obstruct(loop, loop->range.begin, "'%s' would have to make all of '%s' 0 or 1", op, name);
-}
-
-/* Another caller's threads may update a static variable too, so only a local one is reduced. */
-static bool plan_guarded(struct construct *loop, const struct update *update) {
-  const struct variable *variable = named_variable(update->object);
-  const struct variable *root = root_of(update->object);
-  if (root && (item_naming(loop, OMP_PRIVATE, root) || item_naming(loop, OMP_FIRSTPRIVATE, root) ||
-               item_naming(loop, OMP_REDUCTION, root) || (variable && owns(&loop->nest, root))))
-    return false;
-  if (variable && is_local(variable))
-    return !set_add(&loop->plan.settled, variable) ||
-           plan_accumulator(loop, mentions_in(variable, loop->range));
-  update_list updates = {0};
-  *APPEND(updates) = update;
-  if (root) set_add(&loop->plan.settled, root);
-  return make_atomic(loop, updates);
-}
-
-/* Code often makes the comparison once before it takes the lock. That one becomes true. */
-static void drop_first_test(struct construct *loop, const struct construct *critical) {
-  const struct node *inner = only_statement(critical->statement);
-  struct node *outer = critical->statement->parent;
-  if (outer->kind == NODE_BLOCK) outer = outer->parent;
-  if (inner->kind != NODE_IF || !is_kind(outer, NODE_IF) || child(outer, 2) ||
-      (child(outer, 1) != critical->statement && child(outer, 1)->children.count != 1))
-    return;
-  struct node *test = child(outer, 0);
-  if (!same_expression(test, child(inner, 0)) || !is_pure(loop->unit, test)) return;
-  edit_replace(&loop->plan.edits, test->range, "1");
-  set_child(outer, 0, integer_constant(loop->unit->types.int_type, 1, test->range));
-  test->is_dead = true;
-}
-
-/* The variable that the statement assigns, if it is a local one that all threads share. */
-static const struct variable *shared_result(const struct construct *loop,
-                                            const struct node *statement) {
-  const struct node *store = expression_of(statement);
-  const struct variable *variable =
-      is_kind(store, NODE_ASSIGN) ? named_variable(child(store, 0)) : NULL;
-  if (!variable || !is_local(variable) || in_range(loop->range, variable->offset) ||
-      is_threads_own(loop, variable))
-    return NULL;
-  EACH (clause, loop->directive->clauses)
-    if (clause->kind != OMP_SHARED && clause->kind != OMP_MAP &&
-        item_naming(loop, clause->kind, variable))
-      return NULL;
-  return variable;
-}
-
-/* `if (e > best) { best = e; row = i; column = j; }`. rewrite_extreme checks the details. */
-static bool plan_extreme(struct construct *loop, const struct construct *critical) {
-  const struct node *branch = only_statement(critical->statement);
-  const struct node *test = branch->kind == NODE_IF ? bare(child(branch, 0)) : NULL;
-  if ((!is_binary(test, OP_LESS) && !is_binary(test, OP_GREATER)) ||
-      child(branch, 1)->kind != NODE_BLOCK || child(branch, 1)->children.count < 3)
-    return false;
-  struct text others = {0};
-  const char *best = NULL;
-  EACH_CHILD (statement, child(branch, 1)) {
-    const struct variable *result = shared_result(loop, statement);
-    if (!result || !set_add(&loop->plan.settled, result)) return false;
-    bool is_right = result == named_variable(child(test, 1));
-    if (!best && (is_right || result == named_variable(child(test, 0))))
-      best =
-          format("%sloc: %s", is_right == (test->op == OP_GREATER) ? "max" : "min", result->name);
-    else
-      text_add(&others, ", %s", result->name);
-  }
-  if (!best) return false;
-  drop_first_test(loop, critical);
-  text_add(&loop->plan.clauses, " reduce(%s%s)", best, text_string(&others));
-  return true;
-}
-
-static bool plan_critical(struct construct *loop, const struct construct *critical) {
-  const struct update *best = match_update(only_statement(critical->statement));
-  if (best && is_extreme(best)) drop_first_test(loop, critical);
-  if (best && best->companion) {
-    const struct variable *index = named_variable(child(best->companion, 0));
-    return index && mentions_in(index, loop->range).count == 1 && named_variable(best->object) &&
-           is_local(named_variable(best->object)) && plan_guarded(loop, best);
-  }
-  node_list statements = independent_updates(critical->statement);
-  EACH (statement, statements)
-    if (!plan_guarded(loop, match_atomic(*statement))) return false;
-  return statements.count > 0 || plan_extreme(loop, critical);
-}
-
-void plan_critical_sections(struct construct *loop, construct_list all) {
-  EACH (each, all) {
-    const struct construct *outer = (*each)->outer;
-    while (outer && !shares_loop(outer)) outer = outer->outer;
-    if (!is_named(*each, OMP_CRITICAL) || !outer || outer != loop) continue;
-    loop->plan.has_thread_data = true;
-    if (!plan_critical(loop, *each))
-      obstruct(loop, (*each)->range.begin, "its 'critical' section does more than accumulate");
-    edit_replace(&loop->plan.edits, (*each)->line->range, "");
-  }
 }

@@ -1,4 +1,5 @@
 /* Decides which OpenMP and OpenACC loops become kernels, and writes kpar's directives for them. */
+#include "analysis/liveness.h"
 #include "constructs.h"
 
 #include <string.h>
@@ -19,7 +20,7 @@ void plan_loops(construct_list all) {
   EACH (each, all) {
     struct construct *loop = *each;
     if (!shares_loop(loop) || !check_loop(loop)) continue;
-    plan_critical_sections(loop, all);
+    plan_exclusion(loop, all);
     plan_variables(loop, all);
     plan_thread_numbers(loop, all);
     plan_pointers(loop, all);
@@ -46,9 +47,46 @@ static bool needs_same_fate(const struct construct *a, const struct construct *b
          (is_static_orphan(a) && is_static_orphan(b));
 }
 
+bool calls_loop(const struct construct *caller, const struct construct *loop) {
+  return !is_openacc(loop) && shares_loop(loop) &&
+         map_get(&caller->nest.callees.callers, loop->function);
+}
+
+/* Whether the loop, without its directive, would leave a value that its copies hide. */
+static bool needs_its_copies(const struct construct *loop) {
+  variable_list variables = variables_from_outside(loop->statement, loop->range);
+  EACH (variable, variables)
+    if (is_changed_in(*variable, loop->range) && !item_naming(loop, OMP_REDUCTION, *variable) &&
+        (is_threads_own(loop, *variable) || is_scalar((*variable)->type)) &&
+        (!is_local(*variable) || read_after(&loop->nest, *variable, true)))
+      return true;
+  return false;
+}
+
+/* Each iteration of a caller's kernel runs it in order, as a thread runs a nested region. So what
+ * replaces its directive must be plain C. A GPU ignores the directive that is left for a false
+ * `if`. */
+static bool can_run_in_kernel(const struct construct *loop) {
+  return is_adopted(loop) && !loop->plan.has_thread_data && !loop->plan.compared.count &&
+         !clause_of(loop, OMP_THREAD_COPYIN) && !clause_of(loop, OMP_DEPEND) &&
+         !(clause_of(loop, OMP_IF) && needs_its_copies(loop));
+}
+
+static bool obstruct_callers(construct_list all) {
+  bool changed = false;
+  EACH (caller, all)
+    EACH (loop, all)
+      if (is_adopted(*caller) && calls_loop(*caller, *loop) &&
+          (*caller == *loop || !can_run_in_kernel(*loop))) {
+        obstruct(*caller, (*loop)->range.begin, "a called function's loop needs OpenMP's threads");
+        changed = true;
+      }
+  return changed;
+}
+
 static void spread_obstacles(construct_list all) {
   for (bool changed = true; changed;) {
-    changed = false;
+    changed = obstruct_callers(all);
     EACH (left, all) {
       if (!shares_loop(*left) || is_adopted(*left)) continue;
       EACH (loop, all) {

@@ -142,8 +142,24 @@ void respell_flag(struct construct *loop, const struct variable *variable);
 /* OpenMP's `&&` and `||` leave 0 or 1, even if no iteration updates the variable. */
 void normalise_truth(struct construct *loop, const struct variable *variable);
 
-/* An `omp critical` in the loop may guard only such updates. */
-void plan_critical_sections(struct construct *loop, construct_list all);
+/* Whether all iterations would compute the same address or value. */
+bool is_same_for_all(const struct construct *loop, const struct node *part);
+
+typedef LIST(const struct update *) update_list;
+bool make_atomic(struct construct *loop, update_list updates);
+
+/* exclusion.c: does without the `critical` sections and the locks in the loop's own text. */
+void plan_exclusion(struct construct *loop, construct_list all);
+
+/* tickets.c */
+
+/* If the store advances a counter that the rest of the section only reads, makes that one atomic
+ * step. Adds the counter's mentions to the set. */
+bool plan_ticket(struct construct *loop, const struct node *store, struct range section,
+                 struct map *counters);
+
+/* Whether each value of such a counter leads to another element. */
+bool is_ticketed_place(const struct node *lvalue, const struct map *counters);
 
 /* merges.c: a use of what the loop accumulates that does more than merge it; null if none does. */
 const struct node *unmerged_use(const struct construct *loop, const struct variable *variable,
@@ -176,7 +192,8 @@ const char *host_region(const struct construct *construct);
 
 /* adopt.c */
 bool is_adopted(const struct construct *loop);
-const struct construct *adopted_round(const struct construct *construct); /* null if none is */
+const struct construct *adopted_round(const struct construct *construct);      /* null if none is */
+bool calls_loop(const struct construct *caller, const struct construct *loop); /* of OpenMP's */
 void plan_loops(construct_list all);
 void adopt_loops(construct_list all, struct edits *edits);
 const char *explain_constructs(construct_list all);

@@ -76,7 +76,9 @@ static bool reads_other(const struct update *update, const struct update *other)
   return false;
 }
 
-node_list independent_updates(const struct node *statement) {
+/* The statements, if each is a sum, a minimum or the like that can be atomic, and none reads what
+ * another changes. */
+static node_list independent_updates(const struct node *statement) {
   node_list updates = {0};
   statement = only_statement(statement);
   if (statement->kind != NODE_BLOCK) *APPEND(updates) = (struct node *)statement;

@@ -35,10 +35,6 @@ bool is_fixed_in(const struct nest *nest, const struct node *value);
 /* As an expression of type long; null if that would not be exact. */
 const char *trips_text(const struct unit *unit, const struct loop *loop);
 
-/* The statements, if each is a sum, a minimum or the like that can be atomic, and none reads what
- * another changes. */
-node_list independent_updates(const struct node *statement);
-
 /* counters.c */
 bool split_header(const struct form *form);
 bool rewrite_counters(const struct form *form);

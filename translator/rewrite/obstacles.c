@@ -107,13 +107,17 @@ static bool is_plain_atomic(const struct line *line) {
   return !order || strcmp(order->name, "relaxed") == 0;
 }
 
-static bool may_stand_in_kernel(const struct line *line, bool in_function) {
+/* adopt.c sees to it that a called function's `parallel for` is kpar's too. */
+static bool may_stand_in_kernel(const struct unit *unit, const struct line *line,
+                                bool in_function) {
   if (line->kind != LINE_OPENMP || line->dropped) return true;
   if (!line->openmp) return false;
   if (is_openmp_atomic(line)) return is_plain_atomic(line);
   if (line->openmp->constructs == OMP_SET(OMP_SIMD)) return true;
   if (line->openmp->constructs == OMP_SET(OMP_CRITICAL)) return !in_function;
-  return !in_function && has_construct(line, OMP_SHARES_LOOP) &&
+  if (in_function && (!unit->options.adopts_openmp || !has_construct(line, OMP_SET(OMP_PARALLEL))))
+    return false;
+  return has_construct(line, OMP_SHARES_LOOP) &&
          has_construct(line, OMP_SET(OMP_PARALLEL) | OMP_SET(OMP_LOOP));
 }
 
@@ -134,12 +138,14 @@ static bool may_wait(const struct unit *unit, const struct node *node, const str
   return polls && is_in_open_loop(node, code);
 }
 
-/* The forms of C give a kernel its work arrays in place of the allocator's. */
+/* The forms of C give a kernel its work arrays in place of the allocator's, and exclusion.c does
+ * without locks. */
 static bool may_be_called(const struct construct *loop, const struct function *function,
                           bool in_function) {
   return function->kind != CALL_FOREIGN ||
          (!in_function &&
-          (is_answered(loop, function) || is_listed(" malloc calloc free ", function->name)));
+          (is_answered(loop, function) ||
+           is_listed(" malloc calloc free omp_set_lock omp_unset_lock ", function->name)));
 }
 
 static bool check_code(struct construct *loop, const struct node *code, size_t from) {
@@ -148,7 +154,7 @@ static bool check_code(struct construct *loop, const struct node *code, size_t f
        line++)
     if (line != loop->line &&
         !(repeats_short_loops(loop) && has_construct(line, OMP_SET(OMP_FOR))) &&
-        !may_stand_in_kernel(line, in_function))
+        !may_stand_in_kernel(loop->unit, line, in_function))
       return obstruct(loop, line->range.begin, "'%s' needs OpenMP's threads", line->words);
   EACH_NODE (node, code) {
     if (may_wait(loop->unit, node, code))
@@ -157,7 +163,7 @@ static bool check_code(struct construct *loop, const struct node *code, size_t f
         !may_be_called(loop, node->function, in_function))
       return obstruct(loop, offset_of(node), "a GPU cannot run '%s'", node->function->name);
     if (node->kind == NODE_DECLARE && !in_function && node->variable->is_static &&
-        !innermost_element(node->variable->type)->is_const)
+        !innermost_element(node->variable->type)->is_const && !is_table(loop->unit, node->variable))
       return obstruct(loop, offset_of(node), "it declares the static variable '%s'",
                       node->variable->name);
   }

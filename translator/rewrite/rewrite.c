@@ -158,8 +158,11 @@ static void blame_message(blame_list *blames, construct_list all, const struct a
                           const struct message *message) {
   struct blame blame = {.message = message, .offset = offset_in(NULL, attempt, message->offset)};
   blame.loop = loop_at(all, blame.offset);
-  EACH (note, message->notes)
-    if (!blame.loop) blame.loop = loop_at(all, offset_in(NULL, attempt, note->offset));
+  /* A called function's loop may be right by itself, and wrong only in its caller's kernel. */
+  EACH (note, message->notes) {
+    struct construct *noted = loop_at(all, offset_in(NULL, attempt, note->offset));
+    if (!blame.loop || (noted && calls_loop(noted, blame.loop))) blame.loop = noted;
+  }
   if (blame.loop)
     *APPEND(*blames) = blame;
   else

@@ -55,10 +55,7 @@ struct finder {
 
 static bool differs(struct finder *finder, const struct node *value);
 
-static bool is_allocation(const struct node *value) {
-  value = without_casts(value);
-  return is_call_of(value, "malloc") || is_call_of(value, "calloc");
-}
+static bool is_allocation(const struct node *value) { return allocated_bytes(value).count > 0; }
 
 /* What a `single` or `master` allocates is for all threads. */
 static bool runs_in_each_thread(const struct finder *finder, const struct node *code) {
@@ -109,11 +106,6 @@ bool depends_on_thread(const struct construct *loop, construct_list all, const s
 
 /* Working space. */
 
-static const struct node *sole_value(const struct variable *variable) {
-  node_list values = stored_values(variable);
-  return values.count == 1 ? values.items[0] : NULL;
-}
-
 /* Whether the text means the same at the start of each iteration as where it stands. */
 static bool can_be_repeated(const struct construct *loop, const struct node *value) {
   EACH_NODE (node, value) {
@@ -147,21 +139,50 @@ static const struct node *slot_length(const struct node *pointer) {
   return NULL;
 }
 
+/* The statement that stores the value and changes nothing else, if what is declared just after it
+ * reaches the loop. */
+static const struct node *statement_before(const struct construct *loop, const struct node *value) {
+  const struct node *statement = value->parent->parent;
+  if ((statement->kind != NODE_EVALUATE && statement->kind != NODE_DECLARATIONS) ||
+      statement->parent->kind != NODE_BLOCK || !is_inside(loop->statement, statement->parent) ||
+      statement->range.end > loop->range.begin)
+    return NULL;
+  EACH_NODE (node, statement)
+    if (is_store(node) ? node != value->parent
+                       : node->kind == NODE_CALL && !is_allocation(node) &&
+                             !is_thread_number(node) && !is_pure(loop->unit, node))
+      return NULL;
+  return statement;
+}
+
+/* A size that might be another by the time of the loop is noted where the value is computed. */
+static const char *product_text(struct construct *loop, const struct node *value, node_list factors,
+                                size_t scale) {
+  struct text product = {0};
+  bool is_lasting = true;
+  text_add(&product, "%zuUL", scale);
+  EACH (factor, factors) {
+    is_lasting &= can_be_repeated(loop, *factor);
+    text_add(&product, " * (%s)", code_of(loop->unit, *factor));
+  }
+  if (is_lasting) return product.data;
+  const struct node *statement = statement_before(loop, value);
+  if (!statement) return NULL;
+  const char *name = format("kpar_rw_bytes%zu_%zu", offset_of(value), loop->range.begin);
+  edit_after(&loop->plan.edits, statement->range.end,
+             format("const unsigned long %s = %s;\n", name, product.data));
+  return name;
+}
+
 /* The bytes of the buffer that a pointer is set to, as text; null if they are not known. */
-static const char *buffer_bytes(const struct construct *loop, const struct node *value) {
-  const struct unit *unit = loop->unit;
-  const struct node *length = slot_length(value), *row = bare(value), *call = without_casts(value);
+static const char *buffer_bytes(struct construct *loop, const struct node *value) {
+  const struct node *length = slot_length(value), *row = bare(value);
   if (is_array(row->type) && row->kind == NODE_ELEMENT && row->type->size)
     return format("%zuUL", row->type->size);
-  if (length && can_be_repeated(loop, length))
-    return format("(%s) * %zuUL", code_of(unit, length), value->type->element->size);
-  if (!is_allocation(value)) return NULL;
-  struct text bytes = {0};
-  EACH_ARGUMENT (factor, call) {
-    if (!can_be_repeated(loop, factor)) return NULL;
-    text_add(&bytes, "(%s) * ", code_of(unit, factor));
-  }
-  return format("%s1UL", text_string(&bytes));
+  node_list factors = allocated_bytes(value);
+  if (length) *APPEND(factors) = (struct node *)length;
+  size_t scale = length ? value->type->element->size : 1;
+  return factors.count ? product_text(loop, value, factors, scale) : NULL;
 }
 
 static bool is_only_read(node_list mentions) {

@@ -64,6 +64,56 @@ node_list stored_values(const struct variable *variable) {
   return values;
 }
 
+const struct node *sole_value(const struct variable *variable) {
+  node_list values = stored_values(variable);
+  return values.count == 1 ? values.items[0] : NULL;
+}
+
+static node_list arguments_from(const struct node *call, size_t first, size_t count) {
+  node_list found = {0};
+  for (size_t i = first; i < first + count && argument(call, i); i++)
+    *APPEND(found) = argument(call, i);
+  return found;
+}
+
+static node_list bytes_from_allocator(const struct node *call) {
+  if (is_call_of(call, "malloc") || is_call_of(call, "calloc")) return arguments_from(call, 0, 2);
+  bool is_aligned = is_call_of(call, "aligned_alloc") || is_call_of(call, "memalign");
+  return arguments_from(call, 1, is_aligned);
+}
+
+/* What the function's only `return` gives, perhaps by way of a local variable. */
+static const struct node *returned_value(const struct function *function) {
+  const struct node *value = NULL;
+  EACH_NODE (node, function->body) {
+    if (node->kind != NODE_RETURN) continue;
+    if (value || !child(node, 0)) return NULL;
+    value = without_casts(child(node, 0));
+  }
+  const struct variable *holder = value ? named_variable(value) : NULL;
+  return holder && is_local(holder) ? without_casts(sole_value(holder)) : value;
+}
+
+static struct node *passed_for(const struct node *call, const struct node *value) {
+  const struct variable *variable = named_variable(value);
+  EACH (parameter, call->function->parameters)
+    if (*parameter == variable && keeps_its_value(variable))
+      return argument(call, (size_t)(parameter - call->function->parameters.items));
+  return NULL;
+}
+
+node_list allocated_bytes(const struct node *value) {
+  const struct node *call = without_casts(value);
+  if (!is_kind(call, NODE_CALL) || call_kind(call) != CALL_VISIBLE)
+    return bytes_from_allocator(call);
+  node_list factors = bytes_from_allocator(returned_value(call->function));
+  EACH (factor, factors) {
+    *factor = passed_for(call, *factor);
+    if (!*factor) return (node_list){0};
+  }
+  return factors;
+}
+
 static void add_arguments(node_list *values, const struct unit *unit,
                           const struct function *function, size_t number) {
   EACH (caller, unit->functions)

@@ -24,6 +24,12 @@ const struct update *update_of(const struct node *lvalue);
 node_list stored_values(const struct variable *variable);
 node_list values_of(const struct unit *unit, const struct variable *variable);
 
+const struct node *sole_value(const struct variable *variable); /* null if it has several */
+
+/* If the value is a new heap block, the expressions whose product is its size. The call may be of a
+ * function that only passes these on to the allocator, and returns the block. */
+node_list allocated_bytes(const struct node *value);
+
 /* The variable from which a pointer such as `base + k` or `&base[k]` is made; may be null. */
 const struct variable *base_of_buffer(const struct node *value);
 

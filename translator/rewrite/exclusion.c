@@ -1,0 +1,259 @@
+/* Does without `critical` sections and locks, which a GPU's iterations cannot wait for.
+ *
+ * Sections need not exclude each other if the result is the same however their statements mingle.
+ * That is so if all they do to shared memory is to accumulate, to set flags and to append to lists,
+ * and none of them looks at what the others have done so far. Each update then becomes atomic by
+ * itself, or a reduction. */
+#include "constructs.h"
+
+struct exclusion {
+  struct construct *loop;
+  construct_list all;
+  LIST(struct range) sections;
+  access_list shared;  /* what they do to memory that other threads reach */
+  struct map counters; /* see plan_ticket */
+  struct map planned;  /* the nodes of updates */
+};
+
+/* Extremes. */
+
+/* Code often makes the comparison once before it takes the lock. That one becomes true. */
+static void drop_first_test(struct construct *loop, const struct construct *critical) {
+  const struct node *inner = only_statement(critical->statement);
+  struct node *outer = critical->statement->parent;
+  if (outer->kind == NODE_BLOCK) outer = outer->parent;
+  if (inner->kind != NODE_IF || !is_kind(outer, NODE_IF) || child(outer, 2) ||
+      (child(outer, 1) != critical->statement && child(outer, 1)->children.count != 1))
+    return;
+  struct node *test = child(outer, 0);
+  if (!same_expression(test, child(inner, 0)) || !is_pure(loop->unit, test)) return;
+  edit_replace(&loop->plan.edits, test->range, "1");
+  set_child(outer, 0, integer_constant(loop->unit->types.int_type, 1, test->range));
+  test->is_dead = true;
+}
+
+/* The variable that the statement assigns, if it is a local one that all threads share. */
+static const struct variable *shared_result(const struct construct *loop,
+                                            const struct node *statement) {
+  const struct node *store = expression_of(statement);
+  const struct variable *variable =
+      is_kind(store, NODE_ASSIGN) ? named_variable(child(store, 0)) : NULL;
+  if (!variable || !is_local(variable) || in_range(loop->range, variable->offset) ||
+      is_threads_own(loop, variable))
+    return NULL;
+  EACH (clause, loop->directive->clauses)
+    if (clause->kind != OMP_SHARED && clause->kind != OMP_MAP &&
+        item_naming(loop, clause->kind, variable))
+      return NULL;
+  return variable;
+}
+
+/* `if (e > best) { best = e; row = i; column = j; }`. rewrite_extreme checks the details. */
+static bool plan_extreme(struct construct *loop, const struct construct *critical) {
+  const struct node *branch = only_statement(critical->statement);
+  const struct node *test = branch->kind == NODE_IF ? bare(child(branch, 0)) : NULL;
+  if ((!is_binary(test, OP_LESS) && !is_binary(test, OP_GREATER)) ||
+      child(branch, 1)->kind != NODE_BLOCK || child(branch, 1)->children.count < 3)
+    return false;
+  struct text others = {0};
+  const char *best = NULL;
+  EACH_CHILD (statement, child(branch, 1)) {
+    const struct variable *result = shared_result(loop, statement);
+    if (!result || !set_add(&loop->plan.settled, result)) return false;
+    bool is_right = result == named_variable(child(test, 1));
+    if (!best && (is_right || result == named_variable(child(test, 0))))
+      best =
+          format("%sloc: %s", is_right == (test->op == OP_GREATER) ? "max" : "min", result->name);
+    else
+      text_add(&others, ", %s", result->name);
+  }
+  if (!best) return false;
+  drop_first_test(loop, critical);
+  text_add(&loop->plan.clauses, " reduce(%s%s)", best, text_string(&others));
+  return true;
+}
+
+/* Finding the sections. */
+
+static void add_critical(struct exclusion *exclusion, const struct construct *critical) {
+  struct construct *loop = exclusion->loop;
+  const struct update *best = match_update(only_statement(critical->statement));
+  loop->plan.has_thread_data = true;
+  edit_replace(&loop->plan.edits, critical->line->range, "");
+  if (best && is_extreme(best)) drop_first_test(loop, critical);
+  if (best || !plan_extreme(loop, critical)) *APPEND(exclusion->sections) = critical->range;
+}
+
+static const struct node *lock_in(const struct node *statement, const char *name) {
+  const struct node *call = statement->kind == NODE_EVALUATE ? child(statement, 0) : NULL;
+  return is_call_of(call, name) ? argument(call, 0) : NULL;
+}
+
+/* The statement of the same block that gives the lock back; null if there is no such pair. */
+static struct node *release_of(const struct construct *loop, const struct node *statement) {
+  const struct node *lock = lock_in(statement, "omp_set_lock");
+  if (!lock || statement->parent->kind != NODE_BLOCK || !is_pure(loop->unit, lock)) return NULL;
+  EACH_CHILD (next, statement->parent) {
+    const struct node *released = lock_in(next, "omp_unset_lock");
+    if (next->slot <= statement->slot) continue;
+    if (released && same_expression(released, lock)) return next;
+    if (has_crossing_jump(next)) break;
+  }
+  return NULL;
+}
+
+static void drop_statement(struct construct *loop, struct node *statement) {
+  edit_replace(&loop->plan.edits, statement->range, ";");
+  statement->is_dead = true;
+}
+
+static void add_locked(struct exclusion *exclusion) {
+  struct construct *loop = exclusion->loop;
+  EACH_NODE (node, loop->statement) {
+    struct node *release = release_of(loop, node);
+    if (release) {
+      loop->plan.has_thread_data = true;
+      *APPEND(exclusion->sections) = (struct range){node->range.end, offset_of(release)};
+      drop_statement(loop, node);
+      drop_statement(loop, release);
+    } else if (can_run(node) &&
+               (is_call_of(node, "omp_set_lock") || is_call_of(node, "omp_unset_lock"))) {
+      obstruct(loop, offset_of(node), "it does not set and unset this lock in one block");
+    }
+  }
+}
+
+/* What they do. */
+
+static bool is_for_one_thread(const struct construct *loop, const struct access *access) {
+  const struct variable *variable = variable_at(access->address);
+  if (is_own(loop->nest.analysis, access)) return true;
+  return variable && (is_threads_own(loop, variable) || item_naming(loop, OMP_PRIVATE, variable) ||
+                      item_naming(loop, OMP_LASTPRIVATE, variable) ||
+                      item_naming(loop, OMP_REDUCTION, variable));
+}
+
+static bool may_repeat_in(struct range section, const struct access *access) {
+  for (const struct node *node = access->site; in_range(section, offset_of(node));
+       node = node->parent)
+    if (may_repeat(node)) return true;
+  return is_in_call(access);
+}
+
+static void gather_accesses(struct exclusion *exclusion, struct range section) {
+  EACH (access, exclusion->loop->nest.analysis->accesses)
+    if (in_range(section, offset_of((*access)->site)) && (*access)->kind & KPAR_USED &&
+        !is_for_one_thread(exclusion->loop, *access))
+      *APPEND(exclusion->shared) = *access;
+}
+
+/* Output and appends show the order of the sections. With two of them, other iterations could come
+ * in between. */
+static void check_order(const struct exclusion *exclusion, struct range section) {
+  size_t shown = 0;
+  EACH (each, exclusion->loop->nest.analysis->accesses) {
+    const struct access *access = *each;
+    bool appends = is_write(access) && map_get(&exclusion->counters, access->lvalue);
+    if (in_range(section, offset_of(access->site)) && (appends || access->kind & ACCESS_OUTPUT) &&
+        (shown++ || may_repeat_in(section, access)))
+      obstruct(exclusion->loop, offset_of(access->site),
+               "its threads take turns to keep several appends or outputs together");
+  }
+}
+
+static void find_tickets(struct exclusion *exclusion, struct range section) {
+  EACH (access, exclusion->shared)
+    if (is_write(*access) && (*access)->lvalue && !is_in_call(*access) &&
+        in_range(section, offset_of((*access)->site)) &&
+        !map_get(&exclusion->counters, (*access)->lvalue))
+      plan_ticket(exclusion->loop, (*access)->node, section, &exclusion->counters);
+}
+
+/* Also in one iteration, since other threads may run the whole loop at the same time. */
+static bool may_share_bytes(struct analysis *analysis, const struct access *a,
+                            const struct access *b) {
+  return locations_overlap(&analysis->locations, a->address.location, b->address.location) &&
+         (overlap_of(a, b) != OVERLAP_NONE || variance_of(a->address.term) ||
+          variance_of(b->address.term));
+}
+
+static const struct node *flag_value(const struct construct *loop, const struct update *update) {
+  return is_plain_store(update) && is_same_for_all(loop, update->operands.items[0])
+             ? update->operands.items[0]
+             : NULL;
+}
+
+static bool commute(const struct exclusion *exclusion, const struct access *store,
+                    const struct access *other) {
+  const struct map *counters = &exclusion->counters;
+  if (!other->lvalue || is_in_call(other)) return false;
+  if (map_get(counters, store->lvalue) || map_get(counters, other->lvalue))
+    return map_get(counters, store->lvalue) && map_get(counters, other->lvalue);
+  if (is_ticketed_place(store->lvalue, counters)) return is_ticketed_place(other->lvalue, counters);
+  const struct update *a = update_of(store->lvalue), *b = update_of(other->lvalue);
+  if (!a || !b) return false;
+  if (a->has_op) return has_op(b, a->op);
+  return flag_value(exclusion->loop, a) && flag_value(exclusion->loop, b) &&
+         same_expression(a->operands.items[0], b->operands.items[0]);
+}
+
+/* Another caller's threads may update a static variable too, so only a local one is reduced. */
+static bool plan_update(struct construct *loop, const struct update *update) {
+  const struct variable *variable = named_variable(update->object);
+  if (update->companion) {
+    const struct variable *index = named_variable(child(update->companion, 0));
+    if (!index || mentions_in(index, loop->range).count != 1) return false;
+  }
+  if (variable && is_local(variable) && update->has_op)
+    return !set_add(&loop->plan.settled, variable) ||
+           plan_accumulator(loop, mentions_in(variable, loop->range));
+  update_list updates = {0};
+  *APPEND(updates) = update;
+  return make_atomic(loop, updates);
+}
+
+static bool plan_store(struct exclusion *exclusion, const struct access *store) {
+  struct construct *loop = exclusion->loop;
+  if (!store->lvalue || is_in_call(store) || depends_on_thread(loop, exclusion->all, store->lvalue))
+    return false;
+  EACH (other, exclusion->shared)
+    if (may_share_bytes(loop->nest.analysis, store, *other) && !commute(exclusion, store, *other))
+      return false;
+  if (map_get(&exclusion->counters, store->lvalue) ||
+      is_ticketed_place(store->lvalue, &exclusion->counters))
+    return true;
+  const struct update *update = update_of(store->lvalue);
+  return update && (!set_add(&exclusion->planned, update->node) || plan_update(loop, update));
+}
+
+/* A pointer that the loop sets still needs its copies. */
+static void settle_root(struct construct *loop, const struct node *lvalue) {
+  const struct variable *root = lvalue ? root_of(lvalue) : NULL;
+  if (root && (root == storage_of(lvalue) || !is_changed_in(root, loop->range)))
+    set_add(&loop->plan.settled, root);
+}
+
+static void plan_sections(struct exclusion *exclusion) {
+  struct construct *loop = exclusion->loop;
+  loop->nest.analysis = analyse_nest(&loop->nest);
+  EACH (section, exclusion->sections) gather_accesses(exclusion, *section);
+  EACH (section, exclusion->sections) find_tickets(exclusion, *section);
+  EACH (section, exclusion->sections) check_order(exclusion, *section);
+  EACH (access, exclusion->shared)
+    if (is_write(*access) && !plan_store(exclusion, *access))
+      obstruct(loop, offset_of((*access)->site),
+               "its threads take turns to do more than accumulate or append");
+  EACH (access, exclusion->shared)
+    if (is_write(*access)) settle_root(loop, (*access)->lvalue);
+}
+
+void plan_exclusion(struct construct *loop, construct_list all) {
+  struct exclusion exclusion = {.loop = loop, .all = all};
+  EACH (each, all) {
+    const struct construct *outer = (*each)->outer;
+    while (outer && !shares_loop(outer)) outer = outer->outer;
+    if (is_named(*each, OMP_CRITICAL) && outer && outer == loop) add_critical(&exclusion, *each);
+  }
+  add_locked(&exclusion);
+  if (exclusion.sections.count) plan_sections(&exclusion);
+}
