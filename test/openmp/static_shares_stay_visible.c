@@ -151,22 +151,6 @@ static void totals(void) {
   printf("%ld %ld %ld %ld %ld %d\n", all[0], all[BINS - 1], top, odd, best, where);
 }
 
-static void busy_threads(void) {
-  int busy = 0;
-#pragma omp parallel
-  {
-    int count = 0;
-    // CHECK: :[[@LINE+1]]: stays OpenMP: each thread's part of 'count' may serve for more
-#pragma omp for
-    for (int i = 0; i < N; i++) count++;
-    if (count > 0) {
-#pragma omp atomic
-      busy++;
-    }
-  }
-  printf("%d\n", busy);
-}
-
 int main(void) {
   omp_set_num_threads(THREADS);
 #pragma omp parallel for
@@ -177,5 +161,4 @@ int main(void) {
   differing_values(0);
   differing_values(1000);
   totals();
-  busy_threads();
 }

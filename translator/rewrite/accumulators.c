@@ -139,13 +139,6 @@ bool plan_partial_result(struct construct *loop, const struct variable *variable
   return true;
 }
 
-static const char *operator_of(const struct construct *loop, const struct variable *variable) {
-  EACH (clause, loop->directive->clauses)
-    EACH (item, clause->items)
-      if (item == item_naming(loop, OMP_REDUCTION, variable)) return clause->op;
-  return "";
-}
-
 /* If every store gives it one constant, and merging that twice changes nothing, each store may as
  * well merge it. Null if the store is in no such form. */
 static const char *flag_update(const struct construct *loop, const char *op,
@@ -180,7 +173,7 @@ void respell_flag(struct construct *loop, const struct variable *variable) {
         (is_loop(statement->parent) && statement->slot != LOOP_BODY))
       return;
     const char *update =
-        flag_update(loop, operator_of(loop, variable), store, use_of(mentions.items[0]));
+        flag_update(loop, reduction_operator(loop, variable), store, use_of(mentions.items[0]));
     if (!update) return;
     edit_replace(&edits, statement->range, format("{ %s }", update));
   }
@@ -188,7 +181,7 @@ void respell_flag(struct construct *loop, const struct variable *variable) {
 }
 
 void normalise_truth(struct construct *loop, const struct variable *variable) {
-  const char *op = operator_of(loop, variable), *name = variable->name;
+  const char *op = reduction_operator(loop, variable), *name = variable->name;
   const struct type *type = variable->type;
   if (is_openacc(loop) || (strcmp(op, "&&") != 0 && strcmp(op, "||") != 0)) return;
   while (is_array(type) || is_pointer(type)) type = type->element;

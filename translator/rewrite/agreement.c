@@ -1,6 +1,7 @@
 /* A kernel reads the launching thread's copy of each variable of which every thread has its own.
- * With a static schedule, the program may count on each iteration seeing its own thread's. So the
- * threads first compare their copies, and share the loop as written if any differ. */
+ * With a static schedule, the program may count on each iteration seeing its own thread's. With any
+ * schedule, it may count on each thread working in its own buffer. So the threads first compare
+ * their copies, and share the loop as written if any differ. */
 #include "constructs.h"
 
 /* The index of a loop that all threads run alike; that saves the barriers of a comparison. */
@@ -18,8 +19,7 @@ static bool is_common_index(const struct construct *loop, const struct variable 
 }
 
 void compare_copies(struct construct *loop, const struct variable *variable) {
-  if (!has_fixed_shares(loop) || !mentions_in(variable, loop->nest.body->range).count ||
-      is_common_index(loop, variable))
+  if (!mentions_in(variable, loop->nest.body->range).count || is_common_index(loop, variable))
     return;
   *APPEND(loop->plan.compared) = (struct variable *)variable;
   if (!is_worksharing(loop) && clause_of(loop, OMP_NUM_THREADS))

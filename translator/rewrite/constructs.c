@@ -103,6 +103,13 @@ const struct omp_item *item_naming(const struct construct *construct, enum omp_c
   return NULL;
 }
 
+const char *reduction_operator(const struct construct *construct, const struct variable *variable) {
+  EACH (clause, construct->directive->clauses)
+    EACH (item, clause->items)
+      if (item == item_naming(construct, OMP_REDUCTION, variable)) return clause->op;
+  return "";
+}
+
 const struct construct *region_of(const struct construct *loop) {
   omp_constructs wanted = is_openacc(loop) ? acc_regions : OMP_STARTS_THREADS;
   for (const struct construct *each = loop; each; each = each->outer)

@@ -71,6 +71,9 @@ bool clause_says(const struct construct *construct, enum omp_clause_kind kind, c
 const struct omp_item *item_naming(const struct construct *construct, enum omp_clause_kind kind,
                                    const struct variable *variable);
 
+/* Empty if no clause reduces the variable. */
+const char *reduction_operator(const struct construct *construct, const struct variable *variable);
+
 /* Whether the threads of a region share the loop, which may be the region of a caller. */
 bool is_worksharing(const struct construct *loop);
 
@@ -110,6 +113,12 @@ bool is_working_space(const struct construct *loop, const struct variable *varia
                       size_t pointers);
 bool reads_all_it_stores(const struct construct *loop, const struct variable *variable,
                          size_t pointers);
+
+/* Of memory that starts without values: whether the loop shows that it counts on an earlier
+ * iteration's. */
+bool counts_on_neighbours(const struct construct *loop, const struct variable *variable,
+                          size_t pointers);
+bool follows_index(const struct construct *loop, const struct variable *variable, size_t pointers);
 
 /* Whether it reads a part of that memory which it never writes. */
 bool reads_given_part(const struct construct *loop, const struct variable *variable,

@@ -75,12 +75,26 @@ static bool may_overlap(const struct access *a, const struct access *b) {
   return overlap_of(a, b) != OVERLAP_NONE || trips_ahead(a, b);
 }
 
+static bool is_within(const struct scope *scope, const struct scope *outer) {
+  while (scope && scope != outer) scope = scope->outer;
+  return scope == outer;
+}
+
+/* Whether all iterations that come to the read have made the store, equally often. */
+static bool is_on_way_to(const struct access *store, const struct access *read) {
+  if (reached_at(store->position) <= BY_ALL_OR_NONE) return true;
+  for (const struct scope *scope = store->position->scope; !is_within(read->position->scope, scope);
+       scope = scope->outer)
+    if (scope->kind != SCOPE_LOOP || !scope->span || variance_of(scope->span)) return false;
+  return is_within(read->position->skipped, store->position->skipped);
+}
+
 /* Whether every iteration makes the store, to the same place, before it comes to the read. A sum
  * must be started by a store to that very element, or by a loop over the elements. */
 static bool prepares(const struct access *store, const struct access *read) {
   unsigned variance = variance_of(store->address.term);
   if (store->kind != ACCESS_WRITE || store->accumulates || variance & VARIES ||
-      (reached_at(store->position) > BY_ALL_OR_NONE && store->position != read->position))
+      !is_on_way_to(store, read))
     return false;
   return !is_part_of_sum(read) || overlap_of(store, read) == OVERLAP_SURE || variance & IS_SERIAL ||
          !store->lvalue;
@@ -140,30 +154,34 @@ static bool may_carry_value(const struct construct *loop, const struct variable 
 }
 
 /* As in `if (j == 0) row = ...`, where what is read in the other iterations comes from an earlier
- * one. Other conditions may well be the read's own, spelled differently. */
+ * one. Other conditions may well be the read's own, spelled differently, or choose among the trips
+ * of an inner loop. */
 static bool is_skipped_for(const struct access *store, const struct access *read) {
   const struct scope *branch = store->position->scope;
-  if (!branch || branch->node->kind != NODE_IF || !(variance_of(branch->tested) & VARIES))
+  while (branch && branch->kind == SCOPE_LOOP && !is_within(read->position->scope, branch))
+    branch = branch->outer;
+  if (!branch || branch->node->kind != NODE_IF || !(variance_of(branch->tested) & VARIES) ||
+      (variance_of(branch->tested) & IS_SERIAL && !is_within(read->position->scope, branch->outer)))
     return false;
-  for (const struct scope *scope = read->position->scope; scope; scope = scope->outer)
-    if (scope->tested == branch->tested ||
-        (scope->kind != SCOPE_LOOP && variance_of(branch->tested) & IS_FROM_DATA))
-      return false;
+  for (const struct scope *scope = read->position->scope; scope; scope = scope->outer) {
+    if (scope->tested == branch->tested) return scope->node == branch->node && scope != branch;
+    if (scope->kind != SCOPE_LOOP && variance_of(branch->tested) & IS_FROM_DATA) return false;
+  }
   return !read->position->skipped;
 }
 
 /* Of a variable that starts without a value. Where flow analysis only has doubts, this shows that
  * the program counts on one thread running neighbouring iterations. */
-static bool surely_carries_value(const struct construct *loop, const struct variable *variable) {
-  access_list accesses = accesses_to(loop, variable, 0);
+static bool surely_carries_value(const struct construct *loop, const struct variable *variable,
+                                 size_t pointers) {
+  access_list accesses = accesses_to(loop, variable, pointers);
   EACH (read, accesses) {
     size_t earlier = 0, later = 0;
     bool is_skipped = false;
     if (!((*read)->kind & ACCESS_READ) || !(*read)->lvalue) continue;
     EACH (store, accesses) {
-      if (!((*store)->kind & ACCESS_WRITE) || (*store)->accumulates || !may_overlap(*store, *read))
-        continue;
-      if (store > read && !(is_in_loop(*store) && is_in_loop(*read))) {
+      if (!((*store)->kind & ACCESS_WRITE) || !may_overlap(*store, *read)) continue;
+      if ((*store)->accumulates || (store > read && !(is_in_loop(*store) && is_in_loop(*read)))) {
         later++;
         continue;
       }
@@ -182,11 +200,21 @@ static bool has_chunks(const struct construct *loop) {
          strcmp(span_text(loop, schedule->values.items[1]), "1") != 0;
 }
 
-static bool follows_index(const struct construct *loop, const struct variable *variable) {
-  access_list accesses = accesses_to(loop, variable, 0);
+bool counts_on_neighbours(const struct construct *loop, const struct variable *variable,
+                          size_t pointers) {
+  return has_chunks(loop) || surely_carries_value(loop, variable, pointers);
+}
+
+static bool moves_with_index(const struct access *access) {
+  EACH_MULTIPLE (part, access->address.term)
+    if (part->atom->kind == ATOM_COUNTER && part->atom->loop->number >= 0) return true;
+  return false;
+}
+
+bool follows_index(const struct construct *loop, const struct variable *variable, size_t pointers) {
+  access_list accesses = accesses_to(loop, variable, pointers);
   EACH (access, accesses)
-    EACH_MULTIPLE (part, (*access)->address.term)
-      if (part->atom->kind == ATOM_COUNTER && part->atom->loop->number >= 0) return true;
+    if (moves_with_index(*access)) return true;
   return false;
 }
 
@@ -283,7 +311,7 @@ static void copy_for_iteration(struct construct *loop, const struct variable *va
 }
 
 static void plan_private(struct construct *loop, const struct variable *variable) {
-  if ((has_chunks(loop) || surely_carries_value(loop, variable)) && may_carry_value(loop, variable))
+  if (counts_on_neighbours(loop, variable, 0) && may_carry_value(loop, variable))
     keep_threads(loop, variable);
   copy_for_iteration(loop, variable, false);
 }
@@ -310,16 +338,26 @@ static void reach_by_address(struct construct *loop, const struct variable *vari
 static bool is_temporary(const struct construct *loop, const struct variable *variable,
                          struct other_uses uses) {
   const struct nest *nest = &loop->nest;
-  if (!uses.elsewhere && !has_chunks(loop) && !is_openacc(loop) &&
-      !surely_carries_value(loop, variable))
+  if (!uses.elsewhere && !is_openacc(loop) && !counts_on_neighbours(loop, variable, 0))
     return !uses.in_loops ||
            (is_scalar(variable->type) ? !read_after(nest, variable, false)
-                                      : !uses.only_read && !follows_index(loop, variable));
+                                      : !uses.only_read && !follows_index(loop, variable, 0));
   if (may_carry_value(loop, variable)) return false;
   if (!uses.later && !uses.in_loops) return true;
   if (!uses.later && !is_scalar(variable->type)) return !uses.only_read;
   return is_scalar(variable->type) && is_local(variable) && !read_after(nest, variable, true) &&
          !is_address_kept(loop->unit, variable, true);
+}
+
+/* Whether iterations may meet in memory that it points to, as they may in a thread's own buffer. */
+static bool may_lead_to_buffer(const struct construct *loop, const struct variable *variable) {
+  EACH (access, loop->nest.analysis->accesses) {
+    size_t pointers;
+    if (is_write(*access) && !(*access)->is_atomic && !moves_with_index(*access) &&
+        origin_of((*access)->address, &pointers) == variable && pointers)
+      return true;
+  }
+  return false;
 }
 
 static void plan_per_thread(struct construct *loop, const struct variable *variable,
@@ -328,7 +366,8 @@ static void plan_per_thread(struct construct *loop, const struct variable *varia
   bool changes = is_changed(loop, variable);
   loop->plan.has_thread_data |= changes;
   if (changes && plan_partial_result(loop, variable, all)) return;
-  if (!changes || (uses.elsewhere && reads_given_part(loop, variable, 0)))
+  if ((!changes || (uses.elsewhere && reads_given_part(loop, variable, 0))) &&
+      (has_fixed_shares(loop) || (!is_openacc(loop) && may_lead_to_buffer(loop, variable))))
     compare_copies(loop, variable);
   if (changes && is_temporary(loop, variable, uses)) {
     copy_for_iteration(loop, variable, uses.elsewhere);
@@ -337,8 +376,8 @@ static void plan_per_thread(struct construct *loop, const struct variable *varia
   if (is_openacc(loop)) return;
   /* Loops with a static schedule may hand elements on, each thread its own. */
   if (is_scalar(variable->type) ? changes
-                                : (changes && !follows_index(loop, variable)) ||
-                                      (uses.in_loops && follows_index(loop, variable)))
+                                : (changes && !follows_index(loop, variable, 0)) ||
+                                      (uses.in_loops && follows_index(loop, variable, 0)))
     keep_threads(loop, variable);
   if (is_per_thread(variable)) reach_by_address(loop, variable);
 }
@@ -526,8 +565,9 @@ static void plan_pointed_memory(struct construct *loop, const struct variable *p
   if (!scatters && !repeats) return;
   if (plan_accumulator(loop, mentions_in(pointer, loop->range))) {
     /* Other files may call the function, with their own buffers. */
-    if (!(loop->function->is_offered && is_parameter(loop->function, pointer)) &&
-        !unmerged_use(loop, pointer, all))
+    if (!has_fixed_shares(loop) ||
+        (!(loop->function->is_offered && is_parameter(loop->function, pointer)) &&
+         !unmerged_use(loop, pointer, all)))
       set_add(&loop->plan.accounted, pointer);
   } else if (repeats) {
     obstruct(loop, loop->range.begin,

@@ -104,10 +104,23 @@ static bool counts_threads(const struct node *code) {
   return false;
 }
 
+static bool is_zero(const struct node *value) {
+  return has_value(value, 0) ||
+         (value->is_constant && is_floating(value->type) && value->number.real == 0);
+}
+
+static bool is_tested_for_zero(const struct node *lvalue) {
+  const struct node *user = user_of(lvalue);
+  if (!is_comparison(user->op)) return user->kind == NODE_IF || is_logical(user->op);
+  return is_zero(bare(child(user, 0))) || is_zero(bare(child(user, 1)));
+}
+
 /* As in `if (mine > 0)` before an `atomic`, which only saves work. */
 static bool guards_merge(const struct tracer *tracer, const struct node *lvalue) {
   const struct node *branch = statement_round(lvalue);
-  if (branch->kind != NODE_IF || child(branch, 2) || counts_threads(child(branch, 1))) return false;
+  if (branch->kind != NODE_IF || child(branch, 2) || counts_threads(child(branch, 1)) ||
+      (!tracer->only_selects && !is_tested_for_zero(lvalue)))
+    return false;
   const struct node *only = only_statement(child(branch, 1)), *store = expression_of(only);
   return exclusive_part(tracer, only) ||
          (tracer->only_selects && store->kind == NODE_ASSIGN && child(store, 1)->is_constant);
@@ -121,6 +134,27 @@ static bool carry_target(struct tracer *tracer, const struct node *store, bool h
   return carry(tracer, root_of(target), has_slots || varies(tracer, first_subscript(target)));
 }
 
+static bool uses_operator(const struct tracer *tracer, enum reduce_operator op) {
+  return tracer->operators & 1U << op;
+}
+
+/* Flags may be merged by any operator to which it is all one how many threads have set theirs. */
+static bool merges_alike(const struct tracer *tracer, enum reduce_operator op) {
+  return uses_operator(tracer, op) ||
+         (tracer->only_selects && !uses_operator(tracer, REDUCE_MIN) &&
+          !uses_operator(tracer, REDUCE_MAX) && op != REDUCE_ADD && op != REDUCE_XOR);
+}
+
+/* A guarded minimum may only break a tie. */
+static bool merges_otherwise(const struct tracer *tracer, const struct node *node,
+                             const struct node *lvalue) {
+  const struct update *update = match_update(node);
+  if (!update || !update->has_op || update->is_guarded) return false;
+  EACH (operand, update->operands)
+    if (is_inside(lvalue, *operand) && !merges_alike(tracer, update->op)) return true;
+  return false;
+}
+
 static bool follow_selection(struct tracer *tracer, const struct node *lvalue, struct loop slots) {
   const struct node *merge = slots.node ? slots.node : exclusive_part(tracer, lvalue);
   const struct node *code = merge ? merge : statement_round(lvalue);
@@ -130,24 +164,28 @@ static bool follow_selection(struct tracer *tracer, const struct node *lvalue, s
     bool is_kept = is_store(node) || node->kind == NODE_DECLARE;
     if (node->kind == NODE_CALL && !calls_library(node) && !is_thread_number(node)) return false;
     if (is_store(node) && names(first_subscript(child(node, 0)), slots.index)) return false;
-    if (is_kept && !merge && !carry_target(tracer, node, false)) return false;
+    if (merges_otherwise(tracer, node, lvalue)) return false;
+    bool is_merged = merge && !(is_store(node) && varies(tracer, child(node, 0)));
+    if (is_kept && !is_merged && !carry_target(tracer, node, false)) return false;
   }
   return true;
 }
 
-static bool uses_operator(const struct tracer *tracer, enum reduce_operator op) {
-  return tracer->operators & 1U << op;
+/* Whether each thread's part would get another factor. */
+static bool is_weight(const struct tracer *tracer, const struct node *factor, struct loop slots) {
+  return varies(tracer, factor) || names(factor, slots.index);
 }
 
 /* Whether the results of the operand's user can be merged in place of the operands. */
 static bool distributes(const struct tracer *tracer, const struct node *operand,
-                        const struct variable *partial) {
+                        const struct variable *partial, struct loop slots) {
   const struct node *user = operand->parent;
   const struct type *from = operand->type, *to = user->type;
   if (user->kind == NODE_CAST)
     return is_integer(to) ? is_integer(from) && (to->size <= from->size || !tracer->may_overflow)
                           : !is_integer(from) || !tracer->may_overflow;
   if (user->kind != NODE_BINARY && user->kind != NODE_UNARY) return false;
+  const struct node *other = child(user, !operand->slot);
   bool adds = uses_operator(tracer, REDUCE_ADD);
   switch (user->op) {
   case OP_ADD:
@@ -155,8 +193,9 @@ static bool distributes(const struct tracer *tracer, const struct node *operand,
   case OP_NEGATE: return adds;
   case OP_MULTIPLY:
     return uses_operator(tracer, REDUCE_MULTIPLY) ||
-           (adds && !names(child(user, !operand->slot), partial));
-  case OP_DIVIDE: return adds && !operand->slot && !is_integer(to);
+           (adds && !names(other, partial) && !is_weight(tracer, other, slots));
+  case OP_DIVIDE:
+    return adds && !operand->slot && !is_integer(to) && !is_weight(tracer, other, slots);
   case OP_AND: return uses_operator(tracer, REDUCE_AND);
   case OP_OR: return uses_operator(tracer, REDUCE_OR);
   case OP_XOR: return uses_operator(tracer, REDUCE_XOR);
@@ -176,7 +215,7 @@ static bool shows_running_total(const struct node *code, const struct node *targ
 static bool follow_term(struct tracer *tracer, const struct carrier *carrier,
                         const struct node *lvalue, struct loop slots) {
   const struct node *term = use_of(lvalue);
-  while (distributes(tracer, term, carrier->variable)) term = term->parent;
+  while (distributes(tracer, term, carrier->variable, slots)) term = term->parent;
   const struct node *store = term->parent;
   if (store->kind == NODE_DECLARE) return carry_target(tracer, store, false);
   if (!is_store(store) || !is_discarded(store)) return false;
@@ -186,7 +225,7 @@ static bool follow_term(struct tracer *tracer, const struct carrier *carrier,
   bool is_over_slots = slots.node && !names(target, slots.index);
   const struct node *merge = is_over_slots ? slots.node : exclusive_part(tracer, lvalue);
   bool is_in_place = root_of(target) == carrier->variable;
-  if (gathers && merge) {
+  if (gathers && merge && !varies(tracer, target)) {
     if (is_in_place) map_put(&tracer->totals, carrier->variable, (void *)store);
     return !shows_running_total(merge, target);
   }
@@ -268,6 +307,15 @@ static void note_update(struct tracer *tracer, const struct update *update) {
                           type->size < sizeof(long) && !only_counts(tracer->loop, update);
 }
 
+static bool is_reduced_otherwise(const struct tracer *tracer, const struct variable *variable) {
+  const struct construct *region = region_of(tracer->loop);
+  const char *name = region ? reduction_operator(region, variable) : "";
+  for (enum reduce_operator op = REDUCE_ADD; op <= REDUCE_ANY; op++)
+    if (op != REDUCE_CUSTOM && strcmp(*name == '-' ? "+" : name, operator_name(op)) == 0)
+      return !merges_alike(tracer, op);
+  return false;
+}
+
 const struct node *unmerged_use(const struct construct *loop, const struct variable *variable,
                                 construct_list all) {
   struct tracer tracer = {.loop = loop, .all = all, .only_selects = true};
@@ -279,6 +327,7 @@ const struct node *unmerged_use(const struct construct *loop, const struct varia
     const struct node *origin =
         is_pointer(carrier.variable->type) ? unknown_origin(&tracer, &carrier) : NULL;
     if (origin) return origin;
+    if (is_reduced_otherwise(&tracer, carrier.variable)) return updated.items[0];
     node_list mentions = mentions_in(carrier.variable, scope_of(loop, carrier.variable));
     EACH (mention, mentions)
       if (!in_range(loop->range, offset_of(*mention)) &&

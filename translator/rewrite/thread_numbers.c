@@ -207,10 +207,36 @@ static bool is_read_later(const struct finder *finder, const struct variable *bu
   return false;
 }
 
+/* Whether the buffer comes without values, and only parallel loops put any there. */
+static bool starts_empty(const struct finder *finder, const struct variable *buffer) {
+  const struct node *call = without_casts(sole_value(buffer));
+  if (!is_local(buffer) || !is_allocation(call) || call_kind(call) != CALL_FOREIGN ||
+      is_call_of(call, "calloc"))
+    return false;
+  EACH (mention, buffer->mentions) {
+    const struct node *user = user_of(*mention);
+    bool is_harmless = !can_run(*mention) || use_of(*mention)->kind == NODE_ASSIGN ||
+                       is_call_of(user, "free") || is_comparison(user->op) || user->op == OP_NOT;
+    EACH (other, finder->all)
+      is_harmless |= shares_loop(*other) && in_range((*other)->range, offset_of(*mention));
+    if (!is_harmless) return false;
+  }
+  return true;
+}
+
+/* How much of it an iteration fills may depend on its data, as with a list of neighbours. What it
+ * reads must be what it has stored, since nothing else is there. */
+static bool is_refilled(const struct finder *finder, const struct variable *buffer) {
+  const struct construct *loop = finder->loop;
+  return is_pointer(buffer->type) && starts_empty(finder, buffer) &&
+         !counts_on_neighbours(loop, buffer, 1) && !follows_index(loop, buffer, 1) &&
+         !reads_given_part(loop, buffer, 1);
+}
+
 /* Other functions may reach a buffer too, so the loop must also need all that it puts there. */
 static bool is_scratch(const struct finder *finder, const struct variable *buffer) {
   size_t pointers = is_pointer(buffer->type);
-  return is_working_space(finder->loop, buffer, pointers) &&
+  return (is_working_space(finder->loop, buffer, pointers) || is_refilled(finder, buffer)) &&
          !(has_fixed_shares(finder->loop) && reads_given_part(finder->loop, buffer, pointers)) &&
          reads_all_it_stores(finder->loop, buffer, pointers) && !is_read_later(finder, buffer);
 }
