@@ -90,6 +90,14 @@ static void must_take_turns(struct list *list) {
 #pragma omp critical
     printf("done %d\n", ++columns);
   }
+  rows = list->rows[0] = 0;
+  // CHECK: :[[@LINE+1]]: stays OpenMP: its threads take turns to do more than accumulate
+#pragma omp parallel for
+  for (int i = 0; i < N; i++) {
+#pragma omp critical
+    rows++, list->rows[rows] = list->rows[rows - 1] + key[i];
+  }
+  printf("%d\n", list->rows[N]);
   rows = 0;
   // CHECK: :[[@LINE+1]]: stays OpenMP: its threads take turns to do more than accumulate
 #pragma omp parallel for

@@ -43,6 +43,26 @@ static void sums(void) {
   for (int thread = 0; thread < THREADS; thread++) results[3] += thread * slots[thread];
 }
 
+static void left_out(void) {
+  long total = 0, others[THREADS] = {0};
+#pragma omp parallel num_threads(THREADS)
+  {
+    long mine = 0;
+    // CHECK: :[[@LINE+1]]: stays OpenMP: each thread's part of 'mine'
+#pragma omp for
+    for (int i = 0; i < N; i++) mine += a[i];
+    if (omp_get_thread_num() != 1) {
+#pragma omp atomic
+      total += mine;
+    }
+    // CHECK: :[[@LINE+1]]: stays OpenMP: each thread's part of 'others'
+#pragma omp for
+    for (int i = 0; i < N; i++) others[omp_get_thread_num()]++;
+  }
+  for (int thread = 1; thread < THREADS; thread++) total += others[thread];
+  printf("%ld\n", total);
+}
+
 static void selections(void) {
   long longest = 0;
 #pragma omp parallel num_threads(THREADS) reduction(max : longest)
@@ -76,6 +96,7 @@ int main(void) {
 #pragma omp parallel for
   for (int i = 0; i < N; i++) a[i] = i;
   sums();
+  left_out();
   selections();
   for (int i = 0; i < 6; i++) printf("%ld\n", results[i]);
   printf("%ld %ld\n", kept[1], highest[1]);

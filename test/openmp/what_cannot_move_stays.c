@@ -135,6 +135,9 @@ static void threads_needed(void) {
   // CHECK: :[[@LINE+1]]: stays OpenMP: kernels have no tasks or sections
 #pragma omp task
   count++;
+  // CHECK: :[[@LINE+1]]: stays OpenMP: its threads divide a loop by their numbers
+#pragma omp parallel
+  for (int i = omp_get_thread_num(); i < N; i += omp_get_num_threads()) a[i]++;
   printf("%d\n", count);
   show("threads");
 }

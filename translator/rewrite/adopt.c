@@ -288,6 +288,18 @@ static const char *reason_text(const struct construct *loop, struct note reason)
                 strcmp(line->file, own->file) != 0 ? ":" : " ", line->number);
 }
 
+static bool divides_work_itself(const struct construct *region, construct_list all) {
+  if (is_openacc(region) || region->names != OMP_SET(OMP_PARALLEL)) return false;
+  EACH (inner, all)
+    if (shares_loop(*inner) && in_range(region->range, (*inner)->range.begin)) return false;
+  struct loop loop;
+  EACH_NODE (node, region->statement)
+    if (node->kind == NODE_FOR && read_loop(node, &loop, NULL) &&
+        depends_on_thread(region, all, loop.first))
+      return true;
+  return false;
+}
+
 const char *explain_constructs(construct_list all) {
   const omp_constructs left = OMP_SET(OMP_TASK) | OMP_SET(OMP_TASKLOOP) | OMP_SET(OMP_SECTIONS);
   struct text out = {0};
@@ -303,6 +315,9 @@ const char *explain_constructs(construct_list all) {
       text_add(&out, "%s: runs in order: %s\n", place, reason_text(loop, loop->race));
     else if (loop->names & left)
       text_add(&out, "%s: stays OpenMP: kernels have no tasks or sections\n", place);
+    else if (divides_work_itself(loop, all))
+      text_add(&out, "%s: stays OpenMP: its threads divide a loop by their numbers, not by 'for'\n",
+               place);
   }
   return text_string(&out);
 }

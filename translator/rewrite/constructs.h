@@ -167,8 +167,8 @@ void plan_exclusion(struct construct *loop, construct_list all);
 bool plan_ticket(struct construct *loop, const struct node *store, struct range section,
                  struct map *counters);
 
-/* Whether each value of such a counter leads to another element. */
-bool is_ticketed_place(const struct node *lvalue, const struct map *counters);
+/* Whether both only store to the entry that such a counter gives the iteration. */
+bool fill_own_entry(const struct access *a, const struct access *b, const struct map *counters);
 
 /* merges.c: a use of what the loop accumulates that does more than merge it; null if none does. */
 const struct node *unmerged_use(const struct construct *loop, const struct variable *variable,

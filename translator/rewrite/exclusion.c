@@ -189,7 +189,7 @@ static bool commute(const struct exclusion *exclusion, const struct access *stor
   if (!other->lvalue || is_in_call(other)) return false;
   if (map_get(counters, store->lvalue) || map_get(counters, other->lvalue))
     return map_get(counters, store->lvalue) && map_get(counters, other->lvalue);
-  if (is_ticketed_place(store->lvalue, counters)) return is_ticketed_place(other->lvalue, counters);
+  if (fill_own_entry(store, store, counters)) return fill_own_entry(store, other, counters);
   const struct update *a = update_of(store->lvalue), *b = update_of(other->lvalue);
   if (!a || !b) return false;
   if (a->has_op) return has_op(b, a->op);
@@ -220,7 +220,7 @@ static bool plan_store(struct exclusion *exclusion, const struct access *store) 
     if (may_share_bytes(loop->nest.analysis, store, *other) && !commute(exclusion, store, *other))
       return false;
   if (map_get(&exclusion->counters, store->lvalue) ||
-      is_ticketed_place(store->lvalue, &exclusion->counters))
+      fill_own_entry(store, store, &exclusion->counters))
     return true;
   const struct update *update = update_of(store->lvalue);
   return update && (!set_add(&exclusion->planned, update->node) || plan_update(loop, update));

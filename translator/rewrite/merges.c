@@ -77,6 +77,13 @@ static struct loop slot_loop(const struct tracer *tracer, const struct node *lva
   return found.node && has_fixed_bounds(tracer, &found) ? found : (struct loop){0};
 }
 
+/* That is right only where the others are merged into it. */
+static bool skips_first_slot(const struct carrier *carrier, struct loop slots) {
+  EACH_NODE (node, slots.node)
+    if (is_store(node) && root_of(child(node, 0)) == carrier->variable) return false;
+  return counts_up(&slots) && has_value(slots.first, 1);
+}
+
 /* Where threads take turns. */
 
 static const struct node *exclusive_part(const struct tracer *tracer, const struct node *node) {
@@ -86,6 +93,18 @@ static const struct node *exclusive_part(const struct tracer *tracer, const stru
       if (is_named(*each, OMP_CRITICAL) && (*each)->statement == node) return node;
   }
   return NULL;
+}
+
+/* Whether some threads skip it, whose parts would then be left out. */
+static bool is_for_some_threads(const struct tracer *tracer, const struct node *node) {
+  for (; node && !is_inside(tracer->loop->statement, node); node = node->parent) {
+    if (node->kind == NODE_IF && varies(tracer, child(node, 0))) return true;
+    EACH (each, tracer->all)
+      if ((is_named(*each, OMP_MASKED) || is_named(*each, OMP_SINGLE)) &&
+          (*each)->statement == node)
+        return true;
+  }
+  return false;
 }
 
 static const struct node *statement_round(const struct node *node) {
@@ -273,15 +292,18 @@ static bool follow_mention(struct tracer *tracer, const struct carrier *carrier,
   const struct node *total = map_get(&tracer->totals, carrier->variable);
   const struct update *own = update_of(lvalue);
   if (use->kind == NODE_ASSIGN || (is_store(use) && is_pointer(use->type))) return true;
+  if (total && offset_of(mention) > offset_of(total)) return true;
   if (use->type && is_pointer(use->type)) return follow_pointer(tracer, carrier, use);
-  if (!may_follow(tracer->loop, mention) || (total && offset_of(mention) > offset_of(total)))
-    return true;
+  if (!may_follow(tracer->loop, mention)) return true;
   if (own && own->has_op && uses_operator(tracer, own->op)) return true;
   if (use->kind == NODE_UPDATE)
-    return own && (use->op == OP_MULTIPLY || (use->op == OP_DIVIDE && !is_integer(use->type)));
+    return own && !varies(tracer, child(use, 1)) &&
+           (use->op == OP_MULTIPLY || (use->op == OP_DIVIDE && !is_integer(use->type)));
   if (guards_merge(tracer, lvalue)) return true;
   struct loop slots = carrier->has_slots ? slot_loop(tracer, lvalue) : (struct loop){0};
   if (carrier->has_slots && !slots.node && !varies(tracer, first_subscript(lvalue))) return false;
+  if (slots.node ? skips_first_slot(carrier, slots) : is_for_some_threads(tracer, lvalue))
+    return false;
   return tracer->only_selects ? follow_selection(tracer, lvalue, slots)
                               : follow_term(tracer, carrier, lvalue, slots);
 }

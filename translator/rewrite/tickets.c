@@ -118,10 +118,23 @@ static bool grows_with(const struct node *value, const struct map *counters, boo
   return kept && grows_with(kept, counters, false);
 }
 
-bool is_ticketed_place(const struct node *lvalue, const struct map *counters) {
+/* The subscript that a ticket decides; null if there is none. */
+static const struct node *entry_of(const struct node *lvalue, const struct map *counters) {
   for (; lvalue; lvalue = step_back(lvalue))
     if (lvalue->kind == NODE_ELEMENT && child(lvalue, 1) &&
         grows_with(child(lvalue, 1), counters, true))
-      return true;
+      return child(lvalue, 1);
+  return NULL;
+}
+
+static bool is_scaled(const struct node *subscript) {
+  EACH_NODE (node, subscript)
+    if (is_binary(node, OP_MULTIPLY)) return true;
   return false;
+}
+
+bool fill_own_entry(const struct access *a, const struct access *b, const struct map *counters) {
+  const struct node *first = entry_of(a->lvalue, counters), *second = entry_of(b->lvalue, counters);
+  return first && second && a->kind == ACCESS_WRITE && b->kind == ACCESS_WRITE && !a->accumulates &&
+         (same_expression(first, second) || (is_scaled(first) && is_scaled(second)));
 }
