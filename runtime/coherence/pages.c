@@ -80,7 +80,7 @@ static bool write_closed(uintptr_t address, const char *from, size_t bytes) {
 }
 
 bool kpar_pages_start(void) {
-  own_memory = open("/proc/self/mem", O_WRONLY | O_CLOEXEC);
+  own_memory = open("/proc/thread-self/mem", O_WRONLY | O_CLOEXEC);
   void *page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   return page != MAP_FAILED && write_closed((uintptr_t)page, "", 1) && !munmap(page, 1);
 }
@@ -201,7 +201,9 @@ static size_t untouched_bytes(struct kpar_extent pages) {
   enum { BATCH = 512, WORTHWHILE = 1 << 20 };
   uint64_t entries[BATCH];
   size_t count = 0, total = kpar_length(pages) / kpar_page_bytes();
-  int map = kpar_length(pages) < WORTHWHILE ? -1 : open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+  int map = kpar_length(pages) < WORTHWHILE
+                ? -1
+                : open("/proc/thread-self/pagemap", O_RDONLY | O_CLOEXEC);
   for (size_t same = BATCH; map >= 0 && same == BATCH && count < total; count += same) {
     off_t offset = (off_t)((pages.start / kpar_page_bytes() + count) * sizeof *entries);
     bool is_read = pread(map, entries, sizeof entries, offset) == sizeof entries;

@@ -195,7 +195,7 @@ void kpar_residence_after_reset(void) {
 
 /* A debugger reads through the guard, and would show stale values. */
 static bool is_traced(void) {
-  FILE *status = fopen("/proc/self/status", "re");
+  FILE *status = fopen("/proc/thread-self/status", "re");
   char line[128];
   bool traced = false;
   while (status && fgets(line, sizeof line, status))

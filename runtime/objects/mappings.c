@@ -73,7 +73,7 @@ static void read_mappings(void) {
   if (turn == kpar_memory_turn) return;
   turn = kpar_memory_turn;
   mappings.count = special.count = 0;
-  FILE *file = fopen("/proc/self/maps", "re");
+  FILE *file = fopen("/proc/thread-self/maps", "re"); /* the main thread may have ended */
   if (!file) return;
   char *line = NULL;
   size_t size = 0;

@@ -21,7 +21,7 @@ void kpar_careful_copy(char *to, const char *from, size_t bytes) {
   size_t page = (size_t)getpagesize();
   for (size_t done = 0; done < bytes;) {
     struct iovec local = {to + done, bytes - done}, remote = {(char *)from + done, bytes - done};
-    long copied = syscall(SYS_process_vm_readv, getpid(), &local, 1L, &remote, 1L, 0L);
+    long copied = syscall(SYS_process_vm_readv, gettid(), &local, 1L, &remote, 1L, 0L);
     if (copied > 0) {
       done += (size_t)copied;
     } else if (errno == EFAULT) {

@@ -31,7 +31,7 @@ static FILE *start_addr2line(const char *path, uintptr_t offset, pid_t *child) {
 void kpar_text_place(struct kpar_text *text, uintptr_t instruction) {
   struct kpar_file file = kpar_file_at(instruction);
   char program[32], function[256] = "?", place[1024] = "?";
-  snprintf(program, sizeof program, "/proc/%d/exe", (int)getpid());
+  snprintf(program, sizeof program, "/proc/%d/exe", (int)gettid());
   pid_t child = 0;
   FILE *answer =
       file.path ? start_addr2line(*file.path ? file.path : program, instruction - file.base, &child)
