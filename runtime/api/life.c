@@ -42,6 +42,7 @@ void kpar_track_heap_if_needed(void) {
 __attribute__((constructor)) static void at_load(void) { kpar_track_heap_if_needed(); }
 
 static void begin_change(void) {
+  kpar_defer_cancellation();
   pthread_mutex_lock(&phase_lock);
   changing_phase = true;
 }
@@ -49,6 +50,7 @@ static void begin_change(void) {
 static void end_change(void) {
   changing_phase = false;
   pthread_mutex_unlock(&phase_lock);
+  kpar_allow_cancellation();
 }
 
 static void finalize(enum kpar_phase next, const char *why) {

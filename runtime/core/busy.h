@@ -18,6 +18,11 @@ extern _Thread_local volatile uint64_t kpar_held_signals;
 
 void kpar_deliver_signals(void);
 
+/* Round work that makes system calls while it holds a lock: a thread that was cancelled there would
+ * never give the lock back. Pairs may nest. */
+void kpar_defer_cancellation(void);
+void kpar_allow_cancellation(void);
+
 #pragma GCC visibility pop
 
 static inline void kpar_busy_begin(void) {

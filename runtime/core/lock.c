@@ -21,6 +21,7 @@ void kpar_memory_lock(struct kpar_task task) {
     kpar_fail("a kernel or a data directive cannot run while another is in progress on the same "
               "thread, as in a tool's callback for a transfer");
   kpar_busy_begin();
+  kpar_defer_cancellation();
   pthread_mutex_lock(&lock);
   held = true;
   current = task;
@@ -37,6 +38,7 @@ bool kpar_memory_lock_unless_held(const char *call) {
 void kpar_memory_unlock(void) {
   held = false;
   pthread_mutex_unlock(&lock);
+  kpar_allow_cancellation();
   kpar_busy_end();
 }
 

@@ -88,6 +88,7 @@ bool kpar_gpu_open(const struct kpar_device *driver, char *why, size_t size) {
   if (!count) return false;
   kpar_gpu.ordinal = choose_ordinal(count);
   kpar_busy_begin();
+  kpar_defer_cancellation();
   void *outer_context = driver->foreign_context();
   kpar_status status = open_device();
   kpar_gpu_leave(&outer_context);
@@ -136,5 +137,6 @@ void *kpar_gpu_enter(void) {
   kpar_gpu_yield_to_fault();
   if (why) kpar_task_fail("the GPU cannot be used %s", why);
   kpar_busy_begin();
+  kpar_defer_cancellation();
   return kpar_gpu.driver->is_current() ? NULL : enter_slowly();
 }

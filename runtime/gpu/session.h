@@ -52,6 +52,7 @@ kpar_gpu_context kpar_gpu_enter(void);
 
 static inline void kpar_gpu_leave(const kpar_gpu_context *outer_context) {
   if (*outer_context) kpar_gpu.driver->select(*outer_context);
+  kpar_allow_cancellation();
   kpar_busy_end();
 }
 

@@ -1,6 +1,8 @@
 /* The lock under which tools run. It guards all of tools/, profiler/ and tuner/. */
 #include "tools/lock.h"
 
+#include "core/busy.h"
+
 #include <pthread.h>
 #include <time.h>
 
@@ -9,11 +11,13 @@ static pthread_cond_t woken = PTHREAD_COND_INITIALIZER;
 static _Thread_local unsigned lock_depth;
 
 void kpar_tools_lock(void) {
+  kpar_defer_cancellation();
   if (lock_depth++ == 0) pthread_mutex_lock(&mutex);
 }
 
 void kpar_tools_unlock(void) {
   if (--lock_depth == 0) pthread_mutex_unlock(&mutex);
+  kpar_allow_cancellation();
 }
 
 bool kpar_tools_sleep(int seconds) {
