@@ -63,7 +63,7 @@ WRAP(wait3, "p.p") WRAP(statx, ".p..p") WRAP(clock_nanosleep, "..pp") WRAP(prlim
 WRAP(prlimit64, "..pp") WRAP(timerfd_settime, "..pp") WRAP(__fxstatat, "..pp")
 WRAP(__fxstatat64, "..pp") WRAP(socketpair, "...p") WRAP(epoll_ctl, "...p") WRAP(setsockopt, "...p")
 WRAP(getsockopt, "...pp") WRAP(execv, "pa") WRAP(execvp, "pa") WRAP(execve, "paa")
-WRAP(execvpe, "paa") WRAP(fexecve, ".aa") WRAP(posix_spawn, ".p..aa") WRAP(posix_spawnp, ".p..aa")
+WRAP(execvpe, "paa") WRAP(fexecve, ".aa") WRAP(posix_spawn, "lpppaa") WRAP(posix_spawnp, "lpppaa")
 WRAP(sigwait, "ll") WRAP(sigwaitinfo, "pp") WRAP(sigtimedwait, "ppp")
 
 /* The rest of those that show the system a pointer of their caller's. */
