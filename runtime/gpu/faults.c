@@ -117,7 +117,7 @@ static void report_fault(kpar_status fault) {
   if (speaking) return;
   while (atomic_flag_test_and_set(&claimed)) pause();
   speaking = true;
-  if (!kpar_reports_print()) kpar_warn("some output of the kernel did not fit, and is lost");
+  if (kpar_reports_print(kpar_reports_take())) kpar_warn("some output of the kernel is lost");
   kpar_gpu_lose();
   const void *kernel = NULL;
   const char *problem = kpar_reports_obey(&kernel);

@@ -1,10 +1,10 @@
 /* Prints what device code has recorded, with the host's C library. */
 #include "gpu/reports.h"
 
-#include "core/lock.h"
 #include "core/settings.h"
 #include "gpu/pool.h"
 #include "gpu/session.h"
+#include "support/allocate.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -23,7 +23,7 @@ enum { DEFAULT_MIB = 64 };
 
 static struct kpar_channel *_Atomic channel;
 static unsigned channel_resets;
-static pthread_mutex_t print_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t take_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static bool has_channel(void) { return channel && channel_resets == kpar_gpu.resets; }
 
@@ -113,13 +113,23 @@ static bool print_record(FILE *file, const struct kpar_record *record) {
   return true;
 }
 
-bool kpar_reports_print(void) {
-  if (!has_channel()) return true;
-  pthread_mutex_lock(&print_lock);
-  word used = kpar_min(channel->used, channel->capacity);
-  bool complete = used == channel->used, valid = true;
-  for (word at = 0; at < used && valid;) {
-    const struct kpar_record *record = (const struct kpar_record *)(channel->output + at);
+struct kpar_output kpar_reports_take(void) {
+  if (!has_channel()) return (struct kpar_output){0};
+  pthread_mutex_lock(&take_lock);
+  size_t count = kpar_min(channel->used, channel->capacity), bytes = count * sizeof(word);
+  struct kpar_output output = {count ? kpar_resized(NULL, bytes, 1) : NULL, count,
+                               count < channel->used};
+  if (count) memcpy(output.words, channel->output, bytes), memset(channel->output, 0, bytes);
+  channel->used = 0;
+  pthread_mutex_unlock(&take_lock);
+  return output;
+}
+
+const char *kpar_reports_print(struct kpar_output output) {
+  bool valid = true;
+  kpar_defer_cancellation();
+  for (size_t at = 0; at < output.count && valid;) {
+    const struct kpar_record *record = (const struct kpar_record *)(output.words + at);
     if (record->ready != KPAR_RECORD_READY) {
       at++;
       continue;
@@ -130,11 +140,12 @@ bool kpar_reports_print(void) {
     funlockfile(file);
     at += record->words;
   }
-  if (used) memset(channel->output, 0, used * sizeof(word));
-  channel->used = 0;
-  pthread_mutex_unlock(&print_lock);
-  if (!valid) kpar_task_fail("%%n does not work in printf on a GPU");
-  return complete;
+  free(output.words);
+  kpar_allow_cancellation();
+  if (!valid) return "%n does not work in printf on a GPU";
+  return output.overflowed ? "it printed more than fits the GPU's output buffer, and the rest is "
+                             "lost; raise KPAR_PRINT_MIB"
+                           : NULL;
 }
 
 const char *kpar_reports_obey(const void **kernel) {

@@ -4,13 +4,23 @@
 
 #include <kpar/report.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 /* Makes the channel, and with `output` its buffer, at first use. Needs the memory lock. */
 struct kpar_channel *kpar_reports_channel(bool output);
 
-/* Prints and clears the output. No kernel that prints may be running. Returns false if some did not
- * fit. */
-bool kpar_reports_print(void);
+struct kpar_output {
+  unsigned long long *words;
+  size_t count;
+  bool overflowed;
+};
+
+/* Empties the channel. No kernel that prints may be running. */
+struct kpar_output kpar_reports_take(void);
+
+/* Prints and frees it. Returns what went wrong, or null. It waits for the streams' locks, whose
+ * holders may be waiting for the memory lock. */
+const char *kpar_reports_print(struct kpar_output output);
 
 /* After a fault: if device code called exit, abort or assert, does the same. If it called
  * kpar::fail, returns the message and the kernel's tag. Otherwise null. */

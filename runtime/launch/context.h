@@ -7,6 +7,7 @@
 #include "coherence/pages.h"
 #include "coherence/transfer.h"
 #include "gpu/kernels.h"
+#include "gpu/reports.h"
 #include "launch/layout.h"
 
 #define KPAR_NO_ACCESS SIZE_MAX
@@ -29,10 +30,11 @@ struct kpar_access {
   const struct kpar_layout *layout; /* null if its pointers need no look */
   unsigned flags;                   /* 0: it only has to lie with its neighbours */
   unsigned root;
-  unsigned group;  /* its position in `groups`, plus one; or 0 */
-  bool doubtful;   /* the pointer may be garbage */
-  bool restless;   /* see kpar_is_restless */
-  uintptr_t shift; /* device address less host address, once it is placed */
+  unsigned group;             /* its position in `groups`, plus one; or 0 */
+  bool doubtful;              /* the pointer may be garbage */
+  bool restless;              /* see kpar_is_restless */
+  uintptr_t shift;            /* device address less host address, once it is placed */
+  struct kpar_extent garbage; /* the hull of its slots that hold neither a pointer nor null */
 };
 
 /* A pointer, and how the kernel uses what it points to. */
@@ -187,6 +189,7 @@ struct kpar_launch_context {
   KPAR_LIST(struct kpar_frontier) frontiers; /* for each root */
 
   struct kpar_gpu_parameters parameters;
+  struct kpar_output output;
 };
 
 static inline void *kpar_root_value(const struct kpar_launch_context *context,

@@ -118,9 +118,7 @@ static void fetch_results(struct kpar_launch_context *context) {
     kpar_gpu_wait();
   else if (!waited && has_results)
     kpar_gpu_await_results(context->launch->kernel);
-  if (flags & KPAR_PRINTS && !kpar_reports_print())
-    kpar_task_fail("it printed more than fits the GPU's output buffer, and the rest is lost; raise "
-                   "KPAR_PRINT_MIB");
+  if (flags & KPAR_PRINTS) context->output = kpar_reports_take();
   if (has_results) kpar_store_results(context);
   kpar_exports_settle();
 }
@@ -153,6 +151,18 @@ static struct kpar_needs *prepare_host(struct kpar_launch_context *context) {
   return kpar_on_gpu() || by_choice ? NULL : kpar_note_needs(context);
 }
 
+/* A thread may fault while it holds a stream, so a kernel's output waits until the lock is free. */
+static void unlock_and_print(struct kpar_launch_context *context) {
+  struct kpar_launch *launch = context->launch;
+  struct kpar_output output = context->output;
+  context->output.count = 0;
+  kpar_memory_unlock();
+  const char *problem = output.count ? kpar_reports_print(output) : NULL;
+  if (!problem) return;
+  kpar_memory_lock((struct kpar_task){.launch = launch});
+  kpar_task_fail("%s", problem);
+}
+
 void kpar_launch_submit(struct kpar_launch *launch, struct kpar_host_run *run) {
   static struct kpar_launch_context storage;
   struct kpar_launch_context *context = &storage;
@@ -164,7 +174,7 @@ void kpar_launch_submit(struct kpar_launch *launch, struct kpar_host_run *run) {
     run->needs = prepare_host(context);
   else if (!suits_gpu(context) || !run_on_gpu(context))
     fall_back(context);
-  kpar_memory_unlock();
+  unlock_and_print(context);
 }
 
 void kpar_launch_finish(struct kpar_launch *launch, struct kpar_host_run *run) {

@@ -18,13 +18,23 @@ bool kpar_exiting(void) { return exiting; }
 
 void kpar_set_error_handler(void (*handler)(const char *message)) { error_handler = handler; }
 
+/* A thread that holds a stream may be waiting for this one, to have its fault served. */
+static void say(const char *kind, const char *message) {
+  char line[MESSAGE_BYTES + 32];
+  int length = snprintf(line, sizeof line, "kpar: %s%s\n", kind, message);
+  if (!ftrylockfile(stderr))
+    fputs(line, stderr), funlockfile(stderr);
+  else if (write(STDERR_FILENO, line, (size_t)length) < 0)
+    return;
+}
+
 /* Only one thread may call exit, and only once. */
 static _Noreturn void leave(const char *message) {
   static atomic_flag claimed = ATOMIC_FLAG_INIT;
   static _Thread_local bool leaving;
   while (!leaving && atomic_flag_test_and_set(&claimed)) pause();
-  fflush(stdout);
-  fprintf(stderr, "kpar: error: %s\n", message);
+  if (!ftrylockfile(stdout)) fflush(stdout), funlockfile(stdout);
+  say("error: ", message);
   if (leaving || kpar_exiting()) {
     fflush(NULL);
     _exit(1);
@@ -53,5 +63,5 @@ void kpar_warn(const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(message, sizeof message, format, arguments);
   va_end(arguments);
-  fprintf(stderr, "kpar: %s\n", message);
+  say("", message);
 }
