@@ -40,8 +40,10 @@ struct kpar_mirror {
   unsigned long changed;     /* kpar_page_epoch, when a page last changed its state */
   unsigned long generation;  /* the same, when a pointer into it may have come to lead elsewhere */
   struct kpar_extent tables; /* holds all pointers in it that kernels have followed */
-  char *twin;                /* see exports.c; null unless the program has its address */
-  unsigned rewrites;         /* how often the host has written what the device had only read */
+  struct kpar_extent
+      garbage;       /* the hull of their slots that held no pointer, and are not attached */
+  char *twin;        /* see exports.c; null unless the program has its address */
+  unsigned rewrites; /* how often the host has written what the device had only read */
   struct {
     unsigned long launch;
     size_t count, bytes;

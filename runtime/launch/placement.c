@@ -33,8 +33,7 @@ static void merge_accesses(struct kpar_launch_context *context) {
       struct kpar_extent span = access->object.span;
       cluster.at = kpar_hull(cluster.at, access->object.at);
       cluster.flags |= access->flags;
-      if (kpar_length(span) && !access->restless)
-        cluster.span = kpar_length(cluster.span) ? kpar_hull(cluster.span, span) : span;
+      if (kpar_length(span) && !access->restless) kpar_widen(&cluster.span, span);
     } while (++rank < context->by_address.count &&
              context->by_address.items[rank].key < cluster.at.end);
     cluster.end = rank;
@@ -125,6 +124,15 @@ void kpar_meet_need(const struct kpar_need *need) {
                   need->text, KPAR_COPY_AUTOMATIC);
 }
 
+/* A kernel that writes over the garbage must be walked again, to notice that it does. */
+static void note_table(const struct kpar_access *table) {
+  struct kpar_mirror *mirror = kpar_mirror_at(table->object.at.start);
+  kpar_widen(&mirror->tables, table->object.at);
+  if (!kpar_length(table->garbage) || kpar_covers(mirror->garbage, table->garbage)) return;
+  kpar_widen(&mirror->garbage, table->garbage);
+  kpar_mirror_renew(mirror);
+}
+
 static void send_pages(struct kpar_launch_context *context) {
   KPAR_EACH (cluster, context->clusters)
     for (size_t rank = cluster->first; cluster->home == KPAR_MIRRORED && rank < cluster->end;
@@ -132,10 +140,7 @@ static void send_pages(struct kpar_launch_context *context) {
       const struct kpar_access *access = kpar_access_by_address(context, rank);
       if (!access->flags) continue;
       kpar_add_need(&context->needs, access, kpar_access_text(context, access));
-      if (!access->layout || !access->layout->pointers) continue;
-      struct kpar_mirror *mirror = kpar_mirror_at(cluster->at.start);
-      struct kpar_extent at = access->object.at;
-      mirror->tables = kpar_length(mirror->tables) ? kpar_hull(mirror->tables, at) : at;
+      if (access->layout && access->layout->pointers) note_table(access);
     }
   KPAR_EACH (need, context->needs.list) kpar_meet_need(need);
 }

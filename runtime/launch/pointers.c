@@ -80,6 +80,20 @@ static bool settle_plain_uses(struct kpar_launch_context *context,
   return independent;
 }
 
+/* A copy of a struct may put pointers in the unused part of a table, where nothing is attached.
+ * Those that have followed the table must then read it again. */
+static bool overwrites_garbage(const struct kpar_access *access) {
+  struct kpar_mirror *mirror = kpar_mirror_at(access->object.at.start);
+  struct kpar_extent garbage = mirror->garbage;
+  if (!kpar_overlap(garbage, access->object.at)) return false;
+  unsigned use = kpar_layout_plain_use(access->layout, access->pointer, garbage.start) |
+                 kpar_layout_plain_use(access->layout, access->pointer, garbage.end - 1);
+  if (!(use & KPAR_WRITTEN)) return false;
+  mirror->garbage = (struct kpar_extent){0};
+  kpar_mirror_renew(mirror);
+  return true;
+}
+
 void kpar_translate_values(struct kpar_launch_context *context) {
   KPAR_EACH (slot, context->value_slots.list) {
     translate(context, slot);
@@ -110,8 +124,9 @@ void kpar_translate_pointers(struct kpar_launch_context *context) {
     for (size_t rank = cluster->first; cluster->home == KPAR_MIRRORED && rank < cluster->end;
          rank++) {
       const struct kpar_access *access = kpar_access_by_address(context, rank);
-      if (access->layout && access->flags)
-        context->independent &= settle_plain_uses(context, access);
+      if (!access->layout || !access->flags) continue;
+      context->independent &= settle_plain_uses(context, access);
+      context->independent &= !overwrites_garbage(access);
     }
   kpar_attachments_flush();
 }

@@ -223,6 +223,11 @@ static bool worth_a_look(const struct walk *walk, uintptr_t pointer,
          kpar_in_own_data(pointer);
 }
 
+static struct kpar_extent used_by(uintptr_t pointer, const long *range) {
+  struct kpar_extent used = {pointer + (uintptr_t)range[0], pointer + (uintptr_t)range[1]};
+  return (struct kpar_extent){used.start > used.end ? 0 : used.start, used.end};
+}
+
 /* What a group stands for must hold whatever the ranges are, but for that of its key. So there a
  * range only helps to find the object. `text` is null if the pointer may be garbage. */
 static unsigned find_objects(const struct walk *walk, struct kpar_cache_key key,
@@ -237,8 +242,7 @@ static unsigned find_objects(const struct walk *walk, struct kpar_cache_key key,
       kpar_residence_explain(); /* it may be the whole heap */
     return count;
   }
-  struct kpar_extent used = {key.pointer + (uintptr_t)range[0], key.pointer + (uintptr_t)range[1]};
-  if (used.start > used.end) used.start = 0;
+  struct kpar_extent used = used_by(key.pointer, range);
   unsigned count =
       kpar_objects_used(key.pointer, element, used, walk->group || layout->pointers, objects);
   if (text && kpar_may_mean_another(key.pointer, element, used, objects, count))
@@ -252,6 +256,35 @@ static inline struct kpar_cache_key key_for(const struct walk *walk, uintptr_t p
   if (!range || kpar_layout_of(shape, false)->pointers)
     return (struct kpar_cache_key){pointer, shape, bytes, 0, 0};
   return (struct kpar_cache_key){pointer, shape, bytes, range[0], range[1]};
+}
+
+/* A table is taken whole, so that the cache can stand for it at any range. But in a block that also
+ * holds the rows, as an arena does, their data would pass for slots. One entry serves as a sample.
+ */
+static bool holds_own_rows(const struct kpar_object *object, uintptr_t pointer,
+                           const struct kpar_layout *layout, const long *range) {
+  long middle = (range[0] + range[1]) / 2;
+  uintptr_t element = pointer + (uintptr_t)(middle - middle % (long)layout->element), row;
+  KPAR_EACH (field, layout->fields) {
+    struct kpar_extent slot = {element + field->offset, element + field->offset + sizeof row};
+    if (!field->target || !kpar_covers(object->at, slot)) continue;
+    kpar_read_current(&row, slot);
+    if (kpar_holds(object->at, row)) return true;
+  }
+  return false;
+}
+
+/* Narrows such a table, and its key, to the range. */
+static bool narrow_table(const struct walk *walk, struct kpar_cache_key *key,
+                         const struct kpar_layout *layout, struct kpar_object *object) {
+  const long *range = kpar_range_of(walk->context, layout->shape);
+  if (!range || !layout->pointers || !layout->open || walk->group || !kpar_length(object->span) ||
+      walk->context->purpose != KPAR_TO_SEND ||
+      !holds_own_rows(object, key->pointer, layout, range))
+    return false;
+  key->low = range[0], key->high = range[1];
+  object->at = kpar_common(object->at, used_by(key->pointer, range));
+  return true;
 }
 
 static struct destination trace(struct walk *walk, struct kpar_cache_key key,
@@ -271,6 +304,10 @@ static struct destination trace(struct walk *walk, struct kpar_cache_key key,
     if (layout->flags) decline(walk, text, "points into a vast mapping, of which little is in use");
     return give_up(walk);
   }
+  struct destination cached = nowhere;
+  if (count == 1 && narrow_table(walk, &key, layout, objects) &&
+      recall(walk, key, doubtful, &cached))
+    return cached;
   return reach(walk, key, layout, objects, count, doubtful);
 }
 
@@ -346,8 +383,11 @@ static void visit_slot(void *argument, const struct kpar_field *field, uintptr_t
   context->found.stores |= slot.stored;
   /* A table may share its block with the rows, whose data then passes for slots. */
   bool may_stay = kpar_length(scan->access.object.span);
-  if (!destination.found && !slot.stored && (!may_stay || (pointer && !kpar_plausible(pointer))))
+  if (!destination.found && !slot.stored && (!may_stay || (pointer && !kpar_plausible(pointer)))) {
+    if (may_stay)
+      kpar_widen(&scan->access.garbage, (struct kpar_extent){address, address + sizeof pointer});
     return;
+  }
   context->found.awkward |= kpar_page_of(address) != kpar_page_of(address + sizeof pointer - 1);
   KPAR_APPEND(context->slots.list) = slot;
 }
@@ -376,14 +416,15 @@ static struct kpar_extent trusted_part(struct scan *scan, const struct kpar_fiel
 static void follow_pending(struct walk *walk, size_t floor) {
   struct kpar_launch_context *context = walk->context;
   while (context->pending.count > floor) {
-    struct scan scan = {
-        .walk = walk, .access = *access_at(walk, context->pending.items[--context->pending.count])};
+    size_t index = context->pending.items[--context->pending.count];
+    struct scan scan = {.walk = walk, .access = *access_at(walk, index)};
     KPAR_EACH (field, scan.access.layout->fields) {
       if (!field->target) continue;
       scan.target = kpar_layout_of(field->target, false);
       scan.trusted = trusted_part(&scan, field);
       kpar_field_each(field, scan.access.pointer, scan.access.object.at, visit_slot, &scan);
     }
+    access_at(walk, index)->garbage = scan.access.garbage;
   }
 }
 

@@ -44,6 +44,11 @@ static inline struct kpar_extent kpar_hull(struct kpar_extent a, struct kpar_ext
   return (struct kpar_extent){kpar_min(a.start, b.start), kpar_max(a.end, b.end)};
 }
 
+/* `so_far` may be empty. */
+static inline void kpar_widen(struct kpar_extent *so_far, struct kpar_extent more) {
+  *so_far = kpar_length(*so_far) ? kpar_hull(*so_far, more) : more;
+}
+
 static inline bool kpar_covers(struct kpar_extent outer, struct kpar_extent inner) {
   return outer.start <= inner.start && inner.end <= outer.end;
 }
