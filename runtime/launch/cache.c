@@ -100,18 +100,36 @@ void kpar_cache_hand_over(const struct kpar_launch_context *context) {
     if (hit->entry->settled != kpar_page_epoch) kpar_hand_over(&hit->entry->needs);
 }
 
+static bool hits_write(const struct kpar_launch_context *context, struct kpar_extent at) {
+  KPAR_EACH (hit, context->hits)
+    KPAR_EACH (need, hit->entry->needs.list)
+      if (need->flags & KPAR_WRITTEN && kpar_overlap(need->part.at, at)) return true;
+  return false;
+}
+
+/* A copy of its own would miss what the kernel writes through a hit. */
+static bool disturbs_hits(const struct kpar_launch_context *context,
+                          const struct kpar_cluster *cluster) {
+  if (cluster->home != KPAR_MIRRORED)
+    return kpar_any_page(cluster->at, KPAR_GUARDED) && hits_write(context, cluster->at);
+  for (size_t rank = cluster->first; rank < cluster->end; rank++) {
+    const struct kpar_access *access = kpar_access_by_address(context, rank);
+    if (access->flags && kpar_any_attached(access->object.at)) return true;
+    if (access->layout && access->layout->pointers && hits_write(context, access->object.at))
+      return true;
+  }
+  return false;
+}
+
 /* A hit lists no accesses. But translating a stored pointer back needs them all, and so does any
  * change to the pointers in resident memory. */
 bool kpar_cache_hits_hold(const struct kpar_launch_context *context) {
-  if (context->found.stores || context->found.opaque) return false;
+  if (context->found.stores || context->found.opaque || context->found.misled) return false;
   KPAR_EACH (hit, context->hits)
     KPAR_EACH (need, hit->entry->needs.list)
       if (kpar_mirror_at(need->part.at.start)->generation != need->generation) return false;
-  KPAR_EACH (each, context->clusters)
-    for (size_t rank = each->first; each->home == KPAR_MIRRORED && rank < each->end; rank++) {
-      const struct kpar_access *access = kpar_access_by_address(context, rank);
-      if (access->layout && access->flags && kpar_any_attached(access->object.at)) return false;
-    }
+  KPAR_EACH (cluster, context->clusters)
+    if (disturbs_hits(context, cluster)) return false;
   return true;
 }
 

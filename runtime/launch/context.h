@@ -155,6 +155,7 @@ struct kpar_launch_context {
   KPAR_LIST(struct kpar_footprint) footprints;
   struct kpar_findings {
     bool cached;   /* the cache stood for part of the walk */
+    bool misled;   /* the cache stood for one use of a slot, and another does not fit with it */
     bool unsuited; /* the walk has declined the launch */
     bool stores;   /* the kernel may store a pointer in some slot */
     bool opaque;   /* it may reach memory that is not listed */

@@ -42,10 +42,9 @@ static void translate(const struct kpar_launch_context *context, struct kpar_slo
     slot->device = slot->host + context->accesses.items[slot->access].shift;
 }
 
-/* Several shapes may have led to one slot. */
+/* Several shapes may have led to one slot. The walk has sorted them. */
 static void translate_and_merge(const struct kpar_launch_context *context,
                                 struct kpar_slots *slots) {
-  KPAR_SORT(slots->list, kpar_by_address);
   size_t count = 0;
   KPAR_EACH (slot, slots->list) {
     translate(context, slot);
@@ -124,6 +123,7 @@ void kpar_translate_pointers(struct kpar_launch_context *context) {
     for (size_t rank = cluster->first; cluster->home == KPAR_MIRRORED && rank < cluster->end;
          rank++) {
       const struct kpar_access *access = kpar_access_by_address(context, rank);
+      if (!access->layout && access->flags) kpar_detach(access->object.at); /* a target */
       if (!access->layout || !access->flags) continue;
       context->independent &= settle_plain_uses(context, access);
       context->independent &= !overwrites_garbage(access);

@@ -522,6 +522,32 @@ static void walk_target(const struct walk *walk, struct kpar_root *root) {
       append(walk, (struct kpar_access){.object = object, .pointer = start, .flags = KPAR_USED});
 }
 
+/* A slot has room for one device pointer, so all that several shapes reach through it must keep its
+ * distances. What the cache stands for is placed already. */
+static void join_targets(struct walk *walk, const struct kpar_slot *a, const struct kpar_slot *b) {
+  if (a->access == KPAR_NO_ACCESS || b->access == KPAR_NO_ACCESS) {
+    walk->context->found.misled |= a->access != b->access || a->device != b->device;
+    return;
+  }
+  struct kpar_object one = access_at(walk, a->access)->object,
+                     other = access_at(walk, b->access)->object;
+  if (kpar_overlap(one.at, other.at) || !kpar_ordinary(one.kind) || !kpar_ordinary(other.kind))
+    return;
+  walk->root = access_at(walk, a->access)->root;
+  append(walk, (struct kpar_access){.object = {.at = kpar_hull(one.at, other.at), .kind = one.kind},
+                                    .pointer = a->host});
+}
+
+static void join_shared_slots(struct walk *walk) {
+  const struct kpar_slot *last = NULL;
+  KPAR_SORT(walk->context->slots.list, kpar_by_address);
+  KPAR_EACH (slot, walk->context->slots.list) {
+    if (slot->access == KPAR_NO_ACCESS && slot->device == slot->host) continue;
+    if (last && last->address == slot->address) join_targets(walk, last, slot);
+    last = slot;
+  }
+}
+
 static void reset(struct kpar_launch_context *context) {
   context->accesses.count = context->groups.count = context->footprints.count = 0;
   context->value_slots.list.count = context->slots.list.count = 0;
@@ -551,4 +577,5 @@ void kpar_walk(struct kpar_launch_context *context, bool with_cache) {
       walk_value(&walk, root);
     if (context->pending.count) follow_pending(&walk, 0);
   }
+  if (context->slots.list.count) join_shared_slots(&walk);
 }
