@@ -100,22 +100,23 @@ void kpar_cache_hand_over(const struct kpar_launch_context *context) {
     if (hit->entry->settled != kpar_page_epoch) kpar_hand_over(&hit->entry->needs);
 }
 
-static bool hits_write(const struct kpar_launch_context *context, struct kpar_extent at) {
+static bool hits_reach(const struct kpar_launch_context *context, struct kpar_extent at) {
   KPAR_EACH (hit, context->hits)
     KPAR_EACH (need, hit->entry->needs.list)
-      if (need->flags & KPAR_WRITTEN && kpar_overlap(need->part.at, at)) return true;
+      if (kpar_overlap(need->part.at, at)) return true;
   return false;
 }
 
-/* A copy of its own would miss what the kernel writes through a hit. */
+/* A copy of its own would miss what the kernel writes through a hit, and have another address. */
 static bool disturbs_hits(const struct kpar_launch_context *context,
                           const struct kpar_cluster *cluster) {
   if (cluster->home != KPAR_MIRRORED)
-    return kpar_any_page(cluster->at, KPAR_GUARDED) && hits_write(context, cluster->at);
+    return kpar_range_within(kpar_mirrors, cluster->at.start, cluster->at.end) &&
+           hits_reach(context, cluster->at);
   for (size_t rank = cluster->first; rank < cluster->end; rank++) {
     const struct kpar_access *access = kpar_access_by_address(context, rank);
     if (access->flags && kpar_any_attached(access->object.at)) return true;
-    if (access->layout && access->layout->pointers && hits_write(context, access->object.at))
+    if (access->layout && access->layout->pointers && hits_reach(context, access->object.at))
       return true;
   }
   return false;

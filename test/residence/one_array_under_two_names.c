@@ -30,6 +30,23 @@ static long twice_and_sum(long *out, const long *in) {
   return sum;
 }
 
+struct vector {
+  const long *begin, *end;
+};
+
+static long sum_from(const struct vector *v, int first) {
+  long sum = 0;
+  for (const long *p = v->begin + first; p < v->end; p += ROWS) sum += *p;
+  return sum;
+}
+
+static long sum_all(struct vector v) {
+  long sum = 0;
+#pragma kpar parallel_reduce(+ : sum)
+  for (int i = 0; i < ROWS; i++) sum += sum_from(&v, i);
+  return sum;
+}
+
 static void columns(long **rows) {
   for (int t = 0; t < STEPS; t++) {
     for (int i = 0; i < ROWS; i++) rows[i][1] += i, rows[i][WIDTH - 1] += t;
@@ -45,6 +62,7 @@ int main(void) {
   columns(on_stack);
   columns(on_heap);
   long *x = calloc(WIDTH, sizeof *x), *y = calloc(WIDTH, sizeof *y);
+  printf("%ld\n", sum_all((struct vector){x, x + WIDTH}));
   for (int t = 0; t < STEPS; t++) {
     x[t] = t + 1;
     printf("%ld ", twice_and_sum(y, x));
@@ -53,6 +71,7 @@ int main(void) {
     printf("%ld ", twice_and_sum(x, x));
     printf("%ld\n", x[t]);
   }
+  printf("%ld\n", sum_all((struct vector){x + 1, x + WIDTH}));
   for (int i = 0; i < ROWS; i++) free(on_heap[i]);
   free(x), free(y);
 }
