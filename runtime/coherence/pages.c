@@ -79,10 +79,16 @@ static bool write_closed(uintptr_t address, const char *from, size_t bytes) {
   return true;
 }
 
-bool kpar_pages_start(void) {
-  own_memory = open("/proc/thread-self/mem", O_WRONLY | O_CLOEXEC);
+static bool open_memory(const char *path) {
+  if (own_memory >= 0) close(own_memory);
+  own_memory = open(path, O_WRONLY | O_CLOEXEC);
   void *page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   return page != MAP_FAILED && write_closed((uintptr_t)page, "", 1) && !munmap(page, 1);
+}
+
+/* The first is the main thread's, which may have ended. Under gVisor, the second ends with ours. */
+bool kpar_pages_start(void) {
+  return open_memory("/proc/self/mem") || open_memory("/proc/thread-self/mem");
 }
 
 struct fetch {
