@@ -55,6 +55,7 @@ typedef struct {
   bool is_member;
   Object object;
   bool calls_out, is_provider;
+  bool has_later_rival; /* for callers that come after its archive */
   Words command;
   Preprocessed flat; /* its path is null if the object has no source */
   const char *replacement;
@@ -103,6 +104,29 @@ static bool is_repeated(const Argument *input, Arguments arguments) {
   return false;
 }
 
+static bool names_linker_input(const Argument *argument) {
+  if (argument->role != ROLE_LINKER_LIST && argument->role != ROLE_LINKER_WORD) return false;
+  Words words = split_at(argument->value, ',');
+  for (size_t i = 0; i < words.count; i++) {
+    const char *word = words.items[i];
+    if (starts_with(word, "-l") || starts_with(word, "--library") || *word == '@' ||
+        is_regular_file(word))
+      return true;
+  }
+  return false;
+}
+
+static bool is_unseen_library(const Argument *argument) {
+  return argument->role == ROLE_LIBRARY
+             ? !strstr(" m rt dl pthread gomp ", format(" %s ", argument->value))
+             : names_linker_input(argument);
+}
+
+/* The linker would leave out a member whose functions have all been brought into their callers. */
+static bool runs_unasked(const Part *part) {
+  return text_find(part->flat.text, "constructor") || text_find(part->flat.text, "destructor");
+}
+
 static Parts read_parts(Arguments arguments) {
   Parts parts = {0};
   bool follows_unseen = false; /* a library that may define the same functions, and so win */
@@ -115,12 +139,12 @@ static Parts read_parts(Arguments arguments) {
       Part *part = APPEND(parts);
       *part = (Part){input, is_archive, .object = *object};
       read_section(part);
-      part->is_provider = part->flat.path && !(is_archive && follows_unseen);
+      part->is_provider =
+          part->flat.path && !(is_archive && (follows_unseen || runs_unasked(part)));
     }
-    follows_unseen |= input->role == ROLE_INPUT
-                          ? !objects.count
-                          : input->role == ROLE_LIBRARY &&
-                                !strstr(" m rt dl pthread gomp ", format(" %s ", input->value));
+    if (input->role == ROLE_INPUT ? objects.count : !is_unseen_library(input)) continue;
+    follows_unseen = true;
+    EACH (part, parts) part->has_later_rival = part->is_member;
   }
   return parts;
 }
@@ -187,6 +211,7 @@ static int complete(const Request *link, Part *part, Parts parts) {
              .output = temporary(format("%s.o", stem_of(source->word)))};
   EACH (other, parts)
     if (other != part && other->is_provider &&
+        !(other->has_later_rival && other->input < part->input) &&
         equal(code_options(other->command), code_options(part->command)))
       words_push(&job.imports, other->flat.path);
   if (!job.imports.count) return 0;
