@@ -20,7 +20,10 @@ struct plan {
   struct map settled;     /* variables whose updates are seen to already */
   variable_list compared; /* of which each thread has a copy, and that the loop reads */
   struct map accounted;   /* those of them that are meant to differ, and are seen to */
-  bool has_thread_data;   /* it changes memory that is one thread's, or under a lock */
+  node_list counters;     /* that it draws tickets from */
+  struct map heirs; /* loops that would find what it leaves in a buffer, unless they move too */
+  struct text too_large; /* tests at launch, each after `||`, that keep it on the host */
+  bool has_thread_data;  /* it changes memory that is one thread's, or under a lock */
 };
 
 struct construct {
@@ -163,16 +166,23 @@ void plan_exclusion(struct construct *loop, construct_list all);
 /* tickets.c */
 
 /* If the store advances a counter that the rest of the section only reads, makes that one atomic
- * step. Adds the counter's mentions to the set. */
+ * step. Maps the counter's mentions to that update. */
 bool plan_ticket(struct construct *loop, const struct node *store, struct range section,
                  struct map *counters);
 
-/* Whether both only store to the entry that such a counter gives the iteration. */
-bool fill_own_entry(const struct access *a, const struct access *b, const struct map *counters);
+/* A message about the rewritten text, with the user's counters in it. */
+const char *without_tickets(construct_list all, const char *text);
+
+/* Whether both only store to the entry that a ticket gives the iteration, and to no neighbour's. */
+bool fill_own_entry(const struct construct *loop, const struct access *a, const struct access *b,
+                    const struct map *counters);
 
 /* merges.c: a use of what the loop accumulates that does more than merge it; null if none does. */
 const struct node *unmerged_use(const struct construct *loop, const struct variable *variable,
                                 construct_list all);
+
+bool is_alike_in_all_threads(const struct construct *loop, construct_list all,
+                             const struct node *value);
 
 /* agreement.c */
 void compare_copies(struct construct *loop, const struct variable *variable);

@@ -32,20 +32,24 @@ static void drop_first_test(struct construct *loop, const struct construct *crit
   test->is_dead = true;
 }
 
+static bool is_shared_local(const struct construct *loop, const struct variable *variable) {
+  if (!is_local(variable) || in_range(loop->range, variable->offset) ||
+      is_threads_own(loop, variable))
+    return false;
+  EACH (clause, loop->directive->clauses)
+    if (clause->kind != OMP_SHARED && clause->kind != OMP_MAP &&
+        item_naming(loop, clause->kind, variable))
+      return false;
+  return true;
+}
+
 /* The variable that the statement assigns, if it is a local one that all threads share. */
 static const struct variable *shared_result(const struct construct *loop,
                                             const struct node *statement) {
   const struct node *store = expression_of(statement);
   const struct variable *variable =
       is_kind(store, NODE_ASSIGN) ? named_variable(child(store, 0)) : NULL;
-  if (!variable || !is_local(variable) || in_range(loop->range, variable->offset) ||
-      is_threads_own(loop, variable))
-    return NULL;
-  EACH (clause, loop->directive->clauses)
-    if (clause->kind != OMP_SHARED && clause->kind != OMP_MAP &&
-        item_naming(loop, clause->kind, variable))
-      return NULL;
-  return variable;
+  return variable && is_shared_local(loop, variable) ? variable : NULL;
 }
 
 /* `if (e > best) { best = e; row = i; column = j; }`. rewrite_extreme checks the details. */
@@ -177,10 +181,16 @@ static bool may_share_bytes(struct analysis *analysis, const struct access *a,
           variance_of(b->address.term));
 }
 
-static const struct node *flag_value(const struct construct *loop, const struct update *update) {
-  return is_plain_store(update) && is_same_for_all(loop, update->operands.items[0])
-             ? update->operands.items[0]
-             : NULL;
+static bool sets_flag(const struct exclusion *exclusion, const struct update *update) {
+  if (!is_plain_store(update)) return false;
+  EACH_NODE (node, update->operands.items[0])
+    if (map_get(&exclusion->counters, node)) return false;
+  return is_same_for_all(exclusion->loop, update->operands.items[0]);
+}
+
+static bool fill_entry(const struct exclusion *exclusion, const struct access *a,
+                       const struct access *b) {
+  return fill_own_entry(exclusion->loop, a, b, &exclusion->counters);
 }
 
 static bool commute(const struct exclusion *exclusion, const struct access *store,
@@ -189,21 +199,28 @@ static bool commute(const struct exclusion *exclusion, const struct access *stor
   if (!other->lvalue || is_in_call(other)) return false;
   if (map_get(counters, store->lvalue) || map_get(counters, other->lvalue))
     return map_get(counters, store->lvalue) && map_get(counters, other->lvalue);
-  if (fill_own_entry(store, store, counters)) return fill_own_entry(store, other, counters);
+  if (fill_entry(exclusion, store, store)) return fill_entry(exclusion, store, other);
   const struct update *a = update_of(store->lvalue), *b = update_of(other->lvalue);
   if (!a || !b) return false;
   if (a->has_op) return has_op(b, a->op);
-  return flag_value(exclusion->loop, a) && flag_value(exclusion->loop, b) &&
+  return sets_flag(exclusion, a) && sets_flag(exclusion, b) &&
          same_expression(a->operands.items[0], b->operands.items[0]);
 }
 
+/* A reduction breaks ties by the iterations' order, which is not that of the tickets. */
+static bool can_keep_place(const struct exclusion *exclusion, const struct update *update) {
+  const struct construct *loop = exclusion->loop;
+  const struct variable *best = named_variable(update->object);
+  const struct variable *index = named_variable(child(update->companion, 0));
+  return best && index && is_shared_local(loop, best) && is_shared_local(loop, index) &&
+         mentions_in(index, loop->range).count == 1 && !exclusion->counters.count;
+}
+
 /* Another caller's threads may update a static variable too, so only a local one is reduced. */
-static bool plan_update(struct construct *loop, const struct update *update) {
+static bool plan_update(const struct exclusion *exclusion, const struct update *update) {
+  struct construct *loop = exclusion->loop;
   const struct variable *variable = named_variable(update->object);
-  if (update->companion) {
-    const struct variable *index = named_variable(child(update->companion, 0));
-    if (!index || mentions_in(index, loop->range).count != 1) return false;
-  }
+  if (update->companion && !can_keep_place(exclusion, update)) return false;
   if (variable && is_local(variable) && update->has_op)
     return !set_add(&loop->plan.settled, variable) ||
            plan_accumulator(loop, mentions_in(variable, loop->range));
@@ -212,25 +229,62 @@ static bool plan_update(struct construct *loop, const struct update *update) {
   return make_atomic(loop, updates);
 }
 
+/* Settling the variable would hide such a part from the rules for the threads' buffers. */
+static bool has_part_for_thread(const struct exclusion *exclusion, const struct node *lvalue) {
+  const struct construct *loop = exclusion->loop;
+  node_list mentions = root_of(lvalue) ? mentions_in(root_of(lvalue), loop->range) : (node_list){0};
+  EACH (mention, mentions)
+    if (depends_on_thread(loop, exclusion->all, full_lvalue(*mention))) return true;
+  return depends_on_thread(loop, exclusion->all, lvalue);
+}
+
 static bool plan_store(struct exclusion *exclusion, const struct access *store) {
   struct construct *loop = exclusion->loop;
-  if (!store->lvalue || is_in_call(store) || depends_on_thread(loop, exclusion->all, store->lvalue))
+  if (!store->lvalue || is_in_call(store) || has_part_for_thread(exclusion, store->lvalue))
     return false;
   EACH (other, exclusion->shared)
     if (may_share_bytes(loop->nest.analysis, store, *other) && !commute(exclusion, store, *other))
       return false;
-  if (map_get(&exclusion->counters, store->lvalue) ||
-      fill_own_entry(store, store, &exclusion->counters))
+  if (map_get(&exclusion->counters, store->lvalue) || fill_entry(exclusion, store, store))
     return true;
   const struct update *update = update_of(store->lvalue);
-  return update && (!set_add(&exclusion->planned, update->node) || plan_update(loop, update));
+  return update && (!set_add(&exclusion->planned, update->node) || plan_update(exclusion, update));
 }
 
-/* A pointer that the loop sets still needs its copies. */
+/* A pointer that the loop sets still needs its copies. One that each thread has must lead all of
+ * them to the same memory. */
 static void settle_root(struct construct *loop, const struct node *lvalue) {
   const struct variable *root = lvalue ? root_of(lvalue) : NULL;
-  if (root && (root == storage_of(lvalue) || !is_changed_in(root, loop->range)))
-    set_add(&loop->plan.settled, root);
+  if (!root || (root != storage_of(lvalue) && is_changed_in(root, loop->range))) return;
+  if (set_add(&loop->plan.settled, root) && is_threads_own(loop, root) &&
+      !in_range(loop->range, root->offset) && !item_naming(loop, OMP_FIRSTPRIVATE, root))
+    compare_copies(loop, root);
+}
+
+static bool is_in_section(const struct exclusion *exclusion, const struct access *access) {
+  EACH (section, exclusion->sections)
+    if (in_range(*section, offset_of(access->site))) return true;
+  return false;
+}
+
+static bool reaches_other_threads(const struct exclusion *exclusion, const struct access *access) {
+  return access->kind & KPAR_USED && !is_for_one_thread(exclusion->loop, access) &&
+         !(access->lvalue && depends_on_thread(exclusion->loop, exclusion->all, access->lvalue));
+}
+
+/* A ticket tells an iteration who has been there before it, so it may use what they have stored, as
+ * in `if (++done == n) finish()`. An atomic step does not order that memory. */
+static void check_handover(const struct exclusion *exclusion, const struct access *outside) {
+  struct analysis *analysis = exclusion->loop->nest.analysis;
+  EACH (each, analysis->accesses) {
+    const struct access *store = is_write(outside) ? outside : *each;
+    const struct access *other = is_write(outside) ? *each : outside;
+    if (is_write(store) && store->node != other->node && !(store->is_atomic && other->is_atomic) &&
+        reaches_other_threads(exclusion, *each) && !fill_entry(exclusion, store, other) &&
+        may_meet(analysis, store, other) == MEET_MAYBE)
+      obstruct(exclusion->loop, offset_of(outside->site),
+               "its threads take turns, and may hand this memory on to each other");
+  }
 }
 
 static void plan_sections(struct exclusion *exclusion) {
@@ -245,15 +299,31 @@ static void plan_sections(struct exclusion *exclusion) {
                "its threads take turns to do more than accumulate or append");
   EACH (access, exclusion->shared)
     if (is_write(*access)) settle_root(loop, (*access)->lvalue);
+  EACH (access, loop->nest.analysis->accesses)
+    if (exclusion->counters.count && !is_in_section(exclusion, *access) &&
+        reaches_other_threads(exclusion, *access))
+      check_handover(exclusion, *access);
+}
+
+/* It would have to suit the iterations of both loops. */
+static bool has_section_in_inner_loop(struct construct *loop, construct_list all) {
+  EACH (inner, all) {
+    if (*inner == loop || !shares_loop(*inner) || !in_range(loop->range, (*inner)->range.begin))
+      continue;
+    bool has_section = has_openmp(loop->unit, (*inner)->range, OMP_SET(OMP_CRITICAL));
+    EACH_NODE (node, (*inner)->statement) has_section |= is_call_of(node, "omp_set_lock");
+    if (has_section)
+      return !obstruct(loop, (*inner)->range.begin, "the threads of an inner loop take turns");
+  }
+  return false;
 }
 
 void plan_exclusion(struct construct *loop, construct_list all) {
   struct exclusion exclusion = {.loop = loop, .all = all};
-  EACH (each, all) {
-    const struct construct *outer = (*each)->outer;
-    while (outer && !shares_loop(outer)) outer = outer->outer;
-    if (is_named(*each, OMP_CRITICAL) && outer && outer == loop) add_critical(&exclusion, *each);
-  }
+  if (has_section_in_inner_loop(loop, all)) return;
+  EACH (each, all)
+    if (is_named(*each, OMP_CRITICAL) && in_range(loop->range, (*each)->range.begin))
+      add_critical(&exclusion, *each);
   add_locked(&exclusion);
   if (exclusion.sections.count) plan_sections(&exclusion);
 }

@@ -274,6 +274,15 @@ static void print_messages(const struct attempt *last, bool with_warnings) {
   if (last) report_print(&last->unit->report, &last->unit->source, with_warnings, stderr);
 }
 
+static void name_counters(const struct unit *unit, construct_list all) {
+  EACH (kernel, unit->kernels) {
+    const struct launch_test *test = (*kernel)->test;
+    if (!test) continue;
+    EACH (access, test->accesses) access->text = without_tickets(all, access->text);
+    EACH (access, test->watched) access->text = without_tickets(all, access->text);
+  }
+}
+
 struct translation rewrite_and_translate(const struct input *given) {
   const struct options *options = &given->options;
   struct input input = *given;
@@ -291,7 +300,8 @@ struct translation rewrite_and_translate(const struct input *given) {
   const struct attempt *last = translate_constructs(&input, all);
   struct translation result = {.unit = last ? last->unit : NULL};
   print_messages(last, options->warnings);
-  result.explanation = explain_constructs(all);
+  if (result.unit) name_counters(result.unit, all);
+  result.explanation = without_tickets(all, explain_constructs(all));
   result.calls_out = calls_other_files(unit ? unit : result.unit);
   if (result.unit && options->dump) {
     struct unit *again =
