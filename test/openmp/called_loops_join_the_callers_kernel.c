@@ -30,6 +30,20 @@ static int index_after(int *values, int count) {
   return k;
 }
 
+static int flag_or(const int *values, int count, int least) {
+#pragma omp parallel for reduction(max : least) if (count > 50)
+  for (int k = 0; k < count; k++)
+    if (values[k] > 0) least = 1;
+  return least;
+}
+
+static int teams_asked_for(int *values, int count) {
+  int asked = 0;
+#pragma omp parallel for num_threads(++asked) if (count > 50)
+  for (int k = 0; k < count; k++) values[k]++;
+  return asked;
+}
+
 static void clear(int *values) {
 #pragma omp parallel for
   for (int k = 0; k < M; k++) values[k] = k;
@@ -46,6 +60,12 @@ int main(void) {
   // CHECK: :[[@LINE+1]]: stays OpenMP: a called function's loop needs OpenMP's threads
 #pragma omp parallel for
   for (int i = 0; i < N; i++) out[i] += index_after(rows[i], M);
+  // CHECK: :[[@LINE+1]]: stays OpenMP: a called function's loop needs OpenMP's threads
+#pragma omp parallel for
+  for (int i = 0; i < N; i++) out[i] += flag_or(rows[i], M, 7);
+  // CHECK: :[[@LINE+1]]: stays OpenMP: a called function's loop needs OpenMP's threads
+#pragma omp parallel for
+  for (int i = 0; i < N; i++) out[i] += teams_asked_for(rows[i], M);
     // What is wrong with a caller does not cost the called loop its own kernel.
     // CHECK: :[[@LINE+1]]: {{stays OpenMP|runs in order}}: {{.*}}'out'
 #pragma omp parallel for

@@ -44,7 +44,7 @@ static bool needs_same_fate(const struct construct *a, const struct construct *b
   if (is_openacc(a) || is_openacc(b)) return !is_openacc(b) && in_range(b->range, a->range.begin);
   return in_range(a->range, b->range.begin) || in_range(b->range, a->range.begin) ||
          (teams_round(a) && teams_round(a) == teams_round(b)) ||
-         (is_static_orphan(a) && is_static_orphan(b));
+         (is_static_orphan(a) && is_static_orphan(b)) || map_get(&a->plan.heirs, b);
 }
 
 bool calls_loop(const struct construct *caller, const struct construct *loop) {
@@ -52,8 +52,19 @@ bool calls_loop(const struct construct *caller, const struct construct *loop) {
          map_get(&caller->nest.callees.callers, loop->function);
 }
 
-/* Whether the loop, without its directive, would leave a value that its copies hide. */
-static bool needs_its_copies(const struct construct *loop) {
+static bool sizes_team(const struct omp_clause *clause) {
+  return clause->kind >= OMP_NUM_THREADS && clause->kind <= OMP_TEAM_SIZE;
+}
+
+/* A name or a number. */
+static bool is_simple(const char *expression) { return !strchr(expression, ' '); }
+
+/* Whether the loop would do something else without its directive: leave a value that its copies
+ * hide, set a flag that is meant to be reduced, or skip what a clause evaluates. */
+static bool needs_its_directive(const struct construct *loop) {
+  if (loop->plan.edits.list.count) return true;
+  EACH (clause, loop->directive->clauses)
+    if (sizes_team(clause) && !is_simple(span_text(loop, clause->values.items[0]))) return true;
   variable_list variables = variables_from_outside(loop->statement, loop->range);
   EACH (variable, variables)
     if (is_changed_in(*variable, loop->range) && !item_naming(loop, OMP_REDUCTION, *variable) &&
@@ -69,7 +80,7 @@ static bool needs_its_copies(const struct construct *loop) {
 static bool can_run_in_kernel(const struct construct *loop) {
   return is_adopted(loop) && !loop->plan.has_thread_data && !loop->plan.compared.count &&
          !clause_of(loop, OMP_THREAD_COPYIN) && !clause_of(loop, OMP_DEPEND) &&
-         !(clause_of(loop, OMP_IF) && needs_its_copies(loop));
+         !(clause_of(loop, OMP_IF) && needs_its_directive(loop));
 }
 
 static bool obstruct_callers(construct_list all) {
@@ -159,8 +170,7 @@ static const char *side_effects(const struct construct *construct) {
   if (clause_of(construct, OMP_DEPEND)) text_add(&text, "#pragma omp taskwait\n");
   EACH (clause, construct->directive->clauses) {
     if (is_named(construct, OMP_PARALLEL) && !shares_loop(construct)) break; /* see host_region */
-    bool is_hint = clause->kind >= OMP_NUM_THREADS && clause->kind <= OMP_TEAM_SIZE;
-    if (is_hint || (clause->kind == OMP_IF && !shares_loop(construct)))
+    if (sizes_team(clause) || (clause->kind == OMP_IF && !shares_loop(construct)))
       text_add(&text, "(void)(%s);\n", span_text(construct, clause->values.items[0]));
   }
   return text_string(&text);
@@ -183,9 +193,9 @@ static const char *unless_on_host(const struct construct *loop, const char *comp
   bool has_thread_data = loop->plan.has_thread_data && is_named(loop, OMP_PARALLEL);
   if (loop->race.text || (!is_worksharing(loop) && !has_thread_data && !comparison)) return "";
   return format("extern const char *kpar_backend_name(void);\n"
-                "int kpar_rw_stays = __builtin_strcmp(kpar_backend_name(), \"cuda\") != 0;\n"
+                "int kpar_rw_stays = __builtin_strcmp(kpar_backend_name(), \"cuda\") != 0%s;\n"
                 "%sif (kpar_rw_stays) %s else\n",
-                comparison ? comparison : "",
+                text_string(&loop->plan.too_large), comparison ? comparison : "",
                 original_loop(loop, loop->line ? format("#pragma %s\n", loop->line->words) : "",
                               "kpar_rw_host_"));
 }

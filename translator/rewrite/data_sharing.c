@@ -170,6 +170,44 @@ static bool is_skipped_for(const struct access *store, const struct access *read
   return !read->position->skipped;
 }
 
+static bool goes_by_index(unsigned variance) {
+  return variance & VARIES && !(variance & (IS_FROM_DATA | IS_UNSTABLE));
+}
+
+static bool has_part(const struct term *term, const struct atom *atom) {
+  EACH_MULTIPLE (part, term)
+    if (part->atom == atom) return true;
+  return false;
+}
+
+static bool has_trips_by_index(const struct access *access) {
+  for (const struct scope *scope = access->position->scope; scope; scope = scope->outer)
+    if (scope->kind == SCOPE_LOOP && scope->number < 0 && scope->span &&
+        goes_by_index(variance_of(scope->span)))
+      return true;
+  return false;
+}
+
+/* As in `ring[i % 4] = x`, where the index decides which part is new, but not which is read. */
+static bool renews_part_for(const struct access *store, const struct access *read) {
+  EACH_MULTIPLE (part, store->address.term)
+    if (goes_by_index(part->atom->variance) && !(part->atom->variance & IS_SERIAL) &&
+        part->atom->kind != ATOM_MERGE && !has_part(read->address.term, part->atom))
+      return true;
+  return has_trips_by_index(store) && is_in_loop(read) && !has_trips_by_index(read) &&
+         !(variance_of(read->address.term) & VARIES);
+}
+
+/* Several stores under conditions may between them serve all iterations. That is taken to be so if
+ * one is under `else`, or if data decide, on which no program can base its threads' shares. */
+static bool may_close_gaps(const struct access *store) {
+  const struct scope *scope = store->position->scope;
+  while (scope && scope->kind == SCOPE_LOOP) scope = scope->outer;
+  return scope && scope->tested &&
+         (!goes_by_index(variance_of(scope->tested)) ||
+          (child(scope->node, 2) && is_inside(store->site, child(scope->node, 2))));
+}
+
 /* Of a variable that starts without a value. Where flow analysis only has doubts, this shows that
  * the program counts on one thread running neighbouring iterations. */
 static bool surely_carries_value(const struct construct *loop, const struct variable *variable,
@@ -177,7 +215,7 @@ static bool surely_carries_value(const struct construct *loop, const struct vari
   access_list accesses = accesses_to(loop, variable, pointers);
   EACH (read, accesses) {
     size_t earlier = 0, later = 0;
-    bool is_skipped = false;
+    bool leave_gaps = true, may_close = false;
     if (!((*read)->kind & ACCESS_READ) || !(*read)->lvalue) continue;
     EACH (store, accesses) {
       if (!((*store)->kind & ACCESS_WRITE) || !may_overlap(*store, *read)) continue;
@@ -186,9 +224,10 @@ static bool surely_carries_value(const struct construct *loop, const struct vari
         continue;
       }
       earlier++;
-      is_skipped = is_skipped_for(*store, *read);
+      leave_gaps &= is_skipped_for(*store, *read) || renews_part_for(*store, *read);
+      may_close |= may_close_gaps(*store);
     }
-    if (earlier ? earlier == 1 && is_skipped : later) return has_fixed_shares(loop);
+    if (earlier ? leave_gaps && (earlier == 1 || !may_close) : later) return has_fixed_shares(loop);
   }
   return false;
 }
@@ -360,6 +399,15 @@ static bool may_lead_to_buffer(const struct construct *loop, const struct variab
   return false;
 }
 
+/* With static shares, a later loop may look at what this one leaves in the array. */
+static void note_heirs(struct construct *loop, const struct variable *array, construct_list all) {
+  node_list mentions = mentions_in(array, scope_of(loop, array));
+  EACH (mention, mentions) {
+    const struct construct *other = shared_loop_round(*mention, all);
+    if (other && other != loop && may_follow(loop, *mention)) set_add(&loop->plan.heirs, other);
+  }
+}
+
 static void plan_per_thread(struct construct *loop, const struct variable *variable,
                             construct_list all) {
   struct other_uses uses = other_uses(loop, variable, all);
@@ -370,6 +418,10 @@ static void plan_per_thread(struct construct *loop, const struct variable *varia
       (has_fixed_shares(loop) || (!is_openacc(loop) && may_lead_to_buffer(loop, variable))))
     compare_copies(loop, variable);
   if (changes && is_temporary(loop, variable, uses)) {
+    if (uses.in_loops && !is_scalar(variable->type) && has_fixed_shares(loop)) {
+      if (!uses.elsewhere && reads_given_part(loop, variable, 0)) keep_threads(loop, variable);
+      note_heirs(loop, variable, all);
+    }
     copy_for_iteration(loop, variable, uses.elsewhere);
     return;
   }

@@ -106,6 +106,15 @@ bool depends_on_thread(const struct construct *loop, construct_list all, const s
 
 /* Working space. */
 
+/* A called function may change a global, and a serial loop may bring later code before this loop.
+ */
+static bool may_change_unseen(const struct construct *loop, const struct variable *variable) {
+  if (variable->type->is_const) return false;
+  EACH (mention, variable->mentions)
+    if (use_of(*mention)->kind != NODE_LOAD && may_follow(loop, *mention)) return true;
+  return !is_local(variable) || variable->is_address_taken;
+}
+
 /* Whether the text means the same at the start of each iteration as where it stands. */
 static bool can_be_repeated(const struct construct *loop, const struct node *value) {
   EACH_NODE (node, value) {
@@ -113,6 +122,7 @@ static bool can_be_repeated(const struct construct *loop, const struct node *val
     if (node->kind != NODE_LOAD || node->is_constant) continue;
     const struct variable *variable = named_variable(node);
     if (!variable || in_range(loop->range, variable->offset)) return false;
+    if (!in_range(loop->range, offset_of(value)) && may_change_unseen(loop, variable)) return false;
     EACH_NODE (other, loop->function->body) {
       if (offset_of(other) < offset_of(value) || offset_of(other) >= loop->range.end) continue;
       if (other->kind == NODE_DECLARE && strcmp(other->variable->name, variable->name) == 0)
@@ -175,12 +185,15 @@ static const char *product_text(struct construct *loop, const struct node *value
 }
 
 /* The bytes of the buffer that a pointer is set to, as text; null if they are not known. */
-static const char *buffer_bytes(struct construct *loop, const struct node *value) {
+static const char *buffer_bytes(const struct finder *finder, const struct node *value) {
+  struct construct *loop = finder->loop;
   const struct node *length = slot_length(value), *row = bare(value);
   if (is_array(row->type) && row->kind == NODE_ELEMENT && row->type->size)
     return format("%zuUL", row->type->size);
   node_list factors = allocated_bytes(value);
   if (length) *APPEND(factors) = (struct node *)length;
+  EACH (factor, factors)
+    if (!is_alike_in_all_threads(loop, finder->all, *factor)) return NULL;
   size_t scale = length ? value->type->element->size : 1;
   return factors.count ? product_text(loop, value, factors, scale) : NULL;
 }
@@ -193,17 +206,81 @@ static bool is_only_read(node_list mentions) {
   return true;
 }
 
-/* Whether code after the loop, other than a parallel loop or `free`, may look into the buffer. */
-static bool is_read_later(const struct finder *finder, const struct variable *buffer) {
-  const struct construct *loop = finder->loop;
-  node_list later = mentions_in(buffer, (struct range){loop->range.end, loop->function->range.end});
-  EACH (mention, later) {
-    bool is_harmless = is_call_of(user_of(*mention), "free");
-    EACH (other, finder->all)
-      is_harmless |= shares_loop(*other) && in_range((*other)->range, offset_of(*mention)) &&
-                     !is_only_read(mentions_in(buffer, (*other)->range));
-    if (!is_harmless) return true;
+/* The outermost pointer that is computed from this one, or from the address of an element. */
+static const struct node *derived_pointer(const struct node *mention) {
+  const struct node *pointer = use_of(full_lvalue(mention));
+  if (!pointer->type || !is_pointer(pointer->type) || pointer->kind == NODE_ASSIGN) return NULL;
+  while (pointer->parent->type && is_pointer(pointer->parent->type) && !is_store(pointer->parent) &&
+         pointer->parent->kind != NODE_CALL)
+    pointer = pointer->parent;
+  return pointer;
+}
+
+enum { MOST_CALLS = 4 };
+
+/* Whether the memory may get another name, which would not lead to an iteration's copy. */
+static bool is_handed_on(const struct variable *buffer, struct range except, int calls) {
+  EACH (mention, buffer->mentions) {
+    const struct node *pointer = can_run(*mention) ? derived_pointer(*mention) : NULL;
+    if (!pointer || in_range(except, offset_of(pointer))) continue;
+    const struct node *user = pointer->parent;
+    const struct function *callee = user->kind == NODE_CALL ? user->function : NULL;
+    if (callee && callee->body) {
+      if (calls == MOST_CALLS || pointer->slot > callee->parameters.count ||
+          is_handed_on(callee->parameters.items[pointer->slot - 1], except, calls + 1))
+        return true;
+    } else if (callee ? callee->kind == CALL_EXTERNAL
+                      : !is_comparison(user->op) && !is_logical(user->op) && user->op != OP_NOT &&
+                            user->kind != NODE_IF && (calls || user->kind != NODE_RETURN)) {
+      return true;
+    }
   }
+  return false;
+}
+
+/* By the region, or by a wrapper of the allocator. */
+static bool has_other_name(const struct construct *loop, const struct variable *buffer,
+                           const struct node *value) {
+  const struct node *call = without_casts(value);
+  const struct variable *base = base_of_buffer(value);
+  if (call->kind == NODE_CALL && call->function)
+    EACH_NODE (node, call->function->body)
+      if (node->kind == NODE_DECLARE && is_pointer(node->variable->type) &&
+          is_handed_on(node->variable, loop->range, 0))
+        return true;
+  const struct construct *region = region_of(loop);
+  return is_handed_on(buffer, loop->range, 0) ||
+         (base && mentions_in(base, region ? region->range : loop->function->range).count > 1);
+}
+
+static bool may_look_into(const struct node *mention) {
+  const struct node *user = user_of(mention);
+  return use_of(full_lvalue(mention))->kind != NODE_ASSIGN && !is_call_of(user, "free") &&
+         !is_comparison(user->op) && user->op != OP_NOT &&
+         !(user->kind == NODE_CALL && user->function && strstr(user->function->name, "memset"));
+}
+
+/* Another loop that fills the buffer does not look at what it finds there, if it can move too. */
+static bool is_refilled_by_heir(const struct finder *finder, const struct node *mention) {
+  EACH (other, finder->all)
+    if (shares_loop(*other) && in_range((*other)->range, offset_of(mention)) &&
+        !is_only_read(mentions_in(mention->variable, (*other)->range))) {
+      if (has_fixed_shares(finder->loop)) set_add(&finder->loop->plan.heirs, *other);
+      return true;
+    }
+  return false;
+}
+
+/* Whether code that may run after the loop looks into the buffer. `value` only finds it. */
+static bool is_read_later(const struct finder *finder, const struct variable *buffer,
+                          const struct node *value) {
+  const struct construct *loop = finder->loop;
+  node_list mentions = mentions_in(buffer, loop->function->range);
+  EACH (mention, mentions)
+    if (!in_range(loop->range, offset_of(*mention)) && !(value && is_inside(*mention, value)) &&
+        may_follow(loop, *mention) && may_look_into(*mention) &&
+        !is_refilled_by_heir(finder, *mention))
+      return true;
   return false;
 }
 
@@ -238,31 +315,45 @@ static bool is_scratch(const struct finder *finder, const struct variable *buffe
   size_t pointers = is_pointer(buffer->type);
   return (is_working_space(finder->loop, buffer, pointers) || is_refilled(finder, buffer)) &&
          !(has_fixed_shares(finder->loop) && reads_given_part(finder->loop, buffer, pointers)) &&
-         reads_all_it_stores(finder->loop, buffer, pointers) && !is_read_later(finder, buffer);
+         reads_all_it_stores(finder->loop, buffer, pointers) &&
+         !is_read_later(finder, buffer, NULL);
 }
 
 /* A copy starts with the buffer's values, since the iterations may read some that they never set.
  */
 static const char *copy_of_buffer(const char *name, const char *element, const char *bytes,
                                   const char *buffer) {
-  return format("%s kpar_rw_space_%s[(%s) / sizeof(%s) + 1];\n"
+  return format("%s kpar_rw_space_%s[(%s) / sizeof(%s) + 1] __attribute__((__aligned__(16)));\n"
                 "__builtin_memcpy(kpar_rw_space_%s, %s, %s);\n",
                 element, name, bytes, element, name, buffer, bytes);
 }
 
+/* Otherwise the pointer may have no value where the loop does not use it. */
+static bool is_always_before(const struct construct *loop, const struct node *value) {
+  const struct node *statement = value;
+  while (statement->type || statement->kind == NODE_DECLARE) statement = statement->parent;
+  return statement->range.end <= loop->range.begin && statement->parent->kind == NODE_BLOCK &&
+         is_inside(loop->statement, statement->parent);
+}
+
+/* A device could hold few such copies, and each iteration would have to fill one. */
+enum { MOST_BUFFER_BYTES = 4 << 20 };
+
 static bool plan_pointed_space(const struct finder *finder, const struct variable *pointer) {
   struct construct *loop = finder->loop;
   const struct node *value = sole_value(pointer);
-  const char *name = pointer->name, *bytes = value ? buffer_bytes(loop, value) : NULL;
+  const char *name = pointer->name, *bytes = value ? buffer_bytes(finder, value) : NULL;
   bool is_inside_loop = in_range(loop->range, pointer->offset);
   if (!bytes || !pointer->type->element->size || holds_pointers(pointer->type->element) ||
-      (is_inside_loop ? value != pointer->initialiser : in_range(loop->range, offset_of(value))))
+      (is_inside_loop ? value != pointer->initialiser
+                      : !is_always_before(loop, value) || has_other_name(loop, pointer, value)))
     return false;
   const struct variable *base = is_inside_loop ? base_of_buffer(value) : pointer;
   if (!base || (is_inside_loop && mentions_in(base, loop->range).count > 1) ||
       !is_scratch(finder, base) ||
-      (base_of_buffer(value) && is_read_later(finder, base_of_buffer(value))))
+      (base_of_buffer(value) && is_read_later(finder, base_of_buffer(value), value)))
     return false;
+  text_add(&loop->plan.too_large, " || %s > %d", bytes, MOST_BUFFER_BYTES);
   const char *element = format("__typeof__(*%s)", name);
   if (is_inside_loop) {
     const struct node *declaration = value->parent->parent;
