@@ -524,8 +524,14 @@ static bool precedes_merge(const struct tracer *tracer, const struct carrier *ca
          !mentions_in(carrier->variable, between).count;
 }
 
+static bool shifts_slots(const struct node *pointer) {
+  const struct node *start = without_casts(pointer);
+  return !named_variable(start->kind == NODE_ADDRESS ? child(start, 0) : start);
+}
+
 static bool follow_pointer(struct tracer *tracer, const struct carrier *carrier,
                            const struct node *pointer) {
+  bool is_row = pointer->kind == NODE_LOAD && child(pointer, 0)->kind == NODE_ELEMENT;
   while (pointer->parent->type && is_pointer(pointer->parent->type) &&
          (pointer->parent->kind == NODE_CAST || is_additive(pointer->parent->op)) &&
          !is_store(pointer->parent))
@@ -533,9 +539,7 @@ static bool follow_pointer(struct tracer *tracer, const struct carrier *carrier,
   const struct node *user = pointer->parent;
   const struct function *function = user->kind == NODE_CALL ? user->function : NULL;
   bool has_slots = carrier->has_slots && !varies(tracer, pointer);
-  const struct node *start = without_casts(pointer);
-  if (start->kind == NODE_ADDRESS) start = child(start, 0);
-  if (has_slots && !named_variable(start)) return false; /* they would be shifted */
+  if (has_slots && !is_row && shifts_slots(pointer)) return false;
   if (is_store(user) || user->kind == NODE_DECLARE) return carry_target(tracer, user, has_slots);
   if (!function) return is_comparison(user->op) || user->op == OP_NOT || user->kind == NODE_IF;
   if (is_call_of(user, "free") || is_call_of(user, "posix_memalign")) return true;
