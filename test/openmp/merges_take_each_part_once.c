@@ -86,7 +86,7 @@ static long any_without(void) { long r = 0; REGION { long m = 0; FOR if (a[i] > 
 static long total(void) { SLOTS EACH_SLOT r += p[t]; return r; }
 static long in_place(void) { SLOTS for (int t = 1; t < T; t++) p[0] += p[t]; r = p[0]; return r; }
 static long asked(void) { long p[64] = {0}, r = 0; int n = 1; REGION { if (ID == 0) n = omp_get_num_threads(); FOR p[ID] += a[i]; } for (int t = 0; t < n; t++) r += p[t]; return r; }
-static long rows(void) { long *p[T] = {0}, r = 0; p[0] = calloc(T, sizeof r); for (int t = 1; t < T; t++) p[t] = p[t - 1] + 1; PARALLEL_FOR p[ID][0] += a[i]; EACH_SLOT r += p[t][0]; free(p[0]); return r; }
+static long rows(void) { long *p[T] = {0}, r = 0; p[0] = calloc(T, sizeof r); for (int t = 1; t < T; t++) p[t] = p[t - 1] + 1; PARALLEL_FOR p[ID][0] += a[i]; EACH_SLOT { r += p[t][0]; p[t][0] = 0; } free(p[0]); return r; }
 static long highest(void) { long r = 0; REGION { long m = 0; FOR if (i > m) m = i; CRITICAL if (r < m) r = m; } return r; }
 
 int main(void) {

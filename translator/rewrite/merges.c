@@ -251,7 +251,8 @@ static bool visits_all_slots(const struct tracer *tracer, const struct carrier *
   const struct node *subscript = first_subscript(lvalue);
   bool is_in_place = false;
   EACH_NODE (node, slots.node)
-    is_in_place |= is_store(node) && root_of(child(node, 0)) == root_of(lvalue);
+    is_in_place |= is_store(node) && root_of(child(node, 0)) == root_of(lvalue) &&
+                   !names(first_subscript(child(node, 0)), slots.index);
   return slots.step == 1 && slots.relation == BELOW && has_value(slots.first, is_in_place) &&
          numbers_slots(subscript) &&
          (!carrier->slot || have_one_stride(carrier->slot, subscript)) &&
