@@ -181,6 +181,7 @@ bool fill_own_entry(const struct construct *loop, const struct access *a, const 
 const struct node *unmerged_use(const struct construct *loop, const struct variable *variable,
                                 construct_list all);
 
+/* parts.c */
 bool is_alike_in_all_threads(const struct construct *loop, construct_list all,
                              const struct node *value);
 
