@@ -236,9 +236,11 @@ __attribute__((noinline)) static void note(unsigned uses, uintptr_t at, uintptr_
   if (uses & KPAR_WATCH_PRIVATE) kpar_note_private(watcher, self->privates, uses, at, bytes);
   if (uses & KPAR_WATCH_MIXED && is_own(at)) return;
   if (uses & KPAR_WATCH_EXTENTS) kpar_check_extents(watcher, uses, at, bytes);
-  const bool is_aligned = !((at | bytes) & (size - 1));
+  const bool is_aligned = !(at & (size - 1));
   if (!is_aligned && uses & KPAR_WATCH_SAVE) kpar_note_effect(watcher->watch);
-  if (value & (size - 1)) value = 0;
+  /* A copy that ends inside an element counts as one of all of it, whose value is then not known.
+   */
+  if ((value | bytes) & (size - 1)) value = 0;
   for (size_t done = 0; is_aligned && uses & MARKED && done < bytes; done += size)
     note_element(uses, at + done, value ? value + done : 0);
 }

@@ -98,8 +98,9 @@ static KPAR_INLINE void note_elements(const kpar_watcher &by, unsigned uses, uns
                                       unsigned long value, unsigned long bytes,
                                       unsigned long owner) {
   const unsigned grain = kpar_grain_in(uses), size = 1U << grain;
-  const bool is_aligned = !((at | bytes) & (size - 1));
-  if (value & (size - 1)) value = 0;
+  const bool is_aligned = !(at & (size - 1));
+  // A copy that ends inside an element counts as one of all of it, whose value is then not known.
+  if ((value | bytes) & (size - 1)) value = 0;
   KPAR_FOR (unsigned long done = 0; done < bytes; done += size) {
     kpar_word tag = kpar_tag_of(at + done + (owner << 48), grain, uses);
     long page = is_aligned ? kpar_find_page(by.watch, tag, false) : -1;
