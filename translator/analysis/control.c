@@ -328,10 +328,19 @@ void walk_switch(struct walker *walker, const struct node *node) {
   close_target(walker, &target, returns);
 }
 
+/* Each case gets a scope like the switch's, since it may run without the cases before it. */
+static void enter_case(struct walker *walker, const struct scope *whole) {
+  if (walker->position->scope->node != whole->node) return;
+  struct scope *own = new_scope(walker, SCOPE_BRANCH, whole->outer, whole->node);
+  *own = *whole;
+  move_to(walker, own, walker->position->skipped);
+}
+
 void walk_case(struct walker *walker, const struct node *node) {
   for (const struct jump_target *target = walker->jump_target; target; target = target->outer) {
     if (target->scope->node->kind != NODE_SWITCH) continue;
     forget_values(walker, target);
+    enter_case(walker, target->scope);
     break;
   }
   walk(walker, child(node, 2));

@@ -137,11 +137,24 @@ static const struct term *mark_value(struct finder *finder, const struct access 
   return value;
 }
 
+static bool moves(const struct atom *atom) { return atom->variance && atom->kind != ATOM_ADDRESS; }
+
+static long factor_of(const struct term *term, const struct atom *atom) {
+  EACH_MULTIPLE (part, term)
+    if (part->atom == atom) return part->factor;
+  return 0;
+}
+
+/* Whether the leader's value decides the address. That of `seen[a + b]` does not decide `y[a]`. */
 static bool moves_with(const struct term *address, const struct term *leader) {
   EACH_MULTIPLE (part, address) {
-    bool is_shared = !part->atom->variance || part->atom->kind == ATOM_ADDRESS;
-    EACH_MULTIPLE (own, leader) is_shared |= own->atom == part->atom;
-    if (!is_shared) return false;
+    if (!moves(part->atom)) continue;
+    const wide leading = factor_of(leader, part->atom);
+    if (!leading) return false;
+    EACH_MULTIPLE (own, leader)
+      if (moves(own->atom) &&
+          factor_of(address, own->atom) * leading != (wide)own->factor * part->factor)
+        return false;
   }
   return true;
 }
@@ -218,21 +231,41 @@ static bool guards_own_mark(struct finder *finder, size_t number) {
   return sets_mark && !guarded.stores;
 }
 
-/* What the value is compared with; null unless that is the same in all iterations. */
-static const struct term *compared_with(struct analysis *analysis, const struct access *read) {
-  const struct node *value = read->node;
-  while (value->parent != user_of(read->node)) value = value->parent;
-  const struct node *test = value->parent;
+/* What the value is compared with. It has no term unless it is the same in all iterations. */
+static struct value compared_with(struct analysis *analysis, const struct access *read) {
+  const struct node *test = user_of(read->node);
   if (is_in_call(read) || !is_integer(read->type) || test->kind != NODE_BINARY ||
       !is_comparison(test->op))
-    return NULL;
-  const struct node *other = child(test, !value->slot);
+    return (struct value){0};
+  const struct node *other = child(test, is_inside(read->node, child(test, 0)));
   EACH_NODE (node, other)
     if (node->kind == NODE_CALL ||
         (node->kind == NODE_VARIABLE && owns(analysis->nest, node->variable)))
-      return NULL;
-  const struct term *term = value_before(analysis, other).term;
-  return variance_of(term) ? NULL : term;
+      return (struct value){0};
+  struct value value = value_before(analysis, other);
+  return variance_of(value.term) ? (struct value){0} : value;
+}
+
+/* Whether the statements that an `if` guards run only where this part of its condition is so. */
+static bool is_needed(const struct node *test, bool outcome) {
+  const struct node *user = user_of(test);
+  if (user->kind == NODE_UNARY && user->op == OP_NOT) return is_needed(user, !outcome);
+  if (is_binary(user, outcome ? OP_BOTH : OP_EITHER)) return is_needed(user, outcome);
+  return user->kind == NODE_IF && only_assigns(child(user, 1)) == outcome;
+}
+
+/* Whether the guard keeps its mark off elements with that value. A variable is trusted to hold none
+ * that counts as unset. */
+static bool spares(struct analysis *analysis, const struct access *guard, struct value sought) {
+  const struct value unset = compared_with(analysis, guard);
+  const struct node *test = user_of(guard->node);
+  if (!unset.term || !is_point(unset.bounds)) return false;
+  const bool outcome = is_needed(test, true);
+  if (!outcome && !is_needed(test, false)) return false;
+  const struct interval passes = is_inside(guard->node, child(test, 0))
+                                     ? combine_intervals(test->op, sought.bounds, unset.bounds)
+                                     : combine_intervals(test->op, unset.bounds, sought.bounds);
+  return is_point(passes) ? passes.low != outcome : test->op != (outcome ? OP_UNEQUAL : OP_EQUAL);
 }
 
 /* As `level[u] == depth` beside `if (level[v] < 0) level[v] = depth + 1`. The mark is another value
@@ -242,8 +275,9 @@ static bool seeks_other_value(struct finder *finder, const struct access *read) 
   const struct node *test = read->lvalue ? user_of(read->node) : NULL;
   if (!is_binary(test, OP_EQUAL) && !is_binary(test, OP_UNEQUAL)) return false;
   const struct term *mark = mark_value(finder, read);
-  const struct term *sought = mark ? compared_with(analysis, read) : NULL;
-  const struct term *distance = sought ? sum_term(&analysis->terms, mark, sought, -1) : NULL;
+  const struct value sought = mark ? compared_with(analysis, read) : (struct value){0};
+  const struct term *distance =
+      sought.term ? sum_term(&analysis->terms, mark, sought.term, -1) : NULL;
   if (!distance || distance->count || !distance->constant) return false;
   size_t unguarded = list_at(&finder->all_stores, read)->count;
   for (size_t i = 0; i < analysis->accesses.count; i++) {
@@ -252,9 +286,7 @@ static bool seeks_other_value(struct finder *finder, const struct access *read) 
         find_location(guard->address.location) != find_location(read->address.location) ||
         !guards_own_mark(finder, i))
       continue;
-    const struct term *unset = compared_with(analysis, guard);
-    unguarded -= unguarded && unset && !unset->count && unset != sought &&
-                 !is_binary(user_of(guard->node), OP_UNEQUAL);
+    unguarded -= unguarded && spares(analysis, guard, sought);
   }
   return !unguarded;
 }
@@ -389,12 +421,20 @@ static unsigned hazard_of(struct finder *finder, size_t number) {
   return access->kind & (is_idle ? ACCESS_WRITE : KPAR_USED);
 }
 
+/* A label, or a case in the middle of a branch or a loop, leads past the stores before it. */
+static bool has_labels(const struct node *code) {
+  EACH_NODE (node, code)
+    if (node->kind == NODE_LABEL || ((node->kind == NODE_IF || is_loop(node)) && has_entry(node)))
+      return true;
+  return false;
+}
+
 hazard_list find_hazards(struct analysis *analysis) {
   struct finder finder = {.analysis = analysis};
   hazard_list hazards = {0};
-  finder.has_labels = find_kind(analysis->nest->body, NODE_LABEL) != NULL;
+  finder.has_labels = has_labels(analysis->nest->body);
   EACH (function, analysis->nest->callees.visible) {
-    finder.has_labels |= find_kind((*function)->body, NODE_LABEL) != NULL;
+    finder.has_labels |= has_labels((*function)->body);
     finder.calls_critical |= has_openmp(analysis->unit, (*function)->range, OMP_SET(OMP_CRITICAL));
   }
   EACH (access, analysis->accesses)

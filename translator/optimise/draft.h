@@ -133,7 +133,7 @@ static inline bool is_in_scope(const struct access *access, const struct scope *
   return scope == wanted;
 }
 
-/* Its one scope holds all its cases, so it does not say which of them run. */
+/* The scope of a case does not say for which values it runs. */
 static inline bool is_switch(const struct scope *scope) {
   return is_kind(scope->node, NODE_SWITCH);
 }
