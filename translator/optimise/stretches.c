@@ -13,21 +13,40 @@ typedef LIST(const struct use *) use_list;
 
 static long offset_in(const struct use *use) { return use->access->address.term->constant; }
 
-/* All that may touch the model's memory; none unless they differ from it only by constants. */
+static bool lies_beside(struct draft *draft, const struct use *use, const struct use *model) {
+  return !sum_term(&draft->analysis->terms, use->access->address.term, model->access->address.term,
+                   -1)
+              ->count;
+}
+
+/* All whose addresses differ from the model's only by constants; none if one cannot use a copy. */
 static use_list uses_beside(struct draft *draft, const struct use *model) {
   use_list uses = {0};
   EACH (each, draft->uses) {
     const struct access *access = (*each)->access;
-    const struct term *distance =
-        sum_term(&draft->analysis->terms, access->address.term, model->access->address.term, -1);
-    if (distance->count && are_different_objects(draft, model, *each)) continue;
-    if (distance->count || !access->lvalue || is_in_call(access) || access->is_atomic ||
-        is_packed(access->lvalue) || is_pointer(access->type) ||
-        access->type->alignment > sizeof(long) || has_effects(access->lvalue))
+    if (!lies_beside(draft, *each, model)) continue;
+    if (!access->lvalue || is_in_call(access) || access->is_atomic || is_packed(access->lvalue) ||
+        is_pointer(access->type) || access->type->alignment > sizeof(long) ||
+        has_effects(access->lvalue))
       return (use_list){0};
     *APPEND(uses) = *each;
   }
   return uses;
+}
+
+/* Any other access goes to memory itself, so it must meet none of these. Whole words are copied
+ * back, so a store to a part of one also reaches the members next to it. */
+static bool have_memory_alone(struct draft *draft, use_list uses, size_t word, long first) {
+  EACH (other, draft->uses) {
+    if (lies_beside(draft, *other, uses.items[0])) continue;
+    EACH (use, uses) {
+      bool spills = (*use)->writes && ((offset_in(*use) - first) | (*use)->access->bytes) % word;
+      if (!are_different_objects(draft, *use, *other) ||
+          (spills && stores_shared(*other) && (*use)->roots & (*other)->roots))
+        return false;
+    }
+  }
+  return true;
 }
 
 /* If one member of a struct exists, all do. Other memory must surely be used at both ends. */
@@ -139,7 +158,9 @@ static void stage_memory(struct draft *draft, const struct use *model, size_t *r
     return;
   struct staged staged = {.stride = (size_t)stride};
   use_list uses = uses_beside(draft, model);
-  if (!uses.count || !measure(&staged, uses, &first) || !exists_whole(draft, uses, &staged, first))
+  if (!uses.count || !measure(&staged, uses, &first) ||
+      !exists_whole(draft, uses, &staged, first) ||
+      !have_memory_alone(draft, uses, staged.word, first))
     return;
   if (!(staged.start = address_of(draft, model, offset_in(model) - first))) return;
   use_copy(draft, uses, staged, first);
