@@ -58,6 +58,9 @@ enum {
  * second, and a hash only if it is a sum in doubt. */
 enum { KPAR_MARK_STORES = 1, KPAR_MARK_UPDATES = 2, KPAR_MARK_PLACE = 4 };
 
+/* In a writer's place, this is no iteration's mark. It says that the first value has been kept. */
+enum { KPAR_ONLY_KEPT = 1 };
+
 typedef unsigned long long kpar_word;
 
 /* The words of a cell lie in four arrays, since most elements need only one or two. A page tells
@@ -272,7 +275,7 @@ KPAR_WATCH_FUNCTION void kpar_undo_cell(const struct kpar_watch *watch, unsigned
 KPAR_WATCH_FUNCTION unsigned kpar_level_beside(const struct kpar_watcher *watcher, unsigned uses,
                                                kpar_word mark) {
   kpar_word difference = mark ^ watcher->id;
-  if (!mark || !(difference >> watcher->shifts[2])) return 3;
+  if (mark <= KPAR_ONLY_KEPT || !(difference >> watcher->shifts[2])) return 3;
   if (difference >> watcher->shifts[0]) return uses & KPAR_WATCH_SCRATCH ? 3 : 0;
   unsigned level = difference >> watcher->shifts[1] ? 1 : 2;
   return mark >= watcher->since[level - 1] ? level : 3;
@@ -339,7 +342,7 @@ KPAR_WATCH_FUNCTION int kpar_mark_cell(const struct kpar_watcher *watcher, unsig
   if (changes) {
     kpar_raise(&page->has_stores);
     writer = KPAR_PEEK(watch->writers[cell]);
-    if (is_doubted && !(uses & KPAR_WATCH_ATOMIC) ? writer != mark : !writer)
+    if (is_doubted && !(uses & KPAR_WATCH_ATOMIC) ? writer != mark : writer <= KPAR_ONLY_KEPT)
       writer = KPAR_MARK(&watch->writers[cell], writer, mark);
   } else if (is_doubted) {
     kpar_raise(&page->has_loads);

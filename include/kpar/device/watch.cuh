@@ -91,6 +91,10 @@ static KPAR_INLINE void note_element(const kpar_watcher &by, unsigned uses, long
     mark |= kpar_mark_of_store(&by, uses | (value ? 0 : KPAR_READ), next != now, next);
   }
   if (kpar_mark_cell(&by, uses, next != now, cell, mark)) by.watch->first_values[cell] = now;
+  // Another iteration may change a copy's source before the copy is made.
+  const bool may_yet_change = value && next == now && !__isLocal(reinterpret_cast<void *>(value));
+  if (uses & KPAR_WRITTEN && may_yet_change && kpar_mark_cell(&by, 0, true, cell, KPAR_ONLY_KEPT))
+    by.watch->first_values[cell] = now;
 }
 
 // `owner` tells apart the shared memory of blocks, which has the same addresses in all.
