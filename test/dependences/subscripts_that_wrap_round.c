@@ -1,5 +1,5 @@
 // RUN: %same %s --falls-back='the loops have dependences'
-// RUN: %kparcc -O2 %s -o %t && %t 2>&1 | grep -c 'runs in order' | grep -x 11
+// RUN: %kparcc -O2 %s -o %t && %t 2>&1 | grep -c 'runs in order' | grep -x 12
 // Under some of these sums a huge number stands for a small one.
 #include <stdint.h>
 #include <stdio.h>
@@ -11,6 +11,12 @@ static unsigned *a;
 static void constant(const unsigned *from, unsigned *to, unsigned n) {
 #pragma kpar parallel_for
   for (unsigned i = 1; i < n; i++) to[i] += from[i + -1];
+}
+
+static void wide_quotient(unsigned *x, int n, unsigned head, unsigned tail) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < (long)(int)(tail - head) / 2; j++) x[i * 2 + j] = x[i * 2 + j] / 2 + i;
 }
 
 static void difference(unsigned *x, unsigned n, unsigned now, unsigned then) {
@@ -87,6 +93,7 @@ int main(void) {
   static uint64_t keys[N];
   for (uint64_t i = 0; i < N; i++) offsets[i] = -1, keys[i] = i << 32 | i / 700;
   constant(a, a, N), show_and_fill();
+  wide_quotient(a, N, -1, 7), show_and_fill();
   difference(a, N, 0x80000004, 0x7fffffff), show_and_fill();
   narrowed(a, N, 0xffffffff), show_and_fill();
   stride(a, N, -1), show_and_fill();

@@ -26,6 +26,9 @@ struct value integer_operation(struct walker *walker, enum operation op, const s
   struct atom *atom = (struct atom *)result.term->parts->atom;
   if (type->kind == TYPE_INTEGER && type->basic && type->size <= sizeof(long))
     atom->type = type, atom->op = op;
+  atom->operand_wraps |= a.wraps || b.wraps;
+  /* A wider operation depends on bits that such a term has wrong, so no launch may work it out. */
+  if (atom->operand_wraps && type->size > sizeof(int)) atom->type = NULL, atom->op = OP_NONE;
   return result;
 }
 

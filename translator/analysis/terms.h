@@ -78,6 +78,7 @@ struct atom {
   /* Of a load; or of an operation on integers, which is then `op`, or else a conversion. */
   const struct type *type;
   enum operation op;
+  bool operand_wraps; /* so that its term is right only modulo 2^32 */
   LIST(struct incoming) incoming;
 };
 

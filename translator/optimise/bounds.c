@@ -117,7 +117,7 @@ static const char *find_bound(struct draft *draft, const struct atom *atom, bool
   if (!operand) return NULL;
   if (atom->op == OP_AND) return format("%ldL", is_upper ? operand : 0);
   if (atom->op == OP_REMAINDER) return format("(%ldL)", is_upper ? operand - 1 : 1 - operand);
-  return atom->op == OP_DIVIDE && atom->type->is_signed
+  return atom->op == OP_DIVIDE && atom->type->is_signed && !atom->operand_wraps
              ? joined_texts("(%s / %s)", bound_text(draft, atom->operands[0], is_upper),
                             format("%ld", operand))
              : NULL;

@@ -261,6 +261,16 @@ static bool find_uses_of(struct draft *draft) {
   return true;
 }
 
+/* The term of `tail - head` is 2^32 too small once a ring's tail has wrapped round. */
+static void rule_out_wraps(struct draft *draft) {
+  EACH (each, draft->analysis->walker->scopes) {
+    const struct scope *loop = *each;
+    const char *least =
+        loop->span && loop->span_wraps ? bound_text(draft, loop->span, false) : NULL;
+    if (least) assume(draft, format("%s > -(1L << 31)", least));
+  }
+}
+
 struct node *copy_kernel_code(const struct kernel *kernel, const struct node *code) {
   struct map renamed = {0};
   EACH_NODE (node, code)
@@ -297,5 +307,7 @@ struct draft *start_draft(const struct kernel *kernel, const struct node *code,
   draft->body = child(own->code.body, 0);
   draft->analysis = analyse_kernel(draft->unit, own);
   find_loops(draft);
-  return find_uses_of(draft) ? draft : NULL;
+  if (!find_uses_of(draft)) return NULL;
+  rule_out_wraps(draft);
+  return draft;
 }

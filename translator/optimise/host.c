@@ -90,6 +90,9 @@ static bool add_footprint(struct draft *draft, const struct use *use, footprint_
   const struct term *offset = sum_term(terms, address, atom_term(terms, base), -1);
   const char *low = offset_bound(draft, offset, false), *high = offset_bound(draft, offset, true);
   if (!low || !high) return false;
+  if (use->access->address.wraps) /* then it is right only if the subscript fits an int */
+    assume(draft,
+           format("%1$s > -(%3$zuL << 31) && %2$s < %3$zuL << 31", low, high, use->access->bytes));
   *APPEND(*footprints) =
       (struct footprint){base, use->access, format("%s + %s", start, low),
                          format("%s + %s + %zu", start, high, use->access->bytes), use->writes};
