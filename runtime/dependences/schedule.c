@@ -94,13 +94,14 @@ static void lay_out_marks(const struct kpar_launch *launch, struct kpar_watch *w
   watch->hash_mask = (1ULL << shifts[2]) - ((kpar_word)KPAR_MARK_PLACE << bits_of(places - 1));
 }
 
-/* Bytes may be those of any other element, once pointers are known to overlap. */
+/* Small elements may be parts of any other, once pointers are known to overlap. */
 static void share_grain(struct kpar_watch *watch) {
-  bool has_bytes = false;
+  unsigned finest = 3;
   for (unsigned i = 0; i < watch->use_count; i++)
-    has_bytes |= watch->uses[i] & KPAR_WATCH_TASKS && !kpar_grain_in(watch->uses[i]);
-  for (unsigned i = 0; has_bytes && i < watch->use_count; i++)
-    watch->uses[i] &= ~(3U << KPAR_WATCH_GRAIN);
+    if (watch->uses[i] & KPAR_WATCH_TASKS)
+      finest = (unsigned)kpar_min(finest, kpar_grain_in(watch->uses[i]));
+  for (unsigned i = 0; i < watch->use_count; i++)
+    watch->uses[i] = (watch->uses[i] & ~(3U << KPAR_WATCH_GRAIN)) | finest << KPAR_WATCH_GRAIN;
 }
 
 /* Its extents follow it, and then its uses. */

@@ -155,7 +155,7 @@ static const struct type *whole_type(const struct doubt *doubt) {
 }
 
 /* Accesses to the same bytes must use the same cells, so one that spans elements sets the largest
- * for all. */
+ * for all. So does any if types may alias; but bytes would fill the table, so a launch decides. */
 static unsigned coarsest_grain(const struct doubts *doubts) {
   unsigned grain = 3;
   EACH (each, doubts->all) {
@@ -164,7 +164,8 @@ static unsigned coarsest_grain(const struct doubts *doubts) {
     if (!((doubt->always | doubt->at_times) & (KPAR_WATCH_LEVELS | KPAR_WATCH_SAVE))) continue;
     if (doubt->location && find_location(doubt->location)->resized && doubt->subject->is_lvalue)
       grain = 0;
-    if (!doubt->subject->is_lvalue || !(is_real(type) || is_pointer(type)))
+    if (!doubt->subject->is_lvalue || !(is_real(type) || is_pointer(type)) ||
+        (doubts->kernel->nest->unit->ignores_types && type->size > 1))
       grain = (unsigned)smaller(grain, finest_grain(type));
   }
   return grain;

@@ -1,0 +1,34 @@
+// RUN: %same %s -fno-strict-aliasing --falls-back='the loops have dependences'
+// RUN: %kparcc -O2 -fno-strict-aliasing %s -o %t && %t 2>&1 | grep -c 'runs in order' | grep -x 2
+#include <stdio.h>
+
+enum { N = 600 };
+static unsigned a[2 * N];
+static int key[N];
+
+static void show(void) {
+  unsigned hash = 0;
+  for (unsigned i = 0; i < 2 * N; i++) hash = hash * 31 + a[i], a[i] = i * 2654435761U;
+  printf("%u\n", hash);
+}
+
+static void widen(unsigned *to, const unsigned short *from, const int *at) {
+#pragma kpar parallel_for
+  for (int i = 0; i < N; i++) to[i] = from[at[i]] + 1;
+}
+
+// The launch cannot tell where `to` starts.
+static void widen_either(unsigned *first, unsigned *second, const unsigned short *from) {
+#pragma kpar parallel_for
+  for (int i = 0; i < N; i++) {
+    unsigned *to = i ? first : second;
+    to[i] = from[i] + 1;
+  }
+}
+
+int main(void) {
+  for (int i = 0; i < N; i++) key[i] = i * 7 % N;
+  show();
+  widen(a, (unsigned short *)a, key), show();
+  widen_either(a, a + N, (unsigned short *)a), show();
+}
