@@ -53,6 +53,53 @@ void kpar_host_watch_begin(struct kpar_launch *launch) {
   launch->watch = watch;
 }
 
+/* Elements of two sizes have cells of their own, so their marks are compared afterwards. */
+
+/* 0 if that is the mark of a store which is only saved. */
+static kpar_word if_doubted(const struct kpar_launch *launch, kpar_word mark) {
+  const struct kpar_watch *watch = launch->watch;
+  const kpar_word place = mark % (watch->hash_mask & -watch->hash_mask) / KPAR_MARK_PLACE;
+  return watch->uses[launch->test->watched[place].number] & KPAR_WATCH_LEVEL ? mark : 0;
+}
+
+/* Stores of two sizes do not agree even if their values do, so the writer counts as an update. */
+static void compare_writer(const struct kpar_launch *launch, size_t written, size_t cell) {
+  struct kpar_watch *watch = launch->watch;
+  const unsigned *shifts = watch->shifts;
+  const kpar_word writer = if_doubted(launch, watch->writers[written]);
+  const kpar_word others[] = {watch->writers[cell], watch->readers[0][cell],
+                              watch->readers[1][cell]};
+  const struct kpar_watcher by = {watch, writer, {shifts[0], shifts[0], shifts[2]}, {~0ULL, ~0ULL}};
+  for (size_t i = 0; writer && i < sizeof others / sizeof *others; i++)
+    kpar_compare_marks(&by, KPAR_WATCH_LEVEL, writer | KPAR_MARK_UPDATES,
+                       if_doubted(launch, others[i]));
+}
+
+static void compare_with_wider(const struct kpar_launch *launch, size_t page, unsigned wider) {
+  struct kpar_watch *watch = launch->watch;
+  const size_t first = page * KPAR_PAGE_CELLS;
+  const long other =
+      kpar_find_page(watch, kpar_tag_of(kpar_address_of(watch, first), wider, 0), true);
+  if (other < 0 || !(watch->pages[page].has_stores || watch->pages[other].has_stores)) return;
+  for (size_t cell = first; cell < first + KPAR_PAGE_CELLS; cell++) {
+    const size_t whole = kpar_cell_in(other, kpar_address_of(watch, cell), wider);
+    compare_writer(launch, cell, whole);
+    compare_writer(launch, whole, cell);
+  }
+}
+
+static void compare_sizes(const struct kpar_launch *launch) {
+  struct kpar_watch *watch = launch->watch;
+  unsigned grains = 0;
+  for (unsigned i = 0; i < watch->use_count; i++)
+    if (watch->uses[i] & KPAR_WATCH_LEVEL) grains |= 1U << kpar_grain_in(watch->uses[i]);
+  if (!(grains & (grains - 1))) return;
+  watch->spare_pages = 0;
+  for (size_t page = 0; !watch->finding.kind && !(page >> watch->page_bits); page++)
+    for (unsigned wider = 3; watch->pages[page].tag && wider > kpar_grain_of(watch, page); wider--)
+      if (grains >> wider & 1) compare_with_wider(launch, page, wider);
+}
+
 static bool is_stored_as(struct kpar_watch *watch, uintptr_t at, unsigned grain) {
   long page = kpar_find_page(watch, kpar_tag_of(at, grain, 0), true);
   return page >= 0 && watch->writers[kpar_cell_in(page, at, grain)];
@@ -82,6 +129,7 @@ static void undo(const struct kpar_watch *watch) {
 /* A kernel's sums must have the same bits whether it is watched or not. */
 bool kpar_host_watch_end(struct kpar_launch *launch) {
   struct kpar_watch *watch = launch->watch;
+  compare_sizes(launch);
   bool undoes =
       !watch->finding.kind && launch->test->flags & KPAR_WATCH_ROUNDS_APART && can_undo(watch);
   kpar_watch_count(launch, watch);

@@ -1,5 +1,5 @@
 // RUN: %same %s -fno-strict-aliasing --falls-back='the loops have dependences'
-// RUN: %kparcc -O2 -fno-strict-aliasing %s -o %t && %t 2>&1 | grep -c 'runs in order' | grep -x 2
+// RUN: %kparcc -O2 -fno-strict-aliasing %s -o %t && %t 2>&1 | grep -c 'runs in order' | grep -x 3
 #include <stdio.h>
 
 enum { N = 600 };
@@ -26,9 +26,17 @@ static void widen_either(unsigned *first, unsigned *second, const unsigned short
   }
 }
 
+// Nor does it see where the rows lie.
+static void add_bytes(unsigned *to, unsigned char *const *rows, const int *at) {
+#pragma kpar parallel_for
+  for (int i = 0; i < N; i++) to[i] += rows[at[i]][1];
+}
+
 int main(void) {
-  for (int i = 0; i < N; i++) key[i] = i * 7 % N;
+  static unsigned char *rows[N];
+  for (int i = 0; i < N; i++) key[i] = i * 7 % N, rows[i] = (unsigned char *)&a[i];
   show();
+  add_bytes(a, rows, key), show();
   widen(a, (unsigned short *)a, key), show();
   widen_either(a, a + N, (unsigned short *)a), show();
 }
