@@ -342,6 +342,9 @@ KPAR_WATCH_FUNCTION int kpar_mark_cell(const struct kpar_watcher *watcher, unsig
   if (changes) {
     kpar_raise(&page->has_stores);
     writer = KPAR_PEEK(watch->writers[cell]);
+    /* A later store must not hide that the iteration has read the element in an update. */
+    if (writer & mark & KPAR_MARK_STORES && kpar_is_own_mark(watcher, writer))
+      mark |= writer & KPAR_MARK_UPDATES;
     if (is_doubted && !(uses & KPAR_WATCH_ATOMIC) ? writer != mark : writer <= KPAR_ONLY_KEPT)
       writer = KPAR_MARK(&watch->writers[cell], writer, mark);
   } else if (is_doubted) {

@@ -100,7 +100,8 @@ static access_list latest(const access_list *list) {
   return (access_list){count ? list->items + list->count - count : NULL, count};
 }
 
-/* Reads of what the iteration itself has stored. Another's store there collides with that one. */
+/* Reads of what the iteration itself has stored. Another's store there collides with that one.
+ * Not so after `x |= mask`, which may agree with a store that has changed other bits. */
 
 static bool sweeps(const struct access *access) {
   EACH_MULTIPLE (part, access->address.term)
@@ -113,8 +114,9 @@ static bool follows_own_store(struct finder *finder, const struct access *read) 
   bool fills_alike = earlier.count && earlier.count == list_at(&finder->all_stores, read)->count;
   EACH (each, earlier) {
     const struct access *store = *each;
-    if (!finder->has_labels && !store->is_atomic && store->address.term == read->address.term &&
-        store->bytes == read->bytes && !(variance_of(read->address.term) & IS_UNSTABLE) &&
+    if (!finder->has_labels && !store->is_atomic && !fixed_bits(finder->analysis, store) &&
+        store->address.term == read->address.term && store->bytes == read->bytes &&
+        !(variance_of(read->address.term) & IS_UNSTABLE) &&
         is_within(read->position->scope, store->position->scope) &&
         is_within(read->position->skipped, store->position->skipped))
       return true;
@@ -197,14 +199,23 @@ static struct guarded guarded_by(const struct node *read) {
   return rest;
 }
 
-/* `if (x != e) x = e` does what `x = e` does. */
-static bool only_saves_store(const struct access *read) {
+/* Whether an element can only ever get one value, as in `marks[at] = at`. */
+static bool has_value_of_place(struct finder *finder, const struct access *read) {
+  const access_list *stores = list_at(&finder->all_stores, read);
+  const struct access *store = stores->count == 1 ? stores->items[0] : NULL;
+  return store && store->stored && moves_with(store->stored, store->address.term);
+}
+
+/* `if (x != e) x = e` does what `x = e` does. But where it skips the store, a watch sees nothing,
+ * so no other value may come. */
+static bool only_saves_store(struct finder *finder, const struct access *read) {
   const struct node *test = read->lvalue ? user_of(read->node) : NULL;
   if (!is_binary(test, OP_UNEQUAL) || !is_kind(test->parent, NODE_IF) || child(test->parent, 2))
     return false;
   const struct node *store = expression_of(only_statement(child(test->parent, 1)));
   return store->kind == NODE_ASSIGN && same_expression(child(store, 0), child(test, 0)) &&
-         same_expression(child(store, 1), child(test, 1)) && bare(child(test, 0)) == read->lvalue;
+         same_expression(child(store, 1), child(test, 1)) && bare(child(test, 0)) == read->lvalue &&
+         has_value_of_place(finder, read);
 }
 
 /* Whoever finds the mark unset does the same things, so it does not matter how many do. */
@@ -416,7 +427,7 @@ static unsigned hazard_of(struct finder *finder, size_t number) {
   bool is_idle =
       access->kind & ACCESS_READ &&
       (is_write(access) ? fixed_bits(finder->analysis, access) || follows_own_store(finder, access)
-                        : follows_own_store(finder, access) || only_saves_store(access) ||
+                        : follows_own_store(finder, access) || only_saves_store(finder, access) ||
                               guards_own_mark(finder, number) || seeks_other_value(finder, access));
   return access->kind & (is_idle ? ACCESS_WRITE : KPAR_USED);
 }
