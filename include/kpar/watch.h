@@ -355,7 +355,10 @@ KPAR_WATCH_FUNCTION int kpar_mark_cell(const struct kpar_watcher *watcher, unsig
       kpar_note_finding(watch, KPAR_COLLISION, writer, mark, 0, 0);
   }
   kpar_word other = is_doubted ? writer : 0;
-  KPAR_FOR (int reader = is_doubted && changes && KPAR_PEEK(page->has_loads) ? 0 : 2;; reader++) {
+  /* A store that only repeats a writer's value would have changed the element in another order. */
+  const int may_change = changes || (mark & KPAR_MARK_STORES && writer > KPAR_ONLY_KEPT);
+  KPAR_FOR (int reader = is_doubted && may_change && KPAR_PEEK(page->has_loads) ? 0 : 2;;
+            reader++) {
     kpar_compare_marks(watcher, uses, mark, other);
     if (reader == 2 || !(other = KPAR_PEEK(watch->readers[reader][cell]))) break;
   }

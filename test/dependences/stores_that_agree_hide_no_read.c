@@ -1,6 +1,6 @@
 // RUN: %same %s --falls-back='the loops have dependences'
 // RUN: %kparcc -O2 %s -o %t
-// RUN: env OMP_NUM_THREADS=1 %t 2>&1 | grep -c 'runs in order' | grep -x 3
+// RUN: env OMP_NUM_THREADS=1 %t 2>&1 | grep -c 'runs in order' | grep -x 4
 // Pairs of iterations share an element. Each loop's stores agree in the order in which they run
 // here.
 #include <stdio.h>
@@ -40,9 +40,18 @@ static void update_is_overwritten(void) {
   }
 }
 
+static void read_comes_first(void) {
+#pragma kpar parallel_for
+  for (int i = 0; i < N; i++) {
+    if (i % 2 == 0) y[i] = x[pair[i]];
+    x[pair[i]] = 5;
+  }
+}
+
 int main(void) {
   for (int i = 0; i < N; i++) pair[i] = i / 2;
   store_is_skipped(), show();
   bits_are_read_back(), show();
   update_is_overwritten(), show();
+  read_comes_first(), show();
 }
