@@ -258,7 +258,8 @@ enum {
   /* A store in a scan's `final`, and a later read outside it. They collide even in one iteration,
    * since the body also runs without that store. */
   KPAR_IS_FINAL = 16,
-  KPAR_FOLLOWS_FINAL = 32
+  KPAR_FOLLOWS_FINAL = 32,
+  KPAR_IS_REMOTE = 64 /* a read that collides only with stores through other pointers */
 };
 
 struct kpar_tested_access {

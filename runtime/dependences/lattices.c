@@ -276,7 +276,8 @@ static enum kpar_verdict search_pairs(struct equation *equation,
     if (!(store->access->uses & KPAR_WRITTEN)) continue;
     for (const struct kpar_lattice *other = lattices; other < lattices + count; other++) {
       if (store->access->rows != other->access->rows ||
-          store_one_value(store->access, other->access))
+          store_one_value(store->access, other->access) ||
+          (other->access->uses & KPAR_IS_REMOTE && other->access->root == store->access->root))
         continue;
       enum kpar_verdict own = judge(equation, store, other);
       if (own && equation->search->intervals &&

@@ -232,7 +232,7 @@ struct hazard {
   const struct access *access;
   unsigned kind;            /* KPAR_USED, as far as its order may be seen */
   const struct term *value; /* that it stores in all iterations; else null */
-  bool is_remote;           /* an atomic that meets a plain access only if two pointers overlap */
+  bool is_remote;           /* it collides only if two pointers overlap, as most atomics do */
 };
 typedef LIST(struct hazard) hazard_list;
 

@@ -393,7 +393,9 @@ static enum meeting meeting_with_plain(struct analysis *analysis, const struct h
                                        hazard_list hazards) {
   enum meeting most = MEET_NEVER;
   EACH (other, hazards) {
-    if (other->access->is_atomic || !((atomic->kind | other->kind) & ACCESS_WRITE)) continue;
+    if (other->access->is_atomic || other->is_remote ||
+        !((atomic->kind | other->kind) & ACCESS_WRITE))
+      continue;
     enum meeting meeting = may_meet(analysis, atomic->access, other->access);
     if (meeting == MEET_MAYBE) return meeting;
     if (meeting) most = meeting;
@@ -408,7 +410,7 @@ static hazard_list settle_atomics(struct analysis *analysis, hazard_list hazards
     bool is_atomic = hazard->access->is_atomic;
     enum meeting meeting = is_atomic ? meeting_with_plain(analysis, hazard, hazards) : MEET_MAYBE;
     if (is_atomic) hazard->value = &any_sum;
-    hazard->is_remote = meeting == MEET_IF_ALIASED;
+    hazard->is_remote |= meeting == MEET_IF_ALIASED;
     if (meeting) *APPEND(kept) = *hazard;
   }
   return kept;
@@ -430,6 +432,15 @@ static unsigned hazard_of(struct finder *finder, size_t number) {
                         : follows_own_store(finder, access) || only_saves_store(finder, access) ||
                               guards_own_mark(finder, number) || seeks_other_value(finder, access));
   return access->kind & (is_idle ? ACCESS_WRITE : KPAR_USED);
+}
+
+/* A loop that all iterations run alike may set only a boundary, and not all that is then read.
+ * Where the call works in place, another pointer stores to the rest. */
+static bool may_leave_table(struct finder *finder, const struct access *read) {
+  const access_list *stores = list_at(&finder->stores, read);
+  return read->kind == ACCESS_READ && !read->is_atomic && is_seen_memory(read) &&
+         !is_own(finder->analysis, read) && !may_be_threads_own(finder, read) && sweeps(read) &&
+         stores->count && !sweeps(stores->items[0]) && follows_own_store(finder, read);
 }
 
 /* A label, or a case in the middle of a branch or a loop, leads past the stores before it. */
@@ -456,6 +467,8 @@ hazard_list find_hazards(struct analysis *analysis) {
     const struct access *access = analysis->accesses.items[i];
     unsigned kind = hazard_of(&finder, i);
     if (kind) *APPEND(hazards) = (struct hazard){access, kind, one_value(analysis, access), false};
+    if (!kind && may_leave_table(&finder, access))
+      *APPEND(hazards) = (struct hazard){access, ACCESS_READ, NULL, true};
     if (is_write(access)) *APPEND(*list_at(&finder.stores, access)) = access;
   }
   return settle_atomics(analysis, hazards);

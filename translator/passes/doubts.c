@@ -121,6 +121,7 @@ static void add_hazard(struct doubt *doubt, const struct hazard *hazard, const s
   if (!hazard->value || (doubt->named_by == nest && doubt->value != hazard->value))
     doubt->value = NULL;
   doubt->kind |= hazard->kind;
+  doubt->reads_table |= hazard->is_remote && !hazard->access->is_atomic;
 }
 
 /* Every thread of a team has its own copy of the team's plain scalars. */
@@ -180,7 +181,12 @@ static bool may_share_memory(struct doubts *doubts, const struct group *a, const
 static void compare_remotely(const struct nest *nest, struct group *pair[2]) {
   bool are_lattices = pair[0]->is_lattice && pair[1]->is_lattice;
   const struct atom *roots[2] = {pair[0]->doubts.items[0]->root, pair[1]->doubts.items[0]->root};
-  if ((pair[0]->hazard.access->is_atomic && pair[1]->hazard.access->is_atomic) ||
+  unsigned atomics = pair[0]->hazard.access->is_atomic + pair[1]->hazard.access->is_atomic;
+  /* In a watch, a table's read would also meet the table's own stores. */
+  bool is_table = pair[1]->hazard.is_remote && !pair[1]->hazard.access->is_atomic;
+  if (atomics == 2 ||
+      (is_table &&
+       !(are_lattices && pair[0]->is_sure && pair[1]->is_sure && roots[0] != roots[1])) ||
       !(are_lattices || (roots[0] && roots[1] && roots[0] != roots[1])) ||
       !may_collide(nest->analysis, &pair[0]->hazard, &pair[1]->hazard))
     return;

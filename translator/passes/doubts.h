@@ -17,8 +17,9 @@ struct doubt {
   bool is_lattice, is_sure;
   const struct atom *root; /* the pointer from which its way starts, if it is one for all calls */
   bool is_tested;
-  bool is_remote; /* only because of a remote atomic; see struct hazard */
-  unsigned order; /* KPAR_IS_FINAL, KPAR_FOLLOWS_FINAL or 0 */
+  bool is_remote;   /* only because of a remote hazard; see struct hazard */
+  bool reads_table; /* that all iterations have filled alike */
+  unsigned order;   /* KPAR_IS_FINAL, KPAR_FOLLOWS_FINAL or 0 */
 
   unsigned kind;               /* KPAR_USED, as far as its order may be seen */
   const struct term *value;    /* the one that all iterations store */

@@ -40,6 +40,7 @@ static void list_accesses(struct doubts *doubts) {
     entry.bytes = (unsigned)access->bytes;
     if (doubt->is_lattice && describe_lattice(formulas, access, &entry))
       entry.uses |= KPAR_IS_LATTICE | (doubt->is_sure && doubt->kind ? KPAR_IS_SURE : 0);
+    if (doubt->is_remote && doubt->reads_table) entry.uses |= KPAR_IS_REMOTE;
     entry.root = root_formula(formulas, access->address.term);
     size_t form =
         mix(mix(mix(mix(entry.header, entry.uses), entry.bytes), entry.loops), entry.value);
