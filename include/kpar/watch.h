@@ -146,17 +146,11 @@ struct kpar_private {
 /* Loads of one word by all threads would queue up at the one place that keeps it current. */
 #define KPAR_GLANCE(place) __ldca(&(place))
 #define KPAR_CLAIM atomicCAS
-#define KPAR_MARK atomicCAS
-#define KPAR_FENCE __threadfence
 #else
 #define KPAR_PEEK(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
 #define KPAR_POKE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)
 #define KPAR_GLANCE KPAR_PEEK
 #define KPAR_CLAIM __sync_val_compare_and_swap
-/* Host threads hardly ever mark one cell in the same few nanoseconds, and a locked instruction
- * would cost more than all the rest. The threads of a warp do so all the time. */
-#define KPAR_MARK(place, seen, mark) (KPAR_POKE(*(place), mark), KPAR_FENCE(), seen)
-#define KPAR_FENCE() __atomic_thread_fence(__ATOMIC_RELEASE)
 #endif
 
 KPAR_WATCH_FUNCTION unsigned kpar_grain_in(unsigned uses) { return uses >> KPAR_WATCH_GRAIN & 3; }
@@ -307,14 +301,14 @@ KPAR_WATCH_FUNCTION void kpar_mark_reader(const struct kpar_watcher *watcher, un
   kpar_word *const *readers = watcher->watch->readers;
   kpar_word first = KPAR_PEEK(readers[0][cell]);
   if (!kpar_is_own_mark(watcher, first) && kpar_level_beside(watcher, uses, first) == 3)
-    first = KPAR_MARK(&readers[0][cell], first, mark);
+    first = KPAR_CLAIM(&readers[0][cell], first, mark);
   unsigned level = kpar_level_beside(watcher, uses, first);
   if (level == 3) return;
   kpar_word second = KPAR_PEEK(readers[1][cell]);
   int in_one_team = !((first ^ second) >> watcher->shifts[0]);
   if (!kpar_is_own_mark(watcher, second) &&
       (kpar_level_beside(watcher, uses, second) == 3 || (!level && in_one_team)))
-    (void)KPAR_MARK(&readers[1][cell], second, mark);
+    (void)KPAR_CLAIM(&readers[1][cell], second, mark);
 }
 
 /* What a store adds to its mark. */
@@ -346,7 +340,7 @@ KPAR_WATCH_FUNCTION int kpar_mark_cell(const struct kpar_watcher *watcher, unsig
     if (writer & mark & KPAR_MARK_STORES && kpar_is_own_mark(watcher, writer))
       mark |= writer & KPAR_MARK_UPDATES;
     if (is_doubted && !(uses & KPAR_WATCH_ATOMIC) ? writer != mark : writer <= KPAR_ONLY_KEPT)
-      writer = KPAR_MARK(&watch->writers[cell], writer, mark);
+      writer = KPAR_CLAIM(&watch->writers[cell], writer, mark);
   } else if (is_doubted) {
     kpar_raise(&page->has_loads);
     kpar_mark_reader(watcher, uses, cell, mark);

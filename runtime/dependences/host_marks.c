@@ -96,7 +96,9 @@ __attribute__((noinline)) static void mark_fully(const struct thread *thread, st
   kpar_mark_cell(&by, mark.uses & COMPARED, mark.changes, mark.cell, mark.word);
 }
 
-/* Most marks are the first in their cell. Like any, they go there before the others are sought. */
+/* Most marks are the first in their cell. Like any, they go there before the others are sought.
+ * That takes a locked instruction: threads that wait for one fresh page of the table go on
+ * together. */
 __attribute__((noinline)) static void empty_queue(struct thread *thread) {
   struct kpar_watch *watch = thread->watcher.watch;
   const struct kpar_page *pages = watch->pages;
@@ -106,13 +108,11 @@ __attribute__((noinline)) static void empty_queue(struct thread *thread) {
   for (const struct mark *mark = marks; mark < end; mark++) {
     const size_t cell = mark->cell;
     const struct kpar_page *page = &pages[cell / KPAR_PAGE_CELLS];
-    if (mark->changes && !KPAR_PEEK(writers[cell])) {
+    if (mark->changes && !KPAR_CLAIM(&writers[cell], 0, mark->word)) {
       changing |= mark->uses;
-      KPAR_POKE(writers[cell], mark->word);
       if (!KPAR_PEEK(page->has_loads) || !KPAR_PEEK(readers[cell])) continue;
     } else if (!(mark->uses & KPAR_WRITTEN) && KPAR_PEEK(page->has_loads) &&
-               !KPAR_PEEK(readers[cell])) {
-      KPAR_POKE(readers[cell], mark->word);
+               !KPAR_PEEK(readers[cell]) && !KPAR_CLAIM(&readers[cell], 0, mark->word)) {
       if (!KPAR_PEEK(page->has_stores) || !KPAR_PEEK(writers[cell])) continue;
     }
     mark_fully(thread, *mark);
