@@ -10,4 +10,8 @@ static inline bool is_within(const struct scope *inner, const struct scope *oute
   return inner == outer;
 }
 
+static inline bool is_in_scope(const struct access *access, const struct scope *scope) {
+  return is_within(access->position->scope, scope);
+}
+
 #endif

@@ -7,6 +7,7 @@
 #define KPAR_OPTIMISE_DRAFT_H
 
 #include "analysis/access.h"
+#include "analysis/scopes.h"
 #include "tree.h"
 
 /* A bit for each loop, beginning with the kernel's own; and one for what cannot be traced. */
@@ -125,12 +126,6 @@ bool has_long_loop(const struct node *code, long trips);
 static inline const char *use_text(const struct draft *draft, const struct use *use) {
   const struct access *access = use->access;
   return code_of(draft->unit, access->lvalue ? access->lvalue : access->node);
-}
-
-static inline bool is_in_scope(const struct access *access, const struct scope *wanted) {
-  const struct scope *scope = access->position->scope;
-  while (scope && scope != wanted) scope = scope->outer;
-  return scope == wanted;
 }
 
 /* The scope of a case does not say for which values it runs. */

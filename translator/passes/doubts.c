@@ -180,19 +180,18 @@ static bool may_share_memory(struct doubts *doubts, const struct group *a, const
  * a launch whose test finds the two pointers close. */
 static void compare_remotely(const struct nest *nest, struct group *pair[2]) {
   bool are_lattices = pair[0]->is_lattice && pair[1]->is_lattice;
+  bool is_sure = are_lattices && pair[0]->is_sure && pair[1]->is_sure;
   const struct atom *roots[2] = {pair[0]->doubts.items[0]->root, pair[1]->doubts.items[0]->root};
   unsigned atomics = pair[0]->hazard.access->is_atomic + pair[1]->hazard.access->is_atomic;
   /* In a watch, a table's read would also meet the table's own stores. */
   bool is_table = pair[1]->hazard.is_remote && !pair[1]->hazard.access->is_atomic;
-  if (atomics == 2 ||
-      (is_table &&
-       !(are_lattices && pair[0]->is_sure && pair[1]->is_sure && roots[0] != roots[1])) ||
+  if (atomics == 2 || (is_table && !(is_sure && roots[0] != roots[1])) ||
       !(are_lattices || (roots[0] && roots[1] && roots[0] != roots[1])) ||
       !may_collide(nest->analysis, &pair[0]->hazard, &pair[1]->hazard))
     return;
   for (int side = 0; side < 2; side++) {
     pair[side]->is_remotely_tested = true;
-    pair[side]->is_remotely_doubted |= !are_lattices || !pair[0]->is_sure || !pair[1]->is_sure;
+    pair[side]->is_remotely_doubted |= !is_sure;
   }
 }
 

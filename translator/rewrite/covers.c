@@ -1,6 +1,7 @@
 /* Whether each iteration surely writes all that it later reads of an array, so that its copy needs
  * no values to start with. It knows the usual case: one loop fills a stretch of neighbouring
  * elements, and the reads stay within that, by distances that are constant. */
+#include "analysis/scopes.h"
 #include "constructs.h"
 
 struct stretch {
@@ -41,12 +42,6 @@ static bool fills_stretch(const struct access *store) {
   return true;
 }
 
-static bool is_in_scope(const struct access *access, const struct scope *wanted) {
-  for (const struct scope *scope = access->position->scope; scope; scope = scope->outer)
-    if (scope == wanted) return true;
-  return false;
-}
-
 static bool is_in_order(struct terms *terms, const struct term *low, const struct term *high) {
   const struct term *distance = sum_term(terms, high, low, -1);
   return !distance->count && distance->constant >= 0;
@@ -73,8 +68,9 @@ bool stays_in_what_it_fills(const struct construct *loop, const struct variable 
   EACH (each, accesses) {
     bool is_covered = false, reads = (*each)->kind & ACCESS_READ;
     for (const struct access **store = accesses.items; store <= each; store++)
-      is_covered |= !(reads && is_in_scope(*each, (*store)->position->scope)) &&
-                    covers(&loop->nest.analysis->terms, *store, *each);
+      is_covered |=
+          !(reads && (*store)->position->scope && is_in_scope(*each, (*store)->position->scope)) &&
+          covers(&loop->nest.analysis->terms, *store, *each);
     if (!is_covered) return false;
   }
   return true;

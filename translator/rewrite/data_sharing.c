@@ -6,6 +6,7 @@
  * launching thread's, as if that ran them all; that suits a sum which is merged later. Any other
  * use shows how the iterations were dealt out, so the loop keeps its threads. */
 #include "analysis/liveness.h"
+#include "analysis/scopes.h"
 #include "check/rules.h"
 #include "constructs.h"
 
@@ -73,11 +74,6 @@ static long trips_ahead(const struct access *a, const struct access *b) {
 
 static bool may_overlap(const struct access *a, const struct access *b) {
   return overlap_of(a, b) != OVERLAP_NONE || trips_ahead(a, b);
-}
-
-static bool is_within(const struct scope *scope, const struct scope *outer) {
-  while (scope && scope != outer) scope = scope->outer;
-  return scope == outer;
 }
 
 /* Whether all iterations that come to the read have made the store, equally often. */

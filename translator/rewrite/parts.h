@@ -30,10 +30,6 @@ static inline bool is_carried(const struct tracer *tracer, const struct variable
   return false;
 }
 
-static inline bool names(const struct node *code, const struct variable *variable) {
-  return variable && code && mentions_in(variable, code->range).count;
-}
-
 bool is_part(const struct tracer *tracer, const struct node *value);
 /* Partial results, and comparisons of them, are judged where the tracer comes to them. */
 bool is_alike(const struct tracer *tracer, const struct node *code, struct loop slots, int steps);

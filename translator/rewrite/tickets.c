@@ -48,10 +48,6 @@ static const struct node *sibling_with(const struct node *statement, const struc
   return mention == statement || statement->parent->kind == NODE_BLOCK ? mention : NULL;
 }
 
-static bool names(const struct node *code, const struct variable *variable) {
-  return variable && mentions_in(variable, code->range).count;
-}
-
 static bool finds_counter(const struct access *read, const struct node *counter) {
   return read->kind == ACCESS_READ && is_inside(read->site, counter);
 }

@@ -24,6 +24,10 @@ const struct update *update_of(const struct node *lvalue);
 node_list stored_values(const struct variable *variable);
 node_list values_of(const struct unit *unit, const struct variable *variable);
 
+static inline bool names(const struct node *code, const struct variable *variable) {
+  return variable && code && mentions_in(variable, code->range).count;
+}
+
 const struct node *sole_value(const struct variable *variable); /* null if it has several */
 
 /* If the value is a new heap block, the expressions whose product is its size. The call may be of a
