@@ -3,7 +3,7 @@
 // RUN: %same %s
 // RUN: %same %s -fopenmp -DWITH_OPENMP
 // RUN: %kparcc -fopenacc %s -o %t && diff <(%t) <(%cc -w %s -o %t.plain && %t.plain)
-// RUN: %kparcc --kpar-emit=cuda %s | sed '/__global__/q' | grep -o 'kpar::atomic_' | count 9
+// RUN: %kparcc --kpar-emit=cuda %s | sed -n '1,/__global__/p' | grep -o 'kpar::atomic_' | count 9
 #include <stdio.h>
 
 #define PRAGMA(text) _Pragma(#text)
