@@ -71,17 +71,22 @@ static void warn_once(const struct kpar_item *item, const char *cause) {
   kpar_task_warn("'%s' is copied at every launch, since %s", item->text, cause);
 }
 
+static const char *why_unguarded(uintptr_t address) {
+  struct kpar_extent stack;
+  if (kpar_is_thread_local(address)) return "it is thread-local; make it static, or use malloc";
+  return kpar_stack_at(address, &stack)
+             ? "kpar cannot tell how long it stays on the stack; use 'data', or malloc"
+             : "it is shared, or the program did not allocate it itself; use malloc";
+}
+
 /* A few pages are copied about as quickly as a kernel is launched. */
 static void explain(const struct kpar_item *item, struct kpar_object object) {
   enum { SMALLEST_TABLE = 1 << 10 };
   struct kpar_object row;
-  struct kpar_extent stack;
   if (!kpar_on_gpu() || kpar_residence_explain()) return;
   kpar_find_span(&object);
   if (kpar_length(object.at) >= KPAR_SMALLEST_SECTION && !kpar_length(object.span))
-    warn_once(item, kpar_stack_at(object.at.start, &stack)
-                        ? "kpar cannot tell how long it stays on the stack; use 'data', or malloc"
-                        : "it is shared, or the program did not allocate it itself; use malloc");
+    warn_once(item, why_unguarded(object.at.start));
   if (item->depth != 1 || kpar_length(object.at) < SMALLEST_TABLE || kpar_heap_spaced()) return;
   if (kpar_known_object(kpar_load_pointer(kpar_pointer(object.at.start)), &row) &&
       kpar_ordinary(row.kind) && !kpar_length(row.span))

@@ -155,6 +155,7 @@ struct kpar_launch_context {
   KPAR_LIST(struct kpar_footprint) footprints;
   struct kpar_findings {
     bool cached;   /* the cache stood for part of the walk */
+    bool narrow;   /* it goes by every range, and so makes no more groups */
     bool misled;   /* the cache stood for one use of a slot, and another does not fit with it */
     bool unsuited; /* the walk has declined the launch */
     bool stores;   /* the kernel may store a pointer in some slot */

@@ -72,6 +72,20 @@ static bool place_and_copy(struct kpar_launch_context *context) {
   return kpar_copy_in(context);
 }
 
+static bool find_and_place(struct kpar_launch_context *context) {
+  return find_data(context) && (all_cached(context) || place_and_copy(context));
+}
+
+/* The device may have room for the rows that a launch uses, if not for all rows of its tables. */
+static bool try_narrower(struct kpar_launch_context *context) {
+  if (context->found.unsuited || context->temporary || !context->slots.list.count ||
+      !context->launch->kernel->ranges || context->kernel->has_lacked_room)
+    return false;
+  context->kernel->has_lacked_room = true;
+  kpar_read_arguments(context);
+  return context->kernel->has_lacked_room = find_and_place(context);
+}
+
 /* Puts all that the kernel reaches on the device, and the device's pointers in its arguments. */
 static bool send_data(struct kpar_launch_context *context) {
   context->purpose = KPAR_TO_SEND;
@@ -80,7 +94,7 @@ static bool send_data(struct kpar_launch_context *context) {
   kpar_heap_hold();
   kpar_read_arguments(context);
   if (context->has_paths) kpar_check_paths(context);
-  bool sent = find_data(context) && (all_cached(context) || place_and_copy(context));
+  bool sent = find_and_place(context) || try_narrower(context);
   if (sent) kpar_translate_values(context);
   kpar_heap_resume();
   return sent;

@@ -126,7 +126,7 @@ static void decline(const struct walk *walk, const char *text, const char *why) 
 }
 
 static bool may_start_group(const struct walk *walk, bool doubtful) {
-  return walk->tries <= MAX_GROUPS && !doubtful && !walk->group &&
+  return walk->tries <= MAX_GROUPS && !doubtful && !walk->group && !walk->context->found.narrow &&
          walk->context->purpose == KPAR_TO_SEND;
 }
 
@@ -243,8 +243,8 @@ static unsigned find_objects(const struct walk *walk, struct kpar_cache_key key,
     return count;
   }
   struct kpar_extent used = used_by(key.pointer, range);
-  unsigned count =
-      kpar_objects_used(key.pointer, element, used, walk->group || layout->pointers, objects);
+  bool whole = walk->group || (layout->pointers && !walk->context->kernel->has_lacked_room);
+  unsigned count = kpar_objects_used(key.pointer, element, used, whole, objects);
   if (text && kpar_may_mean_another(key.pointer, element, used, objects, count))
     decline(walk, text, "is an offset pointer, and it is not clear which object it is meant for");
   return count;
@@ -274,17 +274,32 @@ static bool holds_own_rows(const struct kpar_object *object, uintptr_t pointer,
   return false;
 }
 
-/* Narrows such a table, and its key, to the range. */
+/* Nor is it worth taking for a few of its rows, until the kernel's narrow walks, for which the
+ * cache cannot stand, have cost as much as one walk of it all. */
+static bool is_little_used(const struct walk *walk, struct kpar_extent table,
+                           struct kpar_extent used, size_t element) {
+  return kpar_length(used) <= kpar_length(table) / 2 &&
+         walk->context->kernel->narrow_accesses < kpar_length(table) / element;
+}
+
+/* Narrows either kind of table to its range. Returns whether the key has changed. */
 static bool narrow_table(const struct walk *walk, struct kpar_cache_key *key,
                          const struct kpar_layout *layout, struct kpar_object *object) {
   const long *range = kpar_range_of(walk->context, layout->shape);
   if (!range || !layout->pointers || !layout->open || walk->group || !kpar_length(object->span) ||
-      walk->context->purpose != KPAR_TO_SEND ||
-      !holds_own_rows(object, key->pointer, layout, range))
+      walk->context->purpose != KPAR_TO_SEND)
     return false;
-  key->low = range[0], key->high = range[1];
-  object->at = kpar_common(object->at, used_by(key->pointer, range));
-  return true;
+  struct kpar_extent used = kpar_common(object->at, used_by(key->pointer, range));
+  if (holds_own_rows(object, key->pointer, layout, range)) {
+    key->low = range[0], key->high = range[1];
+    object->at = used;
+    return true;
+  }
+  if (kpar_length(used) && is_little_used(walk, object->at, used, layout->element)) {
+    walk->context->found.narrow = true;
+    object->at = used;
+  }
+  return false;
 }
 
 static struct destination trace(struct walk *walk, struct kpar_cache_key key,
@@ -552,7 +567,7 @@ static void reset(struct kpar_launch_context *context) {
   context->accesses.count = context->groups.count = context->footprints.count = 0;
   context->value_slots.list.count = context->slots.list.count = 0;
   context->hits.count = context->needs.list.count = context->parameters.strays.count = 0;
-  context->found = (struct kpar_findings){0};
+  context->found = (struct kpar_findings){.narrow = context->kernel->has_lacked_room};
   context->walks++;
 }
 
@@ -578,4 +593,5 @@ void kpar_walk(struct kpar_launch_context *context, bool with_cache) {
     if (context->pending.count) follow_pending(&walk, 0);
   }
   if (context->slots.list.count) join_shared_slots(&walk);
+  if (context->found.narrow) context->kernel->narrow_accesses += context->accesses.count;
 }

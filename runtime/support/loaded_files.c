@@ -54,6 +54,18 @@ bool kpar_is_variable_data(struct kpar_extent extent) {
          kpar_covers(extent_of(file, search.holder), extent);
 }
 
+static int holds_thread_local(struct dl_phdr_info *file, size_t size, void *address) {
+  (void)size;
+  for (int i = 0; i < file->dlpi_phnum && file->dlpi_tls_data; i++)
+    if (file->dlpi_phdr[i].p_type == PT_TLS)
+      return (uintptr_t)address - (uintptr_t)file->dlpi_tls_data < file->dlpi_phdr[i].p_memsz;
+  return 0;
+}
+
+bool kpar_is_thread_local(uintptr_t address) {
+  return dl_iterate_phdr(holds_thread_local, kpar_pointer(address));
+}
+
 bool kpar_is_code(uintptr_t address) {
   const segment *holder = find(address).holder;
   return holder && holder->p_flags & PF_X;

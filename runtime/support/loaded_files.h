@@ -16,6 +16,9 @@ struct kpar_extent kpar_file_data(const void *address);
 /* Whether all of the extent is data that the loader leaves writable. */
 bool kpar_is_variable_data(struct kpar_extent extent);
 
+/* Whether the address is in a thread-local variable of the calling thread. */
+bool kpar_is_thread_local(uintptr_t address);
+
 /* Whether the address is in a segment of machine code. */
 bool kpar_is_code(uintptr_t address);
 

@@ -20,6 +20,14 @@ static void unknown_extent(double *p) {
   increment(p);
 }
 
+// RUN: %on-gpu %t own 2>&1 | FileCheck %s --check-prefix=OWN
+static void thread_local_array(void) {
+  static _Thread_local double own[100 * N];
+  // OWN: kpar: {{.*}}mistakes.c:[[@LINE+1]]: 'own' is copied {{.*}} it is thread-local
+#pragma kpar data copy(own)
+  increment(own);
+}
+
 // RUN: not env KPAR_BACKEND=serial %t negative 2>&1 | FileCheck %s --check-prefix=NEGATIVE
 // NEGATIVE: kpar: error: {{.*}} has a negative length
 static void negative_length(double *p, int n) {
@@ -60,6 +68,7 @@ int main(int argc, char **argv) {
   struct counter counter = {1};
   const char *which = argc > 1 ? argv[1] : "";
   if (!strcmp(which, "extent")) unknown_extent(local);
+  if (!strcmp(which, "own")) thread_local_array();
   if (!strcmp(which, "negative")) negative_length(local, -argc);
   if (!strcmp(which, "host")) on_host(kpar_alloc(KPAR_DEVICE, "p", sizeof local));
   if (!strcmp(which, "escape"))
