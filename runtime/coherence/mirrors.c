@@ -23,6 +23,7 @@ static size_t mirror_count, too_large = SIZE_MAX;
 static struct {
   void *memory;
   size_t bytes;
+  unsigned age; /* in launches */
 } spare;
 
 static bool drop_spare(void) {
@@ -36,6 +37,12 @@ void kpar_device_keep(void *memory, size_t bytes) {
   drop_spare();
   spare.memory = memory;
   spare.bytes = bytes;
+  spare.age = 0;
+}
+
+void kpar_device_age(void) {
+  enum { OLDEST = 64 };
+  if (spare.memory && ++spare.age > OLDEST) drop_spare();
 }
 
 void *kpar_device_reuse(size_t *bytes) {

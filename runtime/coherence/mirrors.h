@@ -28,8 +28,11 @@ bool kpar_mirrors_evict(void);
  */
 void *kpar_device_allocate(size_t bytes, const char *text);
 
-/* Keeps one block of any size for reuse, until it is the first to be evicted. */
+/* Keeps one block of any size for reuse, until it is the first to be evicted, or grows old. */
 void kpar_device_keep(void *memory, size_t bytes);
+
+/* Once for each launch. */
+void kpar_device_age(void);
 
 /* That block and its size, if it has at least so many bytes; else it is freed. */
 void *kpar_device_reuse(size_t *bytes);

@@ -90,6 +90,7 @@ static bool try_narrower(struct kpar_launch_context *context) {
 static bool send_data(struct kpar_launch_context *context) {
   context->purpose = KPAR_TO_SEND;
   kpar_launch_count++;
+  kpar_device_age();
   kpar_exports_settle();
   kpar_heap_hold();
   kpar_read_arguments(context);

@@ -24,7 +24,7 @@ static uint64_t random_bits(uint64_t seed, uint64_t i) {
 
 /* Reals in [-1, 1), integers in [-100, 100]. The mean is 0, so no long sum overflows or stalls. */
 static void *randomize(void *block, enum type type, long n, int seed) {
-#pragma kpar parallel_for
+#pragma kpar parallel_for independent
   for (long i = 0; i < n; i++) {
     uint64_t bits = random_bits(seed, i);
     double real = (double)(int64_t)bits * 0x1p-63;
