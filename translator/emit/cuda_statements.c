@@ -41,7 +41,9 @@ static void put_loop(struct cuda *cuda, const struct node *node) {
   const struct hints *hints = node->hints;
   if (start) put(cuda, "{\n%S", start);
   hide_starts(cuda, node);
-  if (hints && hints->unroll)
+  if (cuda->watching) /* it would take longer to compile, and its probes hide any gain */
+    put(cuda, "#pragma unroll 1\n");
+  else if (hints && hints->unroll)
     put(cuda, hints->unroll_count ? "#pragma unroll %z\n" : "#pragma unroll\n",
         (size_t)hints->unroll_count);
   if (node->kind == NODE_DO) {
