@@ -10,6 +10,7 @@ enum {
   KPAR_UNROLL = 4,      /* iterations of a light body that a thread runs as straight code */
   KPAR_DEEP_UNROLL = 8, /* the same in a nest of three loops or more, where neighbours are reused */
   KPAR_MAX_THREADS = 1024, /* of a block */
+  KPAR_LONG_ROW = 12,      /* the least mean length of sparse rows that keeps lanes busy */
   KPAR_LANE_BLOCK = 128    /* threads of a block whose iterations are shared by lanes */
 };
 

@@ -152,10 +152,10 @@ struct kpar_gpu_entry *kpar_gpu_entry(struct kpar_gpu_kernel *kernel, enum kpar_
 }
 
 struct kpar_gpu_entry *kpar_gpu_plan(struct kpar_gpu_kernel *kernel, struct kpar_launch *launch,
-                                     enum kpar_apartness apartness, struct kpar_plan *plan) {
+                                     struct kpar_data_facts data, struct kpar_plan *plan) {
   const struct kpar_schedule *schedule =
-      launch->watch ? NULL : kpar_choose_schedule(launch, apartness, &kpar_gpu.info.limits);
-  bool restricts = launch->kernel->distinct_symbol && apartness != KPAR_MAY_OVERLAP;
+      launch->watch ? NULL : kpar_choose_schedule(launch, data, &kpar_gpu.info.limits);
+  bool restricts = launch->kernel->distinct_symbol && data.apartness != KPAR_MAY_OVERLAP;
   struct kpar_gpu_entry *entry =
       schedule ? find_entry(kernel, KPAR_ENTRY_SCHEDULED + (int)(schedule - launch->schedules),
                             schedule->symbol)

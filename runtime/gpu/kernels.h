@@ -35,7 +35,7 @@ struct kpar_gpu_entry *kpar_gpu_entry(struct kpar_gpu_kernel *kernel, enum kpar_
 
 /* Chooses the entry point, and plans its launch. A watched launch takes no schedule. */
 struct kpar_gpu_entry *kpar_gpu_plan(struct kpar_gpu_kernel *kernel, struct kpar_launch *launch,
-                                     enum kpar_apartness apartness, struct kpar_plan *plan);
+                                     struct kpar_data_facts data, struct kpar_plan *plan);
 
 /* Pinned memory for the results of reductions. A launch that uses it waits, so one serves all. */
 enum { KPAR_RESULT_BYTES = 64 << 10, KPAR_RESULT_ALIGNMENT = 64 };

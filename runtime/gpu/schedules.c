@@ -73,6 +73,15 @@ static bool suits_lanes(const struct kpar_schedule *schedule, const struct kpar_
   return schedule->flags & KPAR_ALONG_ROWS || threads <= 2 * capacity(limits);
 }
 
+/* The kernel would sample its sparse rows. That is a waste if all its data could not hold long
+ * ones, and a thread for each row keeps the device busy. */
+static bool has_short_rows(const struct kpar_schedule *schedule, size_t bytes,
+                           const struct kpar_limits *limits) {
+  count rows = product(schedule->counts, 0, schedule->rank);
+  return !schedule->inner_trips && rows >= capacity(limits) / 2 &&
+         bytes / rows < KPAR_LONG_ROW * schedule->trip_bytes;
+}
+
 /* Large tiles must also be enough to keep every multiprocessor busy. */
 static bool fills_tiles(const struct kpar_schedule *schedule, const struct kpar_limits *limits) {
   unsigned columns = schedule->rank - schedule->tile.column_rank;
@@ -86,21 +95,24 @@ static bool fills_tiles(const struct kpar_schedule *schedule, const struct kpar_
          schedule->inner_trips >= LEAST_TILE_SIDE;
 }
 
-static bool pays(const struct kpar_schedule *schedule, const struct kpar_limits *limits) {
-  if (schedule->mapping == KPAR_BY_LANES) return suits_lanes(schedule, limits);
+static bool pays(const struct kpar_schedule *schedule, size_t bytes,
+                 const struct kpar_limits *limits) {
+  if (schedule->mapping == KPAR_BY_LANES)
+    return suits_lanes(schedule, limits) && !has_short_rows(schedule, bytes, limits);
   if (schedule->mapping == KPAR_BY_TEAMS) /* a few teams are better wider */
     return product(schedule->counts, 0, schedule->rank) >= capacity(limits) / 4 / schedule->lanes;
   return schedule->mapping != KPAR_BY_TILES || fills_tiles(schedule, limits);
 }
 
 const struct kpar_schedule *kpar_choose_schedule(const struct kpar_launch *launch,
-                                                 enum kpar_apartness apartness,
+                                                 struct kpar_data_facts data,
                                                  const struct kpar_limits *limits) {
   for (unsigned i = 0; i < launch->schedule_count; i++) {
     const struct kpar_schedule *schedule = &launch->schedules[i];
     bool needs_rows = schedule->flags & KPAR_NEEDS_ROWS_APART;
-    if (schedule->holds && apartness >= (needs_rows ? KPAR_ROWS_APART : KPAR_ROOTS_APART) &&
-        product(schedule->counts, 0, schedule->rank) - 1 < 1UL << 60 && pays(schedule, limits))
+    if (schedule->holds && data.apartness >= (needs_rows ? KPAR_ROWS_APART : KPAR_ROOTS_APART) &&
+        product(schedule->counts, 0, schedule->rank) - 1 < 1UL << 60 &&
+        pays(schedule, data.bytes, limits))
       return schedule;
   }
   return NULL;

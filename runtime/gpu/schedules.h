@@ -11,12 +11,17 @@ enum kpar_apartness {
   KPAR_ROWS_APART   /* nor does any other pointer that the same one leads to */
 };
 
+struct kpar_data_facts {
+  enum kpar_apartness apartness;
+  size_t bytes; /* that the launch can reach, at most; known only if the roots are apart */
+};
+
 /* Whether it is worth finding that out. */
 bool kpar_wants_rows_apart(const struct kpar_launch *launch);
 
 /* Null if the kernel is best run as it was written. */
 const struct kpar_schedule *kpar_choose_schedule(const struct kpar_launch *launch,
-                                                 enum kpar_apartness apartness,
+                                                 struct kpar_data_facts data,
                                                  const struct kpar_limits *limits);
 
 #endif

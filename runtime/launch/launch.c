@@ -101,6 +101,14 @@ static bool send_data(struct kpar_launch_context *context) {
   return sent;
 }
 
+static struct kpar_data_facts facts_of(const struct kpar_launch_context *context, bool distinct) {
+  if (!distinct) return (struct kpar_data_facts){KPAR_MAY_OVERLAP, SIZE_MAX};
+  bool by_rows = kpar_wants_rows_apart(context->launch) && kpar_rows_lie_apart(context);
+  struct kpar_data_facts facts = {by_rows ? KPAR_ROWS_APART : KPAR_ROOTS_APART, 0};
+  KPAR_EACH (footprint, context->footprints) facts.bytes += kpar_length(footprint->at);
+  return facts;
+}
+
 static bool queue_kernel(struct kpar_launch_context *context, struct kpar_gpu_kernel *code) {
   struct kpar_launch *launch = context->launch;
   bool may_restrict = launch->kernel->distinct_symbol || launch->schedule_count;
@@ -110,10 +118,7 @@ static bool queue_kernel(struct kpar_launch_context *context, struct kpar_gpu_ke
   if (!is_independent(launch)) return false;
   struct kpar_plan plan;
   kpar_set_globals(context, code);
-  enum kpar_apartness apartness = distinct ? KPAR_ROOTS_APART : KPAR_MAY_OVERLAP;
-  if (distinct && kpar_wants_rows_apart(launch) && kpar_rows_lie_apart(context))
-    apartness = KPAR_ROWS_APART;
-  struct kpar_gpu_entry *entry = kpar_gpu_plan(code, launch, apartness, &plan);
+  struct kpar_gpu_entry *entry = kpar_gpu_plan(code, launch, facts_of(context, distinct), &plan);
   kpar_list_parameters(context, &plan.grid);
   return launch->watch ? kpar_run_watched(context, code, &plan)
                        : kpar_gpu_queue(launch, entry, &plan, &context->parameters);

@@ -156,7 +156,7 @@ using one_lane = lanes<1, 0>;
 // all agree.
 template <int Rank, class Trips>
 KPAR_INLINE bool has_short_loops(const kpar_grid &grid, Trips trips) {
-  constexpr unsigned LeastMean = 12, Long = LeastMean * KPAR_WARP;
+  constexpr unsigned Long = KPAR_LONG_ROW * KPAR_WARP;
   unsigned long own = trips(tile_at<Rank>(grid, (grid.tiles - 1) / (KPAR_WARP - 1) * lane()));
   unsigned sum = own < Long ? unsigned(own) : Long;
   lanes<KPAR_WARP, 0>().join(sum, [](unsigned &into, unsigned from) { into += from; });
