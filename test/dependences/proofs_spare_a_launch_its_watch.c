@@ -47,6 +47,14 @@ static void sweep(unsigned **u, int n, int colour) {
       u[i][j] += u[i - 1][j] + u[i + 1][j] + u[i][j - 1] + u[i][j + 1];
 }
 
+// CHECK: kernel blocks{{.*}} runs in order
+static void blocks(unsigned *a, const int *sizes, int n, int block) {
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++)
+    for (int first = 0; first <= sizes[0] - block; first += block)
+      for (int j = 0; j < block; j++) a[i * N + first + j] = a[i * N + first + j] * 3 + i;
+}
+
 // CHECK: kernel triangle{{.*}} runs in order
 static void triangle(unsigned *a, int n, int width) {
 #pragma kpar parallel_for
@@ -100,6 +108,7 @@ static void run(int meets) {
   sparse(data, start, column, LONG);
   if (meets) to[0][4] = to[0][3] + 2;
   sweep(to[0], N, 1);
+  blocks(data, (int[]){N + 4 * meets}, N, 4);
   triangle(data, N, N - 2 * meets);
   mirror(data, 40, -meets);
   run_cells(meets);

@@ -50,7 +50,7 @@ class Access:
 class Loop:
     number: int
     rank: int  # parallel loops; with one, j may still be an inner loop's index
-    inner: tuple[str, str, int] | None  # the first j, its bound and its step
+    inner: tuple[str, str, str] | None  # the first j, its bound and its step
     guard: str | None
     updates: bool
     store: Access
@@ -97,9 +97,10 @@ def make_loop(random: Random, number: int) -> Loop:
     rows = [MIDDLE + width * k for k in random.choice([keys, range(KEYS + 1), range(KEYS, -1, -1)])]
     rank = random.choice([1, 2]) if has_j else 1
     form = random.choice(["parallel_for"] * 3 + (["team"] * 3 if rank == 2 else ["parallel_scan", "simd"]))
-    ragged = [("0", "i + 1", 1), ("0", "i", 1), ("i", "n", 1), ("i + 1", "n", 1), ("(i + s) % 2", "m", 2), ("0", "key[i] % 8", 1)]
-    ragged += [("start[i]", "start[i + 1]", 1)] * 3
-    inner = random.choice([("0", "m", 1)] * 6 + ragged * (rank == 1 or form == "team")) if has_j else None
+    by_ones = [("0", "i + 1"), ("0", "i"), ("i", "n"), ("i + 1", "n"), ("0", "key[i] % 8"), *[("start[i]", "start[i + 1]")] * 3]
+    ragged = [(first, bound, "1") for first, bound in by_ones]
+    ragged += [("(i + s) % 2", "m", "2"), ("0", "m", "s + 1"), ("0", "n", "m"), ("i", "2 * n", "n"), ("0", "m", "i + 1")]
+    inner = random.choice([("0", "m", "1")] * 6 + ragged * (rank == 1 or form == "team")) if has_j else None
     return Loop(number, rank, inner, guard, random.random() < 0.4, store, loads, values, keys, starts, rows, form)
 
 
@@ -150,8 +151,8 @@ def run_serially(loop: Loop, rank: int) -> tuple[Users, Users, Users]:
     codes = [compile(f"{a.pointer} + ({a.subscript})".replace("/", "//"), "", "eval") for a in accesses]
     for i in range(loop.values["n"]):
         names = {**loop.values, "key": loop.keys, "start": loop.starts, "rows": loop.rows, "i": i}
-        first, bound, step = loop.inner or ("0", "1", 1)
-        for j in range(eval(first, names), eval(bound, names), step):
+        first, bound, step = loop.inner or ("0", "1", "1")
+        for j in range(eval(first, names), eval(bound, names), eval(step, names)):
             names["j"] = j
             if loop.guard and not eval(loop.guard, names):
                 continue

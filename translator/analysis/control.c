@@ -260,6 +260,43 @@ static void count_serial_loop(struct walker *walker, struct scope *scope, const 
   set_value(walker, binding_of(walker, loop->index), count_loop(walker, scope, loop, first, bound));
 }
 
+static bool stays_during(struct walker *walker, const struct node *value, const struct node *loop) {
+  EACH_NODE (node, value) {
+    if (node->kind != NODE_LOAD) continue;
+    struct variable *variable = named_variable(node);
+    if (!variable || (is_local(variable) && !binding_of(walker, variable)->is_tracked))
+      return false;
+    EACH_NODE (inner, loop)
+      if (is_store(inner) && named_variable(child(inner, 0)) == variable) return false;
+  }
+  return is_simple(value);
+}
+
+/* As in `for (i = 0; i < n; i += block)`. If only its bound can end the loop, and its index cannot
+ * wrap round, then the step leads towards the bound. The optimiser needs exact trips. */
+static bool has_steady_step(struct walker *walker, const struct loop *loop) {
+  if (walker->kernel && walker->kernel->schedule) return false;
+  return !loop->pointer && !loop->is_unsigned && loop->bits >= 32 && loop->compared_as->is_signed &&
+         loop->relation != UNEQUAL && !walker->frame->has_labels &&
+         !find_kind(loop->node, NODE_BREAK) && !find_kind(loop->node, NODE_RETURN) &&
+         stays_during(walker, loop->step_size, loop->node);
+}
+
+/* Such a loop is taken to go by ones, with its body under `if ((i - first) % block == 0)`. */
+static void count_by_ones(struct walker *walker, struct scope *scope, struct loop loop,
+                          struct value first) {
+  loop.step = counts_up(&loop) ? 1 : -1;
+  loop.may_overrun = false;
+  count_serial_loop(walker, scope, &loop, first);
+  scope->trips = -1;
+  const struct term *moved =
+      sum_term(walker->terms, binding_of(walker, loop.index)->value.term, first.term, -1);
+  const struct term *step = walk(walker, loop.step_size).term;
+  struct scope *taken = enter_scope(walker, SCOPE_BRANCH, loop.node);
+  taken->tested = operation_term(walker->terms, OP_REMAINDER, moved, step);
+  taken->singles_out = true;
+}
+
 void walk_bounds(struct walker *walker, const struct node *node) {
   for (size_t i = 0; i < node->nest->loops.count; i++) {
     struct value *values = allocate(2 * sizeof *values);
@@ -288,16 +325,17 @@ void walk_loop(struct walker *walker, const struct node *node) {
   if (!live_child(node, LOOP_BODY)) return;
   struct loop loop;
   struct jump_target target;
-  bool counted = read_loop(node, &loop, NULL) && loop.step && is_simple(loop.bound) &&
-                 binding_of(walker, loop.index)->is_tracked;
+  bool counted = read_loop(node, &loop, NULL) && (loop.step || has_steady_step(walker, &loop)) &&
+                 is_simple(loop.bound) && binding_of(walker, loop.index)->is_tracked;
   struct value first = counted ? binding_of(walker, loop.index)->value : (struct value){0};
   size_t returns = returns_so_far(walker);
   open_target(walker, &target, may_repeat(node) ? SCOPE_LOOP : SCOPE_BRANCH, node);
   counted &= !open_merges(walker, &target, node, loop.index);
-  if (counted)
+  if (counted && loop.step)
     count_serial_loop(walker, target.scope, &loop, first);
   else if (may_repeat(node))
     record(walker, (struct access){.kind = ACCESS_TRAP, .node = node});
+  if (counted && !loop.step) count_by_ones(walker, target.scope, loop, first);
   if (node->kind == NODE_DO) {
     walk(walker, child(node, LOOP_BODY));
     forget_values(walker, &target);
