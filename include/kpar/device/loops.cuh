@@ -69,25 +69,47 @@ KPAR_INLINE void visit(const kpar_grid &grid, point<Rank> at, Body &body) {
   body(at);
 }
 
-// One thread's iterations along one loop. Straight code has several loads in flight at once.
+// Straight code has several loads in flight at once.
+template <int Loop, int Stride, int Unroll, int Rank, class Body>
+KPAR_INLINE void visit_several(const kpar_grid &grid, point<Rank> at, Body &body) {
+#pragma unroll
+  for (int u = 0; u < Unroll; u++) {
+    at.ahead[Loop] = u * Stride;
+    visit(grid, at, body);
+  }
+}
+
+// One thread's iterations along one loop.
 template <int Loop, int Stride, int Unroll, int Rank, class Body>
 KPAR_INLINE void walk(const kpar_grid &grid, point<Rank> at, Body &body) {
   unsigned left = grid.per_thread;
   if constexpr (Unroll > 1) {
 #pragma unroll 1
     for (; left >= Unroll && at.k[Loop] + (Unroll - 1) * Stride < grid.counts[Loop];
-         left -= Unroll, at.k[Loop] += Unroll * Stride) {
-#pragma unroll
-      for (int u = 0; u < Unroll; u++) {
-        point<Rank> next = at;
-        next.ahead[Loop] = u * Stride;
-        visit(grid, next, body);
-      }
-    }
+         left -= Unroll, at.k[Loop] += Unroll * Stride)
+      visit_several<Loop, Stride, Unroll>(grid, at, body);
   }
 #pragma unroll 1
   for (; left && at.k[Loop] < grid.counts[Loop]; left--, at.k[Loop] += Stride)
     visit(grid, at, body);
+}
+
+// The same in a deep nest, where a loop would keep an address in registers for each access. A
+// stencil would then need over 32, and leave a quarter of the device's threads unused. So the
+// straight code runs once, and the loop for other lengths hides its counter.
+template <int Loop, int Rank, class Body>
+KPAR_INLINE void walk_deep(const kpar_grid &grid, point<Rank> at, Body &body) {
+  if (grid.per_thread == KPAR_DEEP_UNROLL &&
+      at.k[Loop] + (KPAR_DEEP_UNROLL - 1) < grid.counts[Loop])
+    return visit_several<Loop, 1, KPAR_DEEP_UNROLL>(grid, at, body);
+#pragma unroll 1
+  for (unsigned left = grid.per_thread; left && at.k[Loop] < grid.counts[Loop];
+       left--, at.k[Loop]++) {
+#ifndef KPAR_STANDIN
+    asm volatile("" : "+l"(at.k[Loop]));
+#endif
+    visit(grid, at, body);
+  }
 }
 
 // A block spans the last two loops of a nest, or the last one of a pair, and its threads walk along
@@ -106,7 +128,10 @@ KPAR_INLINE void nest_tile(const kpar_grid &grid, unsigned long tile, Body &body
     layers >>= grid.y_shift;
   }
   at.k[z] = (at.k[z] * layers + rest) * grid.per_thread;
-  walk<z, 1, Unroll>(grid, at, body);
+  if constexpr (Rank > 2 && Unroll == KPAR_DEEP_UNROLL)
+    walk_deep<z>(grid, at, body);
+  else
+    walk<z, 1, Unroll>(grid, at, body);
 }
 
 // A flat kernel. In a single loop each warp takes one stretch, so the stride is a constant whatever
