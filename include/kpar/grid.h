@@ -20,8 +20,9 @@ enum {
 #define KPAR_SCAN_THREADS(bytes) ((bytes) <= 8 ? 224 : (bytes) <= 64 ? 128 : 32)
 #define KPAR_SCAN_ITEMS(bytes, light)                                                              \
   ((bytes) > 64 ? 1 : !(light) || (bytes) > 32 ? 4 : (bytes) > 16 ? 8 : (bytes) > 8 ? 16 : 32)
-/* Blocks on a multiprocessor: so few that a thread has registers for its part of the tile. */
-#define KPAR_SCAN_BLOCKS(bytes) ((bytes) > 4 && (bytes) <= 8 ? 2 : 4)
+/* Blocks on a multiprocessor: so few that a thread has registers for its part of the tile. A body
+ * that branches, as a filter does, gains more from another block. */
+#define KPAR_SCAN_BLOCKS(bytes, branches) ((bytes) <= 4 ? 4 + (branches) : (bytes) <= 8 ? 2 : 4)
 #define KPAR_SCAN_PAUSE 2200 /* nanoseconds before a tile first looks back */
 
 /* Shared memory begins with the exchange area: a slot for each warp. A scan's cells follow, with a

@@ -105,7 +105,8 @@ void kpar_watch_conclude(struct kpar_launch *launch, const struct kpar_watch *wa
   if (found.is_stray) found.uses[0] = use_of(launch, watch, watch->stray);
   if (!can_save_result)
     kpar_fail("%s:%u: kernel %s: its iterations depend on each other: %s; use 'reduce' or "
-              "'atomic' for a sum, add 'independent' if their order cannot matter, or else remove "
+              "'atomic' for a sum, or 'private' for a temporary; add 'independent' if their order "
+              "cannot matter, or else remove "
               "the directive",
               launch->kernel->file, launch->kernel->line, launch->name, describe(&found));
   kpar_record_collision(launch, launch->test, &found);

@@ -82,6 +82,14 @@ static long how_many(void) { long r = 0; REGION { long m = 0; FOR if (i == 5 || 
 // CHECK: :[[@LINE+1]]: stays OpenMP: each thread's part of
 static long any_without(void) { long r = 0; REGION { long m = 0; FOR if (a[i] > 50) m = 1; if (!m) { CRITICAL r = 1; } } return r; }
 
+// Parts that are rounded one by one.
+// CHECK: :[[@LINE+1]]: stays OpenMP: each thread's part of
+static long truncated(void) { long r = 0; REGION { double m = 0; FOR m += 0.125; ATOMIC r += m; } return r; }
+// CHECK: :[[@LINE+1]]: stays OpenMP: each thread's part of
+static long truncated_slots(void) { double p[T] = {0}; long r = 0; PARALLEL_FOR p[ID] += 0.125; EACH_SLOT r += p[t]; return r; }
+// CHECK: :[[@LINE+1]]: stays OpenMP: each thread's part of
+static long scaled(void) { long r = 0; REGION { long m = 0; FOR m += 1; m *= 0.125; CRITICAL r += m; } return r; }
+
 // These are kernels.
 static long total(void) { SLOTS EACH_SLOT r += p[t]; return r; }
 static long in_place(void) { SLOTS for (int t = 1; t < T; t++) p[0] += p[t]; r = p[0]; return r; }
@@ -93,7 +101,8 @@ int main(void) {
   long (*const cases[])(void) = {
       too_few, every_other, shifted, strided, by_pointer, skips, breaks, cleared, set_to_zero,
       doubled, repeated, left_over, positive, busy, by_table, by_branch, by_switch, by_trips,
-      by_jump, by_call, by_target, reset, broadcast, whose, any_low, how_many, any_without, total,
+      by_jump, by_call, by_target, reset, broadcast, whose, any_low, how_many, any_without,
+      truncated, truncated_slots, scaled, total,
       in_place, asked, rows, highest,
   };
   for (size_t each = 0; each < sizeof cases / sizeof *cases; each++) {

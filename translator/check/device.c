@@ -28,7 +28,9 @@ static const char *lacks_type(const struct type *type) {
 static const char *call_problem(const struct node *call) {
   const struct function *function = call->function;
   switch (call_kind(call)) {
-  case CALL_INDIRECT: return "a GPU cannot call a function through a pointer";
+  case CALL_INDIRECT:
+    return "a GPU cannot call through a pointer, unless the launch can tell which function of this "
+           "file it is";
   case CALL_FOREIGN: return format("a GPU cannot run '%s'", function->name);
   case CALL_PRINT:
     return is_discarded(call) ? NULL : format("on a GPU '%s' returns no value", function->name);

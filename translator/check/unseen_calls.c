@@ -49,7 +49,8 @@ void check_unseen_calls(struct nest *nest) {
                  format("'%s', whose body is not in this file, may change the same '%s' in every "
                         "iteration",
                         call->function->name, code_of(nest->unit, object)),
-                 "give each iteration its own; or if the calls cannot collide, make the parameter "
+                 "if it is a temporary, declare it in the body; or if the calls cannot collide, "
+                 "make the parameter "
                  "const or add 'independent'");
     return;
   }

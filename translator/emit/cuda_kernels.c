@@ -160,8 +160,9 @@ static const char *launch_bounds(const struct kernel *kernel) {
                       ? threads_of(&schedule->tile)
                       : (unsigned)larger(schedule->lanes, KPAR_LANE_BLOCK));
   return is_scan(kernel->nest)
-             ? format("__launch_bounds__(KPAR_SCAN_THREADS(%zu), KPAR_SCAN_BLOCKS(%zu)) ",
-                      kernel->partial_bytes, kernel->partial_bytes)
+             ? format("__launch_bounds__(KPAR_SCAN_THREADS(%zu), KPAR_SCAN_BLOCKS(%zu, %d)) ",
+                      kernel->partial_bytes, kernel->partial_bytes,
+                      kernel->nest->light && find_kind(kernel->code.body, NODE_IF))
              : "";
 }
 

@@ -118,6 +118,13 @@ static bool add_test(struct rewriter *rewriter, const struct node *lvalue, bool 
   return true;
 }
 
+/* A function of another file may fill it in. */
+static bool may_be_set_unseen(const struct rewriter *rewriter, const struct variable *own) {
+  return calls(&rewriter->form->nest->callees, CALL_EXTERNAL) &&
+         holds_function_pointer(own->type) &&
+         (own->is_address_taken || !is_function_pointer(own->type));
+}
+
 /* False if the node may bring in a pointer that the launch has not tested. */
 static bool follow_pointers(struct rewriter *rewriter, const struct node *node, bool in_function) {
   if (node->kind == NODE_CAST && is_function_pointer(node->type))
@@ -125,10 +132,12 @@ static bool follow_pointers(struct rewriter *rewriter, const struct node *node, 
   if (node->kind == NODE_DECLARE)
     return is_local(node->variable) || innermost_element(node->variable->type)->is_const;
   if (node->kind == NODE_FUNCTION) return has_function(rewriter->targets, node->function);
+  if (node->kind == NODE_CALL && call_kind(node) == CALL_EXTERNAL)
+    return !holds_function_pointer(node->type);
   if (node->kind != NODE_LOAD && !is_store(node)) return node->kind != NODE_LABEL || in_function;
   const struct variable *storage = storage_of(child(node, 0));
   if (storage && (in_function ? is_local(storage) : owns(rewriter->form->nest, storage)))
-    return true;
+    return !may_be_set_unseen(rewriter, storage);
   if (is_store(node)) return !holds_pointers(node->type);
   if (is_function_pointer(node->type)) return add_test(rewriter, child(node, 0), in_function);
   return !holds_function_pointer(node->type);
@@ -283,7 +292,7 @@ bool rewrite_callback(const struct form *form) {
   struct rewriter rewriter = {form, .prefix = format("kpar_rw_f%zu", nest->offset)};
   if (!form->unit->options.cuda || runs_on_host(nest) ||
       pragma_kind(form->pragma) > DIRECTIVE_REDUCE || !calls(&nest->callees, CALL_INDIRECT) ||
-      calls(&nest->callees, CALL_EXTERNAL) || !can_be_tested(&rewriter))
+      !can_be_tested(&rewriter))
     return false;
   surround(form,
            format("int %s_known = 1;\n%sif (!%s_known) {\n%s%s} else\n%s", rewriter.prefix,

@@ -196,6 +196,14 @@ static bool distributes(const struct tracer *tracer, const struct node *operand,
   }
 }
 
+/* As `total += part` does if only the part is floating. Each thread would lose its own remainder.
+ */
+static bool truncates(const struct node *store) {
+  const struct node *operand = store->kind == NODE_UPDATE ? child(store, 1) : NULL;
+  return operand && is_integer(store->type) &&
+         (!is_integer(operand->type) || (is_bool(store->type) && is_additive(store->op)));
+}
+
 /* As in `start = total; total += mine`, or `total *= 2`. */
 static bool uses_running_total(const struct node *code, const struct update *merge) {
   EACH_NODE (node, code) {
@@ -214,7 +222,7 @@ static bool follow_term(struct tracer *tracer, const struct carrier *carrier,
   while (distributes(tracer, term, slots)) term = term->parent;
   const struct node *store = term->parent;
   if (store->kind == NODE_DECLARE) return carry_target(tracer, store, false);
-  if (!is_store(store) || !is_discarded(store)) return false;
+  if (!is_store(store) || !is_discarded(store) || truncates(store)) return false;
   const struct node *target = child(store, 0);
   const struct update *update = match_update(store);
   bool gathers = update && update->has_op && uses_operator(tracer, update->op);
@@ -295,7 +303,7 @@ static bool follow_part(struct tracer *tracer, const struct carrier *carrier,
   if (use->kind == NODE_ASSIGN) return !is_others || !precedes_merge(tracer, carrier, use);
   if (is_others && !visits_all_slots(tracer, carrier, lvalue, slots)) return false;
   if (use->kind == NODE_UPDATE)
-    return own && !is_weight(tracer, child(use, 1), slots) &&
+    return own && !truncates(use) && !is_weight(tracer, child(use, 1), slots) &&
            (use->op == OP_MULTIPLY || (use->op == OP_DIVIDE && !is_integer(use->type)));
   return tracer->only_selects ? follow_selection(tracer, lvalue, slots)
                               : follow_term(tracer, carrier, lvalue, slots);
@@ -308,7 +316,7 @@ static bool follow_mention(struct tracer *tracer, const struct carrier *carrier,
   if (use->type && is_pointer(use->type))
     return is_store(use) || is_total(tracer, lvalue) || follow_pointer(tracer, carrier, use);
   if (is_total(tracer, lvalue) || !may_follow(tracer->loop, mention)) return true;
-  if (own && own->has_op && uses_operator(tracer, own->op)) return true;
+  if (own && own->has_op && uses_operator(tracer, own->op) && !truncates(use)) return true;
   return follow_part(tracer, carrier, lvalue,
                      carrier->has_slots ? slot_loop(tracer, lvalue) : (struct loop){0});
 }

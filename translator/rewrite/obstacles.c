@@ -179,7 +179,8 @@ bool check_loop(struct construct *loop) {
     if (!check_code(loop, (*function)->body, (*function)->range.begin)) return false;
   EACH (function, callees->external)
     obstruct(loop, offset_of(map_get(&callees->callers, *function)),
-             "it calls '%s' of another file, whose body only the link can bring",
+             "it calls '%s' of another file; the link brings that body, unless the manual's "
+             "\"Calls into other files\" rules it out",
              (*function)->name);
   return !loop->obstacle.text;
 }
