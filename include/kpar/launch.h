@@ -236,6 +236,7 @@ enum kpar_operation {
   KPAR_OP_SHIFT_LEFT,
   KPAR_OP_SHIFT_RIGHT,
   KPAR_OP_EQUAL,
+  KPAR_OP_LEAST,
   /* Only in a proof, where a formula also stands for the interval of its values. */
   KPAR_OP_LOAD,    /* from the addresses a, which lie `number` bytes apart */
   KPAR_OP_HULL,    /* of a and b */

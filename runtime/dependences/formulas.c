@@ -28,6 +28,7 @@ static long operate(const struct kpar_formula *formula, long a, long b) {
   case KPAR_OP_SHIFT_RIGHT:
     return formula->is_signed ? a >> (b & 63) : (long)((unsigned long)a >> (b & 63));
   case KPAR_OP_EQUAL: return a == b;
+  case KPAR_OP_LEAST: return a < b ? a : b;
   default: return a;
   }
 }

@@ -56,6 +56,7 @@ static struct kpar_interval operate(const struct kpar_formula *formula, struct k
                                                    : KPAR_ANY_VALUE;
   case KPAR_OP_OR:
   case KPAR_OP_XOR: return a.low >= 0 && b.low >= 0 ? HULL(0, a.high + b.high) : KPAR_ANY_VALUE;
+  case KPAR_OP_LEAST: return HULL(a.low < b.low ? a.low : b.low, a.high < b.high ? a.high : b.high);
   case KPAR_OP_HULL: return HULL(a.low, a.high, b.low, b.high);
   case KPAR_OP_BETWEEN: return HULL(a.low, b.high);
   case KPAR_OP_WIDTH: return HULL(a.high - a.low);

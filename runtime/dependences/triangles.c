@@ -75,16 +75,24 @@ static bool add_counter(const struct pair *pair, struct kpar_inequality *row, in
 }
 
 /* counter * step < span */
-static void bound_by_span(struct pair *pair, int side, unsigned counter) {
+static void bound_by(struct pair *pair, int side, unsigned counter, unsigned span) {
   struct kpar_search *search = pair->search;
   const struct kpar_tested_loop *loop = &search->test->loops[counter - search->rank];
-  if (degree_of(search, loop->span, 0) != 1) return;
-  const long first = span_at(search, loop->span, 0, 0);
+  if (degree_of(search, span, 0) != 1) return;
+  const long first = span_at(search, span, 0, 0);
   struct kpar_inequality row = {.constant = first - 1};
   bool is_whole = add_counter(pair, &row, side, counter, -(long)loop->step);
   for (unsigned outer = 0; outer < counter; outer++)
-    is_whole &= add_counter(pair, &row, side, outer, span_at(search, loop->span, outer, 1) - first);
+    is_whole &= add_counter(pair, &row, side, outer, span_at(search, span, outer, 1) - first);
   if (is_whole) kpar_require(&pair->bounds, row);
+}
+
+static void bound_by_span(struct pair *pair, int side, unsigned counter) {
+  const struct kpar_test *test = pair->search->test;
+  const unsigned span = test->loops[counter - pair->search->rank].span;
+  const struct kpar_formula *formula = &test->formulas[span];
+  bound_by(pair, side, counter, formula->operation == KPAR_OP_LEAST ? formula->a : span);
+  if (formula->operation == KPAR_OP_LEAST) bound_by(pair, side, counter, formula->b);
 }
 
 static void add_bounds(struct pair *pair) {

@@ -162,6 +162,7 @@ struct kpar_launch_context {
     bool opaque;   /* it may reach memory that is not listed */
     bool awkward;  /* it has a pointer that cannot be translated in a mirror */
     bool shares;   /* it uses memory that the host may touch as soon as the launch returns */
+    size_t visits; /* of slots */
   } found;
   KPAR_LIST(size_t) pending; /* accesses whose pointers are still to be followed */
   struct kpar_seen *seen;    /* a hash table of the accesses */

@@ -76,14 +76,16 @@ static bool find_and_place(struct kpar_launch_context *context) {
   return find_data(context) && (all_cached(context) || place_and_copy(context));
 }
 
-/* The device may have room for the rows that a launch uses, if not for all rows of its tables. */
+/* The device may have room for the rows that a launch uses, if not for all rows of its tables. The
+ * kernel tries those again once it has done several times the work of this attempt. */
 static bool try_narrower(struct kpar_launch_context *context) {
-  if (context->found.unsuited || context->temporary || !context->slots.list.count ||
-      !context->launch->kernel->ranges || context->kernel->has_lacked_room)
+  enum { PATIENCE = 8 };
+  if (context->found.unsuited || context->temporary || !context->found.visits ||
+      !context->launch->kernel->ranges || kpar_lacks_room(context))
     return false;
-  context->kernel->has_lacked_room = true;
+  context->kernel->narrow_until = context->kernel->narrow_work + PATIENCE * context->found.visits;
   kpar_read_arguments(context);
-  return context->kernel->has_lacked_room = find_and_place(context);
+  return find_and_place(context);
 }
 
 /* Puts all that the kernel reaches on the device, and the device's pointers in its arguments. */

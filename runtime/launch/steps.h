@@ -33,6 +33,11 @@ bool kpar_needs_gpu(const struct kpar_launch_context *context);
 /* The argument that leads to memory which the host cannot use, or null. */
 const char *kpar_gpu_only_argument(const struct kpar_launch_context *context);
 
+/* Whether the kernel takes no table whole for now. */
+static inline bool kpar_lacks_room(const struct kpar_launch_context *context) {
+  return context->kernel->narrow_work < context->kernel->narrow_until;
+}
+
 /* walk.c: follows pointers from the roots, and lists accesses and slots. */
 void kpar_walk(struct kpar_launch_context *context, bool with_cache);
 

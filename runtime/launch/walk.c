@@ -243,7 +243,7 @@ static unsigned find_objects(const struct walk *walk, struct kpar_cache_key key,
     return count;
   }
   struct kpar_extent used = used_by(key.pointer, range);
-  bool whole = walk->group || (layout->pointers && !walk->context->kernel->has_lacked_room);
+  bool whole = walk->group || (layout->pointers && !kpar_lacks_room(walk->context));
   unsigned count = kpar_objects_used(key.pointer, element, used, whole, objects);
   if (text && kpar_may_mean_another(key.pointer, element, used, objects, count))
     decline(walk, text, "is an offset pointer, and it is not clear which object it is meant for");
@@ -274,32 +274,37 @@ static bool holds_own_rows(const struct kpar_object *object, uintptr_t pointer,
   return false;
 }
 
-/* Nor is it worth taking for a few of its rows, until the kernel's narrow walks, for which the
- * cache cannot stand, have cost as much as one walk of it all. */
-static bool is_little_used(const struct walk *walk, struct kpar_extent table,
-                           struct kpar_extent used, size_t element) {
-  return kpar_length(used) <= kpar_length(table) / 2 &&
-         walk->context->kernel->narrow_accesses < kpar_length(table) / element;
+/* Null unless the layout is that of a table whose entries in use are known. */
+static const long *table_range(const struct walk *walk, const struct kpar_layout *layout) {
+  return layout->pointers && layout->open && !walk->group && walk->context->purpose == KPAR_TO_SEND
+             ? kpar_range_of(walk->context, layout->shape)
+             : NULL;
 }
 
-/* Narrows either kind of table to its range. Returns whether the key has changed. */
-static bool narrow_table(const struct walk *walk, struct kpar_cache_key *key,
+/* Narrows such a table, and its key, to the range. */
+static bool narrow_arena(const struct walk *walk, struct kpar_cache_key *key,
                          const struct kpar_layout *layout, struct kpar_object *object) {
-  const long *range = kpar_range_of(walk->context, layout->shape);
-  if (!range || !layout->pointers || !layout->open || walk->group || !kpar_length(object->span) ||
-      walk->context->purpose != KPAR_TO_SEND)
+  const long *range = table_range(walk, layout);
+  if (!range || !kpar_length(object->span) || !holds_own_rows(object, key->pointer, layout, range))
     return false;
-  struct kpar_extent used = kpar_common(object->at, used_by(key->pointer, range));
-  if (holds_own_rows(object, key->pointer, layout, range)) {
-    key->low = range[0], key->high = range[1];
-    object->at = used;
-    return true;
-  }
-  if (kpar_length(used) && is_little_used(walk, object->at, used, layout->element)) {
-    walk->context->found.narrow = true;
-    object->at = used;
-  }
-  return false;
+  key->low = range[0], key->high = range[1];
+  object->at = kpar_common(object->at, used_by(key->pointer, range));
+  return true;
+}
+
+/* Nor is a table worth taking whole for a few of its rows, until the kernel's narrow walks, for
+ * which the cache cannot stand, have cost as much as one walk of it all. */
+static void narrow_table(const struct walk *walk, uintptr_t pointer,
+                         const struct kpar_layout *layout, struct kpar_extent *table) {
+  struct kpar_launch_context *context = walk->context;
+  const long *range = table_range(walk, layout);
+  struct kpar_extent used =
+      range ? kpar_common(*table, used_by(pointer, range)) : (struct kpar_extent){0};
+  bool is_little_used = kpar_length(used) <= kpar_length(*table) / 2 &&
+                        context->kernel->narrow_work * layout->element < kpar_length(*table);
+  if (!kpar_length(used) || !(is_little_used || kpar_lacks_room(context))) return;
+  context->found.narrow = true;
+  *table = used;
 }
 
 static struct destination trace(struct walk *walk, struct kpar_cache_key key,
@@ -320,9 +325,11 @@ static struct destination trace(struct walk *walk, struct kpar_cache_key key,
     return give_up(walk);
   }
   struct destination cached = nowhere;
-  if (count == 1 && narrow_table(walk, &key, layout, objects) &&
-      recall(walk, key, doubtful, &cached))
-    return cached;
+  if (count == 1 && narrow_arena(walk, &key, layout, objects)) {
+    if (recall(walk, key, doubtful, &cached)) return cached;
+  } else if (count == 1 && kpar_length(objects->span)) {
+    narrow_table(walk, key.pointer, layout, &objects->at);
+  }
   return reach(walk, key, layout, objects, count, doubtful);
 }
 
@@ -384,6 +391,7 @@ static void visit_slot(void *argument, const struct kpar_field *field, uintptr_t
   struct scan *scan = argument;
   struct walk *walk = scan->walk;
   struct kpar_launch_context *context = walk->context;
+  context->found.visits++;
   bool doubtful = !kpar_holds(scan->trusted, address) || !(field->flags & KPAR_READ);
   if (context->purpose == KPAR_TO_VET) {
     if (!doubtful && !(field->period && kpar_inexact(scan->access.object.kind)))
@@ -515,6 +523,7 @@ static void walk_object(struct walk *walk, struct kpar_root *root) {
     struct kpar_object object = find_operand(walk, root, bytes);
     key.pointer = (uintptr_t)root->operand.address;
     if (bytes && kpar_ordinary(object.kind)) object = named_part(object, key);
+    if (bytes && kpar_ordinary(object.kind)) narrow_table(walk, key.pointer, layout, &object.at);
     destination = bytes ? reach(walk, key, layout, &object, 1, false)
                         : trace(walk, key, layout, root->argument->text, false);
   }
@@ -567,7 +576,7 @@ static void reset(struct kpar_launch_context *context) {
   context->accesses.count = context->groups.count = context->footprints.count = 0;
   context->value_slots.list.count = context->slots.list.count = 0;
   context->hits.count = context->needs.list.count = context->parameters.strays.count = 0;
-  context->found = (struct kpar_findings){.narrow = context->kernel->has_lacked_room};
+  context->found = (struct kpar_findings){.narrow = kpar_lacks_room(context)};
   context->walks++;
 }
 
@@ -593,5 +602,5 @@ void kpar_walk(struct kpar_launch_context *context, bool with_cache) {
     if (context->pending.count) follow_pending(&walk, 0);
   }
   if (context->slots.list.count) join_shared_slots(&walk);
-  if (context->found.narrow) context->kernel->narrow_accesses += context->accesses.count;
+  if (context->found.narrow) context->kernel->narrow_work += context->found.visits + 1;
 }

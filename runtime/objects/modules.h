@@ -39,13 +39,14 @@ struct kpar_kernel_state {
   struct kpar_kernel *kernel;
   /* The kernel's own reach, then that of every function that it may call in other files. */
   KPAR_LIST(const struct kpar_reach *) reaches;
-  unsigned flags;         /* of all those */
-  bool tests_exceptions;  /* the program, or a library that holds some of this code */
-  bool skips_cache;       /* its latest launch had no use for the launch cache */
-  bool has_lacked_room;   /* on the device, so it takes no table whole any more */
-  size_t narrow_accesses; /* that its walks have made without the cache, for the sake of ranges */
-  long *ranges;           /* launch/ranges.c's; one allocation */
-  void *device;           /* gpu/'s; one allocation, which is freed with the module */
+  unsigned flags;        /* of all those */
+  bool tests_exceptions; /* the program, or a library that holds some of this code */
+  bool skips_cache;      /* its latest launch had no use for the launch cache */
+  /* Counts of pointers that its walks visit while they go by every range; see launch/walk.c. */
+  size_t narrow_work;  /* so far */
+  size_t narrow_until; /* since the device has had no room for its whole tables */
+  long *ranges;        /* launch/ranges.c's; one allocation */
+  void *device;        /* gpu/'s; one allocation, which is freed with the module */
 };
 
 struct kpar_kernel_state *kpar_kernel_state(struct kpar_kernel *kernel);

@@ -55,6 +55,18 @@ static void blocks(unsigned *a, const int *sizes, int n, int block) {
       for (int j = 0; j < block; j++) a[i * N + first + j] = a[i * N + first + j] * 3 + i;
 }
 
+// CHECK: kernel tiles{{.*}} runs in order
+static void tiles(unsigned *a, int n, int width) {
+#pragma kpar parallel_for
+  for (int top = 0; top < n; top += 4)
+    for (int left = 0; left < n; left += 4) {
+      int bottom = top + 4;
+      if (bottom > n) bottom = n;
+      for (int i = top; i < bottom; i++)
+        for (int j = left; j < left + 4 && j < n; j++) a[i * width + j] = a[i * width + j] * 3 + i;
+    }
+}
+
 // CHECK: kernel triangle{{.*}} runs in order
 static void triangle(unsigned *a, int n, int width) {
 #pragma kpar parallel_for
@@ -109,6 +121,7 @@ static void run(int meets) {
   if (meets) to[0][4] = to[0][3] + 2;
   sweep(to[0], N, 1);
   blocks(data, (int[]){N + 4 * meets}, N, 4);
+  tiles(data, 10, 10 - meets);
   triangle(data, N, N - 2 * meets);
   mirror(data, 40, -meets);
   run_cells(meets);

@@ -24,6 +24,8 @@ KEYS = 64
 
 PREAMBLE = f"""\
 #include <stdio.h>
+#define min(a, b) ((a) < (b) ? (a) : (b))
+#define max(a, b) ((a) < (b) ? (b) : (a))
 static unsigned block[2 * {SIZE}];
 static void reset(void) {{
   for (unsigned k = 0; k < 2 * {SIZE}; k++) block[k] = k * 2654435761u;
@@ -98,6 +100,7 @@ def make_loop(random: Random, number: int) -> Loop:
     rank = random.choice([1, 2]) if has_j else 1
     form = random.choice(["parallel_for"] * 3 + (["team"] * 3 if rank == 2 else ["parallel_scan", "simd"]))
     by_ones = [("0", "i + 1"), ("0", "i"), ("i", "n"), ("i + 1", "n"), ("0", "key[i] % 8"), *[("start[i]", "start[i + 1]")] * 3]
+    by_ones += [("i * m", "min(i * m + m, 5 * n)"), ("0", "min(m, i)"), ("i", "min(n, i + s)"), ("0", "max(s % 10, i)")]
     ragged = [(first, bound, "1") for first, bound in by_ones]
     ragged += [("(i + s) % 2", "m", "2"), ("0", "m", "s + 1"), ("0", "n", "m"), ("i", "2 * n", "n"), ("0", "m", "i + 1")]
     inner = random.choice([("0", "m", "1")] * 6 + ragged * (rank == 1 or form == "team")) if has_j else None
@@ -110,6 +113,8 @@ def definition(loop: Loop) -> str:
     body = f"{loop.store.text()} {'+=' if loop.updates else '='} {' + '.join(operands)} + i;"
     guard = f"if ({loop.guard}) " if loop.guard else ""
     inner = "for (int j = {}; j < {}; j += {}) ".format(*loop.inner) if loop.inner else ""
+    if loop.rank == 1 and loop.number % 2:
+        inner = re.sub(r"min\((.*), (.*)\);", r"\1 && j < \2;", inner)
     directive = {"parallel_for": f"parallel_for collapse({loop.rank})", "parallel_scan": "parallel_scan(+ : t)"}
     skips = loop.guard and loop.number % 3 == 0 and loop.form != "parallel_scan"
     statement = f"{inner}{{ if (!({loop.guard})) continue; {body} }}" if skips else f"{inner}{guard}{body}"

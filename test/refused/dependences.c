@@ -37,6 +37,9 @@ void one_place(int *a, int *p, int (*b)[50], struct state *s, int n) {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < 50; j++) a[i] += b[i][j]; // error: every value of 'j' updates the same 'a[i]'
 #pragma kpar parallel_for
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < 50; j += n) p[j] += a[i]; // error: updates the same 'p[j]'
+#pragma kpar parallel_for
   for (int i = 0; i < n; i++) {
     for (int k = 0; k < 4; k++) work[k] = i * k; // error: add private(work)
     a[i] = work[1] + work[3];

@@ -24,6 +24,14 @@ static void advance(long **rows, int first) {
     for (int j = 0; j < WIDTH; j++) rows[i][j] += i + j;
 }
 
+static long *declared[ROWS];
+
+static void negate_declared(int first) {
+#pragma kpar parallel_for
+  for (int i = first; i < first + BAND; i++)
+    for (int j = 0; j < WIDTH; j++) declared[i][j] = 1 - declared[i][j];
+}
+
 static void double_in_planes(long ***planes, int first) {
 #pragma kpar parallel_for collapse(2)
   for (int i = first; i < first + BAND; i++)
@@ -34,10 +42,12 @@ int main(void) {
   long **separate = table(0), **carved = table(1), ***planes = malloc(PLANES * sizeof *planes);
   long bands = strtol(getenv("BANDS"), NULL, 10), sum = 0;
   planes[0] = separate, planes[1] = carved;
+  for (int i = 0; i < ROWS; i++) declared[i] = separate[i];
   for (int band = 0; band < bands; band++) {
     int first = (band + 3) * BAND % ROWS;
     advance(separate, first);
     advance(carved, first);
+    negate_declared(first);
     double_in_planes(planes, first);
   }
   for (int i = 0; i < ROWS; i++)

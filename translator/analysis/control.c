@@ -100,6 +100,18 @@ static struct value merge_values(struct walker *walker, const struct type *type,
   return merged;
 }
 
+/* `own` is the value on that side of the branch. */
+static struct value merge_chosen(struct walker *walker, const struct type *type,
+                                 const struct branch *side, struct value own, struct value other) {
+  struct value merged = merge_values(walker, type, own, other, side->position);
+  const struct scope *scope = side->position->scope;
+  if (is_integer(type) &&
+      picks_least(walker->terms, scope->tested, scope->holds ? own.term : other.term,
+                  scope->holds ? other.term : own.term))
+    note_least(merged, type, own, other);
+  return merged;
+}
+
 static void merge_sides(struct walker *walker, const struct branch sides[2]) {
   struct map others = {0}, done = {0};
   EACH (result, sides[1].results) map_put(&others, result->binding, result);
@@ -109,8 +121,8 @@ static void merge_sides(struct walker *walker, const struct branch sides[2]) {
       const struct change *other = side ? NULL : map_get(&others, binding);
       if (set_add(&done, binding))
         set_value(walker, binding,
-                  merge_values(walker, binding->variable->type, result->value,
-                               other ? other->value : binding->value, sides[side].position));
+                  merge_chosen(walker, binding->variable->type, &sides[side], result->value,
+                               other ? other->value : binding->value));
     }
 }
 
@@ -130,8 +142,7 @@ struct value walk_branch(struct walker *walker, const struct node *node) {
                              sides[0].value);
   if (logical) return operation_value(walker, node->op, node->type, tested, sides[0].value);
   if (!node->type || is_void(node->type)) return tested;
-  struct value value =
-      merge_values(walker, node->type, sides[0].value, sides[1].value, sides[0].position);
+  struct value value = merge_chosen(walker, node->type, &sides[0], sides[0].value, sides[1].value);
   value.location =
       merge_locations(walker->locations, sides[0].value.location, sides[1].value.location);
   return value;
@@ -209,12 +220,6 @@ static size_t returns_so_far(const struct walker *walker) {
   return walker->frame->returned ? walker->frame->returned->incoming.count : 0;
 }
 
-static bool is_simple(const struct node *value) {
-  EACH_NODE (node, value)
-    if (node->kind == NODE_CALL || is_store(node) || node->kind == NODE_SEQUENCE) return false;
-  return true;
-}
-
 void count_trips(struct walker *walker, struct scope *scope, const struct loop *loop,
                  struct value first, struct value bound) {
   const struct term *distance = sum_term(walker->terms, bound.term, first.term, -1);
@@ -251,48 +256,38 @@ static struct value count_loop(struct walker *walker, struct scope *scope, const
   return index_value(walker, loop, counter, first, bound);
 }
 
-static void count_serial_loop(struct walker *walker, struct scope *scope, const struct loop *loop,
-                              struct value first) {
+static struct value nearer_bound(struct walker *walker, const struct type *type, struct value a,
+                                 struct value b) {
+  struct value nearer = merge_values(walker, type, a, b, walker->position);
+  note_least(nearer, type, a, b);
+  return nearer;
+}
+
+static void count_serial_loop(struct walker *walker, struct scope *scope,
+                              const struct header *header, struct value first) {
+  const struct loop *loop = &header->loop;
   bool was_before = walker->is_before;
   walker->is_before = true;
   struct value bound = walk(walker, loop->bound);
+  if (header->second_bound)
+    bound = nearer_bound(walker, loop->compared_as, bound, walk(walker, header->second_bound));
   walker->is_before = was_before;
   set_value(walker, binding_of(walker, loop->index), count_loop(walker, scope, loop, first, bound));
 }
 
-static bool stays_during(struct walker *walker, const struct node *value, const struct node *loop) {
-  EACH_NODE (node, value) {
-    if (node->kind != NODE_LOAD) continue;
-    struct variable *variable = named_variable(node);
-    if (!variable || (is_local(variable) && !binding_of(walker, variable)->is_tracked))
-      return false;
-    EACH_NODE (inner, loop)
-      if (is_store(inner) && named_variable(child(inner, 0)) == variable) return false;
-  }
-  return is_simple(value);
-}
-
-/* As in `for (i = 0; i < n; i += block)`. If only its bound can end the loop, and its index cannot
- * wrap round, then the step leads towards the bound. The optimiser needs exact trips. */
-static bool has_steady_step(struct walker *walker, const struct loop *loop) {
-  if (walker->kernel && walker->kernel->schedule) return false;
-  return !loop->pointer && !loop->is_unsigned && loop->bits >= 32 && loop->compared_as->is_signed &&
-         loop->relation != UNEQUAL && !walker->frame->has_labels &&
-         !find_kind(loop->node, NODE_BREAK) && !find_kind(loop->node, NODE_RETURN) &&
-         stays_during(walker, loop->step_size, loop->node);
-}
-
-/* Such a loop is taken to go by ones, with its body under `if ((i - first) % block == 0)`. */
-static void count_by_ones(struct walker *walker, struct scope *scope, struct loop loop,
+/* A loop with a variable step is taken to go by ones, with its body under `if ((i - first) % block
+ * == 0)`. */
+static void count_by_ones(struct walker *walker, struct scope *scope, struct header header,
                           struct value first) {
-  loop.step = counts_up(&loop) ? 1 : -1;
-  loop.may_overrun = false;
-  count_serial_loop(walker, scope, &loop, first);
+  struct loop *loop = &header.loop;
+  loop->step = counts_up(loop) ? 1 : -1;
+  loop->may_overrun = false;
+  count_serial_loop(walker, scope, &header, first);
   scope->trips = -1;
   const struct term *moved =
-      sum_term(walker->terms, binding_of(walker, loop.index)->value.term, first.term, -1);
-  const struct term *step = walk(walker, loop.step_size).term;
-  struct scope *taken = enter_scope(walker, SCOPE_BRANCH, loop.node);
+      sum_term(walker->terms, binding_of(walker, loop->index)->value.term, first.term, -1);
+  const struct term *step = walk(walker, loop->step_size).term;
+  struct scope *taken = enter_scope(walker, SCOPE_BRANCH, loop->node);
   taken->tested = operation_term(walker->terms, OP_REMAINDER, moved, step);
   taken->singles_out = true;
 }
@@ -323,19 +318,19 @@ void walk_parallel(struct walker *walker, const struct node *node) {
 void walk_loop(struct walker *walker, const struct node *node) {
   walk(walker, live_child(node, LOOP_START));
   if (!live_child(node, LOOP_BODY)) return;
-  struct loop loop;
+  struct header header;
+  const struct loop *loop = &header.loop;
   struct jump_target target;
-  bool counted = read_loop(node, &loop, NULL) && (loop.step || has_steady_step(walker, &loop)) &&
-                 is_simple(loop.bound) && binding_of(walker, loop.index)->is_tracked;
-  struct value first = counted ? binding_of(walker, loop.index)->value : (struct value){0};
+  bool counted = read_header(walker, node, &header);
+  struct value first = counted ? binding_of(walker, loop->index)->value : (struct value){0};
   size_t returns = returns_so_far(walker);
   open_target(walker, &target, may_repeat(node) ? SCOPE_LOOP : SCOPE_BRANCH, node);
-  counted &= !open_merges(walker, &target, node, loop.index);
-  if (counted && loop.step)
-    count_serial_loop(walker, target.scope, &loop, first);
+  counted &= !open_merges(walker, &target, node, loop->index);
+  if (counted && loop->step)
+    count_serial_loop(walker, target.scope, &header, first);
   else if (may_repeat(node))
     record(walker, (struct access){.kind = ACCESS_TRAP, .node = node});
-  if (counted && !loop.step) count_by_ones(walker, target.scope, loop, first);
+  if (counted && !loop->step) count_by_ones(walker, target.scope, header, first);
   if (node->kind == NODE_DO) {
     walk(walker, child(node, LOOP_BODY));
     forget_values(walker, &target);

@@ -184,3 +184,12 @@ const struct atom *counter_in(const struct atom *atom) {
   }
   return counter;
 }
+
+const struct multiple *only_least_in(const struct term *term) {
+  const struct multiple *found = NULL;
+  EACH_MULTIPLE (part, term) {
+    if (part->atom->is_least && found) return NULL;
+    if (part->atom->is_least) found = part;
+  }
+  return found;
+}

@@ -79,6 +79,7 @@ struct atom {
   const struct type *type;
   enum operation op;
   bool operand_wraps; /* so that its term is right only modulo 2^32 */
+  bool is_least;      /* a merge that is the smaller of its `operands` */
   LIST(struct incoming) incoming;
 };
 
@@ -124,6 +125,9 @@ const struct atom *other_factors(struct terms *terms, const struct atom *product
 /* The one counter among an atom's factors; the atom itself if it is invariant; null if it is not
  * affine. */
 const struct atom *counter_in(const struct atom *atom);
+
+/* The part whose atom `is_least`, if there is just one. */
+const struct multiple *only_least_in(const struct term *term);
 
 unsigned variance_of(const struct term *term);
 

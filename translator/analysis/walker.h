@@ -105,6 +105,23 @@ static inline bool goes_round(const struct loop *loop) {
 struct value index_value(struct walker *walker, const struct loop *loop, const struct atom *counter,
                          struct value first, struct value bound);
 
+/* headers.c */
+
+struct header {
+  struct loop loop;
+  const struct node *second_bound; /* may be null */
+};
+
+/* Whether the serial loop can be counted, if its body leaves the index alone. */
+bool read_header(struct walker *walker, const struct node *node, struct header *header);
+
+/* Whether a choice on that test gives the smaller of its two values. */
+bool picks_least(struct terms *terms, const struct term *tested, const struct term *if_true,
+                 const struct term *if_false);
+
+/* That the merge of two values is the smaller. */
+void note_least(struct value merged, const struct type *type, struct value a, struct value b);
+
 /* control.c */
 struct scope *enter_scope(struct walker *walker, int kind, const struct node *node);
 struct value walk_branch(struct walker *walker, const struct node *node);

@@ -42,6 +42,17 @@ struct formulas start_formulas(const struct kernel *kernel) {
   return formulas;
 }
 
+/* Intervals would forget that min(i + 32, n) - i is at most 32, so `i` goes inside. */
+static unsigned span_formula(struct formulas *formulas, const struct term *span) {
+  struct terms *terms = &formulas->kernel->analysis->terms;
+  const struct multiple *least = formulas->reads_memory ? only_least_in(span) : NULL;
+  if (!least || least->factor != 1) return formula_of(formulas, span);
+  const struct term *rest = sum_term(terms, span, atom_term(terms, least->atom), -1);
+  return combine(formulas, KPAR_OP_LEAST,
+                 formula_of(formulas, sum_term(terms, rest, least->atom->operands[0], 1)),
+                 formula_of(formulas, sum_term(terms, rest, least->atom->operands[1], 1)), 0);
+}
+
 unsigned counter_of(struct formulas *formulas, const struct scope *loop) {
   if (loop->number >= 0) return (unsigned)loop->number + 1;
   uintptr_t known = (uintptr_t)map_get(&formulas->counters, loop);
@@ -51,7 +62,7 @@ unsigned counter_of(struct formulas *formulas, const struct scope *loop) {
        outer = outer->outer)
     if (outer->kind == SCOPE_LOOP && outer->span) counter_of(formulas, outer);
   unsigned span = loop->span && (formulas->spans_may_vary || !variance_of(loop->span))
-                      ? formula_of(formulas, loop->span)
+                      ? span_formula(formulas, loop->span)
                       : 0;
   if (loop->span_wraps)
     span = as_type(formulas, span, formulas->kernel->nest->unit->types.int_type);
@@ -162,6 +173,11 @@ static unsigned new_formula(struct formulas *formulas, const struct atom *atom) 
   case ATOM_LOAD: return load_value(formulas, atom);
   case ATOM_PRODUCT: return product_formula(formulas, atom);
   case ATOM_OPERATION: return operation_formula(formulas, atom);
+  case ATOM_MERGE:
+    return atom->is_least && formulas->reads_memory
+               ? combine(formulas, KPAR_OP_LEAST, formula_of(formulas, atom->operands[0]),
+                         formula_of(formulas, atom->operands[1]), 0)
+               : 0;
   case ATOM_COUNTER:
     return counter_of(formulas, atom->loop)
                ? leaf(formulas, KPAR_OP_COUNTER, counter_of(formulas, atom->loop) - 1)
