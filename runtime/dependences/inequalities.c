@@ -2,15 +2,15 @@
  * ones, or by an equation. Each row is divided by its factors' common divisor, and rounded. */
 #include "dependences/inequalities.h"
 
+#include "support/ranges.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-static long common_divisor(long a, long b) { return b ? common_divisor(b, a % b) : labs(a); }
 
 void kpar_require(struct kpar_system *system, struct kpar_inequality row) {
   long divisor = 0;
   for (unsigned i = 0; i < KPAR_MOST_VARIABLES && divisor != 1; i++)
-    divisor = common_divisor(divisor, row.factors[i]);
+    divisor = (long)kpar_common_divisor((uintptr_t)divisor, (uintptr_t)labs(row.factors[i]));
   const long rest = divisor ? (row.constant % divisor + divisor) % divisor : row.constant;
   system->is_unsolvable |= row.is_equation ? rest != 0 : rest < 0;
   if (!divisor) return;

@@ -2,6 +2,7 @@
 #include "gpu/schedules.h"
 
 #include "gpu/counts.h"
+#include "support/ranges.h"
 
 #include <kpar/grid.h>
 
@@ -11,8 +12,6 @@ enum {
 };
 
 static unsigned long size_of(long value) { return value < 0 ? -(count)value : (count)value; }
-
-static count common_divisor(count a, count b) { return b ? common_divisor(b, a % b) : a; }
 
 __extension__ typedef __int128 wide;
 
@@ -48,13 +47,13 @@ int kpar_keeps_apart(long offset, long low, long high, int rank, const long *str
     if (size_of(next[0]) < size_of(axis[0]))
       rest.low += reach_of(next).low, rest.high += reach_of(next).high;
     else
-      row = common_divisor(row, size_of(next[0]));
+      row = kpar_common_divisor(row, size_of(next[0]));
   }
   if (size_of(offset) >= KPAR_MOST_STRIDE) return 0;
   if (axis[1] <= 1 && axis[2] <= 1) return 1;
   return size_of(axis[0]) < KPAR_MOST_STRIDE &&
          (fits_in_row((struct distances){rest.low + offset, rest.high + offset}, axis, row) ||
-          fits_in_row(rest, axis, common_divisor(row, size_of(offset))));
+          fits_in_row(rest, axis, kpar_common_divisor(row, size_of(offset))));
 }
 
 bool kpar_wants_rows_apart(const struct kpar_launch *launch) {

@@ -3,10 +3,8 @@
 
 #include <stdlib.h>
 
-static size_t common_divisor(size_t a, size_t b) { return b ? common_divisor(b, a % b) : a; }
-
 static void repeat_freely(struct kpar_field *field, size_t stride, bool backwards) {
-  field->period = common_divisor(field->period, kpar_max(stride, 1));
+  field->period = kpar_common_divisor(field->period, kpar_max(stride, 1));
   field->backwards |= backwards;
 }
 

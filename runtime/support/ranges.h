@@ -8,6 +8,10 @@
 
 static inline void *kpar_pointer(uintptr_t address) { return (void *)address; }
 
+static inline uintptr_t kpar_common_divisor(uintptr_t a, uintptr_t b) {
+  return b ? kpar_common_divisor(b, a % b) : a;
+}
+
 static inline uintptr_t kpar_min(uintptr_t a, uintptr_t b) { return a < b ? a : b; }
 static inline uintptr_t kpar_max(uintptr_t a, uintptr_t b) { return a > b ? a : b; }
 

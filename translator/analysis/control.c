@@ -61,6 +61,8 @@ static bool is_surely(struct value value, const struct type *type, bool truth) {
 struct branch {
   struct value value;
   const struct position *position;
+  const struct term *tested; /* as in its scope */
+  bool holds;
   LIST(struct change) results; /* each variable with its last value in the branch */
 };
 
@@ -75,7 +77,8 @@ static struct branch walk_side(struct walker *walker, const struct node *node,
   scope->singles_out = tests_equality(condition, holds);
   scope->not_zero = holds ? tested_against_zero(walker, condition) : NULL;
   size_t mark = walker->changes.count;
-  struct branch branch = {.position = walker->position, .value = walk(walker, side)};
+  struct branch branch = {.position = walker->position, .tested = scope->tested, .holds = holds};
+  branch.value = walk(walker, side);
   struct map seen = {0};
   while (walker->changes.count > mark) {
     struct change change = walker->changes.items[--walker->changes.count];
@@ -104,10 +107,9 @@ static struct value merge_values(struct walker *walker, const struct type *type,
 static struct value merge_chosen(struct walker *walker, const struct type *type,
                                  const struct branch *side, struct value own, struct value other) {
   struct value merged = merge_values(walker, type, own, other, side->position);
-  const struct scope *scope = side->position->scope;
   if (is_integer(type) &&
-      picks_least(walker->terms, scope->tested, scope->holds ? own.term : other.term,
-                  scope->holds ? other.term : own.term))
+      picks_least(walker->terms, side->tested, side->holds ? own.term : other.term,
+                  side->holds ? other.term : own.term))
     note_least(merged, type, own, other);
   return merged;
 }

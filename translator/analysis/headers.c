@@ -33,8 +33,8 @@ static bool has_steady_step(struct walker *walker, const struct loop *loop) {
 static bool read_loop_with(const struct node *node, struct node *condition, struct loop *loop) {
   struct node view = *node;
   view.children = (node_list){0};
-  EACH (part, node->children) *APPEND(view.children) = *part;
-  view.children.items[LOOP_CONDITION] = condition;
+  for (size_t slot = 0; slot < node->children.count; slot++)
+    *APPEND(view.children) = slot == LOOP_CONDITION ? condition : child(node, slot);
   bool is_read = read_loop(&view, loop, NULL);
   loop->node = node;
   return is_read;
