@@ -100,7 +100,7 @@ def make_loop(random: Random, number: int) -> Loop:
     rank = random.choice([1, 2]) if has_j else 1
     form = random.choice(["parallel_for"] * 3 + (["team"] * 3 if rank == 2 else ["parallel_scan", "simd"]))
     by_ones = [("0", "i + 1"), ("0", "i"), ("i", "n"), ("i + 1", "n"), ("0", "key[i] % 8"), *[("start[i]", "start[i + 1]")] * 3]
-    by_ones += [("i * m", "min(i * m + m, 5 * n)"), ("0", "min(m, i)"), ("i", "min(n, i + s)"), ("0", "max(s % 10, i)")]
+    by_ones += [("i * m", "min(i * m + m, 3 * n)"), ("0", "min(m, i)"), ("i", "min(n, i + s)"), ("0", "max(s % 10, i)")]
     ragged = [(first, bound, "1") for first, bound in by_ones]
     ragged += [("(i + s) % 2", "m", "2"), ("0", "m", "s + 1"), ("0", "n", "m"), ("i", "2 * n", "n"), ("0", "m", "i + 1")]
     inner = random.choice([("0", "m", "1")] * 6 + ragged * (rank == 1 or form == "team")) if has_j else None
