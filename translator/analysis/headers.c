@@ -83,10 +83,7 @@ void note_least(struct value merged, const struct type *type, struct value a, st
 
 bool picks_least(struct terms *terms, const struct term *tested, const struct term *if_true,
                  const struct term *if_false) {
-  const struct atom *test =
-      tested && tested->count == 1 && !tested->constant && tested->parts->factor == 1
-          ? tested->parts->atom
-          : NULL;
+  const struct atom *test = tested ? only_atom(tested) : NULL;
   if (!test || test->kind != ATOM_OPERATION || !test->type || !is_relation(test->op) ||
       test->operand_wraps)
     return false;

@@ -193,3 +193,9 @@ const struct multiple *only_least_in(const struct term *term) {
   }
   return found;
 }
+
+const struct term *with_operand(struct terms *terms, const struct term *term,
+                                const struct multiple *part, size_t operand) {
+  const struct term *rest = sum_term(terms, term, atom_term(terms, part->atom), -part->factor);
+  return sum_term(terms, rest, part->atom->operands[operand], part->factor);
+}

@@ -129,6 +129,15 @@ const struct atom *counter_in(const struct atom *atom);
 /* The part whose atom `is_least`, if there is just one. */
 const struct multiple *only_least_in(const struct term *term);
 
+/* The term with an operand of that part's atom in the atom's place. */
+const struct term *with_operand(struct terms *terms, const struct term *term,
+                                const struct multiple *part, size_t operand);
+
+/* Null unless the term is just one atom. */
+static inline const struct atom *only_atom(const struct term *term) {
+  return term->count == 1 && !term->constant && term->parts->factor == 1 ? term->parts->atom : NULL;
+}
+
 unsigned variance_of(const struct term *term);
 
 /* The pointer that an address is an offset from; null if there is none. */

@@ -50,8 +50,7 @@ void check_unseen_calls(struct nest *nest) {
                         "iteration",
                         call->function->name, code_of(nest->unit, object)),
                  "if it is a temporary, declare it in the body; or if the calls cannot collide, "
-                 "make the parameter "
-                 "const or add 'independent'");
+                 "make the parameter const or add 'independent'");
     return;
   }
 }

@@ -132,20 +132,18 @@ static const char *atom_bound(struct draft *draft, const struct atom *atom, bool
 
 /* As in min(i + 32, n) - i, whose `i` cancels only inside. */
 static const char *bound_by_least(struct draft *draft, const struct term *term,
-                                  struct multiple least) {
-  struct terms *terms = &draft->analysis->terms;
-  const struct term *rest = sum_term(terms, term, atom_term(terms, least.atom), -least.factor);
+                                  const struct multiple *least) {
+  const bool is_upper = least->factor > 0;
   const char *bounds[2];
   for (size_t i = 0; i < 2; i++)
-    bounds[i] = bound_text(draft, sum_term(terms, rest, least.atom->operands[i], least.factor),
-                           least.factor > 0);
-  return joined_texts(least.factor > 0 ? "kpar_smaller(%s, %s)" : "kpar_larger(%s, %s)", bounds[0],
+    bounds[i] = bound_text(draft, with_operand(&draft->analysis->terms, term, least, i), is_upper);
+  return joined_texts(is_upper ? "kpar_smaller(%s, %s)" : "kpar_larger(%s, %s)", bounds[0],
                       bounds[1]);
 }
 
 const char *bound_text(struct draft *draft, const struct term *term, bool is_upper) {
   const struct multiple *least = only_least_in(term);
-  if (least && is_upper == (least->factor > 0)) return bound_by_least(draft, term, *least);
+  if (least && is_upper == (least->factor > 0)) return bound_by_least(draft, term, least);
   const char *sum = format("%luUL", (unsigned long)term->constant);
   EACH_MULTIPLE (part, term)
     sum = joined_texts(format("%%s + %luUL * %%s", (unsigned long)part->factor), sum,

@@ -47,10 +47,8 @@ static unsigned span_formula(struct formulas *formulas, const struct term *span)
   struct terms *terms = &formulas->kernel->analysis->terms;
   const struct multiple *least = formulas->reads_memory ? only_least_in(span) : NULL;
   if (!least || least->factor != 1) return formula_of(formulas, span);
-  const struct term *rest = sum_term(terms, span, atom_term(terms, least->atom), -1);
-  return combine(formulas, KPAR_OP_LEAST,
-                 formula_of(formulas, sum_term(terms, rest, least->atom->operands[0], 1)),
-                 formula_of(formulas, sum_term(terms, rest, least->atom->operands[1], 1)), 0);
+  return combine(formulas, KPAR_OP_LEAST, formula_of(formulas, with_operand(terms, span, least, 0)),
+                 formula_of(formulas, with_operand(terms, span, least, 1)), 0);
 }
 
 unsigned counter_of(struct formulas *formulas, const struct scope *loop) {
@@ -276,7 +274,7 @@ static bool add_loops(struct formulas *formulas, const struct scope *scope, unsi
 /* Null unless the value that it stores is just a copy of an element. */
 static const struct term *source_of(const struct access *access) {
   const struct term *stored = access->stored;
-  bool is_atom = stored && stored->count == 1 && !stored->constant && stored->parts->factor == 1;
+  bool is_atom = stored && only_atom(stored);
   return is_atom && stored->parts->atom->kind == ATOM_LOAD &&
                  stored->parts->atom->variance & IS_UNSTABLE
              ? stored->parts->atom->address.term

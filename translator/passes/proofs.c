@@ -38,10 +38,6 @@ struct prover {
 
 /* Degrees. */
 
-static const struct atom *only_atom(const struct term *term) {
-  return term->count == 1 && !term->constant && term->parts->factor == 1 ? term->parts->atom : NULL;
-}
-
 /* The launch makes sure that it keeps the value. */
 static bool is_conversion(const struct atom *atom) {
   return atom->kind == ATOM_OPERATION && atom->type && !atom->op && atom->type->size >= sizeof(int);
