@@ -9,8 +9,10 @@
 #include "coherence/exports.h"
 #include "coherence/faults.h"
 #include "coherence/loans.h"
+#include "coherence/residence.h"
 #include "core/backend.h"
 #include "core/lock.h"
+#include "objects/objects.h"
 #include "support/bytes.h"
 
 #include <errno.h>
@@ -72,6 +74,20 @@ static size_t do_stretch(uintptr_t to, uintptr_t from, int byte, size_t bytes) {
   return bytes;
 }
 
+/* Parts of a block that nothing uses would cost the host a memset in every step. So the first one
+ * gives them to the device. Those that the host does use come back once, and then stay. */
+static void guard_whole_fill(struct kpar_extent to) {
+  struct kpar_mirror *mirror = kpar_mirror_at(to.start);
+  struct kpar_object object;
+  if (!can_write_on_device(mirror, to) || kpar_overlap(mirror->filled, to) ||
+      !kpar_object_at(to.start, &object))
+    return;
+  kpar_widen(&mirror->filled, to);
+  kpar_find_span(&object);
+  kpar_pages_guard(mirror,
+                   kpar_pages_within(kpar_common(to, kpar_common(object.span, mirror->range.at))));
+}
+
 static bool run(uintptr_t to, uintptr_t from, int byte, size_t bytes) {
   struct kpar_extent written = {to, to + bytes}, read = {from, from ? from + bytes : 0};
   kpar_loans_lock();
@@ -82,6 +98,7 @@ static bool run(uintptr_t to, uintptr_t from, int byte, size_t bytes) {
   uintptr_t place = kpar_hooked() ? kpar_calling_place() : 0;
   kpar_memory_lock((struct kpar_task){.call = from ? "memcpy" : "memset"});
   kpar_demand_place = place;
+  if (!from) guard_whole_fill(written);
   for (size_t done = 0; done < bytes;)
     done += do_stretch(to + done, from ? from + done : 0, byte, bytes - done);
   kpar_demand_place = 0;

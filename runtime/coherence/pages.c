@@ -247,6 +247,14 @@ static struct kpar_extent claim_run(struct kpar_mirror *mirror, struct kpar_exte
   return run;
 }
 
+/* If that fails, the run is the host's again. */
+static bool guard_run(struct kpar_mirror *mirror, struct kpar_extent run) {
+  if (protect(run, KPAR_ON_BOTH)) return true;
+  protect(run, KPAR_ON_HOST);
+  set_state(mirror, run, KPAR_ON_HOST);
+  return false;
+}
+
 static void open_lent(struct kpar_extent pages) {
   for (struct kpar_extent lent;; pages.start = lent.end) {
     kpar_loans_lock();
@@ -264,12 +272,12 @@ void kpar_pages_send(struct kpar_mirror *mirror, const struct kpar_object *part,
       kpar_pages_round(part->at), kpar_pages_within(kpar_common(part->span, mirror->range.at)));
   for (struct kpar_extent run;
        kpar_length(run = claim_run(mirror, pages, part->constant ? KPAR_FIXED : KPAR_ON_BOTH));
-       pages.start = run.end) {
-    if (part->constant || protect(run, KPAR_ON_BOTH)) {
-      send_pages(mirror, part, run, text, cause);
-    } else {
-      protect(run, KPAR_ON_HOST);
-      set_state(mirror, run, KPAR_ON_HOST);
-    }
-  }
+       pages.start = run.end)
+    if (part->constant || guard_run(mirror, run)) send_pages(mirror, part, run, text, cause);
+}
+
+void kpar_pages_guard(struct kpar_mirror *mirror, struct kpar_extent pages) {
+  for (struct kpar_extent run; kpar_length(run = claim_run(mirror, pages, KPAR_ON_BOTH));
+       pages.start = run.end)
+    guard_run(mirror, run);
 }

@@ -41,9 +41,10 @@ struct kpar_mirror {
   unsigned long generation;  /* the same, when a pointer into it may have come to lead elsewhere */
   struct kpar_extent tables; /* holds all pointers in it that kernels have followed */
   struct kpar_extent
-      garbage;       /* the hull of their slots that held no pointer, and are not attached */
-  char *twin;        /* see exports.c; null unless the program has its address */
-  unsigned rewrites; /* how often the host has written what the device had only read */
+      garbage; /* the hull of their slots that held no pointer, and are not attached */
+  struct kpar_extent filled; /* the hull of the memsets so far; see bulk.c */
+  char *twin;                /* see exports.c; null unless the program has its address */
+  unsigned rewrites;         /* how often the host has written what the device had only read */
   struct {
     unsigned long launch;
     size_t count, bytes;
@@ -98,6 +99,9 @@ void kpar_pages_open(struct kpar_extent extent, enum kpar_host_use use);
  * others are left on the host. The mirror must cover the part. */
 void kpar_pages_send(struct kpar_mirror *mirror, const struct kpar_object *part, bool writes,
                      const char *text, enum kpar_copy_cause cause);
+
+/* Guards whole pages without sending them, since they are about to be overwritten. */
+void kpar_pages_guard(struct kpar_mirror *mirror, struct kpar_extent pages);
 
 /* The device may write the guarded pages of the extent from now on. */
 void kpar_pages_hand_over(struct kpar_extent extent);
