@@ -237,11 +237,13 @@ enum kpar_operation {
   KPAR_OP_SHIFT_RIGHT,
   KPAR_OP_EQUAL,
   KPAR_OP_LEAST,
-  /* Only in a proof, where a formula also stands for the interval of its values. */
-  KPAR_OP_LOAD,    /* from the addresses a, which lie `number` bytes apart */
-  KPAR_OP_HULL,    /* of a and b */
-  KPAR_OP_BETWEEN, /* the least of a, and the most of b */
-  KPAR_OP_WIDTH    /* of a */
+  /* Only in a proof or a range, where a formula also stands for the interval of its values. */
+  KPAR_OP_LOAD,      /* from the addresses a, which lie `number` bytes apart */
+  KPAR_OP_HULL,      /* of a and b */
+  KPAR_OP_BETWEEN,   /* the least of a, and the most of b */
+  KPAR_OP_WIDTH,     /* of a */
+  KPAR_OP_NOT_BELOW, /* the values of a that are not below b */
+  KPAR_OP_NOT_ABOVE
 };
 
 /* Formulas refer to each other by their numbers. Number 0 has no value. */

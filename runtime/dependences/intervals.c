@@ -29,6 +29,10 @@ static struct kpar_interval fitted(const struct kpar_formula *formula, struct kp
   return formula->bytes < sizeof(int) ? HULL(low, low + count - 1) : KPAR_ANY_VALUE;
 }
 
+static long clamp(long value, struct kpar_interval to) {
+  return value < to.low ? to.low : value > to.high ? to.high : value;
+}
+
 static struct kpar_interval operate(const struct kpar_formula *formula, struct kpar_interval a,
                                     struct kpar_interval b) {
   int operation = formula->operation;
@@ -37,6 +41,8 @@ static struct kpar_interval operate(const struct kpar_formula *formula, struct k
     return HULL(0, a.low < 0 || (b.low >= 0 && b.high < a.high) ? b.high : a.high);
   if (operation == KPAR_OP_REMAINDER && b.low > 0)
     return HULL(a.low >= 0 || !formula->is_signed ? 0 : 1 - b.high, b.high - 1);
+  if (operation == KPAR_OP_NOT_BELOW && kpar_is_bounded(a)) return HULL(clamp(b.low, a), a.high);
+  if (operation == KPAR_OP_NOT_ABOVE && kpar_is_bounded(a)) return HULL(a.low, clamp(b.high, a));
   if (!kpar_is_bounded(a) || !kpar_is_bounded(b)) return KPAR_ANY_VALUE;
   switch (operation) {
   case KPAR_OP_CONVERT: return a;

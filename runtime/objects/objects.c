@@ -132,8 +132,8 @@ static bool is_listed(const struct kpar_object *objects, unsigned count, struct 
   return false;
 }
 
-/* An object that holds all that is used is the one, wherever the pointer lies. But `used` takes no
- * account of conditions, so it may reach past the object's ends. */
+/* An object that holds all that is used is the one, wherever the pointer lies. But `used` leaves
+ * out most conditions, so it may reach past the object's ends. */
 unsigned kpar_objects_used(uintptr_t pointer, size_t element, struct kpar_extent used, bool whole,
                            struct kpar_object objects[KPAR_MAX_NEAR]) {
   struct kpar_object main;

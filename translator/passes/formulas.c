@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-enum { MOST_FORMULAS = 2000 };
-
 static unsigned add(struct formulas *formulas, struct formula formula) {
   if (formulas->test->formulas.count >= MOST_FORMULAS) return 0;
   *APPEND(formulas->test->formulas) = formula;

@@ -6,6 +6,8 @@
 #include "analysis/scopes.h"
 #include "passes.h"
 
+enum { MOST_FORMULAS = 2000 };
+
 struct formulas {
   const struct kernel *kernel;
   struct launch_test *test;

@@ -5,6 +5,7 @@
  * `sum[key[i]]`, or the start of a sparse row. Accesses that use one table in one way share its
  * rows. All else in an address must be linear in the counters, once their remainders by a small
  * period are fixed. For any other read it is enough to know where it lies. */
+#include "analysis/conditions.h"
 #include "doubts.h"
 
 enum { MOST_CLASSES = 16, MOST_ACCESSES = 256, MOST_STEPS = 1000 };
@@ -34,6 +35,7 @@ struct prover {
   LIST(struct rows) rows;
   const struct position *position; /* of the access at hand */
   unsigned counters, steps;        /* that it uses, and has taken */
+  bool has_labels;
 };
 
 /* Degrees. */
@@ -125,24 +127,11 @@ static unsigned guard_for(struct prover *prover, const struct term *condition, b
   return holds ? combine(formulas, KPAR_OP_EQUAL, fails, zero, 0) : fails;
 }
 
-static bool is_plain_branch(const struct scope *scope) {
-  return scope && scope->kind == SCOPE_BRANCH && scope->tested && !has_entry(scope->node) &&
-         (scope->node->kind == NODE_IF || scope->node->kind == NODE_CHOICE ||
-          scope->node->kind == NODE_BINARY);
-}
-
-/* Also after `if (condition) continue;`, unless a label may lead past that. */
-static unsigned guard_at(struct prover *prover, bool has_labels) {
-  const struct position *position = prover->position;
+static unsigned guard_at(struct prover *prover) {
   unsigned guard = 0;
-  for (const struct scope *scope = position->scope; scope; scope = scope->outer)
-    if (is_plain_branch(scope))
-      guard = both(prover, guard, guard_for(prover, scope->tested, scope->holds));
-  for (const struct scope *skip = position->skipped; skip && !has_labels; skip = skip->outer) {
-    const struct scope *branch = skip->jump->scope;
-    if (is_plain_branch(branch) && is_within(position->scope, branch->outer))
-      guard = both(prover, guard, guard_for(prover, branch->tested, !branch->holds));
-  }
+  condition_list conditions = conditions_at(prover->position, prover->has_labels);
+  EACH (condition, conditions)
+    guard = both(prover, guard, guard_for(prover, condition->tested, condition->holds));
   return guard;
 }
 
@@ -318,7 +307,7 @@ static bool needs_only_bounds(const struct access *access) {
 }
 
 static bool add_access(struct prover *prover, const struct access *access,
-                       struct kpar_tested_access entry, bool has_labels, lattice_list *lattices) {
+                       struct kpar_tested_access entry, lattice_list *lattices) {
   prover->position = access->position;
   prover->counters = prover->steps = 0;
   if (!access->bytes || access->bytes > UINT16_MAX ||
@@ -330,7 +319,7 @@ static bool add_access(struct prover *prover, const struct access *access,
       needs_only_bounds(access) ? NULL : find_way(prover, access->address.term, access->bytes, 0);
   if (!way) return !(entry.uses & KPAR_WRITTEN) && add_area(prover, access, KPAR_READ);
   entry.loops = prover->counters;
-  entry.guard = guard_at(prover, has_labels);
+  entry.guard = guard_at(prover);
   entry.loops |= prover->counters;
   entry.bytes = (unsigned)access->bytes;
   entry.rows = (unsigned)way->rows;
@@ -369,13 +358,6 @@ static bool finish(struct prover *prover, lattice_list lattices) {
   return is_whole;
 }
 
-static bool has_labels(const struct nest *nest) {
-  bool has = find_kind(nest->body, NODE_LABEL) || find_kind(nest->body, NODE_SWITCH);
-  EACH (function, nest->callees.visible)
-    has |= find_kind((*function)->body, NODE_LABEL) || find_kind((*function)->body, NODE_SWITCH);
-  return has;
-}
-
 /* The backends on which a proof covers all that a watch would look for. Only a GPU shares scratch
  * among threads, or leaves out barriers. */
 static unsigned proof_flags(const struct doubts *doubts) {
@@ -399,9 +381,9 @@ static bool try_proof(struct doubts *doubts, bool if_distinct) {
   const struct kernel *kernel = doubts->kernel;
   struct prover prover = {.formulas = start_formulas(kernel), .terms = &kernel->analysis->terms};
   struct launch_test *test = doubts->formulas.test, *proof = prover.formulas.test;
-  const bool labels = has_labels(kernel->nest);
   struct map values = {0};
   lattice_list lattices = {0};
+  prover.has_labels = has_labels(kernel->nest);
   prover.formulas.spans_may_vary = prover.formulas.reads_memory = true;
   proof->flags = proof_flags(doubts);
   if (!proof->flags) return false;
@@ -414,7 +396,7 @@ static bool try_proof(struct doubts *doubts, bool if_distinct) {
     if (!doubt || is_own(kernel->analysis, *access) || !is_in_doubt(doubt, if_distinct)) continue;
     if (lattices.count + proof->rows.count > MOST_ACCESSES ||
         !add_access(&prover, *access, tested_access(doubts, doubt, &values, &prover.formulas),
-                    labels, &lattices))
+                    &lattices))
       return false;
   }
   if (!finish(&prover, lattices)) return false;

@@ -2,7 +2,9 @@
  *
  * A range belongs to a shape. It holds if every access to that memory is at an offset from a
  * pointer that came from outside unchanged, and a launch can bound each of those offsets.
- * Conditions are left out, so a range may be too wide, but never too narrow. */
+ * Of the conditions round an access, only comparisons that bound its offset count. So a range may
+ * be too wide, but never too narrow. */
+#include "analysis/conditions.h"
 #include "analysis/walker.h"
 #include "formulas.h"
 
@@ -35,23 +37,64 @@ static struct map behind_computed_pointers(struct analysis *analysis) {
   return found;
 }
 
-static unsigned offset_formula(struct formulas *formulas, const struct access *access) {
+/* Where `slack` is not negative, an offset of `factor * slack + edge` lies to one side of `edge`.
+ */
+static unsigned cut_by_slack(struct formulas *formulas, unsigned formula, const struct term *offset,
+                             const struct term *slack) {
+  long factor = 0;
+  EACH_MULTIPLE (part, slack)
+    EACH_MULTIPLE (own, offset)
+      if (own->atom == part->atom && own->atom->variance) factor = own->factor / part->factor;
+  const struct term *edge = sum_term(&formulas->kernel->analysis->terms, offset, slack, -factor);
+  if (!factor || variance_of(edge)) return formula;
+  unsigned cut = combine(formulas, factor > 0 ? KPAR_OP_NOT_BELOW : KPAR_OP_NOT_ABOVE, formula,
+                         formula_of(formulas, edge), 0);
+  return cut ? cut : formula;
+}
+
+static unsigned cut_by(struct formulas *formulas, unsigned formula, const struct term *offset,
+                       struct condition condition) {
+  struct terms *terms = &formulas->kernel->analysis->terms;
+  const struct atom *test = only_atom(condition.tested);
+  if (!test || test->kind != ATOM_OPERATION || !test->type || test->operand_wraps) return formula;
+  if (test->op == (condition.holds ? OP_BOTH : OP_EITHER)) {
+    formula =
+        cut_by(formulas, formula, offset, (struct condition){test->operands[0], condition.holds});
+    return cut_by(formulas, formula, offset,
+                  (struct condition){test->operands[1], condition.holds});
+  }
+  if (!is_relation(test->op) || !test->type->is_signed) return formula;
+  const bool is_less = (test->op == OP_LESS || test->op == OP_AT_MOST) == condition.holds;
+  const bool is_strict = (test->op == OP_LESS || test->op == OP_GREATER) == condition.holds;
+  const struct term *gap = sum_term(terms, test->operands[is_less], test->operands[!is_less], -1);
+  return cut_by_slack(formulas, formula, offset,
+                      sum_term(terms, gap, constant_term(terms, is_strict), -1));
+}
+
+static unsigned offset_formula(struct formulas *formulas, const struct access *access,
+                               bool may_jump_in) {
   struct terms *terms = &formulas->kernel->analysis->terms;
   const struct atom *base = base_of(access->address.term);
   if (access->is_unseen || !access->bytes || !is_given_pointer(base)) return 0;
   const struct term *offset = sum_term(terms, access->address.term, atom_term(terms, base), -1);
   if (!counts_only_own_loops(offset, access->position)) return 0;
+  unsigned formula = formula_of(formulas, offset);
   /* One of 2 GiB or more may stand for a small one. */
-  return access->address.wraps ? as_type(formulas, formula_of(formulas, offset),
-                                         formulas->kernel->nest->unit->types.int_type)
-                               : formula_of(formulas, offset);
+  if (access->address.wraps)
+    return as_type(formulas, formula, formulas->kernel->nest->unit->types.int_type);
+  if (formulas->kernel->analysis->repeats_frames) return formula;
+  condition_list conditions = conditions_at(access->position, may_jump_in);
+  EACH (condition, conditions)
+    if (formulas->test->formulas.count < MOST_FORMULAS / 4)
+      formula = cut_by(formulas, formula, offset, *condition);
+  return formula;
 }
 
 typedef LIST(const struct access *) access_list;
 
 /* Returns whether all its accesses could be bounded. */
 static bool add_range(struct kernel *kernel, struct formulas *formulas, const struct map *accesses,
-                      const struct map *computed, struct location *location) {
+                      const struct map *computed, struct location *location, bool may_jump_in) {
   struct launch_ranges *ranges = &kernel->ranges;
   size_t before = ranges->accesses.count;
   struct map seen = {0};
@@ -61,7 +104,7 @@ static bool add_range(struct kernel *kernel, struct formulas *formulas, const st
     const access_list *list = map_get(accesses, *part);
     known &= !(*part)->compared_by && !(*part)->external.count && !map_get(computed, *part);
     for (size_t i = 0; known && list && i < list->count; i++) {
-      unsigned offset = offset_formula(formulas, list->items[i]);
+      unsigned offset = offset_formula(formulas, list->items[i], may_jump_in);
       known = offset != 0;
       if (!set_add2(&seen, (void *)(uintptr_t)offset, (void *)list->items[i]->bytes)) continue;
       *APPEND(ranges->accesses) =
@@ -98,11 +141,12 @@ static void find_kernel_ranges(struct unit *unit, struct kernel *kernel) {
   struct formulas formulas = start_formulas(kernel);
   formulas.spans_may_vary = true;
   struct map accesses = accesses_by_location(kernel->analysis);
+  const bool may_jump_in = has_labels(kernel->nest);
   struct map computed = behind_computed_pointers(kernel->analysis);
   EACH (each, kernel->analysis->locations.all) {
     struct location *location = *each;
     if (!location->merged && location->outside && location->shape &&
-        add_range(kernel, &formulas, &accesses, &computed, location))
+        add_range(kernel, &formulas, &accesses, &computed, location, may_jump_in))
       unit->shapes.items[location->shape - 1].range = ++kernel->ranges.count;
   }
   kernel->ranges.table = formulas.test;
