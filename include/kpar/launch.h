@@ -427,7 +427,7 @@ struct kpar_watch;
 /* One run of a kernel:
  *
  *   if (kpar_begin(&launch, &kernel, label, trips)) { fill the second group; kpar_submit(...); }
- *   if (launch.on_host) do { the loop, on one thread unless launch.threaded }
+ *   if (launch.on_host) do { the loop, on one thread unless launch.caller }
  *                       while (launch.watch && kpar_run_again(&launch));
  *   kpar_end(&launch);
  *
@@ -437,9 +437,9 @@ struct kpar_launch {
   const char *name;
   unsigned long trips; /* of all collapsed loops together */
   int on_host;
-  int threaded;
-  const char *collision;    /* that has been found, so that the loop must run in order; or null */
-  struct kpar_watch *watch; /* if set, the loop's watched copy runs */
+  struct kpar_caller *caller; /* what host threads take from this one; null if none help it */
+  const char *collision;      /* that has been found, so that the loop must run in order; or null */
+  struct kpar_watch *watch;   /* if set, the loop's watched copy runs */
 
   /* Of kpar_begin_tested. `test` is null unless it has left a doubt. */
   struct kpar_test *test;
@@ -455,7 +455,7 @@ struct kpar_launch {
   long team_size, vector_length;            /* the clauses; 0 when absent */
   unsigned long thread_trips, vector_trips; /* of the longest inner loops; 0 when unknown */
 
-  unsigned long state[24]; /* the runtime's */
+  unsigned long state[2]; /* the runtime's */
 };
 
 /* Starts the runtime if need be, and tells the tools. Returns whether it wants the arguments: to
@@ -483,8 +483,8 @@ void kpar_forbid_jump(const char *file, unsigned line);
 
 /* Round each thread's share of the loop, which it then runs as the launching thread would. A kernel
  * that begins in between runs on that thread alone, and no tool hears of it. */
-void kpar_worker_enter(struct kpar_launch *launch);
-void kpar_worker_leave(struct kpar_launch *launch);
+void kpar_worker_enter(struct kpar_caller *caller);
+void kpar_worker_leave(struct kpar_caller *caller);
 
 /* Memory from a pool of the calling thread; zeroed, a buffer is empty. Fitting keeps no contents.
  */
@@ -499,11 +499,15 @@ void kpar_buffer_release(struct kpar_buffer *buffer);
 /* A watched loop. Those that take a watch do nothing if it is null; the others need one.
  *
  * A thread enters before each stretch of iterations. Its own memory is its stack up to `frame`, and
- * those buffers. kpar_watch_next comes before each iteration, and returns 0 if that is to be
- * skipped. */
-void kpar_watch_enter(struct kpar_watch *watch, unsigned long first, unsigned thread,
-                      const void *frame, const struct kpar_buffer *buffers, unsigned buffer_count);
-int kpar_watch_next(struct kpar_watch *watch);
+ * those buffers. */
+struct kpar_stretch {
+  unsigned long id, step; /* generated code adds the step before each iteration */
+  unsigned long busy;     /* bit `number % 64` is clear if that access needs no probe */
+  int skips;              /* the iteration, since the launch has failed */
+};
+struct kpar_stretch *kpar_watch_enter(struct kpar_watch *watch, unsigned long first,
+                                      unsigned thread, const void *frame,
+                                      const struct kpar_buffer *buffers, unsigned buffer_count);
 void kpar_watch_leave(struct kpar_watch *watch);
 
 /* See kpar/watch.h. */

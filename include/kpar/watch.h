@@ -113,8 +113,9 @@ struct kpar_watch {
   int is_undoing;     /* the launch does only that */
 
   /* On the host. */
-  int is_serial; /* so far, one thread has run the iterations, in order */
-  char *targets; /* their values before the loop */
+  int is_serial;      /* so far, one thread has run the iterations, in order */
+  unsigned long busy; /* see struct kpar_stretch */
+  char *targets;      /* their values before the loop */
 
   int spare_pages;
   int is_full;

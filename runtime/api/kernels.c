@@ -14,7 +14,6 @@
 struct __attribute__((may_alias)) run {
   bool nested;
   struct kpar_host_run host;
-  struct kpar_caller caller; /* if it is threaded */
 };
 
 _Static_assert(sizeof(struct run) <= sizeof((struct kpar_launch){0}).state, "it fits");
@@ -24,20 +23,19 @@ static inline struct run *run_of(struct kpar_launch *launch) { return (struct ru
 /* Waking the threads is worth it from this many light iterations on. */
 enum { LIGHT_THREADED = 2048 };
 
-/* The launch for which this thread, which is not its caller, is working. */
-static _Thread_local const struct kpar_launch *joined;
+/* The other thread for which this one is working. */
+static _Thread_local const struct kpar_caller *joined;
 
-void kpar_worker_enter(struct kpar_launch *launch) {
+void kpar_worker_enter(struct kpar_caller *caller) {
   kpar_worker_depth++;
-  if (!launch->threaded || !kpar_thread_join(&run_of(launch)->caller)) return;
-  joined = launch;
+  if (caller && kpar_thread_join(caller)) joined = caller;
 }
 
-void kpar_worker_leave(struct kpar_launch *launch) {
+void kpar_worker_leave(struct kpar_caller *caller) {
   kpar_worker_depth--;
-  if (joined != launch) return;
+  if (!caller || joined != caller) return;
   joined = NULL;
-  kpar_thread_part(&run_of(launch)->caller);
+  kpar_thread_part(caller);
 }
 
 __attribute__((cold, noinline)) static void start_for(const struct kpar_launch *launch) {
@@ -47,23 +45,23 @@ __attribute__((cold, noinline)) static void start_for(const struct kpar_launch *
   kpar_start(caller);
 }
 
-static inline int use_threads(struct kpar_launch *launch) {
+static inline struct kpar_caller *use_threads(const struct kpar_launch *launch) {
   unsigned flags = launch->kernel->flags;
-  return launch->trips >= (flags & KPAR_KERNEL_LIGHT ? LIGHT_THREADED : 2) &&
-         kpar_backend->kind != KPAR_BACKEND_SERIAL && !(flags & KPAR_KERNEL_IN_ORDER) &&
-         !launch->collision &&
-         kpar_threads_begin(&run_of(launch)->caller, flags & KPAR_KERNEL_CALLS_OUT);
+  bool wants = launch->trips >= (flags & KPAR_KERNEL_LIGHT ? LIGHT_THREADED : 2) &&
+               kpar_backend->kind != KPAR_BACKEND_SERIAL && !(flags & KPAR_KERNEL_IN_ORDER) &&
+               !launch->collision;
+  return wants ? kpar_threads_begin(flags & KPAR_KERNEL_CALLS_OUT) : NULL;
 }
 
 __attribute__((noinline)) static int begin_fully(struct kpar_launch *launch) {
   const struct kpar_kernel *kernel = launch->kernel;
-  launch->threaded = 0;
+  launch->caller = NULL;
   if (kpar_worker_depth) return 0;
   if (kpar_phase != KPAR_RUNNING) start_for(launch);
   bool by_choice = kernel->flags & KPAR_KERNEL_ON_HOST;
   launch->on_host = !kpar_on_gpu() || by_choice || !kernel->symbol ||
                     !kernel->reach.module->image || kpar_phase == KPAR_EXITING;
-  launch->threaded = launch->on_host && use_threads(launch);
+  launch->caller = launch->on_host ? use_threads(launch) : NULL;
   kpar_hook_begin_kernel(launch);
   if (!kpar_separate_memory || !launch->trips) return 0;
   return kpar_on_gpu() || kpar_gpu_left_behind || !by_choice;
@@ -88,7 +86,7 @@ static inline int begin(struct kpar_launch *launch) {
                            kpar_hooked(),
                        0))
     return begin_fully(launch);
-  launch->threaded = use_threads(launch);
+  launch->caller = use_threads(launch);
   return 0;
 }
 
@@ -99,8 +97,8 @@ int kpar_begin(struct kpar_launch *launch, struct kpar_kernel *kernel, const cha
 }
 
 static void drop_threads(struct kpar_launch *launch) {
-  if (launch->threaded) kpar_threads_end(&run_of(launch)->caller);
-  launch->threaded = 0;
+  if (launch->caller) kpar_threads_end(launch->caller);
+  launch->caller = NULL;
 }
 
 static void go_in_order(struct kpar_launch *launch, struct kpar_test *test) {
@@ -137,7 +135,7 @@ int kpar_begin_tested(struct kpar_launch *launch, struct kpar_kernel *kernel, co
 void kpar_submit(struct kpar_launch *launch) {
   bool planned_for_host = launch->on_host;
   kpar_launch_submit(launch, &run_of(launch)->host);
-  if (launch->on_host && !planned_for_host) launch->threaded = use_threads(launch);
+  if (launch->on_host && !planned_for_host) launch->caller = use_threads(launch);
   if (launch->on_host) watch_on_host(launch);
 }
 
@@ -155,7 +153,7 @@ __attribute__((noinline)) static void end_fully(struct kpar_launch *launch) {
 
 void kpar_end(struct kpar_launch *launch) {
   struct run *run = run_of(launch);
-  if (launch->threaded) kpar_threads_end(&run->caller);
+  if (launch->caller) kpar_threads_end(launch->caller);
   if (run->host.needs || kpar_hooked()) end_fully(launch);
 }
 

@@ -26,16 +26,15 @@ enum {
 enum { IS_COPYING = 1, IS_COPIED };
 
 struct access {
-  uintptr_t at;
-  kpar_word id;
+  kpar_word tag, id;
   kpar_word now, next; /* of a store */
-  unsigned uses;
+  unsigned uses, cell; /* in its page */
 };
 
 /* For one stretch of iterations. */
 struct thread {
-  struct kpar_watcher watcher;
-  kpar_word step; /* from one id to the next */
+  struct kpar_stretch stretch;
+  struct kpar_watcher watcher; /* whose id is that of the stretch only in `note` and the like */
   const unsigned *uses;
   kpar_word *copied;
   struct kpar_buffer own; /* where this lies */
@@ -48,6 +47,18 @@ struct thread {
 
 static _Thread_local struct thread *self;
 
+static const struct kpar_watcher *current_watcher(void) {
+  self->watcher.id = self->stretch.id;
+  return &self->watcher;
+}
+
+/* The serial order gives the right result in spite of a collision, so then nothing is skipped. */
+static void heed_finding(struct thread *thread) {
+  const struct kpar_watch *watch = thread->watcher.watch;
+  const kpar_word found = KPAR_PEEK(watch->finding.kind);
+  thread->stretch.skips = found && (found != KPAR_COLLISION || !KPAR_PEEK(watch->is_serial));
+}
+
 /* Batches. */
 
 struct mark {
@@ -59,29 +70,30 @@ struct mark {
 /* Also starts to load their cells. Returns the end of the marks. */
 INLINE struct mark *find_cells(struct thread *thread, struct mark *mark) {
   struct kpar_watch *watch = thread->watcher.watch;
+  const kpar_word *const writers = watch->writers, *const readers = watch->readers[0];
   struct {
     kpar_word tag;
     long page;
   } latest[8] = {0}, *known; /* by an access's place */
   for (const struct access *each = thread->queue, *end = thread->end; each < end; each++) {
-    const unsigned uses = each->uses, grain = kpar_grain_in(uses);
-    const kpar_word tag = kpar_tag_of(each->at, grain, 0);
+    const unsigned uses = each->uses;
+    const kpar_word tag = each->tag;
     known = &latest[(uses >> KPAR_WATCH_PLACE) % 8];
     if (known->tag != tag) {
       known->tag = tag;
       known->page = kpar_find_page(watch, tag, uses & KPAR_WATCH_SPARE);
     }
     if (known->page < 0) continue;
-    const size_t cell = kpar_cell_in(known->page, each->at, grain);
-    const struct kpar_page *page = &watch->pages[known->page];
+    const size_t cell = (size_t)known->page * KPAR_PAGE_CELLS + each->cell;
     *mark = (struct mark){kpar_mark_of(&(struct kpar_watcher){.id = each->id}, uses),
                           (unsigned)cell, uses & COMPARED, false};
     if (uses & KPAR_WRITTEN) {
       mark->changes = each->now != each->next;
       mark->word |= kpar_mark_of_store(&thread->watcher, uses, mark->changes, each->next);
+      __builtin_prefetch(&writers[cell], 1);
+    } else {
+      __builtin_prefetch(&readers[cell], 1);
     }
-    if (KPAR_PEEK(page->has_stores)) __builtin_prefetch(&watch->writers[cell], 1);
-    if (KPAR_PEEK(page->has_loads)) __builtin_prefetch(&watch->readers[0][cell], 1);
     mark++;
   }
   return mark;
@@ -90,13 +102,22 @@ INLINE struct mark *find_cells(struct thread *thread, struct mark *mark) {
 __attribute__((noinline)) static void mark_fully(const struct thread *thread, struct mark mark) {
   const unsigned *shifts = thread->watcher.shifts;
   const struct kpar_watcher by = {thread->watcher.watch,
-                                  mark.word & -thread->step,
+                                  mark.word & -thread->stretch.step,
                                   {shifts[0], shifts[0], shifts[2]},
                                   {~0ULL, ~0ULL}};
   kpar_mark_cell(&by, mark.uses & COMPARED, mark.changes, mark.cell, mark.word);
 }
 
-/* Most marks are the first in their cell. Like any, they go there before the others are sought.
+/* kpar_mark_reader, for the one level that the host has: `level` is its bits in a mark. */
+INLINE void add_reader(const struct kpar_watch *watch, const struct mark *mark, kpar_word level) {
+  for (int reader = 0; reader < 2; reader++) {
+    kpar_word *place = &watch->readers[reader][mark->cell], found = KPAR_PEEK(*place);
+    if (!found && !(found = KPAR_CLAIM(place, 0, mark->word))) return;
+    if (!((found ^ mark->word) & level)) return;
+  }
+}
+
+/* Most marks meet no other that matters. Like any, they go to their cell before others are sought.
  * That takes a locked instruction: threads that wait for one fresh page of the table go on
  * together. */
 __attribute__((noinline)) static void empty_queue(struct thread *thread) {
@@ -104,6 +125,7 @@ __attribute__((noinline)) static void empty_queue(struct thread *thread) {
   const struct kpar_page *pages = watch->pages;
   kpar_word *const writers = watch->writers, *const readers = watch->readers[0];
   struct mark marks[QUEUE], *end = find_cells(thread, marks);
+  const kpar_word level = -(1ULL << thread->watcher.shifts[0]);
   unsigned changing = 0;
   for (const struct mark *mark = marks; mark < end; mark++) {
     const size_t cell = mark->cell;
@@ -111,23 +133,26 @@ __attribute__((noinline)) static void empty_queue(struct thread *thread) {
     if (mark->changes && !KPAR_CLAIM(&writers[cell], 0, mark->word)) {
       changing |= mark->uses;
       if (!KPAR_PEEK(page->has_loads) || !KPAR_PEEK(readers[cell])) continue;
-    } else if (!(mark->uses & KPAR_WRITTEN) && KPAR_PEEK(page->has_loads) &&
-               !KPAR_PEEK(readers[cell]) && !KPAR_CLAIM(&readers[cell], 0, mark->word)) {
+    } else if (!(mark->uses & KPAR_WRITTEN) && KPAR_PEEK(page->has_loads)) {
+      add_reader(watch, mark, level);
       if (!KPAR_PEEK(page->has_stores) || !KPAR_PEEK(writers[cell])) continue;
     }
     mark_fully(thread, *mark);
   }
   if (changing & KPAR_WATCH_LEVEL) kpar_raise(&watch->has_changed);
   thread->end = thread->queue;
+  heed_finding(thread);
 }
 
 /* Stretches. */
 
 /* Where iterations may share memory because they know that one thread runs them, the thread is the
  * outermost level, and the only one that counts. */
-void kpar_watch_enter(struct kpar_watch *watch, unsigned long first, unsigned thread,
-                      const void *frame, const struct kpar_buffer *buffers, unsigned buffer_count) {
-  if (!watch) return;
+struct kpar_stretch *kpar_watch_enter(struct kpar_watch *watch, unsigned long first,
+                                      unsigned thread, const void *frame,
+                                      const struct kpar_buffer *buffers, unsigned buffer_count) {
+  static _Thread_local struct kpar_stretch unwatched;
+  if (!watch) return &unwatched;
   const unsigned *shifts = watch->shifts;
   kpar_word id = (kpar_word)first << shifts[2];
   if (shifts[0] > shifts[2]) id |= (kpar_word)thread << shifts[0];
@@ -139,21 +164,15 @@ void kpar_watch_enter(struct kpar_watch *watch, unsigned long first, unsigned th
   self->own = own;
   self->watcher =
       (struct kpar_watcher){watch, id, {shifts[0], shifts[1], shifts[2]}, {~0ULL, ~0ULL}};
-  self->step = 1ULL << shifts[2];
+  self->stretch = (struct kpar_stretch){id, 1ULL << shifts[2], watch->busy, 0};
   self->uses = watch->uses;
   self->copied = kpar_copied_tags(watch);
   self->frame = (uintptr_t)frame;
   self->buffers = buffers;
   self->buffer_count = buffer_count;
   self->end = self->queue;
-}
-
-/* The serial order gives the right result in spite of a collision, so then nothing is skipped. */
-int kpar_watch_next(struct kpar_watch *watch) {
-  if (!watch) return 1;
-  self->watcher.id += self->step;
-  kpar_word found = KPAR_PEEK(watch->finding.kind);
-  return !found || (found == KPAR_COLLISION && KPAR_PEEK(watch->is_serial));
+  heed_finding(self);
+  return &self->stretch;
 }
 
 void kpar_watch_leave(struct kpar_watch *watch) {
@@ -210,9 +229,10 @@ static void prepare_store(kpar_word tag) {
   __atomic_store_n(copied, tag, __ATOMIC_RELEASE);
 }
 
-INLINE void enqueue(struct thread *thread, unsigned uses, uintptr_t at) {
+INLINE void enqueue(struct thread *thread, unsigned uses, unsigned grain, uintptr_t at) {
   struct access *access = thread->end++;
-  access->at = at, access->id = thread->watcher.id, access->uses = uses;
+  access->tag = kpar_tag_of(at, grain, 0), access->cell = (unsigned)kpar_cell_in(0, at, grain);
+  access->id = thread->stretch.id, access->uses = uses;
   if (access == &thread->queue[QUEUE - 1]) empty_queue(thread);
 }
 
@@ -226,16 +246,17 @@ static void note_element(unsigned uses, uintptr_t at, uintptr_t value) {
     self->end->now = value && value != at ? kpar_element_at(at, grain) : ~next;
     self->end->next = next;
   }
-  enqueue(self, uses | (value ? 0 : KPAR_READ), at);
+  enqueue(self, uses | (value ? 0 : KPAR_READ), grain, at);
 }
 
 __attribute__((noinline)) static void note(unsigned uses, uintptr_t at, uintptr_t value,
                                            size_t bytes) {
-  const struct kpar_watcher *watcher = &self->watcher;
+  const struct kpar_watcher *watcher = current_watcher();
   const size_t size = 1U << kpar_grain_in(uses);
   if (uses & KPAR_WATCH_PRIVATE) kpar_note_private(watcher, self->privates, uses, at, bytes);
   if (uses & KPAR_WATCH_MIXED && is_own(at)) return;
   if (uses & KPAR_WATCH_EXTENTS) kpar_check_extents(watcher, uses, at, bytes);
+  heed_finding(self);
   const bool is_aligned = !(at & (size - 1));
   if (!is_aligned && uses & KPAR_WATCH_SAVE) kpar_note_effect(watcher->watch);
   /* A copy that ends inside an element counts as one of all of it, whose value is then not known.
@@ -259,7 +280,7 @@ INLINE void note_usual(struct thread *thread, unsigned uses, unsigned grain, uin
     access->now = kpar_element_at(at, grain);
     access->next = kpar_element_at(value, grain);
   }
-  enqueue(thread, uses, at);
+  enqueue(thread, uses, grain, at);
 }
 
 /* The usual access is to one element of shared memory. */
@@ -285,7 +306,8 @@ void kpar_watch_string(unsigned number, const volatile void *at, unsigned long m
 
 long kpar_watch_subscript(struct kpar_watch *watch, unsigned number, unsigned extent,
                           long subscript, long size) {
-  return watch ? kpar_note_subscript(&self->watcher, number, extent, subscript, size) : subscript;
+  return watch ? kpar_note_subscript(current_watcher(), number, extent, subscript, size)
+               : subscript;
 }
 
 void kpar_watch_private(struct kpar_watch *watch, unsigned extent, const volatile void *copy) {

@@ -48,6 +48,8 @@ void kpar_host_watch_begin(struct kpar_launch *launch) {
     return;
   }
   watch->is_serial = launch->kernel->pattern != KPAR_PATTERN_SCAN;
+  for (unsigned i = 0; i < watch->use_count; i++)
+    if (watch->uses[i] & KPAR_WATCH_TASKS) watch->busy |= 1UL << i % 64;
   watch->targets = kpar_zeroed(copy_targets(watch, false) + 1);
   copy_targets(watch, false);
   launch->watch = watch;

@@ -11,6 +11,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -90,6 +91,10 @@ static _Thread_local struct {
   int error; /* its own errno */
 } own;
 
+static _Thread_local struct kpar_caller as_caller;
+
+static bool is_same_mode(const femode_t *a, const femode_t *b) { return !memcmp(a, b, sizeof *a); }
+
 /* Such a handler may leave by siglongjmp, which only works on the caller's thread. */
 static bool handles_float_traps(void) {
   struct sigaction action;
@@ -97,17 +102,23 @@ static bool handles_float_traps(void) {
          action.sa_handler != SIG_DFL;
 }
 
-bool kpar_threads_begin(struct kpar_caller *caller, bool calls_out) {
-  if (workers_lost || handles_float_traps()) return false;
+struct kpar_caller *kpar_threads_begin(bool calls_out) {
+  if (workers_lost || handles_float_traps()) return NULL;
   if (!own.has_launched) match_caller_stack();
   own.has_launched = true;
-  caller->thread = &own;
-  fegetmode(&caller->mode);
-  caller->flags = fetestexcept(FE_ALL_EXCEPT);
-  atomic_init(&caller->raised, 0);
-  atomic_init(&caller->error, 0);
+  struct kpar_caller *caller = &as_caller;
+  femode_t mode = {0};
+  fegetmode(&mode);
+  const int flags = fetestexcept(FE_ALL_EXCEPT);
+  if (is_same_mode(&mode, &caller->mode) && flags == caller->flags && !caller->raised &&
+      !caller->error && !calls_out && !caller->has_mask)
+    return caller;
+  caller->mode = mode;
+  caller->flags = flags;
+  atomic_store_explicit(&caller->raised, 0, memory_order_relaxed);
+  atomic_store_explicit(&caller->error, 0, memory_order_relaxed);
   caller->has_mask = calls_out && !pthread_sigmask(SIG_BLOCK, NULL, &caller->mask);
-  return true;
+  return caller;
 }
 
 /* Blocks every signal but those that a thread brings on itself, and a sampling profiler's. */
@@ -123,7 +134,7 @@ static void go_quiet(void) {
 
 /* Clearing flags is slow, so those that the caller has anyway are left set. */
 bool kpar_thread_join(const struct kpar_caller *caller) {
-  if (caller->thread == &own) return false;
+  if (caller == &as_caller) return false;
   if (caller->has_mask)
     pthread_sigmask(SIG_SETMASK, &caller->mask, NULL);
   else if (!own.is_quiet)
@@ -131,7 +142,7 @@ bool kpar_thread_join(const struct kpar_caller *caller) {
   own.flags = fetestexcept(FE_ALL_EXCEPT & ~caller->flags);
   if (own.flags) feclearexcept(own.flags);
   fegetmode(&own.mode);
-  fesetmode(&caller->mode);
+  if (!is_same_mode(&own.mode, &caller->mode)) fesetmode(&caller->mode);
   own.error = errno;
   errno = 0;
   return true;

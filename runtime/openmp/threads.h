@@ -8,20 +8,21 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-/* What the workers take from the launching thread, and what they give back. */
+/* What the workers take from the launching thread, and what they give back. Each thread has one,
+ * which changes so seldom that it stays in the workers' caches. */
 struct kpar_caller {
-  const void *thread;
+  sigset_t mask;
   femode_t mode;
   int flags;         /* the floating-point exceptions that it had */
   atomic_int raised; /* and those that the workers add */
   atomic_int error;  /* what one of them has left in errno; or 0 */
   bool has_mask;
-  sigset_t mask;
+  char padding[64]; /* keeps the thread's other variables off those cache lines */
 };
 
-/* Returns whether the loop may use threads. If it does, kpar_threads_end must follow. A loop that
+/* Null if the loop may not use threads. Otherwise kpar_threads_end must follow. A loop that
  * `calls_out` gets the caller's signal mask too. */
-bool kpar_threads_begin(struct kpar_caller *caller, bool calls_out);
+struct kpar_caller *kpar_threads_begin(bool calls_out);
 
 static inline void kpar_threads_end(const struct kpar_caller *caller) {
   int raised = atomic_load_explicit(&caller->raised, memory_order_relaxed);

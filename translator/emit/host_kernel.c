@@ -135,6 +135,10 @@ static void submit(struct host *host, const struct kernel *kernel) {
 }
 
 static void run_on_host(struct host *host, const struct kernel *kernel) {
+  /* Each thread gets these by value, since reading the launch would cost it a cache miss. */
+  host_add(host, "struct kpar_caller *const kpar_caller = kpar_launch.caller;\n"
+                 "struct kpar_watch *const kpar_watch = kpar_launch.watch;\n"
+                 "const int kpar_in_order = kpar_launch.collision != 0;");
   EACH (target, kernel->nest->targets) {
     const char *name = target->name;
     if (!target->is_array && is_idempotent(target->op))
@@ -147,7 +151,7 @@ static void run_on_host(struct host *host, const struct kernel *kernel) {
   }
   /* Only in order does no partial result start from the identity. */
   if (kernel->test && kernel->test->custom_targets.count) {
-    host_add(host, "if (kpar_launch.collision) {");
+    host_add(host, "if (kpar_in_order) {");
     bool repeating = host->repeating;
     host->repeating = true;
     host_in_order(host, kernel);

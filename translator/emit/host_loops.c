@@ -186,8 +186,8 @@ static void counted_loop(struct host *host, const struct nest *nest, const char 
   if (in_lanes) simd_directive(host, nest);
   host_add(host, "for (%s = %s_begin; %s %s) {\n%s %s = %s;", k, k, k, format(advance, k, k),
            type_of(loop), loop->index->name, index);
-  if (host->watching && !nest->outer)
-    host_add(host, "if (!kpar_watch_next(kpar_launch.watch)) continue;");
+  if (host->in_stretch && !nest->outer)
+    host_add(host, "kpar_stretch->id += kpar_stretch->step; if (kpar_stretch->skips) continue;");
   body(host, nest);
   host_add(host, "} }");
 }
@@ -298,7 +298,7 @@ void host_plain_iterations(struct host *host, const struct nest *nest, const cha
   }
   host_add(host,
            "{ unsigned long kpar_next = %s; do { const unsigned long kpar_now = kpar_next;\n"
-           "kpar_next = __builtin_expect(kpar_launch.collision != 0, 0) ? kpar_now + 1 : %s;",
+           "kpar_next = __builtin_expect(kpar_in_order, 0) ? kpar_now + 1 : %s;",
            begin, end);
   iterations(host, nest, "kpar_now", "kpar_next");
   host_add(host, "} while (kpar_next < %s); }", end);
@@ -309,7 +309,7 @@ void host_iterations(struct host *host, const struct nest *nest, const char *beg
   /* In a clone, the kernel runs as a part of the one that has called it. */
   bool is_watched = is_watched_on_host(host->kernel) && !host->watching;
   if (!is_watched || !host->kernel->test->is_in_place) {
-    if (is_watched) host_add(host, "if (__builtin_expect(!kpar_launch.watch, 1)) {");
+    if (is_watched) host_add(host, "if (__builtin_expect(!kpar_watch, 1)) {");
     host_plain_iterations(host, nest, begin, end);
     if (is_watched) host_add(host, "} else");
   }

@@ -31,7 +31,7 @@ static void declare_batches(struct host *host, const struct nest *nest) {
       rounds(nest) ? format("%d", (nest->light ? 1 : 4) * ROUNDING_CUTS) : "kpar_most";
   declare_thread_limit(host);
   host_add(host,
-           "unsigned long kpar_cuts = kpar_trips < %d || kpar_launch.collision ? 1 : %s;\n"
+           "unsigned long kpar_cuts = kpar_trips < %d || kpar_in_order ? 1 : %s;\n"
            "if (kpar_cuts > 1) kpar_cuts *= (kpar_trips - 1) / kpar_cuts / %d + 1;",
            fewest_to_cut(nest), cuts, CACHED_TRIPS);
   declare_chunks(host, "(kpar_trips - 1) / kpar_cuts + 1");
@@ -126,7 +126,7 @@ void host_scan(struct host *host, const struct kernel *kernel) {
   const struct nest *nest = kernel->nest;
   declare_batches(host, nest);
   declare_sums(host, nest);
-  open_threads(host, kernel, "kpar_launch.threaded && kpar_batches > 1", "");
+  open_threads(host, kernel, "kpar_caller && kpar_batches > 1", "");
   host_add(host, "struct kpar_sum kpar_prefix = kpar_before;\n"
                  "unsigned long kpar_joined = 0, kpar_turn;\n"
                  "#pragma omp for schedule(static, 1) nowait\n"

@@ -66,7 +66,7 @@ static void declare_copy(struct host *host, const struct target *target, const c
 }
 
 void declare_thread_limit(struct host *host) {
-  host_add(host, "const unsigned long kpar_most = kpar_launch.threaded ? kpar_thread_limit() : 1;");
+  host_add(host, "const unsigned long kpar_most = kpar_caller ? kpar_thread_limit() : 1;");
 }
 
 void open_threads(struct host *host, const struct kernel *kernel, const char *worthwhile,
@@ -78,7 +78,7 @@ void open_threads(struct host *host, const struct kernel *kernel, const char *wo
   host_add(host, "#pragma omp parallel if (%s)%s%s\n{", worthwhile, text_string(&copied),
            copied.length ? ")" : "");
   host_known_starts(host, kernel->nest);
-  host_add(host, "kpar_worker_enter(&kpar_launch);");
+  host_add(host, "kpar_worker_enter(kpar_caller);");
   if (kernel->buffers)
     host_add(host, "struct kpar_buffer kpar_buffers[%u] = {{0, 0}};", kernel->buffers);
   EACH (target, kernel->nest->targets) {
@@ -92,7 +92,7 @@ void close_threads(struct host *host, const struct kernel *kernel) {
   }
   for (unsigned i = 0; i < kernel->buffers; i++)
     host_add(host, "kpar_buffer_release(&kpar_buffers[%u]);", i);
-  host_add(host, "kpar_worker_leave(&kpar_launch);");
+  host_add(host, "kpar_worker_leave(kpar_caller);");
   host_add(host, "}");
 }
 

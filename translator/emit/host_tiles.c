@@ -225,7 +225,7 @@ void host_tiles(struct host *host, const char *begin, const char *end) {
                             schedule,
                             child(schedule->kernel->code.body, 0),
                             {columns - schedule->tile.row_rank, columns, schedule->rank}};
-  host_add(host, "if (!__extension__({ int kpar_is_tiled = !kpar_launch.collision;");
+  host_add(host, "if (!__extension__({ int kpar_is_tiled = !kpar_in_order;");
   declare_axes(&printer, begin, end);
   host_add(host, "kpar_is_tiled = kpar_is_tiled && %s >= %u && %s >= %u",
            points_along(&printer, columns, schedule->rank), schedule->tile.own_columns,

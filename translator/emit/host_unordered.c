@@ -123,8 +123,8 @@ static void share_chunks(struct host *host, const struct kernel *kernel) {
 
 /* Even a region of one thread costs a system call, which is far more than a short loop does. */
 static void bypass_if_short(struct host *host, const struct nest *nest) {
-  host_add(host, "if (!kpar_launch.threaded%s) {",
-           is_watched_on_host(host->kernel) ? " && !kpar_launch.watch" : "");
+  host_add(host, "if (!kpar_caller%s) {",
+           is_watched_on_host(host->kernel) ? " && !kpar_watch" : "");
   bool repeating = host->repeating;
   host->repeating = true;
   host_plain_iterations(host, nest, "0", "kpar_trips");
@@ -143,7 +143,7 @@ void host_unordered(struct host *host, const struct kernel *kernel) {
 
   if (nest->light && nest->vectorize && !nest->targets.count && !kernel->buffers)
     bypass_if_short(host, nest);
-  open_threads(host, kernel, "kpar_launch.threaded",
+  open_threads(host, kernel, "kpar_caller != 0",
                "kpar_few ? %s_room + kpar_thread_number() * %s_stride :");
   reset_arrays(host, nest, "%s_where[kpar_e]");
   if (scalars || kernel->dynamic)

@@ -42,6 +42,9 @@ static const char *probed_pointer(struct host *host, const struct probe *probe,
           : format("kpar_watch_access(%u, (const char *)%s + %zu, (%s), (%s))", probe->number, at,
                    probe->offset, probe->source ? replaced_text(host->unit, probe->source) : "0",
                    length);
+  /* Many loads matter only to a launch whose pointers overlap. */
+  if (host->in_stretch)
+    noted = format("(kpar_busy >> %u & 1 ? %s : (void)0)", probe->number % 64, noted);
   return format("__extension__({ __auto_type %s = %s; %s; %s; })", at, pointer,
                 probe_call(host, noted), at);
 }
@@ -61,8 +64,8 @@ static const char *probed_return(struct host *host, const struct probe *probe) {
 
 static const char *probed_subscript(const struct probe *probe, const char *subscript) {
   const char *noted =
-      format("kpar_watch_subscript(kpar_launch.watch, %u, %u, %s, %zu)", probe->number,
-             probe->extent, probe->own ? "kpar_k" : format("(%s)", subscript), probe->bytes);
+      format("kpar_watch_subscript(kpar_watch, %u, %u, %s, %zu)", probe->number, probe->extent,
+             probe->own ? "kpar_k" : format("(%s)", subscript), probe->bytes);
   if (!probe->own) return noted;
   return format("__extension__({ const long kpar_k = (%s), kpar_first = (%s); kpar_k >= kpar_first "
                 "&& kpar_k - "
@@ -115,31 +118,31 @@ void host_clone_table(struct host *host, bool is_defined) {
 /* The labels of a second copy must not be the function's. */
 void host_open_watched(struct host *host, const char *first) {
   const struct kernel *kernel = host->kernel;
-  host->watching = true;
+  host->watching = host->in_stretch = true;
   host->repeating = !kernel->test->is_in_place;
   host_add(host, "{");
   EACH_IN_TEXT (node, host->repeating ? kernel->nest->body : NULL)
     if (node->kind == NODE_LABEL) host_add(host, "__label__ %s;", node->label->name);
   if (host->unit->has_probes_in_place)
-    host_add(host,
-             "const int kpar_watched = kpar_watching; kpar_watching = kpar_launch.watch != 0;");
-  host_add(
-      host,
-      "kpar_watch_enter(kpar_launch.watch, %s, kpar_thread_number(), __builtin_dwarf_cfa(), %s, "
-      "%u);",
-      first, kernel->buffers ? "kpar_buffers" : "0", kernel->buffers);
+    host_add(host, "const int kpar_watched = kpar_watching; kpar_watching = kpar_watch != 0;");
+  host_add(host,
+           "struct kpar_stretch *const kpar_stretch = kpar_watch_enter(kpar_watch, %s, "
+           "kpar_thread_number(), __builtin_dwarf_cfa(), %s, "
+           "%u);",
+           first, kernel->buffers ? "kpar_buffers" : "0", kernel->buffers);
+  host_add(host, "const unsigned long kpar_busy = kpar_stretch->busy;");
 }
 
 void host_close_watched(struct host *host) {
   if (host->unit->has_probes_in_place) host_add(host, "kpar_watching = kpar_watched;");
-  host_add(host, "kpar_watch_leave(kpar_launch.watch); }");
-  host->watching = host->repeating = false;
+  host_add(host, "kpar_watch_leave(kpar_watch); }");
+  host->watching = host->in_stretch = host->repeating = false;
 }
 
 void host_watch_private(struct host *host, const struct private_variable *own) {
   if (!host->kernel->test || !own->is_declared) return;
   size_t extent = (size_t)map_get(&host->kernel->test->privates, own);
   if (extent)
-    host_add(host, "kpar_watch_private(kpar_launch.watch, %zu, %s%s);", extent - 1,
+    host_add(host, "kpar_watch_private(kpar_watch, %zu, %s%s);", extent - 1,
              own->count || own->pooled ? "" : "&", own->variable->name);
 }
