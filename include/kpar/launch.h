@@ -176,7 +176,7 @@ struct kpar_kernel {
    * struct kpar_grid; the array of struct kpar_scratch, if there is any; the passed arguments. */
   const char *symbol;
   const char *distinct_symbol;
-  const char *watched_symbol;
+  const char *watched_symbol, *undo_symbol;
   unsigned argument_count;
   const struct kpar_argument *arguments;
   struct kpar_reach reach;
@@ -403,6 +403,8 @@ struct kpar_schedule {
   unsigned flags;
   int holds; /* what it assumes of this launch's values */
   unsigned rank, lanes, turns;
+  unsigned
+      watched_axes; /* a bit for each that the watched entry point has beside the kernel's own */
   unsigned long counts[KPAR_MAX_COLLAPSE], row_start; /* as in struct kpar_launch */
   long inner_trips;         /* at most, of the loops that are left; 0 when unknown */
   unsigned long trip_bytes; /* that a point uses in each of those trips */

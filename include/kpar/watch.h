@@ -110,7 +110,6 @@ struct kpar_watch {
   } reach[KPAR_MOST_REACHED];
   unsigned long idle; /* memory for an access that would leave that */
   kpar_word stray;    /* the mark of one */
-  int is_undoing;     /* the launch does only that */
 
   /* On the host. */
   int is_serial;      /* so far, one thread has run the iterations, in order */

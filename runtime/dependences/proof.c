@@ -194,13 +194,27 @@ static bool bound_lattices(struct kpar_proof *proof) {
   return !proof->has_failed;
 }
 
+/* Its iterations, or those of its inner loops if a schedule has counted them. */
+static size_t work_of(const struct kpar_launch *launch) {
+  double most = (double)launch->trips;
+  for (unsigned i = 0; i < launch->schedule_count; i++) {
+    const struct kpar_schedule *schedule = &launch->schedules[i];
+    double points = schedule->inner_trips ? (double)schedule->inner_trips : 1;
+    for (unsigned axis = 0; axis < schedule->rank; axis++) points *= (double)schedule->counts[axis];
+    if (schedule->holds && points > most) most = points;
+  }
+  return most < 0x1p60 ? (size_t)most : 1UL << 60;
+}
+
 /* One host thread reads the tables, and a GPU gets through a short iteration a thousand times as
- * fast. But a watch would also cost a launch its schedule. */
+ * fast. But a watch would also cost a launch its lanes or tiles. */
 static size_t budget_for(const struct kpar_launch *launch) {
   if (!launch->on_host)
-    return FREE_BYTES + (launch->schedule_count && launch->test->proof->flags & KPAR_MINDS_ALIASING
-                             ? 8 * launch->trips
-                             : launch->trips / 8);
+    return FREE_BYTES +
+           (launch->schedule_count && launch->test->proof->flags & KPAR_MINDS_ALIASING
+                ? 8 * launch->trips
+                : 0) +
+           work_of(launch) / 8;
   return launch->kernel->flags & KPAR_KERNEL_LIGHT ? FREE_BYTES + 256 * launch->trips : SIZE_MAX;
 }
 

@@ -144,26 +144,47 @@ static struct kpar_gpu_entry *find_entry(struct kpar_gpu_kernel *kernel, int kin
   return entry;
 }
 
-struct kpar_gpu_entry *kpar_gpu_entry(struct kpar_gpu_kernel *kernel, enum kpar_entry_kind kind) {
+static struct kpar_gpu_entry *entry_of(struct kpar_gpu_kernel *kernel, enum kpar_entry_kind kind) {
   const struct kpar_kernel *described = kernel->state->kernel;
   const char *const symbols[] = {described->symbol, described->distinct_symbol,
-                                 described->watched_symbol};
+                                 described->watched_symbol, described->undo_symbol};
   return find_entry(kernel, kind, symbols[kind]);
+}
+
+static struct kpar_gpu_entry *plan_as_written(struct kpar_gpu_kernel *kernel,
+                                              struct kpar_launch *launch,
+                                              struct kpar_data_facts data, struct kpar_plan *plan) {
+  bool restricts = launch->kernel->distinct_symbol && data.apartness != KPAR_MAY_OVERLAP;
+  struct kpar_gpu_entry *entry =
+      entry_of(kernel, restricts ? KPAR_ENTRY_DISTINCT : KPAR_ENTRY_GENERAL);
+  kpar_plan_launch(launch, &entry->limits, plan);
+  return entry;
+}
+
+/* If it can, it takes the plan of a plain launch, so that its sums round alike. */
+static struct kpar_gpu_entry *plan_watched(struct kpar_gpu_kernel *kernel,
+                                           struct kpar_launch *launch, struct kpar_data_facts data,
+                                           struct kpar_plan *plan) {
+  struct kpar_gpu_entry *entry = entry_of(kernel, KPAR_ENTRY_WATCHED);
+  struct kpar_schedule spread;
+  if (kpar_watched_schedule(launch, data, &spread)) {
+    kpar_plan_schedule(launch, &spread, &entry->limits, plan);
+    return entry;
+  }
+  plan_as_written(kernel, launch, data, plan);
+  if (plan->threads > entry->limits.threads_per_block)
+    kpar_plan_launch(launch, &entry->limits, plan);
+  return entry;
 }
 
 struct kpar_gpu_entry *kpar_gpu_plan(struct kpar_gpu_kernel *kernel, struct kpar_launch *launch,
                                      struct kpar_data_facts data, struct kpar_plan *plan) {
-  const struct kpar_schedule *schedule =
-      launch->watch ? NULL : kpar_choose_schedule(launch, data, &kpar_gpu.info.limits);
-  bool restricts = launch->kernel->distinct_symbol && data.apartness != KPAR_MAY_OVERLAP;
-  struct kpar_gpu_entry *entry =
-      schedule ? find_entry(kernel, KPAR_ENTRY_SCHEDULED + (int)(schedule - launch->schedules),
-                            schedule->symbol)
-               : kpar_gpu_entry(kernel, restricts ? KPAR_ENTRY_DISTINCT : KPAR_ENTRY_GENERAL);
-  if (schedule)
-    kpar_plan_schedule(launch, schedule, &entry->limits, plan);
-  else
-    kpar_plan_launch(launch, &entry->limits, plan);
+  if (launch->watch) return plan_watched(kernel, launch, data, plan);
+  const struct kpar_schedule *schedule = kpar_choose_schedule(launch, data, &kpar_gpu.info.limits);
+  if (!schedule) return plan_as_written(kernel, launch, data, plan);
+  struct kpar_gpu_entry *entry = find_entry(
+      kernel, KPAR_ENTRY_SCHEDULED + (int)(schedule - launch->schedules), schedule->symbol);
+  kpar_plan_schedule(launch, schedule, &entry->limits, plan);
   return entry;
 }
 
@@ -223,6 +244,15 @@ bool kpar_gpu_queue(const struct kpar_launch *launch, struct kpar_gpu_entry *ent
   if (plan->tuning) kpar_tune_launch_end();
   if (grid->workspace) kpar_gpu_release(KPAR_DEVICE, grid->workspace, plan->workspace_bytes);
   return queued;
+}
+
+void kpar_gpu_undo(struct kpar_gpu_kernel *kernel, struct kpar_watch *watch) {
+  enum { BLOCKS_EACH = 4, THREADS = 256 };
+  const struct kpar_device_call call = {entry_of(kernel, KPAR_ENTRY_UNDO)->function,
+                                        BLOCKS_EACH * kpar_gpu.info.limits.multiprocessors, THREADS,
+                                        0, (void *[]){(void *)&watch}};
+  kpar_gpu.launches++;
+  kpar_gpu_check(kpar_gpu.driver->launch(&call), "undoing the launch");
 }
 
 /* Reading pinned memory sees the result sooner than the driver's own wait. The driver is asked only

@@ -19,6 +19,7 @@ enum kpar_entry_kind {
   KPAR_ENTRY_GENERAL,
   KPAR_ENTRY_DISTINCT,
   KPAR_ENTRY_WATCHED,
+  KPAR_ENTRY_UNDO,
   KPAR_ENTRY_SCHEDULED, /* and one more for each further schedule */
   KPAR_ENTRIES = KPAR_ENTRY_SCHEDULED + KPAR_MAX_SCHEDULES
 };
@@ -31,9 +32,7 @@ struct kpar_gpu_entry {
   bool has_run;
 };
 
-struct kpar_gpu_entry *kpar_gpu_entry(struct kpar_gpu_kernel *kernel, enum kpar_entry_kind kind);
-
-/* Chooses the entry point, and plans its launch. A watched launch takes no schedule. */
+/* Chooses the entry point, and plans its launch. */
 struct kpar_gpu_entry *kpar_gpu_plan(struct kpar_gpu_kernel *kernel, struct kpar_launch *launch,
                                      struct kpar_data_facts data, struct kpar_plan *plan);
 
@@ -50,6 +49,9 @@ struct kpar_gpu_parameters {
 /* Completes the plan's grid, and queues the kernel. */
 bool kpar_gpu_queue(const struct kpar_launch *launch, struct kpar_gpu_entry *entry,
                     struct kpar_plan *plan, const struct kpar_gpu_parameters *parameters);
+
+/* Queues the kernel that undoes a watched launch. `watch` is on the device. */
+void kpar_gpu_undo(struct kpar_gpu_kernel *kernel, struct kpar_watch *watch);
 
 /* Waits until the kernel that was queued last has stored its results. */
 void kpar_gpu_await_results(const struct kpar_kernel *kernel);

@@ -103,16 +103,30 @@ static bool pays(const struct kpar_schedule *schedule, size_t bytes,
   return schedule->mapping != KPAR_BY_TILES || fills_tiles(schedule, limits);
 }
 
+static bool is_safe(const struct kpar_schedule *schedule, struct kpar_data_facts data) {
+  bool needs_rows = schedule->flags & KPAR_NEEDS_ROWS_APART;
+  return schedule->holds && data.apartness >= (needs_rows ? KPAR_ROWS_APART : KPAR_ROOTS_APART) &&
+         product(schedule->counts, 0, schedule->rank) - 1 < 1UL << 60;
+}
+
 const struct kpar_schedule *kpar_choose_schedule(const struct kpar_launch *launch,
                                                  struct kpar_data_facts data,
                                                  const struct kpar_limits *limits) {
   for (unsigned i = 0; i < launch->schedule_count; i++) {
     const struct kpar_schedule *schedule = &launch->schedules[i];
-    bool needs_rows = schedule->flags & KPAR_NEEDS_ROWS_APART;
-    if (schedule->holds && data.apartness >= (needs_rows ? KPAR_ROWS_APART : KPAR_ROOTS_APART) &&
-        product(schedule->counts, 0, schedule->rank) - 1 < 1UL << 60 &&
-        pays(schedule, data.bytes, limits))
-      return schedule;
+    if (is_safe(schedule, data) && pays(schedule, data.bytes, limits)) return schedule;
   }
   return NULL;
+}
+
+/* The schedule by threads comes last. */
+bool kpar_watched_schedule(const struct kpar_launch *launch, struct kpar_data_facts data,
+                           struct kpar_schedule *watched) {
+  if (!launch->schedule_count) return false;
+  *watched = launch->schedules[launch->schedule_count - 1];
+  const bool may_spread = is_safe(watched, data);
+  for (unsigned axis = 0; axis < watched->rank && !may_spread; axis++)
+    if (watched->watched_axes >> axis & 1) watched->counts[axis] = 1;
+  watched->flags = 0;
+  return watched->watched_axes;
 }

@@ -24,4 +24,8 @@ const struct kpar_schedule *kpar_choose_schedule(const struct kpar_launch *launc
                                                  struct kpar_data_facts data,
                                                  const struct kpar_limits *limits);
 
+/* The grid of a watched launch; false if that has only the kernel's own loops. */
+bool kpar_watched_schedule(const struct kpar_launch *launch, struct kpar_data_facts data,
+                           struct kpar_schedule *watched);
+
 #endif

@@ -107,7 +107,8 @@ static struct kpar_data_facts facts_of(const struct kpar_launch_context *context
   if (!distinct) return (struct kpar_data_facts){KPAR_MAY_OVERLAP, SIZE_MAX};
   bool by_rows = kpar_wants_rows_apart(context->launch) && kpar_rows_lie_apart(context);
   struct kpar_data_facts facts = {by_rows ? KPAR_ROWS_APART : KPAR_ROOTS_APART, 0};
-  KPAR_EACH (footprint, context->footprints) facts.bytes += kpar_length(footprint->at);
+  if (context->launch->schedule_count)
+    KPAR_EACH (footprint, context->footprints) facts.bytes += kpar_length(footprint->at);
   return facts;
 }
 
@@ -122,7 +123,7 @@ static bool queue_kernel(struct kpar_launch_context *context, struct kpar_gpu_ke
   kpar_set_globals(context, code);
   struct kpar_gpu_entry *entry = kpar_gpu_plan(code, launch, facts_of(context, distinct), &plan);
   kpar_list_parameters(context, &plan.grid);
-  return launch->watch ? kpar_run_watched(context, code, &plan)
+  return launch->watch ? kpar_run_watched(context, code, entry, &plan)
                        : kpar_gpu_queue(launch, entry, &plan, &context->parameters);
 }
 

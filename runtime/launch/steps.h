@@ -107,10 +107,10 @@ void kpar_set_globals(const struct kpar_launch_context *context, struct kpar_gpu
 void kpar_list_parameters(struct kpar_launch_context *context, struct kpar_grid *grid);
 void kpar_store_results(const struct kpar_launch_context *context);
 
-/* watched.c: runs launch->watch with the plan for the plain entry point, and waits. If it finds a
+/* watched.c: runs launch->watch, and waits. If it finds a
  * collision it undoes the launch, and sets launch->collision. */
 bool kpar_run_watched(struct kpar_launch_context *context, struct kpar_gpu_kernel *code,
-                      struct kpar_plan *plan);
+                      struct kpar_gpu_entry *entry, struct kpar_plan *plan);
 
 /* host_kernels.c: beside a GPU, an error if a host kernel is handed memory that it cannot use. */
 void kpar_vet_host_kernel(const struct kpar_launch_context *context);

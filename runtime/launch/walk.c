@@ -522,8 +522,10 @@ static void walk_object(struct walk *walk, struct kpar_root *root) {
     const struct kpar_layout *layout = kpar_layout_of(shape, bytes != shape->size);
     struct kpar_object object = find_operand(walk, root, bytes);
     key.pointer = (uintptr_t)root->operand.address;
-    if (bytes && kpar_ordinary(object.kind)) object = named_part(object, key);
-    if (bytes && kpar_ordinary(object.kind)) narrow_table(walk, key.pointer, layout, &object.at);
+    if (bytes && kpar_ordinary(object.kind)) {
+      object = named_part(object, key);
+      narrow_table(walk, key.pointer, layout, &object.at);
+    }
     destination = bytes ? reach(walk, key, layout, &object, 1, false)
                         : trace(walk, key, layout, root->argument->text, false);
   }

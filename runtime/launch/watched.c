@@ -1,6 +1,5 @@
-/* A watched launch on the GPU; see kpar/watch.h. It runs with the plan of a plain one, so its sums
- * round alike. One allocation holds the table, some idle memory, the watch, and the targets' values
- * before the loop.
+/* A watched launch on the GPU; see kpar/watch.h. One allocation holds the table, some idle memory,
+ * the watch, and the targets' values before the loop.
  */
 #include "coherence/mirrors.h"
 #include "dependences/dependences.h"
@@ -140,8 +139,8 @@ static void fetch_outcome(struct kpar_watch *watch, const struct room *room) {
   *watch = after;
 }
 
-static bool run(struct kpar_launch_context *context, struct kpar_gpu_entry *entry,
-                struct kpar_plan *plan, const struct room *room) {
+static bool run(struct kpar_launch_context *context, struct kpar_gpu_kernel *code,
+                struct kpar_gpu_entry *entry, struct kpar_plan *plan, const struct room *room) {
   struct kpar_launch *launch = context->launch;
   struct kpar_watch *watch = launch->watch;
   for (struct kpar_watched_extent *extent = watch->extents;
@@ -158,23 +157,17 @@ static bool run(struct kpar_launch_context *context, struct kpar_gpu_entry *entr
   if (!watch->finding.kind && !watch->stray) return true;
 
   kpar_watch_conclude(launch, watch, !watch->is_final);
-  watch->is_undoing = 1;
-  send_watch(watch, room);
-  if (!kpar_gpu_queue(launch, entry, plan, &context->parameters))
-    kpar_watch_conclude(launch, watch, false);
+  kpar_gpu_undo(code, plan->grid.watch);
   copy_targets(context, room->targets, true);
   context->parameters.has_results = false;
   return true;
 }
 
 bool kpar_run_watched(struct kpar_launch_context *context, struct kpar_gpu_kernel *code,
-                      struct kpar_plan *plan) {
+                      struct kpar_gpu_entry *entry, struct kpar_plan *plan) {
   struct kpar_launch *launch = context->launch;
-  struct kpar_gpu_entry *entry = kpar_gpu_entry(code, KPAR_ENTRY_WATCHED);
   struct room room = {0};
-  if (plan->threads > entry->limits.threads_per_block)
-    kpar_plan_launch(launch, &entry->limits, plan);
-  bool queued = make_room(context, plan, &room) && run(context, entry, plan, &room);
+  bool queued = make_room(context, plan, &room) && run(context, code, entry, plan, &room);
   if (!queued) kpar_watch_forget(launch);
   /* Making and freeing a large table takes as long as the watch itself. */
   if (room.table) kpar_device_keep(room.table, room.bytes);

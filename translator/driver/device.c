@@ -179,10 +179,11 @@ Text compile_device_code(const Job *job, Text source) {
   setenv("TMPDIR", folder, 1); /* so that nvcc's own files go too, however it ends */
 
   Words command = {0};
-  /* nvcc includes <cmath>, whose Bessel functions and the like take a fifth of a small file's time.
-   */
-  WORDS_ADD(&command, nvcc, "-fatbin", "-std=c++17", "-D_GLIBCXX_BITS_SPECFUN_H", "-w",
-            "-Wno-deprecated-gpu-targets", format("-I%s", headers_for_nvcc(request)));
+  /* nvcc includes <utility>, and the Bessel functions and the like of <cmath>. Kernels use none,
+   * and they take a quarter of a small file's time. */
+  WORDS_ADD(&command, nvcc, "-fatbin", "-std=c++17", "-D_GLIBCXX_BITS_SPECFUN_H",
+            "-D_GLIBCXX_UTILITY", "-w", "-Wno-deprecated-gpu-targets",
+            format("-I%s", headers_for_nvcc(request)));
   if (starts_with(source.data, "// kpar: relocatable")) words_push(&command, "-rdc=true");
   if (request->architectures.count)
     add_listed_architectures(&command, request->architectures);

@@ -65,6 +65,11 @@ static void put_function(struct cuda *cuda, const struct function *function, boo
   put(cuda, is_void(function->result) ? "}\n\n" : "return {};\n}\n\n");
 }
 
+static void put_version(struct cuda *cuda, const struct kernel *kernel, bool watching) {
+  start_code(cuda, kernel->nest->function, &kernel->code, watching);
+  put_kernel(cuda, cuda->kernel = kernel);
+}
+
 /* Every statement has lines of its own and every block its braces, so line ends tell the depth. */
 static void add_indented(struct text *out, const char *text) {
   const int deepest = 40;
@@ -95,14 +100,10 @@ const char *emit_cuda(struct unit *unit) {
   EACH (exported, unit->exported) declare_globals(&cuda, &exported->reach);
   EACH (kernel, unit->kernels) {
     if (!(*kernel)->symbol) continue;
-    for (int watching = 0; watching <= (watched_symbol(*kernel) != NULL); watching++) {
-      start_code(&cuda, (*kernel)->nest->function, &(*kernel)->code, watching);
-      put_kernel(&cuda, cuda.kernel = *kernel);
-    }
-    EACH (schedule, (*kernel)->schedules) {
-      start_code(&cuda, (*kernel)->nest->function, &(*schedule)->kernel->code, false);
-      put_kernel(&cuda, cuda.kernel = (*schedule)->kernel);
-    }
+    put_version(&cuda, *kernel, false);
+    const struct schedule *spread = (*kernel)->watched_schedule;
+    if (watched_symbol(*kernel)) put_version(&cuda, spread ? spread->kernel : *kernel, true);
+    EACH (schedule, (*kernel)->schedules) put_version(&cuda, (*schedule)->kernel, false);
     declare_globals(&cuda, &(*kernel)->reach);
   }
   /* These lines tell kparcc what to ask of nvcc. Under fast math the host flushes subnormals. */

@@ -187,7 +187,6 @@ void put_kernel(struct cuda *cuda, const struct kernel *kernel) {
   if (!cuda->watching && !kernel->schedule) define_types(cuda, kernel);
   put_line(cuda, nest->offset);
   put(cuda, "static KPAR_INLINE void %s(%s) {\n", body_name(cuda), parameters(cuda, OF_BODY));
-  if (cuda->watching) put(cuda, "if (kpar_g.watch->is_undoing) return kpar::undo(kpar_g.watch);\n");
   place_scratch(cuda, kernel);
   EACH (target, nest->targets) {
     const char *name = target->name;
@@ -205,7 +204,7 @@ void put_kernel(struct cuda *cuda, const struct kernel *kernel) {
     unordered(cuda, kernel);
   text_add(&cuda->out, "}\n\n");
   entry_point(cuda, kernel, cuda->watching ? watched_symbol(kernel) : kernel->symbol,
-              kernel->schedule ? OF_DISTINCT_ENTRY : OF_ENTRY);
+              kernel->schedule && !cuda->watching ? OF_DISTINCT_ENTRY : OF_ENTRY);
   if (!cuda->watching && !kernel->schedule && distinct_symbol(kernel) &&
       !is_mapped_to_threads(kernel))
     entry_point(cuda, kernel, distinct_symbol(kernel), OF_DISTINCT_ENTRY);

@@ -91,13 +91,23 @@ static const char *order_in(const struct nest *nest) {
   return nest->loops.count == 1 ? "kpar_at.k[0] + kpar_at.ahead[0]" : "kpar_at.order";
 }
 
+/* All the points of one iteration have its number. */
+static const char *order_in_kernel(const struct kernel *kernel) {
+  if (!kernel->schedule) return order_in(kernel->nest);
+  const char *order = "kpar_at.k[0]";
+  for (size_t axis = 1; axis < kernel->nest->loops.count; axis++)
+    order = format("(%s) * kpar_g.counts[%zu] + kpar_at.k[%zu]", order,
+                   place_of(kernel->schedule, axis), axis);
+  return order;
+}
+
 void cuda_watch_iteration(struct cuda *cuda, const struct nest *nest) {
   bool has_privates = cuda->kernel->test->privates.count;
   if (nest->outer) {
     put(cuda, "auto kpar_w = kpar_w%z.inner(%s);\n", (size_t)nest->outer->id, order_in(nest));
   } else {
     if (has_privates) put(cuda, "kpar_private kpar_privates[KPAR_WATCHED_PRIVATES] = {};\n");
-    put(cuda, "auto kpar_w = kpar::watcher::of(kpar_g, %s, %s);\n", order_in(nest),
+    put(cuda, "auto kpar_w = kpar::watcher::of(kpar_g, %s, %s);\n", order_in_kernel(cuda->kernel),
         has_privates ? "kpar_privates" : "nullptr");
   }
   if (nest->inner.count) put(cuda, "auto &kpar_w%z = kpar_w;\n", (size_t)nest->id);
@@ -130,6 +140,8 @@ const char *cuda_watch_header(const struct unit *unit) {
     uses |= KPAR_READ;
     EACH (access, (*kernel)->test->watched) uses |= access->always | access->at_times;
   }
-  return uses ? format("#define KPAR_WATCH_USES %uU\n#include <kpar/device/watch.cuh>\n", uses)
-              : "";
+  if (!uses) return "";
+  return format("#define KPAR_WATCH_USES %uU\n#include <kpar/device/watch.cuh>\n"
+                "extern \"C\" __global__ void %s(const kpar_watch *watch) { kpar::undo(watch); }\n",
+                uses, undo_symbol(unit));
 }

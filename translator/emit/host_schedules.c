@@ -18,12 +18,13 @@ static void describe(struct host *host, const struct schedule *schedule) {
   struct text counts = {0};
   for (size_t place = 0; place < schedule->rank; place++)
     text_add(&counts, "%s, ", schedule->counts[schedule->order[place]]);
-  host_add(host, "    {%s, %d, %u, %s, %zu, %u, %u, {%s}, %s, %s, %zu, {%u, %u, %u, %u, %u}},",
+  host_add(host, "    {%s, %d, %u, %s, %zu, %u, %u, %u, {%s}, %s, %s, %zu, {%u, %u, %u, %u, %u}},",
            quoted(schedule->kernel->symbol), schedule->mapping, schedule->flags,
            all_of(schedule->conditions), schedule->rank, schedule->lanes, schedule->turns,
-           counts.data, schedule->starts[schedule->order[schedule->rank - 1]],
-           most_of(schedule->inner_trips), schedule->trip_bytes, tile->row_rank, tile->column_rank,
-           tile->rows, tile->columns, threads_of(tile));
+           schedule->watched_axes, counts.data,
+           schedule->starts[schedule->order[schedule->rank - 1]], most_of(schedule->inner_trips),
+           schedule->trip_bytes, tile->row_rank, tile->column_rank, tile->rows, tile->columns,
+           threads_of(tile));
 }
 
 void host_schedules(struct host *host, const struct kernel *kernel) {

@@ -160,13 +160,14 @@ static void describe_kernel(struct host *host, const struct kernel *kernel) {
   const char *ranges = host_range_table(host, kernel);
   host_add(
       host,
-      "static struct kpar_kernel %s = {%s, %s, %u, %d, %u, %zu, %s, %s, %s, %zu, %s_arguments, "
+      "static struct kpar_kernel %s = {%s, %s, %u, %d, %u, %zu, %s, %s, %s, %s, %zu, %s_arguments, "
       "%s, %zu, %zu, %s, 0};",
       name, quoted(kernel->name), quoted(line->file), line->number, nest->pattern, kernel->flags,
       nest->loops.count, quoted(kernel->symbol),
       quoted(is_mapped_to_threads(kernel) ? NULL : distinct_symbol(kernel)),
-      quoted(watched_symbol(kernel)), kernel->arguments.count, name, reach, kernel->partial_bytes,
-      kernel->exchange_bytes, ranges);
+      quoted(watched_symbol(kernel)),
+      quoted(watched_symbol(kernel) ? undo_symbol(host->unit) : NULL), kernel->arguments.count,
+      name, reach, kernel->partial_bytes, kernel->exchange_bytes, ranges);
 }
 
 static unsigned module_flags(const struct unit *unit) {

@@ -142,3 +142,5 @@ const char *watched_symbol(const struct kernel *kernel) {
   bool is_watched = kernel->test && kernel->test->flags & KPAR_WATCHES_ON_DEVICE;
   return is_watched ? format("%s_watched", kernel->symbol) : NULL;
 }
+
+const char *undo_symbol(const struct unit *unit) { return format("kpar_undo%s", unit->suffix); }

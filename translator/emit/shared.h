@@ -37,5 +37,6 @@ const char *joined(const struct target *target, const char *into, const char *fr
 /* The entry point for launches whose objects are distinct; null if it would gain nothing. */
 const char *distinct_symbol(const struct kernel *kernel);
 const char *watched_symbol(const struct kernel *kernel); /* null if it needs no watch */
+const char *undo_symbol(const struct unit *unit);        /* which its watched kernels share */
 
 #endif

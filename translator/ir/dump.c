@@ -102,6 +102,7 @@ static void add_kernel(struct text *out, const struct kernel *kernel) {
     text_add(out, "\n  scratch %s, %s bytes", scratch->text, scratch->bytes);
   if (kernel->code.body) add_node(out, kernel->code.body, 1);
   EACH (schedule, kernel->schedules) add_schedule(out, *schedule);
+  if (kernel->watched_schedule) add_schedule(out, kernel->watched_schedule);
   if (kernel->host_schedule) add_schedule(out, kernel->host_schedule);
 }
 

@@ -137,8 +137,9 @@ struct kernel {
   struct map owners;     /* by variable that a group shares: 1 + its enum kpar_scratch_owner */
   size_t partial_bytes, exchange_bytes;
 
-  LIST(struct schedule *) schedules;    /* the best first */
-  const struct schedule *host_schedule; /* may be null */
+  LIST(struct schedule *) schedules;       /* the best first */
+  const struct schedule *host_schedule;    /* may be null */
+  const struct schedule *watched_schedule; /* null if the watched copy is as written */
   const struct schedule *schedule; /* whose copy this is; null in the kernel as it was written */
   string_list mapping;             /* for --kpar-explain */
 };

@@ -109,6 +109,8 @@ struct note verify_unit(const struct unit *unit) {
     if (!fault.text) fault = kernel_fault(*kernel);
     EACH (schedule, (*kernel)->schedules)
       if (!fault.text) fault = kernel_fault((*schedule)->kernel);
+    if (!fault.text && (*kernel)->watched_schedule)
+      fault = kernel_fault((*kernel)->watched_schedule->kernel);
   }
   return fault;
 }

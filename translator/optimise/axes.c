@@ -158,6 +158,7 @@ static bool is_span_exact(struct draft *draft, const struct inner_loop *loop) {
 }
 
 static enum form form_of(struct draft *draft, loop_list loops) {
+  if (draft->is_watched) return STRIDED;
   bool is_exact = true;
   EACH (loop, loops) {
     bool is_sure = false;
@@ -205,6 +206,21 @@ static struct node *own_index(struct draft *draft, const struct loop *loop, stru
   return index_ahead(draft, loop, first, coordinate(draft, axis, range), ahead(draft, axis, range));
 }
 
+/* A watched copy also serves launches for which nothing is proven. Its axes then have one thread,
+ * and the loop's own condition says when to stop. */
+static void heed_condition(const struct draft *draft, const struct inner_loop *loop,
+                           struct node *trips, struct variable *length) {
+  const struct range range = loop->node->range;
+  const struct type *truth = draft->unit->types.int_type;
+  struct node *is_alone = comparison(draft, OP_EQUAL, value_of(length, range),
+                                     integer_constant(length->type, 1, range));
+  set_child(trips, LOOP_CONDITION,
+            comparison(draft, OP_EITHER, is_alone, child(trips, LOOP_CONDITION)));
+  struct node *has_ended = comparison(draft, OP_EQUAL, child(loop->node, LOOP_CONDITION),
+                                      integer_constant(truth, 0, range));
+  insert_child(child(trips, LOOP_BODY), 1, only_if(has_ended, new_node(NODE_BREAK, NULL, range)));
+}
+
 static struct node *strided_trips(struct draft *draft, const struct inner_loop *loop,
                                   struct variable *first) {
   const struct type *size = draft->unit->types.size_type;
@@ -214,16 +230,18 @@ static struct node *strided_trips(struct draft *draft, const struct inner_loop *
       declare_local(draft, block, "trips", size, count_trips_from(draft, &loop->header, first));
   struct variable *trip =
       declare_local(draft, block, "trip", size, own_trip(draft, loop->axis, range));
-  const char *length = format("kpar_g.counts[%zu]", place_of(draft->schedule, loop->axis));
+  struct variable *length =
+      generated_variable(format("kpar_g.counts[%zu]", place_of(draft->schedule, loop->axis)), size);
   struct node *step = wrap(NODE_UPDATE, size, name_of(trip, range));
   step->op = OP_ADD;
   step->computed_as = size;
-  add_child(step, value_of(generated_variable(length, size), range));
+  add_child(step, value_of(length, range));
   set_child(trips, LOOP_CONDITION,
             comparison(draft, OP_LESS, value_of(trip, range), value_of(count, range)));
   set_child(trips, LOOP_STEP, wrap(NODE_EVALUATE, NULL, step));
   set_child(trips, LOOP_BODY,
             one_trip(draft, loop, index_after(draft, &loop->header, first, value_of(trip, range))));
+  if (draft->is_watched) heed_condition(draft, loop, trips, length);
   add_child(block, trips);
   return block;
 }

@@ -84,7 +84,7 @@ struct draft {
   struct map bounds[2];              /* by atom: the texts of its least and greatest values */
   struct map proofs, unwrapped;      /* see separation.c */
   size_t questions;
-  bool is_for_host;
+  bool is_for_host, is_watched;
 };
 
 /* inline.c, copies.c, conditions.c, inductions.c, scopes.c: these come before the analysis. */
@@ -272,6 +272,9 @@ bool take_stretches(struct draft *draft); /* stretches.c, which comes after that
 
 /* invariant.c: the last step for a GPU. */
 void mark_invariant_loads(struct draft *draft);
+
+/* watched.c: `plain` is the schedule by threads that has been made of the same code. */
+void spread_watched_copy(struct kernel *kernel, const struct node *code, struct schedule *plain);
 
 /* teams.c. Null if it does not apply. */
 struct schedule *fix_team(const struct kernel *kernel);

@@ -248,7 +248,7 @@ static void schedule_kernel(struct kernel *kernel) {
   struct schedule *by_threads = try_mapping(kernel, code, KPAR_BY_THREADS, 1, &loops);
   if (has_long_loop(by_threads ? by_threads->kernel->code.body : code, FEW_TRIPS))
     share_long_loops(kernel, code, &loops);
-  keep(kernel, by_threads);
+  if (keep(kernel, by_threads)) spread_watched_copy(kernel, code, by_threads);
   explain_mapping(kernel, loops);
 }
 

@@ -73,8 +73,10 @@ static struct node *number(const struct draft *draft, long value, struct range r
   return integer_constant(draft->unit->types.size_type, (unsigned long)value, range);
 }
 
+/* Its range is empty, lest it get the probe of the expression that it stands for. */
 static struct node *first_of(const struct loop *loop, struct variable *first) {
-  return converted_to(loop->compared_as, value_of(first, loop->first->range));
+  const size_t at = offset_of(loop->first);
+  return converted_to(loop->compared_as, value_of(first, (struct range){at, at}));
 }
 
 struct node *count_trips_from(struct draft *draft, const struct loop *loop,

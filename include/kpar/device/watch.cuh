@@ -173,7 +173,7 @@ static KPAR_INLINE long within(const watcher &by, unsigned number, unsigned exte
   return first;
 }
 
-static __device__ __noinline__ void undo(const kpar_watch *watch) {
+static KPAR_INLINE void undo(const kpar_watch *watch) {
   KPAR_FOR (unsigned long page = blockIdx.x; !(page >> watch->page_bits); page += gridDim.x) {
     if (!watch->pages[page].has_stores || watch->pages[page].tag & KPAR_TAG_SCRATCH) continue;
     KPAR_FOR (unsigned long cell = page * KPAR_PAGE_CELLS + threadIdx.x;
