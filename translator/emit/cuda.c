@@ -109,7 +109,7 @@ const char *emit_cuda(struct unit *unit) {
   /* These lines tell kparcc what to ask of nvcc. Under fast math the host flushes subnormals. */
   text_add(&file, "%s#include <kpar/device.cuh>\n%s%s\n",
            unit->relocatable ? "// kpar: relocatable\n" : "", schedule_headers(unit),
-           cuda_watch_header(unit));
+           cuda_watch_header(&cuda));
   add_indented(&file, text_string(&cuda.declarations));
   add_indented(&file, text_string(&cuda.out));
   if (!unit->may_contract) text_add(&file, "// kpar: no contraction\n");

@@ -15,6 +15,7 @@ struct cuda {
   struct map file_names; /* of those */
   struct map defined;    /* records */
   size_t records, tables;
+  size_t probed_sizes; /* the bitwise or of those of all probes so far */
 
   /* The kernel or function being printed. */
   const struct kernel *kernel;
@@ -128,7 +129,7 @@ void cuda_watch_iteration(struct cuda *cuda, const struct nest *nest);
 void cuda_watch_loop(struct cuda *cuda, const struct nest *nest, bool has_run);
 void cuda_watch_private(struct cuda *cuda, struct variable *variable); /* just declared */
 
-const char *cuda_watch_header(const struct unit *unit); /* empty if no kernel is watched */
+const char *cuda_watch_header(const struct cuda *cuda); /* empty if no kernel is watched */
 
 /* cuda_kernels.c */
 void put_kernel(struct cuda *cuda, const struct kernel *kernel); /* or its watched copy */

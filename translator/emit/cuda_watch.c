@@ -2,6 +2,8 @@
  * the innermost iteration; see kpar/device/watch.cuh. */
 #include "cuda.h"
 
+#include <kpar/watch.h>
+
 /* The store is made on a copy, so that the watch sees the new value first. Padding keeps its bytes.
  */
 static void put_store(struct cuda *cuda, const struct probe *probe, const struct node *node) {
@@ -55,6 +57,8 @@ static const char *section_of_inner(struct cuda *cuda, const struct probe *probe
 }
 
 static void put_probe(struct cuda *cuda, const struct probe *probe, const struct node *node) {
+  if (probe->form != PROBE_EFFECT && probe->form != PROBE_SUBSCRIPT)
+    cuda->probed_sizes |= probe->source || !probe->bytes ? SIZE_MAX : probe->bytes;
   switch (probe->form) {
   case PROBE_EFFECT: put(cuda, "(kpar_note_effect(kpar_w.watch), %e)", node); break;
   case PROBE_SUBSCRIPT:
@@ -133,15 +137,20 @@ void cuda_watch_private(struct cuda *cuda, struct variable *variable) {
       extent - 1, is_pointer ? "" : "&", variable_text(cuda, variable, variable->type));
 }
 
-const char *cuda_watch_header(const struct unit *unit) {
+const char *cuda_watch_header(const struct cuda *cuda) {
   unsigned uses = 0;
-  EACH (kernel, unit->kernels) {
+  bool has_one_size = true;
+  EACH (kernel, cuda->unit->kernels) {
     if (!watched_symbol(*kernel)) continue;
     uses |= KPAR_READ;
-    EACH (access, (*kernel)->test->watched) uses |= access->always | access->at_times;
+    EACH (access, (*kernel)->test->watched) {
+      uses |= access->always | access->at_times;
+      has_one_size &= !access->always || cuda->probed_sizes == 1U << kpar_grain_in(access->always);
+    }
   }
   if (!uses) return "";
-  return format("#define KPAR_WATCH_USES %uU\n#include <kpar/device/watch.cuh>\n"
+  return format("#define KPAR_WATCH_USES %uU\n#define KPAR_WATCH_ONE_SIZE %d\n"
+                "#include <kpar/device/watch.cuh>\n"
                 "extern \"C\" __global__ void %s(const kpar_watch *watch) { kpar::undo(watch); }\n",
-                uses, undo_symbol(unit));
+                uses, has_one_size, undo_symbol(cuda->unit));
 }

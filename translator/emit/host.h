@@ -12,6 +12,7 @@ struct host {
   bool repeating;              /* a second copy of the user's text, which must not warn again */
   bool watching;               /* the text gets its probes */
   bool in_stretch;             /* of watched iterations, so that `kpar_stretch` is declared */
+  bool is_threaded;            /* the code runs on threads or is watched, and so never in order */
   unsigned depth;              /* of the sites being emitted */
   struct map checked;          /* records whose layout is, and replaceable functions */
   bool *open;                  /* for each site: being emitted */

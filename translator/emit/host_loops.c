@@ -292,7 +292,7 @@ static void iterations(struct host *host, const struct nest *nest, const char *b
 /* Where the launch has found a dependence, vector lanes get one iteration at a time. */
 void host_plain_iterations(struct host *host, const struct nest *nest, const char *begin,
                            const char *end) {
-  if (!host->kernel->test || !nest->vectorize) {
+  if (!host->kernel->test || !nest->vectorize || host->is_threaded) {
     iterations(host, nest, begin, end);
     return;
   }

@@ -130,6 +130,7 @@ static void bypass_if_short(struct host *host, const struct nest *nest) {
   host_plain_iterations(host, nest, "0", "kpar_trips");
   host->repeating = repeating;
   host_add(host, "} else");
+  host->is_threaded = true;
 }
 
 void host_unordered(struct host *host, const struct kernel *kernel) {
@@ -152,6 +153,7 @@ void host_unordered(struct host *host, const struct kernel *kernel) {
     one_chunk_each(host, nest);
   if (arrays) join_large_copies(host, nest);
   close_threads(host, kernel);
+  host->is_threaded = false;
 
   if (arrays) join_small_copies(host, nest);
   if (scalars) join_parts(host, nest);

@@ -1,5 +1,6 @@
 // What the watched copy of a kernel calls; see kpar/watch.h. A file first defines KPAR_WATCH_USES
-// as all the flags that its accesses have, so that no code is compiled for the others.
+// as all the flags that its accesses have, so that no code is compiled for the others. It sets
+// KPAR_WATCH_ONE_SIZE if each is to a single element, of the same size, and is no copy.
 #ifndef KPAR_DEVICE_WATCH_CUH
 #define KPAR_DEVICE_WATCH_CUH
 
@@ -92,7 +93,8 @@ static KPAR_INLINE void note_element(const kpar_watcher &by, unsigned uses, long
   }
   if (kpar_mark_cell(&by, uses, next != now, cell, mark)) by.watch->first_values[cell] = now;
   // Another iteration may change a copy's source before the copy is made.
-  const bool may_yet_change = value && next == now && !__isLocal(reinterpret_cast<void *>(value));
+  const bool may_yet_change =
+      !KPAR_WATCH_ONE_SIZE && value && next == now && !__isLocal(reinterpret_cast<void *>(value));
   if (uses & KPAR_WRITTEN && may_yet_change && kpar_mark_cell(&by, 0, true, cell, KPAR_ONLY_KEPT))
     by.watch->first_values[cell] = now;
 }
@@ -119,7 +121,9 @@ static KPAR_INLINE void note_elements(const kpar_watcher &by, unsigned uses, uns
 static __device__ __noinline__ bool note(const watcher &by, unsigned number, const void *at,
                                          const void *value, unsigned long bytes) {
   constexpr unsigned may = KPAR_WATCH_USES | ~0U << KPAR_WATCH_PLACE;
-  const unsigned uses = by.watch->uses[number] & may;
+  constexpr unsigned sure = KPAR_WATCH_ONE_SIZE ? may & 3 << KPAR_WATCH_GRAIN : 0;
+  const unsigned uses = by.watch->uses[number] & may | sure;
+  if (KPAR_WATCH_ONE_SIZE) bytes = 1U << kpar_grain_in(sure);
   const unsigned long address = reinterpret_cast<unsigned long>(at);
   if (!(uses & KPAR_WATCH_TASKS)) return true;
   if (uses & KPAR_WATCH_STEERED &&
