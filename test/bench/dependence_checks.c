@@ -33,6 +33,14 @@ TWICE(row_table, parallel_for collapse(2),
 TWICE(sparse_rows, parallel_for,
       for (int r = 0; r < n / 8; r++) for (int k = start[r]; k < start[r + 1]; k++)
           y[k] = y[k] / 2 + x[order[k]];)
+TWICE(coloured_rows, parallel_for,
+      for (int r = 0; r < n / SIDE; r++) if (colour[r]) for (int c = 0; c < SIDE; c++)
+          y[r / 2 * SIDE + c] += x[r * SIDE + c];)
+TWICE(moved_rows, parallel_for,
+      for (int r = 0; r < n / 64; r++) for (int c = 0; c < 64; c++) y[same[r] * 64 + c] +=
+      x[r * 64 + c];)
+TWICE(masked, parallel_for,
+      for (int i = 1; i < n - 1; i++) if (colour[i]) y[i] = (y[i - 1] + y[i + 1]) / 2 + x[i];)
 
 static double now(void) {
   struct timespec time;
@@ -94,6 +102,9 @@ int main(int argc, char **argv) {
   COMPARE(scatter, N, launches);
   COMPARE(in_turn, N, launches);
   COMPARE(coloured, N, launches);
+  COMPARE(coloured_rows, N, launches);
+  COMPARE(moved_rows, N, launches);
+  COMPARE(masked, N, launches);
   COMPARE(red_black, N, launches);
   COMPARE(row_table, N, launches);
   COMPARE(sparse_rows, N, launches);

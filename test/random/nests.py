@@ -21,6 +21,7 @@ PRELUDE = r"""#include <math.h>
 enum { ROOM = 5600, MOST = 40 };
 struct job { int n, m, l, stride; };
 typedef void kernel(struct job, const double *, const double *, double *, double **, const int *);
+int zeros[MOST];
 
 static double dot(int count, const double *x, const double *y) {
   double sum = 0;
@@ -261,12 +262,15 @@ class Nest:
         if self.flip(0.2):
             directive = "parallel_reduce(+ : total)"
             total = f"total += 1;\n{self.header()} total += i ^ {self.indices.pop()};\n"
+        outer = "for (int i = 0; i < n; i++) {"
+        if self.flip(0.3):  # nothing can prove this one independent, so it is watched
+            outer = "for (int row = 0; row < n; row++) {\nconst int i = row ^ zeros[row];"
         return (
             f"static void {name}(struct job job, const double *a, const double *b, double *out,\n"
             "double **rows, const int *length) {\n"
             "int n = job.n, m = job.m, l = job.l, stride = job.stride;\nlong total = 0;\n"
             f"{' '.join(self.declared)}\n#pragma kpar {directive}\n"
-            f"for (int i = 0; i < n; i++) {{\n{mine}{total}{body}\n}}\nout[n * ROOM] = total;\n}}\n"
+            f"{outer}\n{mine}{total}{body}\n}}\nout[n * ROOM] = total;\n}}\n"
         )
 
 
