@@ -31,8 +31,9 @@ enum {
 #define KPAR_SCAN_CELLS(bytes, light)                                                              \
   (KPAR_SCAN_THREADS(bytes) * (KPAR_SCAN_ITEMS(bytes, light) + 2))
 
-/* A tile publishes its result in 64-bit words, each with 32 bits of it and a tag. */
-#define KPAR_SCAN_WORDS(bytes) (((bytes) + 3) / 4)
+/* A scan's tile publishes its result, and a kernel delivers one to the host, in 64-bit words. Each
+ * has 32 bits of it, and a tag that shows the word has arrived. So neither needs a fence. */
+#define KPAR_TAGGED_WORDS(bytes) (((bytes) + 3) / 4 + !(bytes))
 
 /* Division by `value` as a multiplication: n / value = (high(n * magic) + n) >> shift, for n <
  * 2^63. */
@@ -57,9 +58,7 @@ struct kpar_grid {
 
   /* The launcher fills the rest. */
   char *workspace;
-  unsigned *ticket;    /* zero at launch, and the kernel leaves it so */
-  unsigned long *done; /* pinned; gets `sequence` once every target is stored. May be null. */
-  unsigned long sequence;
+  unsigned *ticket;         /* zero at launch, and the kernel leaves it so */
   struct kpar_watch *watch; /* in device memory; only for a watched entry point */
 };
 

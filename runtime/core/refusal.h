@@ -11,7 +11,7 @@ enum kpar_refusal_kind {
 
 /* Notes the reason, and returns false for the caller to pass up. */
 bool kpar_decline(enum kpar_refusal_kind kind, const char *format, ...)
-    __attribute__((format(printf, 2, 3), cold));
+    __attribute__((format(printf, 2, 3)));
 
 const char *kpar_refusal_text(void);
 

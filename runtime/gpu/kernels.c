@@ -35,15 +35,10 @@ struct kpar_gpu_kernel {
   struct kpar_variable *globals[];
 };
 
-struct results {
-  unsigned long done; /* the number of the launch that has stored the values */
-  _Alignas(KPAR_RESULT_ALIGNMENT) char values[KPAR_RESULT_BYTES];
-};
-
-static struct results *results;
+static unsigned long *results;
 static unsigned *ticket; /* by which a kernel's blocks find out which of them is the last */
 
-char *kpar_gpu_results(void) { return results->values; }
+unsigned long *kpar_gpu_results(void) { return results; }
 
 static bool raise_limit(enum kpar_device_reserve reserve, size_t bytes, const char *purpose) {
   const struct kpar_device *driver = kpar_gpu.driver;
@@ -65,7 +60,7 @@ static bool reserve_for(unsigned flags) {
   if (resets != kpar_gpu.resets) results = NULL, ticket = NULL;
   resets = kpar_gpu.resets;
   if (!results) kpar_gpu_reserve_heap_early();
-  if (!results) results = kpar_gpu_pinned(sizeof *results);
+  if (!results) results = kpar_gpu_pinned(KPAR_RESULT_WORDS * sizeof *results);
   if (!ticket && (ticket = kpar_device_allocate(sizeof *ticket, "kpar's own use")))
     kpar_backend->fill(ticket, 0, sizeof *ticket);
   if (!ticket) return false;
@@ -234,9 +229,7 @@ bool kpar_gpu_queue(const struct kpar_launch *launch, struct kpar_gpu_entry *ent
   if (plan->workspace_bytes)
     grid->workspace = kpar_device_allocate(plan->workspace_bytes, "its scratch");
   grid->ticket = ticket;
-  grid->done = parameters->has_results ? &results->done : NULL;
-  unsigned long sequence = ++kpar_gpu.launches;
-  grid->sequence = grid->done ? sequence : 0;
+  kpar_gpu.launches++;
   bool queued = (grid->workspace || !plan->workspace_bytes) &&
                 call_driver(launch, entry, plan, parameters->list.items);
   if (queued) kpar_suspect_add(launch, &parameters->strays);
@@ -255,12 +248,17 @@ void kpar_gpu_undo(struct kpar_gpu_kernel *kernel, struct kpar_watch *watch) {
   kpar_gpu_check(kpar_gpu.driver->launch(&call), "undoing the launch");
 }
 
+static bool have_arrived(size_t words) {
+  while (words && __atomic_load_n(&results[words - 1], __ATOMIC_ACQUIRE)) words--;
+  return !words;
+}
+
 /* Reading pinned memory sees the result sooner than the driver's own wait. The driver is asked only
  * now and then, in case the kernel has faulted. */
-void kpar_gpu_await_results(const struct kpar_kernel *kernel) {
+void kpar_gpu_await_results(const struct kpar_kernel *kernel, size_t words) {
   unsigned long sequence = kpar_gpu.launches;
   enum { SPINS_PER_QUERY = 1 << 12 };
-  for (unsigned spins = 1; __atomic_load_n(&results->done, __ATOMIC_ACQUIRE) != sequence; spins++) {
+  for (unsigned spins = 1; !have_arrived(words); spins++) {
     kpar_relax();
     if (spins % SPINS_PER_QUERY) continue;
     kpar_status state = kpar_gpu.driver->query();

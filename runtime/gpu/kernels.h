@@ -36,13 +36,14 @@ struct kpar_gpu_entry {
 struct kpar_gpu_entry *kpar_gpu_plan(struct kpar_gpu_kernel *kernel, struct kpar_launch *launch,
                                      struct kpar_data_facts data, struct kpar_plan *plan);
 
-/* Pinned memory for the results of reductions. A launch that uses it waits, so one serves all. */
-enum { KPAR_RESULT_BYTES = 64 << 10, KPAR_RESULT_ALIGNMENT = 64 };
-char *kpar_gpu_results(void);
+/* Pinned memory for the results of reductions, as tagged words; see kpar/grid.h. A launch that uses
+ * it waits, so one serves all. */
+enum { KPAR_RESULT_WORDS = 8 << 10 };
+unsigned long *kpar_gpu_results(void);
 
 struct kpar_gpu_parameters {
   KPAR_LIST(void *) list; /* the address of each; the first is the plan's grid */
-  bool has_results;       /* some lie in kpar_gpu_results */
+  size_t result_words;    /* of kpar_gpu_results, which are 0 until they arrive */
   struct kpar_strays strays;
 };
 
@@ -54,6 +55,6 @@ bool kpar_gpu_queue(const struct kpar_launch *launch, struct kpar_gpu_entry *ent
 void kpar_gpu_undo(struct kpar_gpu_kernel *kernel, struct kpar_watch *watch);
 
 /* Waits until the kernel that was queued last has stored its results. */
-void kpar_gpu_await_results(const struct kpar_kernel *kernel);
+void kpar_gpu_await_results(const struct kpar_kernel *kernel, size_t words);
 
 #endif

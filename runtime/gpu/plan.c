@@ -108,7 +108,8 @@ static void plan_scan(struct kpar_launch *launch, const struct kpar_limits *limi
     kpar_task_fail("it has too many iterations for one scan; split the loop");
   plan->blocks = (unsigned)plan->grid.tiles;
   plan->shared_bytes = KPAR_EXCHANGE_BYTES(bytes) + KPAR_SCAN_CELLS(bytes, light) * bytes;
-  if (plan->blocks > 1) plan->zeroed_bytes = plan->blocks * KPAR_SCAN_WORDS(bytes) * sizeof(count);
+  if (plan->blocks > 1)
+    plan->zeroed_bytes = plan->blocks * KPAR_TAGGED_WORDS(bytes) * sizeof(count);
   plan->workspace_bytes = plan->zeroed_bytes;
   kpar_place_shared(launch, limits, plan);
   kpar_place_global(launch, plan);

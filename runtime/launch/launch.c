@@ -135,14 +135,14 @@ static void fetch_results(struct kpar_launch_context *context) {
   kpar_cache_hand_over(context);
   kpar_hand_over(&context->needs);
   if (!all_cached(context)) kpar_cache_store(context);
-  bool has_results = context->parameters.has_results,
-       waited = !all_cached(context) && kpar_copy_out(context);
+  const size_t results = context->parameters.result_words;
+  bool waited = !all_cached(context) && kpar_copy_out(context);
   if (!waited && (kpar_checking || context->found.shares || flags & (KPAR_PRINTS | KPAR_STOPS)))
     kpar_gpu_wait();
-  else if (!waited && has_results)
-    kpar_gpu_await_results(context->launch->kernel);
+  else if (!waited && results)
+    kpar_gpu_await_results(context->launch->kernel, results);
   if (flags & KPAR_PRINTS) context->output = kpar_reports_take();
-  if (has_results) kpar_store_results(context);
+  if (results) kpar_store_results(context);
   kpar_exports_settle();
 }
 

@@ -253,7 +253,7 @@ static unsigned find_objects(const struct walk *walk, struct kpar_cache_key key,
 static inline struct kpar_cache_key key_for(const struct walk *walk, uintptr_t pointer,
                                             const struct kpar_shape *shape, size_t bytes) {
   const long *range = kpar_range_of(walk->context, shape);
-  if (!range || kpar_layout_of(shape, false)->pointers)
+  if (!range || ((shape->target || shape->part_count) && kpar_layout_of(shape, false)->pointers))
     return (struct kpar_cache_key){pointer, shape, bytes, 0, 0};
   return (struct kpar_cache_key){pointer, shape, bytes, range[0], range[1]};
 }

@@ -159,7 +159,7 @@ static bool run(struct kpar_launch_context *context, struct kpar_gpu_kernel *cod
   kpar_watch_conclude(launch, watch, !watch->is_final);
   kpar_gpu_undo(code, plan->grid.watch);
   copy_targets(context, room->targets, true);
-  context->parameters.has_results = false;
+  context->parameters.result_words = 0;
   return true;
 }
 

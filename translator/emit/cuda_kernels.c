@@ -64,13 +64,25 @@ static void place_scratch(struct cuda *cuda, const struct kernel *kernel) {
   }
 }
 
-/* Ends a block that one thread runs. */
+static bool is_result(const struct target *target) {
+  return target->holding == HELD_IN_REGISTERS && !target->is_nan_flag;
+}
+
+/* Ends a block that one thread runs. The results that the host waits for come last. */
 static void store_targets(struct cuda *cuda, const struct nest *nest) {
+  bool has_arrays = false;
   EACH (target, nest->targets) {
-    if (target->holding == HELD_IN_REGISTERS && !target->is_nan_flag)
-      text_add(&cuda->out, "*%s_out = kpar_p%u_total.%s;\n", target->name, nest->id, target->name);
+    has_arrays |= target->holding != HELD_IN_REGISTERS;
+    if (is_result(target))
+      text_add(&cuda->out, "if (%s_in) *%s_out = kpar_p%u_total.%s, __threadfence();\n",
+               target->name, target->name, nest->id, target->name);
   }
-  text_add(&cuda->out, "kpar::signal(kpar_g);\n}\n");
+  if (has_arrays) text_add(&cuda->out, "__threadfence();\n");
+  EACH (target, nest->targets)
+    if (is_result(target))
+      text_add(&cuda->out, "if (!%s_in) kpar::deliver(%s_out, kpar_p%u_total.%s);\n", target->name,
+               target->name, nest->id, target->name);
+  text_add(&cuda->out, "}\n");
 }
 
 static void scan(struct cuda *cuda, const struct nest *nest) {

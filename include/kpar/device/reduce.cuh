@@ -1,10 +1,11 @@
 // Finishes a reduction in the kernel that made it: the last block to arrive joins the others'
-// results, in the order of the blocks. All threads of a block make each call
-// but `signal`.
+// results, in the order of the blocks. All threads of a block make each call, but for those that
+// store a result.
 #ifndef KPAR_DEVICE_REDUCE_CUH
 #define KPAR_DEVICE_REDUCE_CUH
 
 #include "group.cuh"
+#include "traits.cuh"
 
 namespace kpar {
 
@@ -44,11 +45,17 @@ template <class P> KPAR_INLINE P fold_partials(const kpar_grid &grid, P identity
   return block().reduce(identity);
 }
 
-// Tells the host, which polls, that the calling thread has stored the results.
-KPAR_INLINE void signal(const kpar_grid &grid) {
-  if (!grid.done) return;
-  __threadfence_system();
-  *static_cast<volatile unsigned long *>(grid.done) = grid.sequence;
+template <class T>
+KPAR_INLINE void store_tagged(volatile unsigned long *words, const T &value, unsigned long tag) {
+  unsigned parts[KPAR_TAGGED_WORDS(sizeof(T))] = {};
+  ::memcpy(parts, &value, sizeof(T));
+#pragma unroll
+  for (unsigned w = 0; w < KPAR_TAGGED_WORDS(sizeof(T)); w++) words[w] = tag << 32 | parts[w];
+}
+
+// Into pinned memory, which the host polls. It then takes the kernel to have ended.
+template <class T> KPAR_INLINE void deliver(T *pinned, const traits::undeduced<T> &value) {
+  store_tagged(reinterpret_cast<unsigned long *>(pinned), value, 1);
 }
 
 // An array that is updated by atomics: in the block's shared memory if the plan gave it room, or

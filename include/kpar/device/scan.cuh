@@ -3,8 +3,8 @@
 #ifndef KPAR_DEVICE_SCAN_CUH
 #define KPAR_DEVICE_SCAN_CUH
 
-#include "group.cuh"
 #include "loops.cuh"
+#include "reduce.cuh"
 
 namespace kpar {
 
@@ -25,15 +25,10 @@ KPAR_INLINE void scan_group(const group &threads, unsigned long trips, const P &
 // What a tile tells later ones. Every word carries the tag, so no fence is needed to read it whole.
 template <class P> struct tile_result {
   enum tag : unsigned { nothing, own_sum, inclusive };
-  static constexpr int words = KPAR_SCAN_WORDS(sizeof(P));
+  static constexpr int words = KPAR_TAGGED_WORDS(sizeof(P));
   volatile unsigned long word[words];
 
-  KPAR_INLINE void publish(const P &value, tag what) {
-    unsigned parts[words] = {};
-    ::memcpy(parts, &value, sizeof(P));
-#pragma unroll
-    for (int w = 0; w < words; w++) word[w] = static_cast<unsigned long>(what) << 32 | parts[w];
-  }
+  KPAR_INLINE void publish(const P &value, tag what) { store_tagged(word, value, what); }
 
   KPAR_INLINE tag await(P &value) const {
     unsigned parts[words], what, mixed;
