@@ -81,8 +81,7 @@ static unsigned long iteration_of(const struct kpar_launch *launch, const struct
 
 static struct kpar_use use_of(const struct kpar_launch *launch, const struct kpar_watch *watch,
                               kpar_word mark) {
-  const struct kpar_watched_access *access =
-      &launch->test->watched[mark % (watch->hash_mask & -watch->hash_mask) / KPAR_MARK_PLACE];
+  const struct kpar_watched_access *access = kpar_access_of(launch->test, watch, mark);
   return (struct kpar_use){access->text, access->line, access->always & KPAR_READ,
                            watch->finding.where &&
                                (access->always | access->at_times) & KPAR_WATCH_HEADER,

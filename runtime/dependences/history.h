@@ -7,6 +7,8 @@
 
 #include "dependences/search.h"
 
+#include <kpar/watch.h>
+
 /* kpar_launch.doubts */
 enum {
   KPAR_DOUBT_LATTICES = 1, /* they may collide */
@@ -45,6 +47,11 @@ static inline uint32_t kpar_kind_of(const struct kpar_launch *launch) {
                                                   : 4 * is_aliased;
   if (close) placement = launch->on_host || is_aliased ? close : 7;
   return 1U << (doubts & (KPAR_DOUBT_LATTICES | KPAR_DOUBT_LONG)) << 2 * placement;
+}
+
+static inline const struct kpar_watched_access *
+kpar_access_of(const struct kpar_test *test, const struct kpar_watch *watch, kpar_word mark) {
+  return &test->watched[mark % (watch->hash_mask & -watch->hash_mask) / KPAR_MARK_PLACE];
 }
 
 /* findings.c: sets launch->collision. A misuse of an extent is an error. */

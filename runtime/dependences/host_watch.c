@@ -1,5 +1,6 @@
 /* Before and after a watched launch on host threads; see kpar/watch.h. */
 #include "dependences/dependences.h"
+#include "dependences/history.h"
 #include "dependences/host_marks.h"
 #include "support/bytes.h"
 #include "support/list.h"
@@ -60,8 +61,8 @@ void kpar_host_watch_begin(struct kpar_launch *launch) {
 /* 0 if that is the mark of a store which is only saved. */
 static kpar_word if_doubted(const struct kpar_launch *launch, kpar_word mark) {
   const struct kpar_watch *watch = launch->watch;
-  const kpar_word place = mark % (watch->hash_mask & -watch->hash_mask) / KPAR_MARK_PLACE;
-  return watch->uses[launch->test->watched[place].number] & KPAR_WATCH_LEVEL ? mark : 0;
+  return watch->uses[kpar_access_of(launch->test, watch, mark)->number] & KPAR_WATCH_LEVEL ? mark
+                                                                                           : 0;
 }
 
 /* Stores of two sizes do not agree even if their values do, so the writer counts as an update. */

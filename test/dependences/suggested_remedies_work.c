@@ -1,13 +1,14 @@
 // Without its clauses, each loop is refused with the clause that it has here.
 // RUN: %same %s
 // RUN: sed -E '/pragma kpar (final|atomic)/d; s/(pragma kpar) .*/\1 parallel_for/' %s > %t.c
-// RUN: not %kparcc -c %t.c -o %t.o 2>&1 | grep error: | FileCheck %s
+// RUN: not %kparcc -c %t.c -o %t.o 2>&1 | grep -E 'error:|warning:.*stats' | FileCheck %s
 #include <stdio.h>
 
 enum { N = 5000 };
 static int a[N], out[N];
 
 static void in_memory(int *total);
+static void in_struct(void);
 
 int main(void) {
   int sum = 0, most = 0, least = N, where = 0, found = 0, code = 0, at = 0;
@@ -43,6 +44,7 @@ int main(void) {
       at += a[i];
     }
   in_memory(&code);
+  in_struct();
   printf("%d %d %d %d %d %d %d %d\n", sum, most, least, where, found, code, at,
          out[N - 1] + out[N / 2]);
 }
@@ -78,4 +80,21 @@ static void in_memory(int *total) {
 #pragma kpar atomic
     out[i + 1] += 2 * a[i];
   }
+}
+
+static void in_struct(void) {
+  struct {
+    long sum, odd;
+    int most;
+  } stats = {0};
+  // CHECK-DAG: 'stats.sum'; add reduce(+: stats.sum)
+  // CHECK-DAG: 'stats.odd'; add reduce(+: stats.odd)
+  // CHECK-DAG: 'stats.most'; add reduce(max: stats.most)
+#pragma kpar reduce(+ : stats.sum, stats.odd) reduce(max : stats.most)
+  for (int i = 0; i < N; i++) {
+    stats.sum += a[i];
+    if (a[i] % 2) stats.odd++;
+    if (a[i] > stats.most) stats.most = a[i];
+  }
+  printf("%ld %ld %d\n", stats.sum, stats.odd, stats.most);
 }

@@ -145,13 +145,26 @@ static void check_nodes(const struct code *code, const struct node *root) {
   }
 }
 
+/* Most are helpers that report an error. */
+static const char *variadic_problem(const struct function *function) {
+  const char *problem = format("a GPU cannot run the variadic function '%s'", function->name);
+  EACH_NODE (node, function->body)
+    if (node->kind == NODE_CALL && node->function &&
+        (!strcmp(node->function->name, "vfprintf") || !strcmp(node->function->name, "vprintf")))
+      return format("%s; a macro that passes __VA_ARGS__ to %s would do, or add on(host) to the "
+                    "kernel's directive",
+                    problem, node->function->name + 1);
+  return out_of_kernel(problem);
+}
+
 static void check_function(struct code code, struct map *checked, const struct function *function) {
   if (!set_add(checked, function)) return;
   code.kernel = NULL;
   code.function = function;
-  if (function->is_variadic)
-    refuse(&code, function->offset,
-           out_of_kernel(format("a GPU cannot run the variadic function '%s'", function->name)));
+  if (function->is_variadic) {
+    refuse(&code, function->offset, variadic_problem(function));
+    return;
+  }
   code.unit->may_contract &= may_contract(function->semantics);
   check_nodes(&code, function->device->body);
 }

@@ -128,6 +128,7 @@ static void refuse_direct(const struct nest *nest, const struct object *object,
                    working_space_remedy(root_of(lvalue), pointers_to(lvalue), is_in_loop(write)))
           : ", and any might be last; store it after the loop, or use 'reduce'";
   if (write->accumulates) remedy = format("; %s", sum_remedy(object));
+  if (member_remedy(nest, lvalue)) remedy = format("; %s", member_remedy(nest, lvalue));
   error_at(nest->unit, offset_of(lvalue), "every value of '%s' %s the same '%s'%s",
            ignored_loop(nest, write)->index->name, write->accumulates ? "updates" : "overwrites",
            code_of(nest->unit, lvalue), remedy)
@@ -190,12 +191,13 @@ static void check_fixed_places(struct judge *judge, const struct object *object,
     if (!is_write(write) || verdict_on(judge, object, write) != wanted ||
         !holder_of(nest, write, &pointers) || !set_add(&judge->reported, object))
       continue;
+    const char *clause = is_direct(nest, write) ? member_remedy(nest, write->lvalue) : NULL;
     if (wanted == PROVED && is_direct(nest, write))
       refuse_direct(nest, object, write);
-    else if (write->site->kind != NODE_CALL && write->accumulates && wanted == LIKELY)
+    else if (clause || (write->site->kind != NODE_CALL && write->accumulates && wanted == LIKELY))
       warning_at(nest->unit, offset_of(write->lvalue),
                  "the loop cannot run in parallel if two iterations update '%s'; %s",
-                 code_of(nest->unit, write->lvalue), sum_remedy(object));
+                 code_of(nest->unit, write->lvalue), clause ? clause : sum_remedy(object));
     else
       report_fixed(nest, object, write, wanted == PROVED);
   }

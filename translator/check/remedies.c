@@ -1,5 +1,6 @@
-/* What to do about a scalar that all iterations write. The wrong remedy would silence the error and
- * keep the wrong result, so each is offered only for the uses that it suits. */
+/* What to do about a scalar, or a member of a struct, that all iterations write. The wrong remedy
+ * would silence the error and keep the wrong result, so each is offered only for the uses that it
+ * suits. */
 #include "analysis/liveness.h"
 #include "rules.h"
 
@@ -33,11 +34,14 @@ static bool stores_constant(const struct update *update, const struct update *ot
          same_expression(update->operands.items[0], other->operands.items[0]);
 }
 
-static struct habits habits_of(const struct nest *nest, const struct variable *variable) {
+static bool counts(const struct nest *nest, const struct node *mention) {
+  return in_range(nest->range, offset_of(mention)) && !mention->first_word && can_run(mention);
+}
+
+static struct habits habits_of(const struct nest *nest, node_list mentions) {
   struct habits habits = {.updates_alike = true, .stores_one_constant = true};
-  EACH (mention, variable->mentions) {
-    if (!in_range(nest->range, offset_of(*mention)) || (*mention)->first_word || !can_run(*mention))
-      continue;
+  EACH (mention, mentions) {
+    if (!counts(nest, *mention)) continue;
     const struct update *update = update_with(nest, *mention);
     habits.is_read |= !update || !is_discarded(update->node);
     if (takes_address(use_of(*mention))) habits.updates_alike = habits.stores_one_constant = false;
@@ -82,7 +86,7 @@ static bool may_be_temporary(const struct nest *nest, const struct variable *var
 const char *scalar_remedy(const struct nest *nest, const struct variable *variable) {
   const char *clause = is_pointer(variable->type)
                            ? NULL
-                           : clause_for(nest, habits_of(nest, variable), variable->name);
+                           : clause_for(nest, habits_of(nest, variable->mentions), variable->name);
   if (clause) return clause;
   if (!read_in_body(nest, variable))
     return "declare it in the body, and if its last value is needed, compute that after the loop";
@@ -91,6 +95,23 @@ const char *scalar_remedy(const struct nest *nest, const struct variable *variab
                 may_be_temporary(nest, variable)
                     ? "if every iteration does set it first, declare it in the body; otherwise "
                     : "");
+}
+
+/* A static struct may also be named by the functions that the body calls. */
+const char *member_remedy(const struct nest *nest, const struct node *lvalue) {
+  const struct node *whole = lvalue->kind == NODE_MEMBER ? child(lvalue, 0) : NULL;
+  const struct variable *variable = whole ? named_variable(whole) : NULL;
+  if (!variable || !is_local(variable) || !is_real(lvalue->type) || is_bit_field(lvalue) ||
+      lvalue->field->record->is_union)
+    return NULL;
+  node_list mentions = {0};
+  EACH (mention, variable->mentions) {
+    struct node *member = (*mention)->parent;
+    if (!counts(nest, *mention)) continue;
+    if (member->kind != NODE_MEMBER) return NULL;
+    if (member->field == lvalue->field) *APPEND(mentions) = member;
+  }
+  return clause_for(nest, habits_of(nest, mentions), code_of(nest->unit, lvalue));
 }
 
 bool is_part_of_sum(const struct access *access) {
