@@ -37,12 +37,25 @@ void kpar_vet_host_kernel(const struct kpar_launch_context *context) {
   if (kpar_gpu_left_behind && !by_choice && kernel->symbol) tell_of_fork();
 }
 
+/* What only the GPU would have stays so, even if this kernel only reads it. */
+static void keep_on_device(struct kpar_needs *needs, struct kpar_need read) {
+  const struct kpar_extent whole = read.part.at;
+  read.flags |= KPAR_WRITTEN;
+  KPAR_EACH_MIRROR (mirror, whole)
+    KPAR_EACH_RUN (run, mirror, whole, KPAR_ON_DEVICE) {
+      read.part.at = run;
+      KPAR_APPEND(needs->list) = read;
+    }
+}
+
 struct kpar_needs *kpar_note_needs(const struct kpar_launch_context *context) {
   struct kpar_needs *needs = kpar_zeroed(sizeof *needs);
   KPAR_EACH (access, context->accesses)
     if (access->flags && kpar_length(access->object.span))
       KPAR_APPEND(needs->list) =
           (struct kpar_need){access->object, access->flags, kpar_access_text(context, access), 0};
+  for (size_t i = 0, count = needs->list.count; i < count; i++)
+    if (!(needs->list.items[i].flags & KPAR_WRITTEN)) keep_on_device(needs, needs->list.items[i]);
   /* The loop stands for the GPU, so its own use is not to show as the host's. */
   KPAR_EACH (need, needs->list)
     kpar_pages_open(need->part.at, need->flags & KPAR_WRITTEN ? KPAR_TO_WRITE : KPAR_TO_READ);

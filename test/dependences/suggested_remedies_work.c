@@ -1,7 +1,7 @@
 // Without its clauses, each loop is refused with the clause that it has here.
 // RUN: %same %s
 // RUN: sed -E '/pragma kpar (final|atomic)/d; s/(pragma kpar) .*/\1 parallel_for/' %s > %t.c
-// RUN: not %kparcc -c %t.c -o %t.o 2>&1 | grep -E 'error:|warning:.*stats' | FileCheck %s
+// RUN: not %kparcc -c %t.c -o %t.o 2>&1 | grep -E 'error:|warning:.*(stats|state)' | FileCheck %s
 #include <stdio.h>
 
 enum { N = 5000 };
@@ -51,14 +51,15 @@ int main(void) {
 
 static void in_memory(int *total) {
   int work[4], *row = out;
-  // CHECK: '*total'; combine the values with 'reduce', or put '#pragma kpar atomic' before the update
+  // CHECK: '*total'; add reduce(+: *total)
 #pragma kpar reduce(+ : *total)
   for (int i = 0; i < N; i++) *total += a[i];
-  // CHECK: '*total'; combine the values with 'reduce', or put '#pragma kpar atomic' before the update
+  // CHECK: 'row[first]'; combine the values with 'reduce', or put '#pragma kpar atomic' before the update
 #pragma kpar parallel_for
   for (int i = 0; i < N; i++) {
+    const int first = 0;
 #pragma kpar atomic
-    *total -= i % 3;
+    row[first] -= i % 3;
   }
   // CHECK: if it is working space, declare it in the body or add private(work)
 #pragma kpar parallel_for private(work)
@@ -97,4 +98,13 @@ static void in_struct(void) {
     if (a[i] > stats.most) stats.most = a[i];
   }
   printf("%ld %ld %d\n", stats.sum, stats.odd, stats.most);
+
+  __typeof__(stats) *volatile hidden = &stats, *state = hidden;
+  // CHECK: 'state->odd'; add reduce(min: state->odd)
+#pragma kpar reduce(min : state->odd)
+  for (int i = 0; i < N; i++) {
+    if (a[i] == 0) continue;
+    if (a[i] < state->odd) state->odd = a[i];
+  }
+  printf("%ld\n", stats.odd);
 }

@@ -1,7 +1,7 @@
 // The function is refused with one error, and the macro that this suggests runs on the GPU.
 // RUN: not %gpu-kparcc -DFUNCTION -c %s -o %t.o 2>&1 | FileCheck %s --implicit-check-not=error:
 // RUN: %same %s
-// CHECK: error: a GPU cannot run the variadic function 'complain'; a macro that passes __VA_ARGS__ to fprintf would do
+// CHECK: error: a GPU cannot run the variadic function 'complain' (a macro that calls fprintf, and exit, can report an error)
 #include <stdarg.h>
 #include <stdio.h>
 

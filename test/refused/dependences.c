@@ -28,7 +28,7 @@ void carried(int *a, int (*b)[50], struct state *s, int n) {
 void one_place(int *a, int *p, int (*b)[50], struct state *s, int n) {
   int work[4];
 #pragma kpar parallel_for
-  for (int i = 0; i < n; i++) *p += a[i]; // error: combine the values with 'reduce'
+  for (int i = 0; i < n; i++) *p += a[i]; // error: add reduce(+: *p)
 #pragma kpar parallel_for
   for (int i = 0; i < n; i++) s->sum = s->sum + a[i]; // error: updates the same 's->sum'
 #pragma kpar parallel_for

@@ -28,3 +28,17 @@ void shortens_its_text(char *text) {
   for (size_t i = 0; i < strlen(text); i++)
     if (text[i] == '#') text[i] = ' ';
 }
+
+int failures_and_places(const double *h, int n) {
+  int bad = -1, cell = -1;
+  double most = 0;
+#pragma kpar parallel_for
+  for (int i = 0; i < n; i++) if (h[i] < 0) bad = i; // error: set it to 1 and add reduce(||: bad)
+#pragma kpar reduce(max : most)
+  for (int i = 0; i < n; i++)
+    if (h[i] > most) { // error: to keep its place too, use reduce(maxloc: most, cell)
+      most = h[i]; // error: holds only a partial result
+      cell = i; // error: add reduce(maxloc: most, cell)
+    }
+  return bad + cell;
+}

@@ -25,6 +25,15 @@ static const char *lacks_type(const struct type *type) {
   return exists_on_gpu(type) ? NULL : format("a GPU has no type '%s'", type->spelling);
 }
 
+/* Most are helpers that report an error. */
+static const char *variadic_problem(const struct function *function) {
+  return format("a GPU cannot run the variadic function '%s'%s", function->name,
+                function->parameters.count &&
+                        is_pointer(function->parameters.items[function->parameters.count - 1]->type)
+                    ? " (a macro that calls fprintf, and exit, can report an error)"
+                    : "");
+}
+
 static const char *call_problem(const struct node *call) {
   const struct function *function = call->function;
   switch (call_kind(call)) {
@@ -37,9 +46,7 @@ static const char *call_problem(const struct node *call) {
   case CALL_VISIBLE:
   case CALL_EXTERNAL:
     if (function->is_variadic)
-      return function->kind == CALL_VISIBLE
-                 ? NULL
-                 : format("a GPU cannot run the variadic function '%s'", function->name);
+      return function->kind == CALL_VISIBLE ? NULL : variadic_problem(function);
     return argument_count(call) == function->parameters.count
                ? NULL
                : format("'%s' has no prototype that matches this call", function->name);
@@ -145,24 +152,12 @@ static void check_nodes(const struct code *code, const struct node *root) {
   }
 }
 
-/* Most are helpers that report an error. */
-static const char *variadic_problem(const struct function *function) {
-  const char *problem = format("a GPU cannot run the variadic function '%s'", function->name);
-  EACH_NODE (node, function->body)
-    if (node->kind == NODE_CALL && node->function &&
-        (!strcmp(node->function->name, "vfprintf") || !strcmp(node->function->name, "vprintf")))
-      return format("%s; a macro that passes __VA_ARGS__ to %s would do, or add on(host) to the "
-                    "kernel's directive",
-                    problem, node->function->name + 1);
-  return out_of_kernel(problem);
-}
-
 static void check_function(struct code code, struct map *checked, const struct function *function) {
   if (!set_add(checked, function)) return;
   code.kernel = NULL;
   code.function = function;
   if (function->is_variadic) {
-    refuse(&code, function->offset, variadic_problem(function));
+    refuse(&code, function->offset, out_of_kernel(variadic_problem(function)));
     return;
   }
   code.unit->may_contract &= may_contract(function->semantics);

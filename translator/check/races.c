@@ -128,7 +128,8 @@ static void refuse_direct(const struct nest *nest, const struct object *object,
                    working_space_remedy(root_of(lvalue), pointers_to(lvalue), is_in_loop(write)))
           : ", and any might be last; store it after the loop, or use 'reduce'";
   if (write->accumulates) remedy = format("; %s", sum_remedy(object));
-  if (member_remedy(nest, lvalue)) remedy = format("; %s", member_remedy(nest, lvalue));
+  const char *clause = place_remedy(nest, write);
+  if (clause) remedy = format("; %s", clause);
   error_at(nest->unit, offset_of(lvalue), "every value of '%s' %s the same '%s'%s",
            ignored_loop(nest, write)->index->name, write->accumulates ? "updates" : "overwrites",
            code_of(nest->unit, lvalue), remedy)
@@ -157,6 +158,14 @@ static void report_fixed(const struct nest *nest, const struct object *object,
   if (sure && is_in_call(write)) add_note(message, offset_of(write->node), "written here");
 }
 
+/* As in `if (e < s->dt) s->dt = e`. */
+static bool is_running_extreme(const struct access *write) {
+  const struct scope *branch = write->position->scope;
+  const struct update *update =
+      branch && branch->node->kind == NODE_IF ? match_update(branch->node) : NULL;
+  return update && is_extreme(update);
+}
+
 enum verdict { HARMLESS, LIKELY, PROVED };
 
 /* Of a store to a fixed place. It is proved harmful if every iteration makes it. Under a condition
@@ -170,6 +179,9 @@ static enum verdict verdict_on(struct judge *judge, const struct object *object,
        may_lock = nest->analysis->may_lock;
   bool in_call = write->site->kind == NODE_CALL;
   bool moves = variance_of(write->address.term) & IS_UNSTABLE; /* as `a[(*count)++]` does */
+  if (reached == BY_FEW && !may_lock && !is_singled_out(write) && is_running_extreme(write) &&
+      place_remedy(nest, write))
+    return LIKELY;
   if (!ignored_loop(nest, write) || reached >= BY_FEW || moves ||
       !gets_several_values(judge, object, write))
     return HARMLESS;
@@ -191,7 +203,7 @@ static void check_fixed_places(struct judge *judge, const struct object *object,
     if (!is_write(write) || verdict_on(judge, object, write) != wanted ||
         !holder_of(nest, write, &pointers) || !set_add(&judge->reported, object))
       continue;
-    const char *clause = is_direct(nest, write) ? member_remedy(nest, write->lvalue) : NULL;
+    const char *clause = place_remedy(nest, write);
     if (wanted == PROVED && is_direct(nest, write))
       refuse_direct(nest, object, write);
     else if (clause || (write->site->kind != NODE_CALL && write->accumulates && wanted == LIKELY))

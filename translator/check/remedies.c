@@ -1,4 +1,4 @@
-/* What to do about a scalar, or a member of a struct, that all iterations write. The wrong remedy
+/* What to do about a scalar, or one place in memory, that all iterations write. The wrong remedy
  * would silence the error and keep the wrong result, so each is offered only for the uses that it
  * suits. */
 #include "analysis/liveness.h"
@@ -83,13 +83,27 @@ static bool may_be_temporary(const struct nest *nest, const struct variable *var
   return false;
 }
 
+/* As `bad` is in `if (h[i] < 0) bad = i`. */
+static bool may_mark_failure(const struct nest *nest, const struct variable *variable) {
+  EACH (access, nest->analysis->accesses)
+    if (variable_at((*access)->address) == variable &&
+        ((*access)->kind & ACCESS_READ || reached_at((*access)->position) < BY_MANY))
+      return false;
+  return is_integer(variable->type);
+}
+
 const char *scalar_remedy(const struct nest *nest, const struct variable *variable) {
   const char *clause = is_pointer(variable->type)
                            ? NULL
                            : clause_for(nest, habits_of(nest, variable->mentions), variable->name);
   if (clause) return clause;
   if (!read_in_body(nest, variable))
-    return "declare it in the body, and if its last value is needed, compute that after the loop";
+    return format(
+        "%sdeclare it in the body, and if its last value is needed, compute that after the loop",
+        may_mark_failure(nest, variable)
+            ? format("if it marks a failure, set it to 1 and add reduce(||: %s); otherwise ",
+                     variable->name)
+            : "");
   return format("%san iteration needs what an earlier one left, so compute it from the index, or "
                 "remove the directive",
                 may_be_temporary(nest, variable)
@@ -97,21 +111,35 @@ const char *scalar_remedy(const struct nest *nest, const struct variable *variab
                     : "");
 }
 
-/* A static struct may also be named by the functions that the body calls. */
-const char *member_remedy(const struct nest *nest, const struct node *lvalue) {
-  const struct node *whole = lvalue->kind == NODE_MEMBER ? child(lvalue, 0) : NULL;
-  const struct variable *variable = whole ? named_variable(whole) : NULL;
-  if (!variable || !is_local(variable) || !is_real(lvalue->type) || is_bit_field(lvalue) ||
-      lvalue->field->record->is_union)
-    return NULL;
+/* Whether a clause could name it. */
+static bool stays_in_place(const struct nest *nest, const struct access *write) {
+  if (!write->lvalue || is_in_call(write) || variance_of(write->address.term) ||
+      !is_real(write->type) || !is_addressable(write->lvalue) ||
+      !is_pure(nest->unit, write->lvalue))
+    return false;
+  EACH_NODE (node, write->lvalue)
+    if (node->kind == NODE_VARIABLE && owns(nest, node->variable)) return false;
+  return true;
+}
+
+const char *place_remedy(const struct nest *nest, const struct access *write) {
   node_list mentions = {0};
-  EACH (mention, variable->mentions) {
-    struct node *member = (*mention)->parent;
-    if (!counts(nest, *mention)) continue;
-    if (member->kind != NODE_MEMBER) return NULL;
-    if (member->field == lvalue->field) *APPEND(mentions) = member;
+  if (!stays_in_place(nest, write)) return NULL;
+  EACH (each, nest->analysis->accesses) {
+    const struct access *other = *each;
+    if (!(other->kind & KPAR_USED) || !other->address.location ||
+        !locations_overlap(&nest->analysis->locations, other->address.location,
+                           write->address.location) ||
+        overlap_of(other, write) == OVERLAP_NONE)
+      continue;
+    if (!other->lvalue || is_in_call(other) || !same_expression(other->lvalue, write->lvalue))
+      return NULL;
+    *APPEND(mentions) = (struct node *)other->lvalue;
   }
-  return clause_for(nest, habits_of(nest, mentions), code_of(nest->unit, lvalue));
+  const struct habits habits = habits_of(nest, mentions);
+  return habits.is_read || habits.stores_one_constant
+             ? NULL
+             : clause_for(nest, habits, code_of(nest->unit, write->lvalue));
 }
 
 bool is_part_of_sum(const struct access *access) {

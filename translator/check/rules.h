@@ -60,7 +60,7 @@ bool is_common(const struct nest *nest, const struct access *access);
 /* remedies.c */
 bool is_part_of_sum(const struct access *access); /* of `x op= e`, whose value nothing uses */
 const char *scalar_remedy(const struct nest *nest, const struct variable *variable);
-const char *member_remedy(const struct nest *nest, const struct node *lvalue); /* or null */
+const char *place_remedy(const struct nest *nest, const struct access *write); /* or null */
 
 /* speculation.c: what may go wrong if this part of the update runs more often; null if nothing. */
 const struct node *hazard_of_running_early(const struct nest *nest, const struct update *update,

@@ -118,14 +118,19 @@ static void refuse(struct checker *checker, const struct node *lvalue, const str
   const struct node *statement = use;
   while (statement->parent->type) statement = statement->parent;
   if (!set_add(&checker->refused, statement)) return;
+  const struct update *update =
+      statement->parent->kind == NODE_IF ? match_update(statement->parent) : NULL;
+  const char *remedy =
+      update && update->companion && has_op(update, target->op)
+          ? format("; to keep its place too, use reduce(%sloc: %s, %s)", operator_name(target->op),
+                   target->text, code_of(checker->nest->unit, child(update->companion, 0)))
+      : is_store(use)          ? ""
+      : is_scan(checker->nest) ? "; to use its value, put '#pragma kpar final' before the statement"
+                               : "; for a running value use parallel_scan";
   add_note(error_at(checker->nest->unit, offset_of(lvalue),
                     "'%s' holds only a partial result here, so the body may only update it, as in "
                     "'%s'%s",
-                    target->text, update_forms(target),
-                    is_store(use) ? ""
-                    : is_scan(checker->nest)
-                        ? "; to use its value, put '#pragma kpar final' before the statement"
-                        : "; for a running value use parallel_scan"),
+                    target->text, update_forms(target), remedy),
            offset_of(target->lvalue), format("it is a '%s' target", operator_name(target->op)));
 }
 
