@@ -5,13 +5,11 @@
  * gets its floating-point state back afterwards. */
 #include "openmp/threads.h"
 
-#include "support/floats.h"
 #include "support/stack.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -87,13 +85,11 @@ __attribute__((constructor)) static void prepare_threads(void) {
 static _Thread_local struct {
   bool has_launched, is_quiet;
   femode_t mode;
-  int flags; /* that the caller does not have */
-  int error; /* its own errno */
+  struct kpar_float_state floats; /* with the flags that the caller does not have */
+  int error, *error_place;        /* its own errno */
 } own;
 
 static _Thread_local struct kpar_caller as_caller;
-
-static bool is_same_mode(const femode_t *a, const femode_t *b) { return !memcmp(a, b, sizeof *a); }
 
 /* Such a handler may leave by siglongjmp, which only works on the caller's thread. */
 static bool handles_float_traps(void) {
@@ -104,17 +100,16 @@ static bool handles_float_traps(void) {
 
 struct kpar_caller *kpar_threads_begin(bool calls_out) {
   if (workers_lost || handles_float_traps()) return NULL;
+  struct kpar_caller *caller = &as_caller;
+  const struct kpar_float_state floats = kpar_float_state();
+  if (own.has_launched && floats.controls == caller->floats.controls &&
+      floats.flags == caller->floats.flags && !caller->raised && !caller->error && !calls_out &&
+      !caller->has_mask)
+    return caller;
   if (!own.has_launched) match_caller_stack();
   own.has_launched = true;
-  struct kpar_caller *caller = &as_caller;
-  femode_t mode = {0};
-  fegetmode(&mode);
-  const int flags = fetestexcept(FE_ALL_EXCEPT);
-  if (is_same_mode(&mode, &caller->mode) && flags == caller->flags && !caller->raised &&
-      !caller->error && !calls_out && !caller->has_mask)
-    return caller;
-  caller->mode = mode;
-  caller->flags = flags;
+  fegetmode(&caller->mode);
+  caller->floats = floats;
   atomic_store_explicit(&caller->raised, 0, memory_order_relaxed);
   atomic_store_explicit(&caller->error, 0, memory_order_relaxed);
   caller->has_mask = calls_out && !pthread_sigmask(SIG_BLOCK, NULL, &caller->mask);
@@ -139,21 +134,27 @@ bool kpar_thread_join(const struct kpar_caller *caller) {
     pthread_sigmask(SIG_SETMASK, &caller->mask, NULL);
   else if (!own.is_quiet)
     go_quiet();
-  own.flags = fetestexcept(FE_ALL_EXCEPT & ~caller->flags);
-  if (own.flags) feclearexcept(own.flags);
-  fegetmode(&own.mode);
-  if (!is_same_mode(&own.mode, &caller->mode)) fesetmode(&caller->mode);
-  own.error = errno;
-  errno = 0;
+  own.floats = kpar_float_state();
+  own.floats.flags &= ~caller->floats.flags;
+  if (own.floats.flags) feclearexcept(own.floats.flags);
+  own.mode = caller->mode;
+  if (own.floats.controls != caller->floats.controls) {
+    fegetmode(&own.mode);
+    fesetmode(&caller->mode);
+  }
+  if (!own.error_place) own.error_place = &errno;
+  own.error = *own.error_place;
+  *own.error_place = 0;
   return true;
 }
 
 void kpar_thread_part(struct kpar_caller *caller) {
-  int raised = fetestexcept(FE_ALL_EXCEPT & ~caller->flags);
+  const struct kpar_float_state floats = kpar_float_state();
+  const int raised = floats.flags & ~caller->floats.flags, error = *own.error_place;
   if (raised) atomic_fetch_or_explicit(&caller->raised, raised, memory_order_relaxed);
-  if (errno) atomic_store_explicit(&caller->error, errno, memory_order_relaxed);
-  errno = own.error;
-  fesetmode(&own.mode);
-  if (own.flags) fesetexcept(own.flags);
+  if (error) atomic_store_explicit(&caller->error, error, memory_order_relaxed);
+  *own.error_place = own.error;
+  if (floats.controls != own.floats.controls) fesetmode(&own.mode);
+  if (own.floats.flags) fesetexcept(own.floats.flags);
   if (caller->has_mask) go_quiet();
 }

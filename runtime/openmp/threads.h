@@ -2,8 +2,9 @@
 #ifndef KPAR_OPENMP_THREADS_H
 #define KPAR_OPENMP_THREADS_H
 
+#include "support/floats.h"
+
 #include <errno.h>
-#include <fenv.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -13,8 +14,8 @@
 struct kpar_caller {
   sigset_t mask;
   femode_t mode;
-  int flags;         /* the floating-point exceptions that it had */
-  atomic_int raised; /* and those that the workers add */
+  struct kpar_float_state floats;
+  atomic_int raised; /* the floating-point exceptions that the workers add */
   atomic_int error;  /* what one of them has left in errno; or 0 */
   bool has_mask;
   char padding[64]; /* keeps the thread's other variables off those cache lines */
