@@ -403,8 +403,7 @@ struct kpar_schedule {
   unsigned flags;
   int holds; /* what it assumes of this launch's values */
   unsigned rank, lanes, turns;
-  unsigned
-      watched_axes; /* a bit for each that the watched entry point has beside the kernel's own */
+  unsigned watched_axes; /* a bit for each inner one, if the watched copy has this grid */
   unsigned long counts[KPAR_MAX_COLLAPSE], row_start; /* as in struct kpar_launch */
   long inner_trips;         /* at most, of the loops that are left; 0 when unknown */
   unsigned long trip_bytes; /* that a point uses in each of those trips */

@@ -119,14 +119,16 @@ const struct kpar_schedule *kpar_choose_schedule(const struct kpar_launch *launc
   return NULL;
 }
 
-/* The schedule by threads comes last. */
 bool kpar_watched_schedule(const struct kpar_launch *launch, struct kpar_data_facts data,
                            struct kpar_schedule *watched) {
-  if (!launch->schedule_count) return false;
-  *watched = launch->schedules[launch->schedule_count - 1];
-  const bool may_spread = is_safe(watched, data);
-  for (unsigned axis = 0; axis < watched->rank && !may_spread; axis++)
-    if (watched->watched_axes >> axis & 1) watched->counts[axis] = 1;
-  watched->flags = 0;
-  return watched->watched_axes;
+  for (unsigned i = 0; i < launch->schedule_count; i++) {
+    if (!launch->schedules[i].watched_axes) continue;
+    *watched = launch->schedules[i];
+    const bool may_spread = is_safe(watched, data);
+    for (unsigned axis = 0; axis < watched->rank && !may_spread; axis++)
+      if (watched->watched_axes >> axis & 1) watched->counts[axis] = 1;
+    watched->flags = 0;
+    return true;
+  }
+  return false;
 }

@@ -1,6 +1,7 @@
 // RUN: %same %s
 // Each loop uses only a part of what its index runs over. Its pointer lies outside its block, so a
 // range that is too wide would mean other blocks too, and one that is too narrow would lose data.
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -26,7 +27,27 @@ CASE(backwards, if (N - i > low && N - i <= high) out[i] += u[N - 1 - i])
 CASE(strided, if (2 * i >= low && 2 * i < high) out[i] += u[2 * i])
 CASE(helper, out[i] += inside(u, i, low, high))
 
+// These conditions bound nothing.
+static void use_all(int low, long margin) {
+  long *u = malloc(N * sizeof *u), *v = calloc(N, sizeof *v), *w = malloc(N * sizeof *w), sum = 0;
+  for (int i = 0; i < N; i++) u[i] = w[i] = i + 1;
+#pragma kpar parallel_reduce(+ : sum)
+  for (long i = 0; i < N; i++) {
+    for (int k = 0; k < 2; k++, sum += u[i])
+      if (i < low) continue;
+    int k = 0;
+    do {
+      if (low > 0) continue;
+      if (i < low) break;
+    } while (v[i]++, ++k < 3);
+    if (i < LONG_MAX - margin) sum += w[i];
+  }
+  printf("%ld %ld\n", sum, v[5]);
+  free(u), free(v), free(w);
+}
+
 int main(void) {
+  use_all(2000, 5);
   void (*const cases[])(const long *, int, int) = {both,    nested,    otherwise, skipped,
                                                    shifted, backwards, strided,   helper};
   static const int parts[][2] = {{1900, 2000}, {3, 4}, {5000, 6000}, {700, 4000}, {40, 40}};

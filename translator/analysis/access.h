@@ -34,6 +34,7 @@ struct scope {
   bool holds;                  /* whether `tested` is true inside, or false */
   bool is_never;
   const struct position *jump; /* that may skip it */
+  bool may_be_passed;          /* so that it is reached even if the jump's condition holds */
   const struct term
       *span; /* of a counted loop that nothing leaves: from its start to just past its end */
   bool span_wraps;

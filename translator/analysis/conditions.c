@@ -3,7 +3,7 @@
 
 #include "scopes.h"
 
-bool has_labels(const struct nest *nest) {
+bool has_labels_or_cases(const struct nest *nest) {
   bool has = find_kind(nest->body, NODE_LABEL) || find_kind(nest->body, NODE_SWITCH);
   EACH (function, nest->callees.visible)
     has |= find_kind((*function)->body, NODE_LABEL) || find_kind((*function)->body, NODE_SWITCH);
@@ -22,7 +22,8 @@ condition_list conditions_at(const struct position *position, bool may_jump_in) 
     if (is_plain_branch(scope)) *APPEND(found) = (struct condition){scope->tested, scope->holds};
   for (const struct scope *skip = position->skipped; skip && !may_jump_in; skip = skip->outer) {
     const struct scope *branch = skip->jump->scope;
-    if (is_plain_branch(branch) && is_within(position->scope, branch->outer))
+    if (!skip->may_be_passed && is_plain_branch(branch) &&
+        is_within(position->scope, branch->outer))
       *APPEND(found) = (struct condition){branch->tested, !branch->holds};
   }
   return found;

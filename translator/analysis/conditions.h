@@ -10,10 +10,9 @@ struct condition {
 };
 typedef LIST(struct condition) condition_list;
 
-/* Or cases, in the nest or in what it calls. */
-bool has_labels(const struct nest *nest);
+bool has_labels_or_cases(const struct nest *nest); /* or what it calls has */
 
-/* Those of the branches round it, and of each `if (...) continue;` before it, unless a label may
+/* Those of the branches round it, and of those before it that end in a jump, unless a label may
  * lead past that. */
 condition_list conditions_at(const struct position *position, bool may_jump_in);
 

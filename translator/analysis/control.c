@@ -317,6 +317,28 @@ void walk_parallel(struct walker *walker, const struct node *node) {
   walker->position = position;
 }
 
+/* The end of a loop's body is reached in spite of any `continue`, which may also have passed the
+ * test before another jump. */
+static void walk_body(struct walker *walker, const struct jump_target *target,
+                      const struct node *body) {
+  const struct scope *others = target->skipped;
+  bool continues = false;
+  walk(walker, body);
+  for (const struct scope *skip = walker->position->skipped; skip && skip != target->skipped;
+       skip = skip->outer)
+    continues |= skip->node->kind == NODE_CONTINUE;
+  if (!continues) return;
+  for (const struct scope *skip = walker->position->skipped; skip && skip != target->skipped;
+       skip = skip->outer) {
+    if (skip->node->kind == NODE_CONTINUE) continue;
+    struct scope *copy = new_scope(walker, SCOPE_SKIPPED, others, skip->node);
+    copy->jump = skip->jump;
+    copy->may_be_passed = true;
+    others = copy;
+  }
+  move_to(walker, walker->position->scope, others);
+}
+
 void walk_loop(struct walker *walker, const struct node *node) {
   walk(walker, live_child(node, LOOP_START));
   if (!live_child(node, LOOP_BODY)) return;
@@ -334,12 +356,12 @@ void walk_loop(struct walker *walker, const struct node *node) {
     record(walker, (struct access){.kind = ACCESS_TRAP, .node = node});
   if (counted && !loop->step) count_by_ones(walker, target.scope, header, first);
   if (node->kind == NODE_DO) {
-    walk(walker, child(node, LOOP_BODY));
+    walk_body(walker, &target, child(node, LOOP_BODY));
     forget_values(walker, &target);
   }
   struct value tested = walk(walker, live_child(node, LOOP_CONDITION));
   if (!counted && may_repeat(node)) target.scope->tested = tested.term;
-  if (node->kind != NODE_DO) walk(walker, child(node, LOOP_BODY));
+  if (node->kind != NODE_DO) walk_body(walker, &target, child(node, LOOP_BODY));
   if (!counted) forget_values(walker, &target);
   walk(walker, live_child(node, LOOP_STEP));
   if (target.exits.count || returns_so_far(walker) > returns) {

@@ -57,9 +57,9 @@ struct schedule {
   size_t order[KPAR_MAX_COLLAPSE]; /* the axes as the grid has them; the last is the densest */
   string_list conditions;
   string_list inner_trips;
-  unsigned lanes; /* that share each point */
-  unsigned turns; /* of a lane in a stretch, at most */
-  unsigned watched_axes;
+  unsigned lanes;             /* that share each point */
+  unsigned turns;             /* of a lane in a stretch, at most */
+  unsigned watched_axes;      /* see struct kpar_schedule */
   struct node *sampled_trips; /* of a point's loop, if no launch can know them */
   size_t trip_bytes, term_bytes;
   struct tile tile;

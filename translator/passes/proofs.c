@@ -383,7 +383,7 @@ static bool try_proof(struct doubts *doubts, bool if_distinct) {
   struct launch_test *test = doubts->formulas.test, *proof = prover.formulas.test;
   struct map values = {0};
   lattice_list lattices = {0};
-  prover.has_labels = has_labels(kernel->nest);
+  prover.has_labels = has_labels_or_cases(kernel->nest);
   prover.formulas.spans_may_vary = prover.formulas.reads_memory = true;
   proof->flags = proof_flags(doubts);
   if (!proof->flags) return false;

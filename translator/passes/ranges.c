@@ -37,8 +37,15 @@ static struct map behind_computed_pointers(struct analysis *analysis) {
   return found;
 }
 
-/* Where `slack` is not negative, an offset of `factor * slack + edge` lies to one side of `edge`.
- */
+/* Terms wrap round, so the product of two larger numbers could pass for a small one. */
+static bool is_modest(const struct term *term) {
+  const struct interval modest = {-(1 << 30), 1 << 30};
+  EACH_MULTIPLE (part, term)
+    if (!holds(modest, (struct interval){part->factor, part->factor})) return false;
+  return holds(modest, (struct interval){term->constant, term->constant});
+}
+
+/* With `slack` not negative, an offset of `factor * slack + edge` lies to one side of `edge`. */
 static unsigned cut_by_slack(struct formulas *formulas, unsigned formula, const struct term *offset,
                              const struct term *slack) {
   long factor = 0;
@@ -63,7 +70,9 @@ static unsigned cut_by(struct formulas *formulas, unsigned formula, const struct
     return cut_by(formulas, formula, offset,
                   (struct condition){test->operands[1], condition.holds});
   }
-  if (!is_relation(test->op) || !test->type->is_signed) return formula;
+  if (!is_relation(test->op) || !test->type->is_signed || !is_modest(offset) ||
+      !is_modest(test->operands[0]) || !is_modest(test->operands[1]))
+    return formula;
   const bool is_less = (test->op == OP_LESS || test->op == OP_AT_MOST) == condition.holds;
   const bool is_strict = (test->op == OP_LESS || test->op == OP_GREATER) == condition.holds;
   const struct term *gap = sum_term(terms, test->operands[is_less], test->operands[!is_less], -1);
@@ -141,7 +150,7 @@ static void find_kernel_ranges(struct unit *unit, struct kernel *kernel) {
   struct formulas formulas = start_formulas(kernel);
   formulas.spans_may_vary = true;
   struct map accesses = accesses_by_location(kernel->analysis);
-  const bool may_jump_in = has_labels(kernel->nest);
+  const bool may_jump_in = has_labels_or_cases(kernel->nest);
   struct map computed = behind_computed_pointers(kernel->analysis);
   EACH (each, kernel->analysis->locations.all) {
     struct location *location = *each;
