@@ -7,10 +7,11 @@
 #include "dependences/proof.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define INLINE static inline __attribute__((always_inline))
 
-enum { MOST_BITS = 30, WORD = 64 };
+enum { MOST_BITS = 30, WORD = 64, BATCH = 512 };
 
 struct bitmap {
   uint64_t *words;
@@ -130,6 +131,43 @@ INLINE bool survey_rows(const struct visit *visit, struct kpar_slots_run run, un
   return true;
 }
 
+static bool visit_run(const struct visit *visit, struct kpar_slots_run run) {
+  const struct kpar_formula *load = visit->table->load;
+  return visit->bitmap ? KPAR_FOR_TYPE(load, enter_rows, visit, run)
+                       : KPAR_FOR_TYPE(load, survey_rows, visit, run);
+}
+
+/* As for `y[node[list[k]]]`, where each row of the parent has few slots. A visit to each would take
+ * a hundred times as long as the loop, so the array is opened once, and its values are gathered. */
+INLINE bool gather_slots(const struct visit *visit, const struct table *slots,
+                         struct kpar_slots_run run, unsigned bytes, bool is_signed) {
+  const struct kpar_formula *load = visit->table->load;
+  const struct table *parent = visit->table->parent;
+  const struct kpar_interval all = {(long)parent->hull.start + slots->start - parent->start,
+                                    (long)parent->hull.end + slots->end - parent->end};
+  const char *array = kpar_open_slots(visit->proof, load, all, 0).first;
+  const size_t size = load->bytes, stride = (size_t)load->number;
+  char batch[BATCH * sizeof(long)];
+  size_t count = 0;
+  for (const char *slot = run.first; array && run.count--; slot += run.stride) {
+    const struct kpar_extent row = row_at(slots, slot, bytes, is_signed);
+    if (row.start <= row.end &&
+        !kpar_covers((struct kpar_extent){(uintptr_t)all.low, (uintptr_t)all.high}, row))
+      return false;
+    for (uintptr_t at = row.start; at <= row.end; at += stride) {
+      const char *value = array + (at - (uintptr_t)all.low);
+      if (size == sizeof(int))
+        memcpy(batch + count * sizeof(int), value, sizeof(int));
+      else
+        memcpy(batch + count * size, value, size);
+      if (++count < BATCH) continue;
+      if (!visit_run(visit, (struct kpar_slots_run){batch, count, size})) return false;
+      count = 0;
+    }
+  }
+  return array && (!count || visit_run(visit, (struct kpar_slots_run){batch, count, size}));
+}
+
 /* Goes through some slots of `inner`, which is the visit's table or else its parent. */
 static bool visit_slots(const struct visit *visit, const struct table *inner,
                         struct kpar_interval addresses) {
@@ -137,12 +175,12 @@ static bool visit_slots(const struct visit *visit, const struct table *inner,
   const struct kpar_formula *load = inner->load;
   struct kpar_slots_run run = kpar_open_slots(visit->proof, load, addresses, inner->next);
   if (!run.count) return false;
-  if (inner == table)
-    return visit->bitmap ? KPAR_FOR_TYPE(load, enter_rows, visit, run)
-                         : KPAR_FOR_TYPE(load, survey_rows, visit, run);
+  if (inner == table) return visit_run(visit, run);
   struct table slots = *inner;
   slots.start = inner->start - inner->offsets.low + table->slots.low;
   slots.end = inner->end - inner->offsets.high + table->slots.high;
+  if (inner->scale > 1 && run.count >= BATCH)
+    return KPAR_FOR_TYPE(load, gather_slots, visit, &slots, run);
   for (const char *slot = run.first; run.count--; slot += run.stride) {
     struct kpar_extent row = row_at(&slots, slot, load->bytes, load->is_signed);
     if (row.start <= row.end &&

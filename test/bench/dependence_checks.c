@@ -15,7 +15,7 @@
 
 enum { SIDE = 2048, N = SIDE * SIDE, TINY = 8 };
 static double *x, *y, **rows;
-static int *order, *same, *start, *colour;
+static int *order, *same, *start, *colour, *edges;
 
 TWICE(shift, parallel_for, for (int i = 1; i < n; i++) y[i] = x[i - 1] + x[i];)
 TWICE(scatter, parallel_for, for (int i = 0; i < n; i++) y[order[i]] += x[i];)
@@ -39,6 +39,12 @@ TWICE(coloured_rows, parallel_for,
 TWICE(moved_rows, parallel_for,
       for (int r = 0; r < n / 64; r++) for (int c = 0; c < 64; c++) y[same[r] * 64 + c] +=
       x[r * 64 + c];)
+TWICE(
+    edge_list, parallel_for, for (int k = 0; k < n / 2; k++) {
+      const int edge = edges[k];
+      y[same[edge]] += x[edge];
+      y[same[edge + 1]] -= x[edge];
+    })
 TWICE(masked, parallel_for,
       for (int i = 1; i < n - 1; i++) if (colour[i]) y[i] = (y[i - 1] + y[i + 1]) / 2 + x[i];)
 
@@ -81,7 +87,7 @@ static void fill(void) {
 #pragma kpar parallel_for independent
   for (int i = 0; i < N; i++) {
     x[i] = y[i] = i % 100;
-    order[i] = shuffled(i), same[i] = i, colour[i] = i % 2;
+    order[i] = shuffled(i), same[i] = i, colour[i] = i % 2, edges[i] = 2 * i;
     if (i <= N / 8) start[i] = 8 * i;
     if (i < SIDE) rows[i] = y + (long)i * SIDE;
   }
@@ -96,6 +102,7 @@ int main(int argc, char **argv) {
   start = kpar_alloc(KPAR_DEVICE, "start", N * sizeof *start);
   same = kpar_alloc(KPAR_DEVICE, "same", N * sizeof *same);
   colour = kpar_alloc(KPAR_DEVICE, "colour", N * sizeof *colour);
+  edges = kpar_alloc(KPAR_DEVICE, "edges", N * sizeof *edges);
   fill();
   COMPARE(shift, TINY, 100 * launches);
   COMPARE(scatter, TINY, 100 * launches);
@@ -104,6 +111,7 @@ int main(int argc, char **argv) {
   COMPARE(coloured, N, launches);
   COMPARE(coloured_rows, N, launches);
   COMPARE(moved_rows, N, launches);
+  COMPARE(edge_list, N, launches);
   COMPARE(masked, N, launches);
   COMPARE(red_black, N, launches);
   COMPARE(row_table, N, launches);
