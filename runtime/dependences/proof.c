@@ -62,8 +62,8 @@ struct kpar_slots_run kpar_open_slots(struct kpar_proof *proof, const struct kpa
   proof->has_failed |= !kpar_is_bounded(addresses) || addresses.low <= 0 || cost > proof->budget;
   if (proof->has_failed) return (struct kpar_slots_run){0};
   proof->budget -= cost;
-  KPAR_EACH (each, proof->windows)
-    if (kpar_covers(each->at, at)) window = each;
+  for (size_t i = proof->windows.count; !window && i-- > 0;)
+    if (kpar_covers(proof->windows.items[i].at, at)) window = &proof->windows.items[i];
   if (!window) window = open_window(proof, at);
   proof->has_failed = !window;
   if (!window) return (struct kpar_slots_run){0};

@@ -11,7 +11,7 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-enum { MOST_BITS = 30, WORD = 64, BATCH = 512 };
+enum { MOST_BITS = 30, WORD = 64, BATCH = 512, LONG_ROW = 64 };
 
 struct bitmap {
   uint64_t *words;
@@ -137,62 +137,69 @@ static bool visit_run(const struct visit *visit, struct kpar_slots_run run) {
                        : KPAR_FOR_TYPE(load, survey_rows, visit, run);
 }
 
-/* As for `y[node[list[k]]]`, where each row of the parent has few slots. A visit to each would take
- * a hundred times as long as the loop, so the array is opened once, and its values are gathered. */
-INLINE bool gather_slots(const struct visit *visit, const struct table *slots,
-                         struct kpar_slots_run run, unsigned bytes, bool is_signed) {
-  const struct kpar_formula *load = visit->table->load;
-  const struct table *parent = visit->table->parent;
-  const struct kpar_interval all = {(long)parent->hull.start + slots->start - parent->start,
-                                    (long)parent->hull.end + slots->end - parent->end};
-  const char *array = kpar_open_slots(visit->proof, load, all, 0).first;
-  const size_t size = load->bytes, stride = (size_t)load->number;
-  char batch[BATCH * sizeof(long)];
-  size_t count = 0;
-  for (const char *slot = run.first; array && run.count--; slot += run.stride) {
-    const struct kpar_extent row = row_at(slots, slot, bytes, is_signed);
-    if (row.start <= row.end &&
-        !kpar_covers((struct kpar_extent){(uintptr_t)all.low, (uintptr_t)all.high}, row))
-      return false;
-    for (uintptr_t at = row.start; at <= row.end; at += stride) {
-      const char *value = array + (at - (uintptr_t)all.low);
-      if (size == sizeof(int))
-        memcpy(batch + count * sizeof(int), value, sizeof(int));
-      else
-        memcpy(batch + count * size, value, size);
-      if (++count < BATCH) continue;
-      if (!visit_run(visit, (struct kpar_slots_run){batch, count, size})) return false;
-      count = 0;
-    }
-  }
-  return array && (!count || visit_run(visit, (struct kpar_slots_run){batch, count, size}));
+/* Values of a table whose parent has short rows, as in `y[node[list[k]]]`. A visit to each row
+ * would take a hundred times as long as the loop. */
+struct batch {
+  size_t count;
+  char values[BATCH * sizeof(long)];
+};
+
+static bool empty_batch(const struct visit *visit, struct batch *batch) {
+  const struct kpar_slots_run run = {batch->values, batch->count, visit->table->load->bytes};
+  batch->count = 0;
+  return !run.count || visit_run(visit, run);
 }
 
-/* Goes through some slots of `inner`, which is the visit's table or else its parent. */
-static bool visit_slots(const struct visit *visit, const struct table *inner,
-                        struct kpar_interval addresses) {
-  const struct table *table = visit->table;
-  const struct kpar_formula *load = inner->load;
-  struct kpar_slots_run run = kpar_open_slots(visit->proof, load, addresses, inner->next);
-  if (!run.count) return false;
-  if (inner == table) return visit_run(visit, run);
-  struct table slots = *inner;
-  slots.start = inner->start - inner->offsets.low + table->slots.low;
-  slots.end = inner->end - inner->offsets.high + table->slots.high;
-  if (inner->scale > 1 && run.count >= BATCH)
-    return KPAR_FOR_TYPE(load, gather_slots, visit, &slots, run);
-  for (const char *slot = run.first; run.count--; slot += run.stride) {
-    struct kpar_extent row = row_at(&slots, slot, load->bytes, load->is_signed);
-    if (row.start <= row.end &&
-        !visit_slots(visit, table, (struct kpar_interval){(long)row.start, (long)row.end}))
-      return false;
+INLINE bool gather(const struct visit *visit, struct batch *batch, const char *first, size_t span) {
+  const size_t size = visit->table->load->bytes, stride = (size_t)visit->table->load->number;
+  if (span >= LONG_ROW * stride)
+    return empty_batch(visit, batch) &&
+           visit_run(visit, (struct kpar_slots_run){first, span / stride + 1, stride});
+  for (size_t at = 0; at <= span; at += stride) {
+    if (size == sizeof(int))
+      memcpy(batch->values + batch->count * sizeof(int), first + at, sizeof(int));
+    else
+      memcpy(batch->values + batch->count * size, first + at, size);
+    if (++batch->count == BATCH && !empty_batch(visit, batch)) return false;
   }
   return true;
 }
 
+/* `run` has the parent's slots. If they hold many subscripts, their array is opened just once. */
+INLINE bool visit_nested(const struct visit *visit, struct kpar_slots_run run, unsigned bytes,
+                         bool is_signed) {
+  const struct table *table = visit->table, *parent = table->parent;
+  struct table slots = *parent;
+  slots.start += table->slots.low - parent->offsets.low;
+  slots.end += table->slots.high - parent->offsets.high;
+  struct kpar_interval open = {0, -1};
+  const char *values = NULL;
+  if (parent->scale > 1 && run.count >= BATCH) {
+    open = (struct kpar_interval){(long)parent->hull.start + slots.start - parent->start,
+                                  (long)parent->hull.end + slots.end - parent->end};
+    values = kpar_open_slots(visit->proof, table->load, open, 0).first;
+  }
+  struct batch batch = {0};
+  for (const char *slot = run.first; run.count--; slot += run.stride) {
+    const struct kpar_extent at = row_at(&slots, slot, bytes, is_signed);
+    const struct kpar_interval row = {(long)at.start, (long)at.end};
+    if (at.start > at.end) continue;
+    if (row.low < open.low || row.high > open.high || row.low > row.high)
+      values = kpar_open_slots(visit->proof, table->load, open = row, 0).first;
+    if (!values || !gather(visit, &batch, values + (row.low - open.low), at.end - at.start))
+      return false;
+  }
+  return empty_batch(visit, &batch);
+}
+
 static bool visit_rows(struct kpar_proof *proof, struct table *table, const struct bitmap *bitmap) {
   const struct table *outermost = table->parent ? table->parent : table;
-  return visit_slots(&(struct visit){proof, table, bitmap}, outermost, outermost->slots);
+  const struct visit visit = {proof, table, bitmap};
+  const struct kpar_slots_run run =
+      kpar_open_slots(proof, outermost->load, outermost->slots, outermost->next);
+  if (!run.count) return false;
+  return table->parent ? KPAR_FOR_TYPE(outermost->load, visit_nested, &visit, run)
+                       : visit_run(&visit, run);
 }
 
 /* Tables. */
