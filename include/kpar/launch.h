@@ -439,6 +439,7 @@ struct kpar_launch {
   unsigned long trips; /* of all collapsed loops together */
   int on_host;
   struct kpar_caller *caller; /* what host threads take from this one; null if none help it */
+  unsigned long brief;        /* the part of it that they always need */
   const char *collision;      /* that has been found, so that the loop must run in order; or null */
   struct kpar_watch *watch;   /* if set, the loop's watched copy runs */
 
@@ -484,7 +485,7 @@ void kpar_forbid_jump(const char *file, unsigned line);
 
 /* Round each thread's share of the loop, which it then runs as the launching thread would. A kernel
  * that begins in between runs on that thread alone, and no tool hears of it. */
-void kpar_worker_enter(struct kpar_caller *caller);
+void kpar_worker_enter(struct kpar_caller *caller, unsigned long brief);
 void kpar_worker_leave(struct kpar_caller *caller);
 
 /* Memory from a pool of the calling thread; zeroed, a buffer is empty. Fitting keeps no contents.

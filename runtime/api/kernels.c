@@ -26,9 +26,9 @@ enum { LIGHT_THREADED = 2048 };
 /* The other thread for which this one is working. */
 static _Thread_local const struct kpar_caller *joined;
 
-void kpar_worker_enter(struct kpar_caller *caller) {
+void kpar_worker_enter(struct kpar_caller *caller, unsigned long brief) {
   kpar_worker_depth++;
-  if (caller && kpar_thread_join(caller)) joined = caller;
+  if (caller && kpar_thread_join(caller, (union kpar_brief){brief})) joined = caller;
 }
 
 void kpar_worker_leave(struct kpar_caller *caller) {
@@ -45,12 +45,14 @@ __attribute__((cold, noinline)) static void start_for(const struct kpar_launch *
   kpar_start(caller);
 }
 
-static inline struct kpar_caller *use_threads(const struct kpar_launch *launch) {
+static inline struct kpar_caller *use_threads(struct kpar_launch *launch) {
   unsigned flags = launch->kernel->flags;
   bool wants = launch->trips >= (flags & KPAR_KERNEL_LIGHT ? LIGHT_THREADED : 2) &&
                kpar_backend->kind != KPAR_BACKEND_SERIAL && !(flags & KPAR_KERNEL_IN_ORDER) &&
                !launch->collision;
-  return wants ? kpar_threads_begin(flags & KPAR_KERNEL_CALLS_OUT) : NULL;
+  struct kpar_caller *caller = wants ? kpar_threads_begin(flags & KPAR_KERNEL_CALLS_OUT) : NULL;
+  if (caller) launch->brief = caller->brief.word;
+  return caller;
 }
 
 __attribute__((noinline)) static int begin_fully(struct kpar_launch *launch) {
@@ -73,6 +75,7 @@ static inline void describe(struct kpar_launch *launch, struct kpar_kernel *kern
   launch->name = label && *label ? label : kernel->name;
   launch->trips = trips;
   launch->on_host = 1;
+  launch->brief = 0;
   launch->collision = NULL;
   launch->watch = NULL;
   launch->test = NULL;

@@ -5,6 +5,7 @@
  * gets its floating-point state back afterwards. */
 #include "openmp/threads.h"
 
+#include "support/floats.h"
 #include "support/stack.h"
 
 #include <dlfcn.h>
@@ -84,7 +85,8 @@ __attribute__((constructor)) static void prepare_threads(void) {
 
 static _Thread_local struct {
   bool has_launched, is_quiet;
-  femode_t mode;
+  union kpar_brief brief;         /* of the caller that it works for */
+  femode_t mode;                  /* if its controls are not the caller's */
   struct kpar_float_state floats; /* with the flags that the caller does not have */
   int error, *error_place;        /* its own errno */
 } own;
@@ -102,17 +104,16 @@ struct kpar_caller *kpar_threads_begin(bool calls_out) {
   if (workers_lost || handles_float_traps()) return NULL;
   struct kpar_caller *caller = &as_caller;
   const struct kpar_float_state floats = kpar_float_state();
-  if (own.has_launched && floats.controls == caller->floats.controls &&
-      floats.flags == caller->floats.flags && !caller->raised && !caller->error && !calls_out &&
-      !caller->has_mask)
-    return caller;
   if (!own.has_launched) match_caller_stack();
+  if (!own.has_launched || floats.controls != caller->brief.controls) fegetmode(&caller->mode);
   own.has_launched = true;
-  fegetmode(&caller->mode);
-  caller->floats = floats;
+  const bool has_mask = calls_out && !pthread_sigmask(SIG_BLOCK, NULL, &caller->mask);
+  caller->brief.word = (union kpar_brief){.controls = floats.controls,
+                                          .flags = (short)floats.flags,
+                                          .has_mask = has_mask}
+                           .word;
   atomic_store_explicit(&caller->raised, 0, memory_order_relaxed);
   atomic_store_explicit(&caller->error, 0, memory_order_relaxed);
-  caller->has_mask = calls_out && !pthread_sigmask(SIG_BLOCK, NULL, &caller->mask);
   return caller;
 }
 
@@ -128,17 +129,17 @@ static void go_quiet(void) {
 }
 
 /* Clearing flags is slow, so those that the caller has anyway are left set. */
-bool kpar_thread_join(const struct kpar_caller *caller) {
+bool kpar_thread_join(const struct kpar_caller *caller, union kpar_brief brief) {
   if (caller == &as_caller) return false;
-  if (caller->has_mask)
+  own.brief = brief;
+  if (brief.has_mask)
     pthread_sigmask(SIG_SETMASK, &caller->mask, NULL);
   else if (!own.is_quiet)
     go_quiet();
   own.floats = kpar_float_state();
-  own.floats.flags &= ~caller->floats.flags;
+  own.floats.flags &= ~brief.flags;
   if (own.floats.flags) feclearexcept(own.floats.flags);
-  own.mode = caller->mode;
-  if (own.floats.controls != caller->floats.controls) {
+  if (own.floats.controls != brief.controls) {
     fegetmode(&own.mode);
     fesetmode(&caller->mode);
   }
@@ -150,11 +151,12 @@ bool kpar_thread_join(const struct kpar_caller *caller) {
 
 void kpar_thread_part(struct kpar_caller *caller) {
   const struct kpar_float_state floats = kpar_float_state();
-  const int raised = floats.flags & ~caller->floats.flags, error = *own.error_place;
+  const int raised = floats.flags & ~own.brief.flags, error = *own.error_place;
   if (raised) atomic_fetch_or_explicit(&caller->raised, raised, memory_order_relaxed);
   if (error) atomic_store_explicit(&caller->error, error, memory_order_relaxed);
   *own.error_place = own.error;
-  if (floats.controls != own.floats.controls) fesetmode(&own.mode);
+  if (floats.controls != own.floats.controls)
+    fesetmode(own.floats.controls == own.brief.controls ? &caller->mode : &own.mode);
   if (own.floats.flags) fesetexcept(own.floats.flags);
-  if (caller->has_mask) go_quiet();
+  if (own.brief.has_mask) go_quiet();
 }

@@ -2,23 +2,27 @@
 #ifndef KPAR_OPENMP_THREADS_H
 #define KPAR_OPENMP_THREADS_H
 
-#include "support/floats.h"
-
 #include <errno.h>
+#include <fenv.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 
-/* What the workers take from the launching thread, and what they give back. Each thread has one,
- * which changes so seldom that it stays in the workers' caches. */
+/* What the workers take from the launching thread, and what they give back. Each thread has one. */
 struct kpar_caller {
-  sigset_t mask;
+  /* Workers get this by value, and seldom need the rest, which would cost each a cache miss. */
+  union kpar_brief {
+    unsigned long word;
+    struct {
+      unsigned controls;
+      short flags;
+      bool has_mask;
+    };
+  } brief;
   femode_t mode;
-  struct kpar_float_state floats;
+  sigset_t mask;
   atomic_int raised; /* the floating-point exceptions that the workers add */
   atomic_int error;  /* what one of them has left in errno; or 0 */
-  bool has_mask;
-  char padding[64]; /* keeps the thread's other variables off those cache lines */
 };
 
 /* Null if the loop may not use threads. Otherwise kpar_threads_end must follow. A loop that
@@ -33,7 +37,7 @@ static inline void kpar_threads_end(const struct kpar_caller *caller) {
 }
 
 /* On every thread of the loop. The first returns false on the caller itself. */
-bool kpar_thread_join(const struct kpar_caller *caller);
+bool kpar_thread_join(const struct kpar_caller *caller, union kpar_brief brief);
 void kpar_thread_part(struct kpar_caller *caller);
 
 #endif

@@ -27,13 +27,13 @@ static inline struct kpar_float_mode kpar_float_mode(void) {
 /* What fegetmode and fetestexcept would tell. Those calls would cost a short loop on 16
  * threads a tenth of its time. */
 struct kpar_float_state {
-  unsigned long controls; /* only to be compared */
+  unsigned controls; /* only to be compared */
   int flags;
 };
 
 static inline struct kpar_float_state kpar_float_state(void) {
 #ifdef __x86_64__
-  unsigned long mxcsr = __builtin_ia32_stmxcsr();
+  unsigned mxcsr = __builtin_ia32_stmxcsr();
   unsigned short control, status;
   __asm__ volatile("fnstcw %0\n\tfnstsw %1" : "=m"(control), "=a"(status));
   return (struct kpar_float_state){mxcsr >> 6 << 16 | control,
@@ -41,7 +41,7 @@ static inline struct kpar_float_state kpar_float_state(void) {
 #else
   unsigned long fpcr, fpsr;
   __asm__ volatile("mrs %0, fpcr\n\tmrs %1, fpsr" : "=r"(fpcr), "=r"(fpsr));
-  return (struct kpar_float_state){fpcr, (int)fpsr & FE_ALL_EXCEPT};
+  return (struct kpar_float_state){(unsigned)fpcr, (int)fpsr & FE_ALL_EXCEPT};
 #endif
 }
 

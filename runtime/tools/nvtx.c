@@ -64,10 +64,9 @@ void kpar_nvtx_connect(struct kpar_client *client) {
   int (*initialize)(const void *(*)(uint32_t)) = NULL;
   if (library) *(void **)&initialize = dlsym(library, "InitializeInjectionNvtx2");
   const any_function *core = functions[CORE_MODULE];
-  if (!initialize || !initialize(get_table) || !core[RANGE_PUSH] || !core[RANGE_POP]) {
-    kpar_warn("the profiler's library %s takes no NVTX ranges", path);
-    return;
-  }
+  if (!initialize) kpar_warn("the profiler's library %s takes no NVTX ranges", path);
+  /* compute-sanitizer has such a library, but no use for ranges. */
+  if (!initialize || !initialize(get_table) || !core[RANGE_PUSH] || !core[RANGE_POP]) return;
   client->begin_span = begin_range;
   client->end_span = end_range;
   client->on.profile_event = (void (*)(const char *))core[MARK];

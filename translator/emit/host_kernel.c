@@ -137,6 +137,7 @@ static void submit(struct host *host, const struct kernel *kernel) {
 static void run_on_host(struct host *host, const struct kernel *kernel) {
   /* Each thread gets these by value, since reading the launch would cost it a cache miss. */
   host_add(host, "struct kpar_caller *const kpar_caller = kpar_launch.caller;\n"
+                 "const unsigned long kpar_brief = kpar_launch.brief;\n"
                  "struct kpar_watch *const kpar_watch = kpar_launch.watch;\n"
                  "const int kpar_in_order = kpar_launch.collision != 0;");
   EACH (target, kernel->nest->targets) {

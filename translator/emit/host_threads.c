@@ -78,7 +78,7 @@ void open_threads(struct host *host, const struct kernel *kernel, const char *wo
   host_add(host, "#pragma omp parallel if (%s)%s%s\n{", worthwhile, text_string(&copied),
            copied.length ? ")" : "");
   host_known_starts(host, kernel->nest);
-  host_add(host, "kpar_worker_enter(kpar_caller);");
+  host_add(host, "kpar_worker_enter(kpar_caller, kpar_brief);");
   if (kernel->buffers)
     host_add(host, "struct kpar_buffer kpar_buffers[%u] = {{0, 0}};", kernel->buffers);
   EACH (target, kernel->nest->targets) {
